@@ -1,0 +1,1 @@
+//! Terrain shadows, sun hours and skylines for any place and moment.
