@@ -1,0 +1,31 @@
+import js from '@eslint/js';
+import { defineConfig, includeIgnoreFile } from 'eslint/config';
+import globals from 'globals';
+import { fileURLToPath } from 'node:url';
+import typescript from 'typescript-eslint';
+
+export default defineConfig(
+  includeIgnoreFile(fileURLToPath(new URL('.gitignore', import.meta.url))),
+  js.configs.recommended,
+  {
+    // Tests and benchmarks run in Node and hand functions to a page, so they see both sets of globals.
+    files: ['**/*.{js,mjs,jsx}'],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
+  {
+    files: ['**/*.ts'],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+  {
+    files: ['www/app/**/*.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [{ regex: '\\.\\./(src|wasm)/', message: 'The app uses only the public API: import "shadecast".' }],
+        },
+      ],
+    },
+  },
+);

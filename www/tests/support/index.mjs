@@ -1,0 +1,5 @@
+export * from './browser.mjs';
+export * from './bundle.mjs';
+export * from './folders.mjs';
+export * from './pictures.mjs';
+export * from './server.mjs';

@@ -1,0 +1,19 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vite';
+
+const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
+/** Builds the app. Test pages are bundled with the same aliases. */
+export default defineConfig({
+  root: here('app'),
+  // Relative addresses let the built files work from any host and sub-path.
+  base: './',
+  resolve: {
+    alias: [
+      { find: /^shadecast$/, replacement: here('src/index.ts') },
+      { find: /^shadecast\/(\w+)$/, replacement: here('src/$1/index.ts') },
+    ],
+  },
+  worker: { format: 'es' },
+  build: { outDir: here('dist'), emptyOutDir: true, target: 'es2022', chunkSizeWarningLimit: 1500 },
+});
