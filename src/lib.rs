@@ -1,1 +1,17 @@
 //! Terrain shadows, sun hours and skylines for any place and moment.
+
+pub mod geo;
+mod platform;
+pub mod sun;
+#[doc(hidden)]
+pub mod sweep;
+pub mod terrain;
+
+#[cfg(feature = "gpu")]
+#[doc(hidden)]
+pub mod render;
+#[cfg(all(feature = "web", target_arch = "wasm32"))]
+mod web;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use platform::block_on;

@@ -1,0 +1,104 @@
+use glam::DVec2;
+
+use super::{GeoError, LonLat, Mercator};
+
+/// Ground between two meridians and two parallels. Across the antimeridian, `east` exceeds 180.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The western edge in degrees.
+    pub west: f64,
+    /// The southern edge in degrees.
+    pub south: f64,
+    /// The eastern edge in degrees.
+    pub east: f64,
+    /// The northern edge in degrees.
+    pub north: f64,
+}
+
+impl Bounds {
+    /// Checked bounds. An eastern edge west of the western one means that they cross the antimeridian.
+    pub fn new(west: f64, south: f64, east: f64, north: f64) -> Result<Self, GeoError> {
+        LonLat::new(west, south)?;
+        LonLat::new(east, north)?;
+        let east = if east < west { east + 360.0 } else { east };
+        if south < north && west < east { Ok(Self { west, south, east, north }) } else { Err(GeoError::EmptyBounds) }
+    }
+
+    /// West, south, east, north.
+    pub fn to_array(self) -> [f64; 4] {
+        [self.west, self.south, self.east, self.north]
+    }
+
+    /// The same ground as a Mercator rectangle.
+    pub fn area(self) -> Area {
+        let corner = |lon, lat| LonLat { lon, lat }.to_mercator().0;
+        Area::between(corner(self.west, self.north), corner(self.east, self.south))
+    }
+}
+
+/// A rectangle on the Mercator square, which may be turned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Area {
+    /// Where the diagonals cross.
+    pub centre: Mercator,
+    /// Half the width and height in Mercator units.
+    pub half_size: DVec2,
+    /// The unit vector along the width: `DVec2::X` when north is up. The height runs along its `perp()`.
+    pub right: DVec2,
+}
+
+impl Area {
+    /// The upright rectangle from a north-western to a south-eastern Mercator corner.
+    pub fn between(min: DVec2, max: DVec2) -> Self {
+        Self { centre: Mercator((min + max) / 2.0), half_size: (max - min) / 2.0, right: DVec2::X }
+    }
+
+    /// The rectangle with `margin` Mercator units added on every side.
+    pub fn grown(self, margin: f64) -> Self {
+        Self { half_size: self.half_size + margin, ..self }
+    }
+
+    /// The north-western and south-eastern corner of the smallest upright rectangle around this one.
+    pub fn extent(self) -> (DVec2, DVec2) {
+        let half = self.right.abs() * self.half_size.x + self.right.perp().abs() * self.half_size.y;
+        (self.centre.0 - half, self.centre.0 + half)
+    }
+
+    /// The position at `local`, which runs from (-1, -1) at the top left to (1, 1) at the bottom right.
+    pub fn position(self, local: DVec2) -> Mercator {
+        Mercator(self.centre.0 + self.right.rotate(local * self.half_size))
+    }
+
+    /// The inverse of [`Area::position`].
+    pub fn local(self, position: Mercator) -> DVec2 {
+        let offset = position.0 - self.centre.0;
+        DVec2::new(offset.dot(self.right), offset.dot(self.right.perp())) / self.half_size
+    }
+
+    /// The copy of `position`, a whole number of worlds east or west, that lies nearest to this rectangle.
+    pub fn nearest_copy(self, position: Mercator) -> Mercator {
+        Mercator(position.0 + DVec2::X * (self.centre.0.x - position.0.x).round())
+    }
+
+    /// Whether `position` or a copy of it lies inside.
+    pub fn contains(self, position: Mercator) -> bool {
+        self.local(self.nearest_copy(position)).abs().max_element() <= 1.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bounds_across_the_antimeridian_contain_both_sides() {
+        let area = Bounds::new(179.0, -1.0, -179.0, 1.0).unwrap().area();
+        let contains = |lon| area.contains(LonLat { lon, lat: 0.0 }.to_mercator());
+        assert!(contains(179.5) && contains(-179.5) && contains(540.0) && !contains(0.0));
+    }
+
+    #[test]
+    fn upside_down_bounds_are_refused() {
+        assert_eq!(Bounds::new(0.0, 2.0, 1.0, 1.0), Err(GeoError::EmptyBounds));
+    }
+}

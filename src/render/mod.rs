@@ -1,0 +1,1 @@
+//! Every GL call and object.

@@ -1,0 +1,131 @@
+use glam::DVec3;
+use jiff::Timestamp;
+use serde::Serialize;
+use solar_positioning::{Location, SolarPositions, delta_t, time::JulianDate};
+
+use super::refraction;
+use crate::geo::{Degrees, LonLat};
+
+/// Half of the 0.53° that the sun's disc spans.
+pub const DISC_RADIUS: Degrees = Degrees(0.265);
+
+/// The earth's radius in astronomical units.
+const PARALLAX: f64 = 4.2635e-5;
+
+/// The sun at one instant. Making it runs SPA once; each place then costs a few multiplications.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    direction: DVec3,
+}
+
+/// The centre of the sun's disc in a place's sky.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct SunPosition {
+    /// Above the horizontal.
+    pub altitude: Degrees,
+    /// Clockwise from north, 0 to 360.
+    pub azimuth: Degrees,
+}
+
+/// A time for which the sun's position is not computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the time must lie in the years 1000 to 2999")]
+pub struct TimeOutOfRange;
+
+impl Sun {
+    /// The sun at an instant in the years 1000 to 2999.
+    pub fn at(time: Timestamp) -> Result<Self, TimeOutOfRange> {
+        Self::at_unix_ms(time.as_millisecond() as f64)
+    }
+
+    /// The sun so many milliseconds after 1970-01-01T00:00Z.
+    pub fn at_unix_ms(milliseconds: f64) -> Result<Self, TimeOutOfRange> {
+        let days = milliseconds / 86_400_000.0;
+        let year = 1970.0 + days / 365.2425;
+        if !(1000.0..3000.0).contains(&year) {
+            return Err(TimeOutOfRange);
+        }
+        // Where the equator meets the prime meridian, up, east and north are the earth-fixed axes.
+        let seen = delta_t::estimate(year)
+            .and_then(|delta_t| JulianDate::new(days + 2_440_587.5, delta_t))
+            .and_then(|date| {
+                SolarPositions::new().at_from_julian(date, Location { latitude: 0.0, longitude: 0.0 }, 0.0, None)
+            })
+            .map_err(|_| TimeOutOfRange)?;
+        let (up, level) = seen.elevation_angle().to_radians().sin_cos();
+        let (east, north) = seen.azimuth().to_radians().sin_cos();
+        Ok(Self { direction: DVec3::new(up + PARALLAX, level * east, level * north).normalize() })
+    }
+
+    /// The sun that stands at a true altitude and azimuth in the sky of `place`, whatever the calendar allows.
+    pub fn standing(position: SunPosition, place: LonLat) -> Self {
+        let (up, level) = position.altitude.radians().sin_cos();
+        let (east, north) = position.azimuth.radians().sin_cos();
+        Self { direction: (local_axes(place) * DVec3::new(level * east, level * north, up + PARALLAX)).normalize() }
+    }
+
+    /// The unit vector from the earth's centre to the sun: x through (0°, 0°), y through (90° E, 0°), z north.
+    pub fn direction(self) -> DVec3 {
+        self.direction
+    }
+
+    /// Where the sun would be seen from `place` without an atmosphere.
+    pub fn true_position(self, place: LonLat) -> SunPosition {
+        let local = local_axes(place).transpose() * self.direction;
+        SunPosition {
+            altitude: Degrees::from_radians((local.z - PARALLAX).atan2(local.truncate().length())),
+            azimuth: Degrees(local.x.atan2(local.y).to_degrees().rem_euclid(360.0)),
+        }
+    }
+
+    /// Where the sun is seen from `height` metres above sea level at `place`, refraction included.
+    pub fn position(self, place: LonLat, height: f64) -> SunPosition {
+        let SunPosition { altitude, azimuth } = self.true_position(place);
+        SunPosition { altitude: Degrees(altitude.0 + refraction(altitude, height).0), azimuth }
+    }
+}
+
+/// East, north and up at a place, as earth-fixed columns.
+fn local_axes(place: LonLat) -> glam::DMat3 {
+    let (sin_lon, cos_lon) = place.lon.to_radians().sin_cos();
+    let (sin_lat, cos_lat) = place.lat.to_radians().sin_cos();
+    glam::DMat3::from_cols(
+        DVec3::new(-sin_lon, cos_lon, 0.0),
+        DVec3::new(-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat),
+        DVec3::new(cos_lat * cos_lon, cos_lat * sin_lon, sin_lat),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Reda and Andreas (2008), table A5.1. Its air (820 hPa, 11 °C) refracts 0.0001° more than the standard one.
+    #[test]
+    fn the_sun_matches_the_published_spa_example() {
+        let sun = Sun::at("2003-10-17T12:30:30-07:00".parse().unwrap()).unwrap();
+        let seen = sun.position(LonLat { lon: -105.1786, lat: 39.742_476 }, 1830.14);
+        assert!((90.0 - seen.altitude.0 - 50.111_62).abs() < 3e-4, "{seen:?}");
+        assert!((seen.azimuth.0 - 194.340_24).abs() < 3e-4, "{seen:?}");
+    }
+
+    #[test]
+    fn refraction_keeps_its_value_below_the_horizon() {
+        assert_eq!(refraction(Degrees(-0.9), 0.0), refraction(Degrees(-30.0), 0.0));
+        assert!((refraction(Degrees(-0.9), 0.0).0 - 0.62).abs() < 0.01);
+    }
+
+    #[test]
+    fn a_placed_sun_stands_where_it_was_put() {
+        let place = LonLat { lon: 170.0, lat: -45.0 };
+        let seen =
+            Sun::standing(SunPosition { altitude: Degrees(4.0), azimuth: Degrees(300.0) }, place).true_position(place);
+        assert!((seen.altitude.0 - 4.0).abs() < 1e-5 && (seen.azimuth.0 - 300.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn times_beyond_the_range_are_refused() {
+        assert_eq!(Sun::at_unix_ms(f64::NAN), Err(TimeOutOfRange));
+        assert_eq!(Sun::at("3001-01-01T00:00Z".parse().unwrap()), Err(TimeOutOfRange));
+    }
+}

@@ -1,0 +1,87 @@
+use std::ops::Range;
+
+use glam::{DVec2, UVec2};
+
+use super::Patch;
+use crate::geo::{Area, Bounds, Mercator};
+
+/// The side of a block in texels.
+const BLOCK_SIZE: f64 = 1024.0;
+
+/// The most pixels along the side of one piece of a block, which bounds memory when pixels are far finer than texels.
+const MAX_PIECE: u32 = 2048;
+
+/// The pixels of an upright Web Mercator image.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grid {
+    /// The image's outer edges.
+    pub area: Area,
+    /// Its width and height.
+    pub size: UVec2,
+}
+
+/// Pixels whose centres lie in one block. Blocks are anchored to the world, so that the result at a place does not
+/// depend on the image around it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    /// The whole block, which sets the rings and the lines.
+    pub patch: Patch,
+    /// The column and row of the first pixel in the image.
+    pub offset: UVec2,
+    /// The pixels.
+    pub pixels: Grid,
+}
+
+impl Grid {
+    /// The image with these outer edges and this size.
+    pub fn new(bounds: Bounds, width: u32, height: u32) -> Self {
+        Self { area: bounds.area(), size: UVec2::new(width, height) }
+    }
+
+    /// The size of a pixel in Mercator units.
+    pub fn pixel_size(&self) -> DVec2 {
+        2.0 * self.area.half_size / self.size.as_dvec2()
+    }
+
+    /// The centre of a pixel.
+    pub fn centre(&self, pixel: UVec2) -> Mercator {
+        Mercator(self.area.extent().0 + (pixel.as_dvec2() + 0.5) * self.pixel_size())
+    }
+
+    /// The terrain zoom whose texels match the pixels.
+    pub fn zoom(&self) -> u8 {
+        Patch::zoom_for(self.pixel_size().element_product().sqrt())
+    }
+
+    /// The image cut into blocks, row by row, at `zoom` over terrain with detail down to `detail_zoom`.
+    pub fn blocks(self, zoom: u8, detail_zoom: u8) -> impl Iterator<Item = Block> {
+        let whole = Patch::new(self.area, zoom, detail_zoom);
+        let side = (BLOCK_SIZE / whole.texels()).min(1.0);
+        let (corner, pixel) = (self.area.extent().0, self.pixel_size());
+        // Runs of pixels along one axis, each with the index of its block.
+        let runs = |axis: usize| {
+            let mut runs: Vec<(f64, Range<u32>)> = Vec::new();
+            for index in 0..self.size[axis] {
+                let block = ((corner[axis] + (f64::from(index) + 0.5) * pixel[axis]) / side).floor();
+                match runs.last_mut() {
+                    Some((last, run)) if *last == block && index - run.start < MAX_PIECE => run.end += 1,
+                    _ => runs.push((block, index..index + 1)),
+                }
+            }
+            runs
+        };
+        let columns = runs(0);
+        runs(1).into_iter().flat_map(move |(y, rows)| {
+            columns.clone().into_iter().map(move |(x, columns)| {
+                let (offset, end) = (UVec2::new(columns.start, rows.start), UVec2::new(columns.end, rows.end));
+                let [min, max] = [offset, end].map(|edge| corner + edge.as_dvec2() * pixel);
+                let block = DVec2::new(x, y);
+                Block {
+                    patch: Patch { area: Area::between(block * side, (block + 1.0) * side), ..whole },
+                    offset,
+                    pixels: Grid { area: Area::between(min, max), size: end - offset },
+                }
+            })
+        })
+    }
+}

@@ -1,0 +1,120 @@
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use futures::future::{FutureExt, WeakShared};
+
+use super::{Shareable, Task, TerrainError};
+use crate::geo::TileId;
+
+type Request<T> = Task<'static, Result<T, TerrainError>>;
+
+/// Keeps the most recently used values, and the requests in flight: duplicates share one request, which is dropped
+/// (and so cancelled) when its last waiter leaves. Failures are not kept.
+pub struct Cache<T> {
+    state: Arc<Mutex<State<T>>>,
+    capacity: usize,
+}
+
+struct State<T> {
+    /// Each value with the tick of its last use.
+    ready: HashMap<TileId, (T, u64)>,
+    pending: HashMap<TileId, WeakShared<Request<T>>>,
+    tick: u64,
+}
+
+impl<T: Clone + Shareable + 'static> Cache<T> {
+    pub fn new(capacity: usize) -> Self {
+        let state = State { ready: HashMap::new(), pending: HashMap::new(), tick: 0 };
+        Self { state: Arc::new(Mutex::new(state)), capacity }
+    }
+
+    pub fn peek(&self, id: TileId) -> Option<T> {
+        lock(&self.state).touch(id)
+    }
+
+    /// The value of a tile. `request` is polled only if that is neither kept nor on its way.
+    pub async fn get(&self, id: TileId, request: Request<T>) -> Result<T, TerrainError> {
+        let shared = {
+            let mut state = lock(&self.state);
+            if let Some(value) = state.touch(id) {
+                return Ok(value);
+            }
+            state.pending.get(&id).and_then(WeakShared::upgrade).unwrap_or_else(|| {
+                let shared = self.keeping(id, request).shared();
+                state.pending.retain(|_, request| request.upgrade().is_some());
+                state.pending.extend(shared.downgrade().map(|weak| (id, weak)));
+                shared
+            })
+        };
+        shared.await
+    }
+
+    fn keeping(&self, id: TileId, request: Request<T>) -> Request<T> {
+        let (state, capacity) = (self.state.clone(), self.capacity);
+        Box::pin(request.inspect(move |result| {
+            let mut state = lock(&state);
+            state.pending.remove(&id);
+            if let Ok(value) = result {
+                state.insert(id, value.clone(), capacity);
+            }
+        }))
+    }
+}
+
+impl<T: Clone> State<T> {
+    fn touch(&mut self, id: TileId) -> Option<T> {
+        let (value, used) = self.ready.get_mut(&id)?;
+        self.tick += 1;
+        *used = self.tick;
+        Some(value.clone())
+    }
+
+    fn insert(&mut self, id: TileId, value: T, capacity: usize) {
+        self.tick += 1;
+        self.ready.insert(id, (value, self.tick));
+        if self.ready.len() > capacity
+            && let Some((&oldest, _)) = self.ready.iter().min_by_key(|(_, (_, used))| *used)
+        {
+            self.ready.remove(&oldest);
+        }
+    }
+}
+
+fn lock<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::{channel::oneshot, future::ready};
+
+    use super::*;
+
+    fn id(x: u32) -> TileId {
+        TileId { z: 4, x, y: 0 }
+    }
+
+    #[test]
+    fn duplicates_share_a_request_that_ends_when_the_last_waiter_leaves() {
+        let cache = Cache::<u8>::new(1);
+        let (sender, receiver) = oneshot::channel();
+        let mut first = Box::pin(cache.get(id(0), Box::pin(receiver.map(Result::unwrap))));
+        let mut second = Box::pin(cache.get(id(0), Box::pin(ready(Ok(9)))));
+        assert!((&mut first).now_or_never().is_none() && (&mut second).now_or_never().is_none());
+        drop(first);
+        assert!(!sender.is_canceled());
+        drop(second);
+        assert!(sender.is_canceled());
+    }
+
+    #[test]
+    fn failures_and_the_least_recently_used_value_are_forgotten() {
+        let cache = Cache::new(2);
+        let put = |x, result| cache.get(id(x), Box::pin(ready(result))).now_or_never().unwrap();
+        assert!(put(0, Err(TerrainError::of_tile(id(0), "down"))).is_err());
+        assert_eq!([put(0, Ok(1)), put(1, Ok(2)), put(0, Ok(7)), put(2, Ok(3))], [Ok(1), Ok(2), Ok(1), Ok(3)]);
+        assert_eq!([0, 1, 2].map(|x| cache.peek(id(x))), [Some(1), None, Some(3)]);
+    }
+}

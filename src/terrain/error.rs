@@ -1,0 +1,35 @@
+use crate::geo::TileId;
+
+/// Why elevation could not be had.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TerrainError {
+    /// The source as a whole is unusable.
+    #[error("cannot use the elevation source {name}: {reason}")]
+    Source {
+        /// The source as it was given.
+        name: String,
+        /// The cause and, where there is one, the remedy.
+        reason: String,
+    },
+    /// One tile failed. A tile that the source simply does not have is no error.
+    #[error("elevation tile {id} failed: {reason}")]
+    Tile {
+        /// The tile in the source's own numbering.
+        id: TileId,
+        /// The cause and, where there is one, the remedy.
+        reason: String,
+    },
+}
+
+impl TerrainError {
+    /// An error about a whole source.
+    pub fn of_source(name: impl ToString, reason: impl ToString) -> Self {
+        Self::Source { name: name.to_string(), reason: reason.to_string() }
+    }
+
+    /// An error about one tile.
+    pub fn of_tile(id: TileId, reason: impl ToString) -> Self {
+        Self::Tile { id, reason: reason.to_string() }
+    }
+}

@@ -1,0 +1,129 @@
+use serde::{Deserialize, Serialize};
+
+use super::Encoding;
+use crate::geo::{Bounds, MAX_LATITUDE};
+
+/// What a surface covers. Zooms are terrain zooms: those of 256 px tiles.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Coverage {
+    /// A name to show.
+    pub name: String,
+    /// The credit that pictures made from it must carry. It may hold HTML links.
+    pub attribution: String,
+    /// Beyond these, ground is unknown and casts no shadow. `None` is the whole world.
+    pub bounds: Option<Bounds>,
+    /// Longitude, latitude and map zoom of a good first view.
+    pub center: Option<[f64; 3]>,
+    /// The coarsest zoom that the surface makes itself.
+    pub min_zoom: u8,
+    /// The finest zoom that adds detail.
+    pub max_zoom: u8,
+}
+
+/// The description of a tile set: TileJSON, with MapLibre's `encoding` and `tileSize`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TileJson {
+    /// A name to show.
+    pub name: String,
+    /// URL templates with `{z}`, `{x}` and `{y}`. The first is used.
+    pub tiles: Vec<String>,
+    /// `tms` if rows count from the south.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scheme: Option<String>,
+    /// If absent, it is read off each tile's colours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<Encoding>,
+    /// 256, 512 or 514. If absent, one tile is fetched to see.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tile_size: Option<u32>,
+    /// The coarsest zoom, in the set's own numbering.
+    pub minzoom: u8,
+    /// The finest zoom, in the set's own numbering: 15 if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub maxzoom: Option<u8>,
+    /// West, south, east, north.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<[f64; 4]>,
+    /// Longitude, latitude and map zoom of a good first view.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub center: Option<[f64; 3]>,
+    /// The credit.
+    pub attribution: String,
+    /// Keeps heights below 0 m. Otherwise they are sea floor, and the water's surface stands in.
+    pub below_sea_level: bool,
+}
+
+impl TileJson {
+    /// The finest zoom at which any terrain is made: a texel is then 4 cm at most.
+    pub const MAX_ZOOM: u8 = 22;
+
+    /// Reads a TileJSON document. The error says what is wrong with it.
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        serde_json::from_slice(bytes)
+            .map_err(|error| format!("it is not TileJSON ({error}); a URL template needs {{z}}, {{x}} and {{y}}"))
+    }
+
+    /// The public tile sets that go by a name.
+    pub fn preset(name: &str) -> Option<Self> {
+        let (name, template, tile_size, maxzoom, attribution) = match name {
+            "aws" => (
+                "AWS Terrain Tiles",
+                "https://s3.amazonaws.com/elevation-tiles-prod/terrarium/{z}/{x}/{y}.png",
+                256,
+                15,
+                "<a href=\"https://github.com/tilezen/joerd/blob/master/docs/attribution.md\">Tilezen Terrain Tiles</a>",
+            ),
+            "mapterhorn" => (
+                "Mapterhorn",
+                "https://tiles.mapterhorn.com/{z}/{x}/{y}.webp",
+                512,
+                17,
+                "<a href=\"https://mapterhorn.com/attribution\">© Mapterhorn</a>",
+            ),
+            _ => return None,
+        };
+        Some(Self {
+            name: name.into(),
+            tiles: vec![template.into()],
+            encoding: Some(Encoding::Terrarium),
+            tile_size: Some(tile_size),
+            maxzoom: Some(maxzoom),
+            attribution: attribution.into(),
+            ..Self::default()
+        })
+    }
+
+    /// The first template, with `{-y}` for `{y}` if rows count from the south.
+    pub(super) fn template(&self) -> Result<String, String> {
+        let template = self.tiles.first().ok_or("it lists no `tiles`")?;
+        let has = |part| template.contains(part);
+        if !(has("{z}") && has("{x}") && (has("{y}") || has("{-y}"))) {
+            return Err(format!("the template {template} needs {{z}}, {{x}} and {{y}}"));
+        }
+        Ok(if self.scheme.as_deref() == Some("tms") { template.replace("{y}", "{-y}") } else { template.clone() })
+    }
+
+    /// By how much a terrain zoom exceeds the set's own: a 512 px tile holds four of 256 px.
+    pub(super) fn zoom_offset(&self) -> u8 {
+        self.tile_size.is_some_and(|size| size >= 512).into()
+    }
+
+    pub(super) fn coverage(&self) -> Result<Coverage, String> {
+        let maxzoom = self.maxzoom.unwrap_or(15).min(Self::MAX_ZOOM - self.zoom_offset());
+        if self.minzoom > maxzoom {
+            return Err(format!("its minzoom {} is above its maxzoom {maxzoom}", self.minzoom));
+        }
+        let on_map = |lat: f64| lat.clamp(-MAX_LATITUDE, MAX_LATITUDE);
+        let bounds =
+            self.bounds.map(|[west, south, east, north]| Bounds::new(west, on_map(south), east, on_map(north)));
+        Ok(Coverage {
+            name: self.name.clone(),
+            attribution: self.attribution.clone(),
+            bounds: bounds.transpose().map_err(|error| error.to_string())?,
+            center: self.center,
+            min_zoom: self.minzoom + self.zoom_offset(),
+            max_zoom: maxzoom + self.zoom_offset(),
+        })
+    }
+}

@@ -1,0 +1,76 @@
+use std::sync::{Arc, LazyLock};
+
+use crate::geo::TILE_SIZE;
+
+/// 256 x 256 heights in metres, row by row from the north-west. Each sits at the centre of its texel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tile {
+    heights: Box<[f32]>,
+    lowest: f32,
+    highest: f32,
+}
+
+impl Tile {
+    /// Stands for ground without data. It is so low that it casts no shadow, and that any interpolation which
+    /// touches it is a void too.
+    pub const VOID: f32 = -1e20;
+
+    /// Whether a height, stored or interpolated, is real ground.
+    pub fn is_ground(height: f32) -> bool {
+        (-11_000.0..=9_000.0).contains(&height)
+    }
+
+    /// A tile of `heights`, in which whatever is not ground (NaN too) becomes a void.
+    ///
+    /// # Panics
+    /// If there are not 256 x 256 heights.
+    pub fn new(mut heights: Vec<f32>) -> Self {
+        assert_eq!(heights.len(), TILE_SIZE * TILE_SIZE);
+        // One range a column, so that the loop vectorises.
+        let (mut lowest, mut highest) = ([f32::INFINITY; TILE_SIZE], [Self::VOID; TILE_SIZE]);
+        for row in heights.chunks_exact_mut(TILE_SIZE) {
+            for ((height, low), high) in row.iter_mut().zip(&mut lowest).zip(&mut highest) {
+                let ground = Self::is_ground(*height);
+                *height = if ground { *height } else { Self::VOID };
+                *low = if ground && *height < *low { *height } else { *low };
+                *high = if *height > *high { *height } else { *high };
+            }
+        }
+        Self {
+            heights: heights.into(),
+            lowest: lowest.into_iter().fold(f32::INFINITY, f32::min),
+            highest: highest.into_iter().fold(Self::VOID, f32::max),
+        }
+    }
+
+    /// A tile with the height that `height(column, row)` gives each texel.
+    pub fn from_fn(mut height: impl FnMut(usize, usize) -> f32) -> Self {
+        Self::new((0..TILE_SIZE * TILE_SIZE).map(|index| height(index % TILE_SIZE, index / TILE_SIZE)).collect())
+    }
+
+    /// The tile without any data.
+    pub fn void() -> Arc<Self> {
+        static VOID: LazyLock<Arc<Tile>> = LazyLock::new(|| Arc::new(Tile::from_fn(|_, _| Tile::VOID)));
+        VOID.clone()
+    }
+
+    /// All heights, row by row.
+    pub fn heights(&self) -> &[f32] {
+        &self.heights
+    }
+
+    /// The heights of one row.
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.heights[row * TILE_SIZE..][..TILE_SIZE]
+    }
+
+    /// The lowest ground, or infinity if there is none.
+    pub fn lowest(&self) -> f32 {
+        self.lowest
+    }
+
+    /// The highest ground, or [`Tile::VOID`] if there is none.
+    pub fn highest(&self) -> f32 {
+        self.highest
+    }
+}
