@@ -1,0 +1,25 @@
+//! Tests and lints.
+
+use anyhow::Result;
+
+use crate::build::{self, Effort, WASM_TARGET};
+use crate::setup;
+use crate::shell::{cargo, npm, run, target_folder};
+
+/// Runs every test. The browser tests get the wasm module that is shipped, and the program that `cargo test` built.
+pub fn test() -> Result<()> {
+    setup::system_packages()?;
+    build::app(Effort::Full)?;
+    run(cargo().arg("test").env("SHADECAST_OFFLINE", "1"))?;
+    run(npm().arg("test").env("SHADECAST_BIN", target_folder().join("debug/shadecast")))
+}
+
+pub fn lint() -> Result<()> {
+    // The type checker reads the wasm module's typings, and the program embeds the app.
+    build::app(Effort::Full)?;
+    let deny = ["--", "-D", "warnings"];
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(deny))?;
+    run(cargo().args(["clippy", "--target", WASM_TARGET, "--no-default-features", "--features", "web"]).args(deny))?;
+    run(npm().args(["run", "lint"]))
+}
