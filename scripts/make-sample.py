@@ -63,20 +63,24 @@ def finest_pixels(heights, bounds):
 
 
 def write_zoom(zoom, columns, rows, heights):
-    """A pixel is the mean of the finest pixels in it; one that has none is transparent, which means no data."""
+    """A pixel is the mean of the finest pixels in it.
+
+    Beyond the bounds, where Shadecast ignores it, lies a plain at the lowest height: MapLibre's 3D terrain knows no
+    voids, and would draw them as a pit 32 km deep.
+    """
     x, y = columns >> (MAX_ZOOM - zoom), rows >> (MAX_ZOOM - zoom)
     for tile_x in np.unique(x // TILE):
         for tile_y in np.unique(y // TILE):
             inside = (x // TILE == tile_x) & (y // TILE == tile_y)
             index = y[inside] % TILE * TILE + x[inside] % TILE
             count = np.bincount(index, minlength=TILE * TILE)
-            mean = np.bincount(index, heights[inside], TILE * TILE) / np.maximum(count, 1)
+            total = np.bincount(index, heights[inside], TILE * TILE)
+            mean = np.where(count > 0, total / np.maximum(count, 1), heights.min())
             code = ((np.round(mean / STEP_M) * STEP_M + 32768) * 256).astype(int)
-            rgba = np.stack([code >> 16, code >> 8 & 255, code & 255, np.full_like(code, 255)], axis=-1)
-            rgba[count == 0] = 0
+            rgb = np.stack([code >> 16, code >> 8 & 255, code & 255], axis=-1)
             path = OUT / str(zoom) / str(tile_x) / f"{tile_y}.png"
             path.parent.mkdir(parents=True, exist_ok=True)
-            Image.fromarray(rgba.astype(np.uint8).reshape(TILE, TILE, 4)).save(path, optimize=True)
+            Image.fromarray(rgb.astype(np.uint8).reshape(TILE, TILE, 3)).save(path, optimize=True)
 
 
 def main():
