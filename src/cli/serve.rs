@@ -1,14 +1,112 @@
-//! `shadecast serve`.
+//! `shadecast serve`: the web app, and one elevation source through the disk cache.
 
-use shadecast::terrain::TileSet;
+use std::{
+    net::{IpAddr, Ipv4Addr},
+    sync::Arc,
+    time::SystemTime,
+};
+
+use anyhow::Context;
+use axum::{
+    Json, Router,
+    extract::{Path, State},
+    http::{HeaderValue, StatusCode, Uri, header},
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use serde_json::{Value, json};
+use shadecast::{
+    geo::TileId,
+    terrain::{TileJson, TileSet},
+};
+use tower_http::{CompressionLevel, compression::CompressionLayer, set_header::SetResponseHeaderLayer};
+
+#[cfg(feature = "app")]
+static APP: include_dir::Dir = include_dir::include_dir!("$SHADECAST_APP");
+#[cfg(not(feature = "app"))]
+static APP: include_dir::Dir = include_dir::Dir::new("", &[]);
+
+const PRESETS: [&str; 2] = ["aws", "mapterhorn"];
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The port to listen on; 0 takes any free one
+    #[arg(long, default_value_t = 8080)]
+    port: u16,
+    /// The address to listen on; 0.0.0.0 lets other devices in
+    #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
+    host: IpAddr,
     #[command(flatten)]
     source: crate::args::Source,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let tiles = shadecast::block_on(TileSet::open(args.source.name(), &args.source.options()))?;
-    anyhow::bail!("cannot serve {} yet", tiles.description().name)
+    shadecast::block_on(async {
+        let tiles = TileSet::open(args.source.name(), &args.source.options()).await?;
+        let listener = tokio::net::TcpListener::bind((args.host, args.port)).await.with_context(|| {
+            format!("cannot listen on port {} of {}; choose another with --port or --host", args.port, args.host)
+        })?;
+        println!("Serving {} at http://{}/", tiles.description().name, listener.local_addr()?);
+        Ok(axum::serve(listener, routes(tiles, &args.source)).await?)
+    })
+}
+
+fn routes(tiles: TileSet, source: &crate::args::Source) -> Router {
+    let no_sniffing = HeaderValue::from_static("nosniff");
+    Router::new()
+        .route("/config.json", get(Json(app_config(source, tiles.description()))))
+        .route("/tiles/tiles.json", get(Json(tile_json(tiles.description()))))
+        .route("/tiles/{z}/{x}/{y}", get(tile))
+        .fallback(get(app_file))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Precise(4)))
+        .layer(SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, HeaderValue::from_static("no-cache")))
+        .layer(SetResponseHeaderLayer::overriding(header::X_CONTENT_TYPE_OPTIONS, no_sniffing))
+        .with_state(Arc::new(tiles))
+}
+
+/// The app's `config.json`: this server's source first and, offline, no service at all.
+fn app_config(source: &crate::args::Source, description: &TileJson) -> Value {
+    let named = source.name();
+    let id = if PRESETS.contains(&named) || named == "sample" { named } else { "served" };
+    let served = json!({ "id": id, "name": description.name, "source": "tiles/tiles.json" });
+    if source.offline {
+        return json!({ "elevation": [served], "basemaps": [], "search": null });
+    }
+    let others = PRESETS.into_iter().filter(|&preset| preset != id);
+    let others = others.map(|id| json!({ "id": id, "name": TileJson::preset(id).map(|set| set.name), "source": id }));
+    json!({ "elevation": std::iter::once(served).chain(others).collect::<Vec<_>>() })
+}
+
+/// The source's description, pointing here. Its own address, which may hold a key, stays on the server.
+fn tile_json(description: &TileJson) -> Value {
+    // Browsers keep tiles for a day, and the next server on this port may have another source.
+    let run = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+    let tiles = vec![format!("{{z}}/{{x}}/{{y}}?run={run}")];
+    let mut document = json!(TileJson { tiles, scheme: None, ..description.clone() });
+    document["tilejson"] = "3.0.0".into();
+    document
+}
+
+async fn tile(State(tiles): State<Arc<TileSet>>, Path((z, x, y)): Path<(u8, u32, u32)>) -> Response {
+    match tiles.read(TileId { z, x, y }).await {
+        Ok(Some(bytes)) => {
+            let kind = image::guess_format(&bytes).map_or("application/octet-stream", |format| format.to_mime_type());
+            ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=86400")], bytes).into_response()
+        }
+        Ok(None) => StatusCode::NOT_FOUND.into_response(),
+        Err(error) => (StatusCode::BAD_GATEWAY, error.to_string()).into_response(),
+    }
+}
+
+/// The app's files are inside the program, so no request can name one on disk.
+async fn app_file(uri: Uri) -> Response {
+    let path = if uri.path() == "/" { "index.html" } else { uri.path().trim_start_matches('/') };
+    let Some(file) = APP.get_file(path) else {
+        let reason = if cfg!(feature = "app") { "Not found." } else { "This build has no `app` feature." };
+        return (StatusCode::NOT_FOUND, reason).into_response();
+    };
+    let kind = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
+    // The name of an asset holds the hash of its contents.
+    let caching = if path.starts_with("assets/") { "max-age=31536000, immutable" } else { "no-cache" };
+    ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, caching)], file.contents()).into_response()
 }
