@@ -13,12 +13,12 @@ export default defineConfig(
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },
   {
-    files: ['www/app/**/*.ts'],
+    files: ['www/app/**/*.{ts,tsx}'],
     rules: {
       'no-restricted-imports': [
         'error',
