@@ -1,14 +1,22 @@
-//! The wasm module and the app's static files.
+//! The wasm modules and the app's static files.
 
 use std::fs;
+use std::path::Path;
+use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::setup;
 use crate::shell::{cargo, command, npm, root, run, target_folder};
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+/// Each module's name, and the crate's feature that makes it.
+pub const MODULES: [(&str, &str); 1] = [("shadecast", "web")];
+
+/// What the modules are built from.
+const SOURCES: [&str; 6] = [".cargo", "Cargo.lock", "Cargo.toml", "shaders", "src", "xtask/src"];
 
 /// What rustc's wasm32 target turns on, and SIMD. Stripping can drop the section that would tell wasm-opt.
 const WASM_FEATURES: [&str; 7] = [
@@ -29,31 +37,39 @@ pub enum Effort {
     Quick,
 }
 
-/// Builds `www/wasm/shadecast.js`, its typings and `shadecast_bg.wasm`.
-pub fn wasm(effort: Effort) -> Result<()> {
+/// Builds each module, or the one named, into `www/wasm`: `NAME.js`, its typings and `NAME_bg.wasm`.
+pub fn wasm(effort: Effort, only: Option<&str>) -> Result<()> {
     setup::wasm_target()?;
     setup::npm_packages()?;
-    let (profile, folder) = if effort == Effort::Full { ("wasm", "wasm") } else { ("dev", "debug") };
-    run(cargo()
-        .args(["rustc", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET, "--profile", profile])
-        .args(["--no-default-features", "--features", "web"]))?;
+    let chosen: Vec<_> = MODULES.into_iter().filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
+    ensure!(!chosen.is_empty(), "there is no wasm module called `{}`", only.unwrap_or_default());
+    chosen.into_iter().try_for_each(|(name, feature)| module(name, feature, effort))
+}
 
-    let linked = target_folder().join(WASM_TARGET).join(folder).join("shadecast.wasm");
+fn module(name: &str, feature: &str, effort: Effort) -> Result<()> {
+    let (profile, folder) = if effort == Effort::Full { ("wasm", "wasm") } else { ("dev", "debug") };
     let out = root().join("www/wasm");
-    let (module, stamp) = (out.join("shadecast_bg.wasm"), out.join(".built-from"));
-    let origin = format!("{profile} {:?}", fs::metadata(&linked)?.modified()?);
+    // Cargo links every module to one path, so it takes each for stale after building another.
+    let stamp = out.join(format!(".{name}.built-from"));
+    let origin = format!("{profile} {:?}", SOURCES.iter().filter_map(|source| last_change(&root().join(source))).max());
     if fs::read_to_string(&stamp).is_ok_and(|known| known == origin) {
         return Ok(());
     }
     let _ = fs::remove_file(&stamp);
+
+    run(cargo()
+        .args(["rustc", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET, "--profile", profile])
+        .args(["--no-default-features", "--features", feature]))?;
     Bindgen::new()
-        .input_path(&linked)
+        .input_path(target_folder().join(WASM_TARGET).join(folder).join("shadecast.wasm"))
+        .out_name(name)
         .web(true)?
         .typescript(true)
         .omit_default_module_path(false)
         .generate(&out)
         .context("wasm-bindgen failed")?;
     if effort == Effort::Full {
+        let module = out.join(format!("{name}_bg.wasm"));
         run(command("node")
             .args(["node_modules/binaryen/bin/wasm-opt", "-O2", "--strip-debug", "--strip-producers"])
             .args(WASM_FEATURES)
@@ -64,8 +80,13 @@ pub fn wasm(effort: Effort) -> Result<()> {
     Ok(fs::write(stamp, origin)?)
 }
 
+fn last_change(path: &Path) -> Option<SystemTime> {
+    let inside = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| last_change(&entry.path()));
+    inside.max().flatten().max(fs::metadata(path).and_then(|file| file.modified()).ok())
+}
+
 /// Builds the app into `www/dist`.
 pub fn app(effort: Effort) -> Result<()> {
-    wasm(effort)?;
+    wasm(effort, None)?;
     run(npm().args(["run", "--silent", "build:app"]))
 }

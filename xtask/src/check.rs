@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::build::{self, Effort, WASM_TARGET};
+use crate::build::{self, Effort, MODULES, WASM_TARGET};
 use crate::setup;
 use crate::shell::{cargo, npm, run, target_folder};
 
@@ -20,6 +20,9 @@ pub fn lint() -> Result<()> {
     let deny = ["--", "-D", "warnings"];
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(deny))?;
-    run(cargo().args(["clippy", "--target", WASM_TARGET, "--no-default-features", "--features", "web"]).args(deny))?;
+    for (_, feature) in MODULES {
+        let wasm = ["--target", WASM_TARGET, "--no-default-features", "--features", feature];
+        run(cargo().arg("clippy").args(wasm).args(deny))?;
+    }
     run(npm().args(["run", "lint"]))
 }

@@ -15,12 +15,12 @@ use shell::{cargo, command, root, run};
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
-  serve [ARGS]        build everything and serve the map; ARGS go to `shadecast serve`
-  test                run all tests: Rust, EGL and browser
-  lint                rustfmt, clippy (native and wasm), ESLint, Prettier and tsc
-  bench NAME [ARGS]   run the benchmark in benches/NAME
-  wasm [--quick]      build the wasm module into www/wasm; --quick leaves out LTO and wasm-opt
-  app [--quick]       build the wasm module, then the app's static files into www/dist";
+  serve [ARGS]           build everything and serve the map; ARGS go to `shadecast serve`
+  test                   run all tests: Rust, EGL and browser
+  lint                   rustfmt, clippy (native and wasm), ESLint, Prettier and tsc
+  bench NAME [ARGS]      run the benchmark in benches/NAME
+  wasm [--quick] [NAME]  build the wasm modules, or one, into www/wasm; --quick leaves out LTO and wasm-opt
+  app [--quick]          build the wasm modules, then the app's static files into www/dist";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -42,8 +42,8 @@ fn task(arguments: &[&str]) -> Result<()> {
         ["test"] => check::test(),
         ["lint"] => check::lint(),
         ["bench", name, rest @ ..] => bench(name, rest),
-        ["wasm"] => build::wasm(Effort::Full),
-        ["wasm", "--quick"] => build::wasm(Effort::Quick),
+        ["wasm", "--quick", name @ ..] => build::wasm(Effort::Quick, name.first().copied()),
+        ["wasm", name @ ..] => build::wasm(Effort::Full, name.first().copied()),
         ["app"] => build::app(Effort::Full),
         ["app", "--quick"] => build::app(Effort::Quick),
         _ => bail!(USAGE),
@@ -57,7 +57,7 @@ fn bench(name: &str, arguments: &[&str]) -> Result<()> {
             .args(["bench", "--bench", name, "--no-default-features", "--features", "cli", "--"])
             .args(arguments))
     } else if folder.join("run.mjs").exists() {
-        build::wasm(Effort::Full)?;
+        build::wasm(Effort::Full, None)?;
         run(command("node").arg(folder.join("run.mjs")).args(arguments))
     } else {
         bail!("there is no benchmark called `{name}`: the folders in benches/ are their names")
