@@ -1,0 +1,32 @@
+// The best occluders of each line beyond the patch: those in this ring, or those that the coarser rings found.
+
+uniform float u_step;
+uniform vec2 u_margins;
+uniform float u_highest;
+uniform usampler2D u_coarser;
+// The coarser ring's lines for each of these, or 0 if there is no coarser ring.
+uniform float u_coarser_lines;
+
+out uvec4 result;
+
+void main() {
+    float line = floor(gl_FragCoord.y) * float(FOLD) + floor(gl_FragCoord.x);
+    float v = line * u_step - u_half_grid.y;
+    Search search = searchFrom(onLine(lineExit(v, 0.0), v));
+
+    if (u_coarser_lines > 0.0) {
+        float between = line * u_coarser_lines;
+        vec4 left = occludersAt(u_coarser, folded(int(between)));
+        consider(search, mix(left, occludersAt(u_coarser, folded(int(between) + 1)), fract(between)));
+    }
+
+    float end = lineExit(v, u_margins.y);
+    for (float a = lineExit(v, u_margins.x); a <= end; a += u_step) {
+        vec2 at = onLine(a, v);
+        float metres = sunward(at);
+        consider(search, vec2(heightAt(toRing(at)), metres).xyxy);
+        bool outOfReach = search.slopes.x > 0.0 && u_highest - (metres - search.metres) * search.slopes.x < search.ceiling.y;
+        if (outOfReach) break;
+    }
+    result = floatBitsToUint(search.best);
+}

@@ -1,0 +1,63 @@
+// Colours a picture of sunlight or of HOURS, over the map or over our own RELIEF. The result is premultiplied.
+
+uniform sampler2D u_picture;
+uniform vec4 u_colour;
+uniform float u_hatch_size;
+
+in vec2 v_uv;
+in vec2 v_finer;
+in vec3 v_shown;
+in vec3 v_sun;
+
+out vec4 colour;
+
+#ifdef HOURS
+// From ticks to the ramp's 0 to 1.
+uniform float u_scale;
+uniform sampler2D u_ramp;
+#endif
+
+#ifdef RELIEF
+uniform sampler2D u_relief;
+// Sea, lowland, upland, summit.
+uniform mat4 u_palette;
+
+vec3 ground(float sunShare) {
+    vec4 relief = texture(u_relief, v_uv);
+    vec3 normal = vec3(2.0 * relief.xy - 1.0, 0.0);
+    normal.z = sqrt(max(1.0 - dot(normal, normal), 0.0));
+    vec3 tint = mix(u_palette[1].rgb, u_palette[2].rgb, smoothstep(0.15, 0.42, relief.z));
+    tint = mix(tint, u_palette[3].rgb, smoothstep(0.42, 0.6, relief.z));
+    tint = mix(u_palette[0].rgb, tint, min(relief.z * 85.0, 1.0));
+
+    float sky = 0.5 + 0.36 * normal.z + 0.3 * (relief.w - 0.5) + 0.07 * (normal.y - normal.x);
+    // Eyes adapt to a low sun, so the light is measured against that on level ground.
+    float direct = max(dot(normal, v_sun), 0.0) / (max(v_sun.z, 0.0) + 0.4);
+    vec3 light = mix(vec3(1.3, 0.86, 0.4), vec3(1.0, 0.97, 0.88), smoothstep(0.0, 0.4, v_sun.z));
+    return min(tint * (sky + sunShare * light * (0.36 * min(direct, 1.1) + 0.08) - 0.14 * sunShare), 1.0);
+}
+#endif
+
+void main() {
+#ifdef HOURS
+    ivec2 size = textureSize(u_picture, 0);
+    vec4 picture = texelFetch(u_picture, clamp(ivec2(v_uv * vec2(size)), ivec2(0), size - 1), 0);
+    float along = min(float(fromBytes(picture.rgb)) * u_scale, 1.0);
+    float stops = float(textureSize(u_ramp, 0).x);
+    vec4 known = vec4(texture(u_ramp, vec2((0.5 + along * (stops - 1.0)) / stops, 0.5)).rgb, 1.0) * u_colour.a;
+    float sunShare = 0.0;
+#else
+    vec4 picture = texture(u_picture, v_uv);
+    float sunShare = picture.r / max(picture.a, 1e-3);
+    vec4 known = u_colour * (1.0 - sunShare);
+#endif
+
+    float stripe = step(0.75, fract((gl_FragCoord.x + gl_FragCoord.y) / u_hatch_size));
+    vec4 unknown = vec4(0.45, 0.45, 0.47, 1.0) * (0.18 + 0.3 * stripe) * min(4.0 * u_colour.a, 1.0);
+#ifdef RELIEF
+    known += vec4(ground(sunShare), 1.0) * (1.0 - known.a);
+#endif
+
+    bool shown = all(greaterThanEqual(v_shown, vec3(0.0))) && any(greaterThanEqual(abs(v_finer), vec2(1.0)));
+    colour = shown ? mix(unknown, known, picture.a) : vec4(0.0);
+}

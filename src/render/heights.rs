@@ -1,0 +1,210 @@
+//! Tiles stitched into one texture a zoom.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+    time::Duration,
+};
+
+use glam::{DMat2, DVec2, IVec2, UVec2};
+use web_time::Instant;
+
+use super::{
+    RenderError,
+    gl::{Format, Gl, Pass, Texture},
+};
+use crate::{
+    geo::{Area, Mercator, TILE_SIZE, TileId, TileRange, texels_at},
+    sweep::{Patch, Relief, Ring},
+    terrain::Tile,
+};
+
+/// How close a tile on offer is to the real one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freshness {
+    /// Nothing has arrived yet: a void.
+    Awaited,
+    /// Enlarged from this coarser zoom while the real one loads.
+    StandIn(u8),
+    /// It could not be loaded: a void.
+    Failed,
+    Exact,
+}
+
+/// Tiles that can be had without waiting.
+pub trait TileSupply {
+    fn freshness(&self, id: TileId) -> Freshness;
+    /// The tile that `freshness` has just described.
+    fn tile(&self, id: TileId, freshness: Freshness) -> Option<Arc<Tile>>;
+}
+
+impl TileSupply for HashMap<TileId, Arc<Tile>> {
+    fn freshness(&self, id: TileId) -> Freshness {
+        if self.contains_key(&id) { Freshness::Exact } else { Freshness::Failed }
+    }
+
+    fn tile(&self, id: TileId, _: Freshness) -> Option<Arc<Tile>> {
+        self.get(&id).cloned()
+    }
+}
+
+/// The height textures of all rings in use.
+#[derive(Default)]
+pub struct Heights {
+    sheets: BTreeMap<u8, Sheet>,
+    /// Counts the uploads, so that whatever was made from older heights can tell.
+    pub revision: u64,
+}
+
+/// A texture in which tile (x, y) has its place modulo the texture's size.
+struct Sheet {
+    texture: Texture,
+    capacity: IVec2,
+    slots: Vec<Option<Slot>>,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    at: IVec2,
+    freshness: Freshness,
+    lowest: f32,
+    highest: f32,
+}
+
+/// What [`Heights::stitch`] got done.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stitched {
+    /// Some places still hold other ground, so nothing may be shaded yet.
+    Partly,
+    /// Every place holds its own ground, but better tiles are waiting.
+    Roughly,
+    Fully,
+}
+
+/// The places of a ring's tiles that its ground touches. A turned view leaves the corners out.
+pub fn places(ring: &Ring) -> impl Iterator<Item = IVec2> {
+    let side = 1.0 / f64::from(1 << ring.tiles.zoom);
+    let touched = ring.area.grown(side / 2.0 * ring.area.right.abs().element_sum());
+    ring.tiles
+        .places()
+        .filter(move |at| touched.local(Mercator((at.as_dvec2() + 0.5) * side)).abs().max_element() <= 1.0)
+}
+
+impl Heights {
+    /// Uploads those tiles of `rings` that are not in place yet, for about `budget` at most.
+    pub fn stitch(
+        &mut self,
+        gl: &Gl,
+        rings: &[Ring],
+        supply: &impl TileSupply,
+        budget: Duration,
+    ) -> Result<Stitched, RenderError> {
+        let start = Instant::now();
+        self.make_room(gl, rings)?;
+        let mut jobs = Vec::new();
+        for ring in rings {
+            let (zoom, sheet) = (ring.tiles.zoom, &self.sheets[&ring.tiles.zoom]);
+            for at in places(ring) {
+                let id = TileId::wrapped(zoom, at);
+                let offered = id.map_or(Freshness::Exact, |id| supply.freshness(id));
+                match sheet.slot(at).map(|slot| slot.freshness) {
+                    Some(held) if held == offered || held == Freshness::Exact => {}
+                    held => jobs.push((held.is_some(), zoom, at.to_array(), id, offered)),
+                }
+            }
+        }
+        jobs.sort_by_key(|&(in_place, zoom, at, ..)| (in_place, zoom, at));
+        jobs.dedup();
+        for (index, &(in_place, zoom, at, id, freshness)) in jobs.iter().enumerate() {
+            if index > 0 && start.elapsed() > budget {
+                return Ok(if in_place { Stitched::Roughly } else { Stitched::Partly });
+            }
+            let tile = id.and_then(|id| supply.tile(id, freshness)).unwrap_or_else(Tile::void);
+            self.sheets.entry(zoom).and_modify(|sheet| sheet.put(at.into(), &tile, freshness));
+            self.revision += 1;
+        }
+        Ok(Stitched::Fully)
+    }
+
+    fn make_room(&mut self, gl: &Gl, rings: &[Ring]) -> Result<(), RenderError> {
+        let mut extents = BTreeMap::<u8, (DVec2, DVec2)>::new();
+        for ring in rings {
+            let (min, max) = ring.area.extent();
+            let extent = extents.entry(ring.tiles.zoom).or_insert((min, max));
+            *extent = (extent.0.min(min), extent.1.max(max));
+        }
+        self.sheets.retain(|zoom, _| extents.contains_key(zoom));
+        for (zoom, (min, max)) in extents {
+            // Room for the extent at any offset from the tile grid, so that a pan never needs a new texture.
+            let capacity = ((max - min) * f64::from(1 << zoom)).ceil().as_ivec2() + 1;
+            let needed = TileRange::covering(Area::between(min, max), zoom).size();
+            let fits = |sheet: &Sheet| {
+                sheet.capacity.cmpge(needed).all() && sheet.capacity.element_product() <= 2 * capacity.element_product()
+            };
+            if !self.sheets.get(&zoom).is_some_and(fits) {
+                self.sheets.remove(&zoom);
+                let texture = Texture::new(gl, Format::Heights, capacity.as_uvec2() * TILE_SIZE as u32)?;
+                self.sheets
+                    .insert(zoom, Sheet { texture, capacity, slots: vec![None; capacity.element_product() as usize] });
+            }
+        }
+        Ok(())
+    }
+
+    /// Forgets which tiles are in place, for they belong to another terrain.
+    pub fn invalidate(&mut self) {
+        self.sheets.values_mut().for_each(|sheet| sheet.slots.fill(None));
+    }
+
+    fn slots<'a>(&'a self, ring: &'a Ring) -> impl Iterator<Item = Slot> + 'a {
+        let sheet = self.sheets.get(&ring.tiles.zoom);
+        places(ring).filter_map(move |at| sheet?.slot(at))
+    }
+
+    /// Whether some of a ring has not arrived in any form.
+    pub fn awaits(&self, ring: &Ring) -> bool {
+        self.slots(ring).any(|slot| slot.freshness == Freshness::Awaited)
+    }
+
+    pub fn relief(&self, rings: &[Ring]) -> Relief {
+        let lowest = rings
+            .iter()
+            .take(1)
+            .flat_map(|ring| self.slots(ring))
+            .fold(f32::INFINITY, |low, slot| low.min(slot.lowest));
+        let highest = |ring| self.slots(ring).fold(Tile::VOID, |high, slot| high.max(slot.highest)).into();
+        Relief { lowest: lowest.into(), highest: rings.iter().map(highest).collect() }
+    }
+
+    /// Sets `_ring.glsl` up for a frame at the patch's centre whose first axis runs along `forward`.
+    pub fn bind(&self, pass: &mut Pass, ring: &Ring, patch: &Patch, forward: DVec2) {
+        let Some(sheet) = self.sheets.get(&ring.tiles.zoom) else { return };
+        let size = sheet.texture.size().as_dvec2();
+        let per_unit = texels_at(ring.tiles.zoom) / size;
+        let turn = DMat2::from_cols(forward, forward.perp());
+        pass.texture("u_heights", &sheet.texture)
+            .set("u_ring_size", size)
+            .set("u_ring_origin", (patch.area.centre.0 * per_unit).rem_euclid(DVec2::ONE))
+            .set("u_ring_axes", DMat2::from_diagonal(per_unit / patch.texels()) * turn);
+    }
+}
+
+impl Sheet {
+    fn index(&self, at: IVec2) -> usize {
+        let place = at.rem_euclid(self.capacity);
+        (place.y * self.capacity.x + place.x) as usize
+    }
+
+    fn slot(&self, at: IVec2) -> Option<Slot> {
+        self.slots[self.index(at)].filter(|slot| slot.at == at)
+    }
+
+    fn put(&mut self, at: IVec2, tile: &Tile, freshness: Freshness) {
+        let (index, side) = (self.index(at), TILE_SIZE as u32);
+        let void_already = self.slots[index].is_some_and(|slot| slot.highest == Tile::VOID);
+        if !(void_already && tile.highest() == Tile::VOID) {
+            self.texture.write(at.rem_euclid(self.capacity).as_uvec2() * side, UVec2::splat(side), tile.heights());
+        }
+        self.slots[index] = Some(Slot { at, freshness, lowest: tile.lowest(), highest: tile.highest() });
+    }
+}

@@ -1,0 +1,84 @@
+//! The GPU back end of the raster commands.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use glam::UVec2;
+
+use super::{
+    RenderError,
+    gl::Egl,
+    panel::{Framing, HARD, Panel, SOFT, Studio, TICKS_PER_HOUR},
+};
+use crate::{geo::TileId, sun::Sun, sweep::Block, terrain::Tile};
+
+/// Shades blocks through EGL, on the thread that made it. One instance serves one terrain: it keeps uploaded tiles.
+pub struct Offscreen {
+    studio: Studio,
+    panel: Option<Panel>,
+}
+
+impl Offscreen {
+    pub fn new() -> Result<Self, RenderError> {
+        Ok(Self { studio: Studio::new(Egl::gl()?), panel: None })
+    }
+
+    /// The driver's name for the GPU or the software rasteriser.
+    pub fn renderer_name(&self) -> String {
+        self.studio.programs.gl.renderer_name()
+    }
+
+    pub fn is_hardware(&self) -> bool {
+        let name = self.renderer_name().to_lowercase();
+        !["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|software| name.contains(software))
+    }
+
+    /// For each pixel, row by row: the share of the sun's disc that shows if `soft`, else 1 where its centre does.
+    /// Unknown ground is NaN. `tiles` holds those of the block's rings.
+    pub fn sunlight(
+        &mut self,
+        block: &Block,
+        tiles: &HashMap<TileId, Arc<Tile>>,
+        sun: Sun,
+        soft: bool,
+    ) -> Result<Vec<f32>, RenderError> {
+        let (studio, panel) = self.frame(block, tiles)?;
+        panel.light(studio, sun, if soft { SOFT } else { HARD })?;
+        panel.draw_sunlight(studio)?;
+        studio.programs.gl.finish()?;
+        Ok(panel.read(UVec2::ZERO, block.pixels.size, |share| {
+            if soft { share as f32 / 255.0 } else { f32::from(share >= 128) }
+        }))
+    }
+
+    /// For each pixel, the sum of the hours of those `suns` whose centre shows. Unknown ground is NaN.
+    pub fn hours(
+        &mut self,
+        block: &Block,
+        tiles: &HashMap<TileId, Arc<Tile>>,
+        suns: &[(Sun, f64)],
+    ) -> Result<Vec<f32>, RenderError> {
+        let (studio, panel) = self.frame(block, tiles)?;
+        // A first pass that adds nothing still tells known ground from unknown.
+        panel.add_hours(studio, 0.0, true)?;
+        for &(sun, hours) in suns {
+            panel.light(studio, sun, HARD)?;
+            if !panel.is_dark() {
+                panel.add_hours(studio, hours, false)?;
+            }
+        }
+        studio.programs.gl.finish()?;
+        Ok(panel.read(UVec2::ZERO, block.pixels.size, |ticks| (f64::from(ticks) / TICKS_PER_HOUR) as f32))
+    }
+
+    fn frame(
+        &mut self,
+        block: &Block,
+        tiles: &HashMap<TileId, Arc<Tile>>,
+    ) -> Result<(&mut Studio, &mut Panel), RenderError> {
+        let framing = Framing::new(block.patch, block.pixels);
+        self.studio.heights.stitch(&self.studio.programs.gl, &framing.rings, tiles, Duration::MAX)?;
+        let panel = self.panel.get_or_insert_with(|| Panel::new(framing.clone()));
+        panel.reframe(framing);
+        Ok((&mut self.studio, panel))
+    }
+}

@@ -1,0 +1,99 @@
+//! The last step: colouring the panels onto the map.
+
+use glam::{DMat2, DMat4, DVec2, DVec3, DVec4};
+
+use super::{
+    Camera, RenderError,
+    gl::{Pass, Texture},
+    panel::{Panel, sun_from},
+    programs::{Kind, Programs},
+};
+use crate::{geo::Area, sun::Sun};
+
+/// How the light is shown. Changing it shades nothing anew.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Style {
+    /// Of full shade, from 0 to 1.
+    pub colour: DVec3,
+    pub opacity: f64,
+    /// Draws the ground itself too, for maps without a basemap.
+    pub relief: Option<Palette>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Palette {
+    Light,
+    Dark,
+}
+
+impl Palette {
+    /// Sea, lowland, upland and summit, a column each.
+    fn colours(self) -> DMat4 {
+        let colours: [u32; 4] = match self {
+            Self::Light => [0xbfd9e8, 0xdde6c8, 0xefe6d2, 0xfffdf9],
+            Self::Dark => [0x2c4256, 0x66705c, 0x878070, 0xb4b0a8],
+        };
+        let [sea, low, up, top] = colours
+            .map(|rgb| DVec4::from(rgb.to_be_bytes().map(f64::from)) / 255.0)
+            .map(|c| DVec4::new(c.y, c.z, c.w, 1.0));
+        DMat4::from_cols(sea, low, up, top)
+    }
+}
+
+/// What the panels' pictures hold.
+pub enum Content<'a> {
+    Sunlight(Sun),
+    /// Ticks, which `scale` brings to the ramp's 0 to 1.
+    Hours {
+        scale: f64,
+        ramp: &'a Texture,
+    },
+}
+
+fn axes(area: Area) -> DMat2 {
+    DMat2::from_cols(area.right * area.half_size.x, area.right.perp() * area.half_size.y)
+}
+
+/// Draws `panels`, finest first, into the framebuffer that is bound. Each leaves out what the one before it covers.
+pub fn paint(
+    programs: &Programs,
+    panels: &[Panel],
+    content: &Content,
+    camera: &Camera,
+    style: Style,
+) -> Result<(), RenderError> {
+    let mut finer: Option<Area> = None;
+    for panel in panels {
+        let (Some(picture), area) = (&panel.picture, panel.framing.pixels.area) else { continue };
+        let relief = style.relief.zip(panel.relief_picture.as_ref());
+        let program =
+            programs.get(Kind::Paint { hours: matches!(content, Content::Hours { .. }), relief: relief.is_some() })?;
+        let mut pass = Pass::onscreen(&program);
+        camera.bind(&mut pass);
+        match *content {
+            Content::Sunlight(sun) => pass.set("u_sun", sun_from(camera.origin, sun)),
+            Content::Hours { scale, ramp } => pass.set("u_scale", scale).texture("u_ramp", ramp),
+        };
+        if let Some((palette, relief)) = relief {
+            pass.set("u_palette", palette.colours()).texture("u_relief", relief);
+        }
+        // The globe has no copies, and its tiles are numbered as in the first world.
+        let centre = if camera.globe.is_some() {
+            Area { centre: camera.origin, ..area }.nearest_copy(area.centre)
+        } else {
+            area.centre
+        };
+        let divisions: u32 = if camera.globe.is_some() || panel.framing.patch.is_wide() { 48 } else { 1 };
+        pass.texture("u_picture", picture)
+            .set("u_colour", style.colour.extend(1.0) * style.opacity)
+            .set("u_hatch_size", 10.0 * camera.pixel_ratio)
+            .set("u_area_centre", centre.0 - camera.origin.0)
+            .set("u_area_axes", axes(area))
+            .set("u_finer_origin", finer.map_or(DVec2::splat(2.0), |finer| finer.local(area.centre)))
+            .set("u_finer_axes", finer.map_or(DMat2::ZERO, |finer| axes(finer).inverse() * axes(area)))
+            .set("u_divisions", divisions as i32)
+            .triangles(2 * divisions * divisions);
+        finer = Some(area);
+    }
+    Ok(())
+}

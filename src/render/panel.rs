@@ -1,0 +1,193 @@
+//! A picture of the light on one patch.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DMat2, DMat3, DVec2, DVec3, UVec2};
+
+use super::{
+    RenderError,
+    ceiling::{Plan, Scratch, bind_sweep},
+    gl::{Format, Pass, Target},
+    heights::Heights,
+    programs::{Kind, Method, Programs},
+};
+use crate::{
+    geo::{Degrees, EARTH_RADIUS, Mercator},
+    sun::{DISC_RADIUS, Sun},
+    sweep::{Grid, Patch, Relief, Ring, Sweep},
+};
+
+/// Suns this far above and below the true one get a ceiling each. For a soft edge they are the disc's rim; for a
+/// hard one they bracket the difference in refraction between valley and summit.
+pub const SOFT: Degrees = DISC_RADIUS;
+pub const HARD: Degrees = Degrees(0.05);
+
+/// Sums of sunshine count in ticks of two seconds, so that a year of them fits three bytes.
+pub const TICKS_PER_HOUR: f64 = 1800.0;
+
+/// What all panels of a context share.
+pub struct Studio {
+    pub programs: Programs,
+    pub heights: Heights,
+    scratch: Scratch,
+}
+
+impl Studio {
+    pub fn new(gl: super::gl::Gl) -> Self {
+        Self { programs: Programs::new(gl), heights: Heights::default(), scratch: Scratch::default() }
+    }
+}
+
+/// The ground that a panel shades, and the pixels that it makes of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Framing {
+    pub patch: Patch,
+    pub rings: Vec<Ring>,
+    /// These may be turned, and lie within the patch.
+    pub pixels: Grid,
+}
+
+impl Framing {
+    pub fn new(patch: Patch, pixels: Grid) -> Self {
+        Self { rings: patch.rings(), patch, pixels }
+    }
+}
+
+pub struct Panel {
+    pub framing: Framing,
+    /// Sunlight, or a sum of ticks.
+    pub picture: Option<Target>,
+    pub relief_picture: Option<Target>,
+    /// The other half of a running sum.
+    spare: Option<Target>,
+    ceiling: Option<Target>,
+    light: Option<Light>,
+}
+
+/// The sun that the ceiling was made for.
+struct Light {
+    sun: Sun,
+    sweep: Option<Sweep>,
+    relief: Relief,
+}
+
+/// The earth-fixed direction of the sun, turned so that `origin` has longitude 0.
+pub fn sun_from(origin: Mercator, sun: Sun) -> DVec3 {
+    DMat3::from_rotation_z(-origin.to_lon_lat().lon.to_radians()) * sun.direction()
+}
+
+/// Mercator radians north of the equator.
+pub fn northing(position: Mercator) -> f64 {
+    PI - TAU * position.0.y
+}
+
+impl Panel {
+    pub fn new(framing: Framing) -> Self {
+        Self { framing, picture: None, relief_picture: None, spare: None, ceiling: None, light: None }
+    }
+
+    /// Turns to other ground, keeping the targets.
+    pub fn reframe(&mut self, framing: Framing) {
+        (self.framing, self.light) = (framing, None);
+    }
+
+    /// Makes the ceiling for `sun`, which the passes that follow read.
+    pub fn light(&mut self, studio: &mut Studio, sun: Sun, spread: Degrees) -> Result<(), RenderError> {
+        let Framing { patch, rings, .. } = &self.framing;
+        let relief = studio.heights.relief(rings);
+        let sweep = Sweep::new(patch, rings, &relief, sun, spread);
+        if let Some(sweep) = &sweep {
+            let plan = Plan { patch, rings, relief: &relief, sweep, spread };
+            plan.draw(&studio.programs, &studio.heights, &mut studio.scratch, &mut self.ceiling)?;
+        }
+        self.light = Some(Light { sun, sweep, relief });
+        Ok(())
+    }
+
+    fn sweep(&self) -> Option<&Sweep> {
+        self.light.as_ref()?.sweep.as_ref()
+    }
+
+    pub fn method(&self) -> Method {
+        if self.sweep().is_some() { Method::Swept } else { Method::Marched }
+    }
+
+    /// Whether the sun that was lit last reaches none of the patch.
+    pub fn is_dark(&self) -> bool {
+        self.sweep().is_none() && !self.framing.patch.is_wide()
+    }
+
+    /// Sets up `sunClearance` and the finest ring. Returns the matrix from Mercator offsets to their frame.
+    pub fn bind_light(&self, pass: &mut Pass, heights: &Heights) -> DMat2 {
+        let Framing { patch, rings, .. } = &self.framing;
+        pass.set("u_lead", patch.lead());
+        if let (Some(sweep), Some(ceiling)) = (self.sweep(), &self.ceiling) {
+            bind_sweep(pass, sweep);
+            pass.texture("u_ceiling", ceiling);
+        } else if let Some(Light { sun, relief, .. }) = &self.light {
+            pass.set("u_sun", sun_from(patch.area.centre, *sun))
+                .set("u_reach", rings[0].reach)
+                .set("u_highest", relief.highest[0]);
+        }
+        self.bind_ground(pass, heights, self.sweep().map_or(DVec2::X, |sweep| sweep.forward))
+    }
+
+    fn bind_ground(&self, pass: &mut Pass, heights: &Heights, forward: DVec2) -> DMat2 {
+        let Framing { patch, rings, .. } = &self.framing;
+        heights.bind(pass, &rings[0], patch, forward);
+        pass.set("u_northing", northing(patch.area.centre)).set("u_radians_per_texel", TAU / patch.texels());
+        DMat2::from_cols(forward, forward.perp()).transpose() * patch.texels()
+    }
+
+    fn fill_picture(&self, pass: &mut Pass, to_frame: DMat2) {
+        let Framing { patch, pixels, .. } = &self.framing;
+        let (right, pixel) = (pixels.area.right, pixels.pixel_size());
+        pass.set("u_picture_origin", to_frame * (pixels.area.position(DVec2::NEG_ONE).0 - patch.area.centre.0))
+            .set("u_picture_axes", to_frame * DMat2::from_cols(right * pixel.x, right.perp() * pixel.y))
+            .fill();
+    }
+
+    /// Draws the share of the sun's disc that each pixel sees.
+    pub fn draw_sunlight(&mut self, studio: &Studio) -> Result<(), RenderError> {
+        let (program, size) = (studio.programs.get(Kind::Sunlight(self.method()))?, self.framing.pixels.size);
+        self.spare = None;
+        let target = Target::exact(&mut self.picture, &studio.programs.gl, Format::Colour, size)?;
+        let mut pass = Pass::offscreen(&program, target, size);
+        let to_frame = self.bind_light(&mut pass, &studio.heights);
+        self.fill_picture(&mut pass, to_frame);
+        Ok(())
+    }
+
+    /// Adds `hours` to every pixel that sees the sun's centre; with `first`, to a sum of nothing.
+    pub fn add_hours(&mut self, studio: &Studio, hours: f64, first: bool) -> Result<(), RenderError> {
+        let (gl, size) = (&studio.programs.gl, self.framing.pixels.size);
+        let program = studio.programs.get(Kind::Hours(self.method()))?;
+        std::mem::swap(&mut self.picture, &mut self.spare);
+        let sum = Target::exact(&mut self.spare, gl, Format::Colour, size)?;
+        let mut pass = Pass::offscreen(&program, Target::exact(&mut self.picture, gl, Format::Colour, size)?, size);
+        pass.texture("u_sum", sum).set("u_first", first).set("u_ticks", (hours * TICKS_PER_HOUR).round() as u32);
+        let to_frame = self.bind_light(&mut pass, &studio.heights);
+        self.fill_picture(&mut pass, to_frame);
+        Ok(())
+    }
+
+    /// Draws the ground's shape, which does not depend on the sun.
+    pub fn draw_relief(&mut self, studio: &Studio) -> Result<(), RenderError> {
+        let (program, Framing { patch, pixels, .. }) = (studio.programs.get(Kind::Relief)?, &self.framing);
+        let target = Target::exact(&mut self.relief_picture, &studio.programs.gl, Format::Colour, pixels.size)?;
+        let mut pass = Pass::offscreen(&program, target, pixels.size);
+        let span = 1.5 * patch.lead();
+        pass.set("u_span", span).set("u_span_metres", span * TAU * EARTH_RADIUS / patch.texels());
+        let to_frame = self.bind_ground(&mut pass, &studio.heights, DVec2::X);
+        self.fill_picture(&mut pass, to_frame);
+        Ok(())
+    }
+
+    /// A rectangle of the picture as `value` makes each pixel's three bytes out, with NaN for unknown ground.
+    pub fn read(&self, origin: UVec2, size: UVec2, value: impl Fn(u32) -> f32) -> Vec<f32> {
+        let pixels = self.picture.iter().flat_map(|picture| picture.read(origin, size));
+        pixels
+            .map(|[r, g, b, known]| if known == 0 { f32::NAN } else { value(u32::from_le_bytes([r, g, b, 0])) })
+            .collect()
+    }
+}

@@ -1,0 +1,136 @@
+//! Which shader files make which program. Each is compiled when it is first needed.
+
+use std::{
+    cell::RefCell,
+    collections::{HashMap, hash_map::Entry},
+    rc::Rc,
+};
+
+use super::{
+    RenderError,
+    ceiling::{BLOCK_CELLS, FOLD},
+    gl::{Gl, Program},
+};
+use crate::{
+    geo::{EARTH_RADIUS, OPTICAL_RADIUS},
+    sun::DISC_RADIUS,
+    sweep::{CELL_LENGTH, MAX_REACH},
+};
+
+macro_rules! glsl {
+    ($name:literal) => {
+        include_str!(concat!("../../shaders/", $name, ".glsl"))
+    };
+}
+
+const BYTES: &str = glsl!("_bytes");
+const COVER: &str = glsl!("cover.vertex");
+const PICTURE: &str = glsl!("_picture");
+const PROJECT: &str = glsl!("_project");
+const RING: &str = glsl!("_ring");
+const SUN: &str = glsl!("_sun");
+const SWEEP: &str = glsl!("_sweep");
+
+/// How a place finds out whether it is lit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Method {
+    Swept,
+    Marched,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scan {
+    Gather,
+    Carry,
+    Spread,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Leg,
+    Cells,
+    Scan(Scan),
+    Sunlight(Method),
+    Hours(Method),
+    Relief,
+    Paint { hours: bool, relief: bool },
+}
+
+impl Kind {
+    /// The parts of the vertex and of the fragment shader, in order.
+    fn parts(self) -> (Vec<&'static str>, Vec<&'static str>) {
+        let lit = |method, main: &[&'static str]| match method {
+            Method::Swept => [&[RING, SUN, SWEEP, glsl!("_swept_light")], main].concat(),
+            Method::Marched => [&[RING, SUN, glsl!("_marched_light")], main].concat(),
+        };
+        let define = |on, line| if on { line } else { "" };
+        let fragment = match self {
+            Self::Leg => vec![RING, SUN, SWEEP, glsl!("leg.fragment")],
+            Self::Cells => vec![RING, SUN, SWEEP, glsl!("cells.fragment")],
+            Self::Scan(step) => {
+                let step = ["#define GATHER", "#define CARRY", "#define SPREAD"][step as usize];
+                vec![step, SUN, SWEEP, glsl!("scan.fragment")]
+            }
+            Self::Sunlight(method) => lit(method, &[PICTURE, glsl!("sunlight.fragment")]),
+            Self::Hours(method) => lit(method, &[PICTURE, BYTES, glsl!("hours.fragment")]),
+            Self::Relief => vec![RING, SUN, PICTURE, glsl!("relief.fragment")],
+            Self::Paint { hours, relief } => {
+                let fragment = vec![
+                    define(hours, "#define HOURS"),
+                    define(relief, "#define RELIEF"),
+                    BYTES,
+                    glsl!("paint.fragment"),
+                ];
+                return (vec![SUN, PROJECT, glsl!("paint.vertex")], fragment);
+            }
+        };
+        (vec![COVER], fragment)
+    }
+}
+
+/// A whole shader: the version, the constants that Rust and GLSL share, and `parts`.
+pub fn shader_source(gl: &Gl, parts: &[&str]) -> String {
+    let mut source = String::from("#version 300 es\n");
+    for kind in ["float", "int", "sampler2D", "usampler2D"] {
+        source += &format!("precision highp {kind};\n");
+    }
+    for (name, value) in [
+        ("PI", std::f64::consts::PI),
+        ("EARTH_RADIUS", EARTH_RADIUS),
+        ("OPTICAL_RADIUS", OPTICAL_RADIUS),
+        ("MAX_REACH", MAX_REACH),
+        ("DISC_RADIUS", DISC_RADIUS.radians()),
+    ] {
+        source += &format!("const float {name} = float({value});\n");
+    }
+    for (name, value) in [("CELL_LENGTH", CELL_LENGTH as u32), ("BLOCK_CELLS", BLOCK_CELLS), ("FOLD", FOLD)] {
+        source += &format!("const int {name} = {value};\n");
+    }
+    if gl.float_filtering {
+        source += "#define FLOAT_FILTERING\n";
+    }
+    source + &parts.join("\n")
+}
+
+/// A context with the programs that have been compiled in it.
+pub struct Programs {
+    pub gl: Gl,
+    compiled: RefCell<HashMap<Kind, Rc<Program>>>,
+}
+
+impl Programs {
+    pub fn new(gl: Gl) -> Self {
+        Self { gl, compiled: RefCell::default() }
+    }
+
+    pub fn get(&self, kind: Kind) -> Result<Rc<Program>, RenderError> {
+        match self.compiled.borrow_mut().entry(kind) {
+            Entry::Occupied(entry) => Ok(entry.get().clone()),
+            Entry::Vacant(entry) => {
+                let (vertex, fragment) = kind.parts();
+                let [vertex, fragment] = [vertex, fragment].map(|parts| shader_source(&self.gl, &parts));
+                Ok(entry.insert(Rc::new(Program::new(&self.gl, &format!("{kind:?}"), &vertex, &fragment)?)).clone())
+            }
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! A live view: it shades only when the sun, the terrain or the view has changed.
+
+use std::time::Duration;
+
+use glam::{DVec2, UVec2};
+
+use super::{
+    Camera, Period, RenderError, Style, TileSupply,
+    gl::{Format, Gl, Texture},
+    heights::{Stitched, places},
+    layout::{Limits, layout},
+    paint::{Content, paint},
+    panel::{Framing, HARD, Panel, SOFT, Studio, TICKS_PER_HOUR},
+};
+use crate::{
+    geo::{Mercator, TileId},
+    sun::Sun,
+    sweep::{Grid, Ring},
+};
+
+/// What a scene is to show.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subject {
+    /// Markers follow this sun even while hours are shown.
+    pub sun: Sun,
+    pub period: Option<Period>,
+    pub style: Style,
+}
+
+/// What the panels hold.
+#[derive(Clone, PartialEq)]
+struct Shaded {
+    heights: u64,
+    sun: Sun,
+    sum: Option<Sum>,
+}
+
+/// A sum of sunshine, perhaps unfinished.
+#[derive(Clone, Copy, PartialEq)]
+struct Sum {
+    period: Period,
+    steps: u32,
+    hours: f64,
+    /// The hours at the top of the colour ramp.
+    top: f64,
+}
+
+pub struct Scene {
+    pub(super) studio: Studio,
+    pub(super) panels: Vec<Panel>,
+    /// The view that is wanted. The panels keep the last one until its terrain is there.
+    view: Option<(Camera, Limits)>,
+    framings: Vec<Framing>,
+    shaded: Option<Shaded>,
+    ramp: Texture,
+    /// Counts the changes to what [`Scene::paint`] draws from.
+    pub revision: u32,
+    /// Whether the panels' ceilings are those of the wanted view and sun.
+    pub(super) lit: bool,
+}
+
+impl Scene {
+    /// The colours of no sun through to the most, evenly spaced. They rise in lightness, so any eye can order them.
+    pub const RAMP: [[u8; 4]; 7] = [
+        [0x1b, 0x1f, 0x4b, 255],
+        [0x2f, 0x45, 0x8a, 255],
+        [0x4a, 0x73, 0xa8, 255],
+        [0x8c, 0x9b, 0xa3, 255],
+        [0xd4, 0xb3, 0x6a, 255],
+        [0xf9, 0xd2, 0x4f, 255],
+        [0xff, 0xf6, 0xb8, 255],
+    ];
+
+    pub fn new(gl: Gl) -> Result<Self, RenderError> {
+        let ramp = Texture::new(&gl, Format::Colour, UVec2::new(Self::RAMP.len() as u32, 1))?;
+        ramp.write(UVec2::ZERO, ramp.size(), &Self::RAMP);
+        Ok(Self {
+            studio: Studio::new(gl),
+            panels: Vec::new(),
+            view: None,
+            framings: Vec::new(),
+            shaded: None,
+            ramp,
+            revision: 0,
+            lit: false,
+        })
+    }
+
+    /// Turns to a view. Returns whether that is a new one.
+    pub fn look(&mut self, camera: Camera, detail_zoom: u8, max_pixel_ratio: f64) -> bool {
+        let limits =
+            Limits { detail_zoom, max_pixel_ratio, max_texture_size: self.studio.programs.gl.max_texture_size };
+        let changed = self.view.replace((camera, limits)) != Some((camera, limits));
+        if changed {
+            self.framings = layout(&camera, limits);
+        }
+        changed
+    }
+
+    pub fn camera(&self) -> Option<&Camera> {
+        self.view.as_ref().map(|(camera, _)| camera)
+    }
+
+    fn rings(&self) -> Vec<Ring> {
+        self.framings.iter().flat_map(|framing| framing.rings.iter().copied()).collect()
+    }
+
+    /// The tiles that the view needs under any sun, in the order to load them: coarse first, and from the middle out.
+    pub fn wanted_tiles(&self) -> Vec<TileId> {
+        let mut tiles = Vec::new();
+        for ring in self.rings() {
+            let (zoom, middle) = (ring.tiles.zoom, ring.area.centre.0 * f64::from(1 << ring.tiles.zoom) - 0.5);
+            let distance = |at: glam::IVec2| (at.as_dvec2().distance(middle) * 16.0) as u32;
+            tiles.extend(places(&ring).filter_map(|at| Some((zoom, distance(at), TileId::wrapped(zoom, at)?))));
+        }
+        tiles.sort_unstable();
+        let mut seen = std::collections::HashSet::new();
+        tiles.into_iter().map(|(.., id)| id).filter(|&id| seen.insert(id)).collect()
+    }
+
+    /// Forgets the uploaded tiles. The old picture stays until the new terrain is there.
+    pub fn replace_terrain(&mut self) {
+        self.studio.heights.invalidate();
+    }
+
+    /// Brings the panels up to date, spending about `budget` on uploads and adding at most `steps` suns to a sum.
+    /// Returns whether all that `supply` has is now shown; if not, call it again next frame.
+    pub fn prepare(
+        &mut self,
+        supply: &impl TileSupply,
+        subject: &Subject,
+        budget: Duration,
+        steps: u32,
+    ) -> Result<bool, RenderError> {
+        let rings = self.rings();
+        let stitched = self.studio.heights.stitch(&self.studio.programs.gl, &rings, supply, budget)?;
+        let awaited = self.framings.iter().any(|framing| self.studio.heights.awaits(&framing.rings[0]));
+        let same_light = self.shaded.as_ref().is_none_or(|shaded| shaded.sun == subject.sun);
+        if stitched == Stitched::Partly || awaited && same_light {
+            self.lit = false;
+            return Ok(stitched == Stitched::Fully);
+        }
+
+        let moved = !self.panels.iter().map(|panel| &panel.framing).eq(&self.framings);
+        let before = self.shaded.take().filter(|shaded| !moved && shaded.heights == self.studio.heights.revision);
+        if moved {
+            self.panels.truncate(self.framings.len());
+            for (index, framing) in self.framings.iter().cloned().enumerate() {
+                match self.panels.get_mut(index) {
+                    Some(panel) => panel.reframe(framing),
+                    None => self.panels.push(Panel::new(framing)),
+                }
+            }
+        }
+        for panel in &mut self.panels {
+            if subject.style.relief.is_none() {
+                panel.relief_picture = None;
+            } else if before.is_none() || panel.relief_picture.is_none() {
+                panel.draw_relief(&self.studio)?;
+            }
+        }
+
+        let begun = before.as_ref().and_then(|shaded| shaded.sum);
+        let sum = subject.period.map(|period| self.add_hours(period, begun, steps)).transpose()?;
+        let shaded = Shaded { heights: self.studio.heights.revision, sun: subject.sun, sum };
+        if before.as_ref() != Some(&shaded) {
+            for panel in &mut self.panels {
+                panel.light(&mut self.studio, subject.sun, SOFT)?;
+                if sum.is_none() {
+                    panel.draw_sunlight(&self.studio)?;
+                }
+            }
+            self.revision = self.revision.wrapping_add(1);
+        }
+        (self.shaded, self.lit) = (Some(shaded), true);
+        Ok(stitched == Stitched::Fully && sum.is_none_or(|sum| sum.steps == sum.period.steps()))
+    }
+
+    fn add_hours(&mut self, period: Period, begun: Option<Sum>, mut steps: u32) -> Result<Sum, RenderError> {
+        let mut sum = begun.filter(|sum| sum.period == period).unwrap_or_else(|| {
+            // The longest day in view is at its northern or its southern edge.
+            let edges =
+                self.panels.iter().take(1).flat_map(|panel| <[DVec2; 2]>::from(panel.framing.pixels.area.extent()));
+            let daylight = edges.map(|edge| period.daylight(Mercator(edge).to_lon_lat())).fold(0.0, f64::max);
+            let unit = 10f64.powf((daylight / 3.0).log10().floor().max(0.0));
+            Sum { period, steps: 0, hours: 0.0, top: (daylight / unit).ceil().max(1.0) * unit }
+        });
+        while steps > 0 && sum.steps < period.steps() {
+            let mut worked = false;
+            if let Some((sun, hours)) = period.step(sum.steps) {
+                for panel in &mut self.panels {
+                    panel.light(&mut self.studio, sun, HARD)?;
+                    if sum.steps == 0 || !panel.is_dark() {
+                        panel.add_hours(&self.studio, hours, sum.steps == 0)?;
+                        worked = true;
+                    }
+                }
+                sum.hours += hours;
+            }
+            sum.steps += 1;
+            steps -= u32::from(worked);
+        }
+        Ok(sum)
+    }
+
+    fn sum(&self) -> Option<Sum> {
+        self.shaded.as_ref()?.sum
+    }
+
+    /// The share of the period that has been added up, and the hours at the top of the colour ramp.
+    pub fn hours_progress(&self) -> Option<(f64, f64)> {
+        self.sum().map(|sum| (f64::from(sum.steps) / f64::from(sum.period.steps()), sum.top))
+    }
+
+    /// Draws into the framebuffer that is bound. `camera` may show any part of the view, such as one terrain tile.
+    pub fn paint(&self, camera: &Camera, style: Style) -> Result<(), RenderError> {
+        let Some(shaded) = &self.shaded else { return Ok(()) };
+        let content = match shaded.sum {
+            Some(sum) => Content::Hours { scale: sum.hours_per_tick() / sum.top, ramp: &self.ramp },
+            None => Content::Sunlight(shaded.sun),
+        };
+        paint(&self.studio.programs, &self.panels, &content, camera, style)
+    }
+
+    /// The hours, or else the share of the sun's disc, shown at a place. This waits for the GPU.
+    pub fn value_at(&self, position: Mercator) -> Option<f32> {
+        let panel = self.panels.iter().find(|panel| panel.framing.pixels.area.contains(position))?;
+        let Grid { area, size } = panel.framing.pixels;
+        let pixel = ((area.local(area.nearest_copy(position)) + 1.0) / 2.0 * size.as_dvec2()).as_uvec2().min(size - 1);
+        self.read(panel, pixel, UVec2::ONE).pop().filter(|value| !value.is_nan())
+    }
+
+    /// As [`Scene::value_at`], for every pixel of the finest panel, with NaN for unknown ground.
+    pub fn values(&self) -> Option<(Grid, Vec<f32>)> {
+        let panel = self.panels.first()?;
+        Some((panel.framing.pixels, self.read(panel, UVec2::ZERO, panel.framing.pixels.size)))
+    }
+
+    fn read(&self, panel: &Panel, origin: UVec2, size: UVec2) -> Vec<f32> {
+        let unit = self.sum().map_or(1.0 / 255.0, Sum::hours_per_tick);
+        panel.read(origin, size, |count| (f64::from(count) * unit) as f32)
+    }
+}
+
+impl Sum {
+    /// An unfinished sum is scaled up to the whole period.
+    fn hours_per_tick(self) -> f64 {
+        self.period.hours() / self.hours / TICKS_PER_HOUR
+    }
+}
