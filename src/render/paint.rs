@@ -77,17 +77,11 @@ pub fn paint(
         if let Some((palette, relief)) = relief {
             pass.set("u_palette", palette.colours()).texture("u_relief", relief);
         }
-        // The globe has no copies, and its tiles are numbered as in the first world.
-        let centre = if camera.globe.is_some() {
-            Area { centre: camera.origin, ..area }.nearest_copy(area.centre)
-        } else {
-            area.centre
-        };
         let divisions: u32 = if camera.globe.is_some() || panel.framing.patch.is_wide() { 48 } else { 1 };
         pass.texture("u_picture", picture)
             .set("u_colour", style.colour.extend(1.0) * style.opacity)
             .set("u_hatch_size", 10.0 * camera.pixel_ratio)
-            .set("u_area_centre", centre.0 - camera.origin.0)
+            .set("u_area_centre", area.centre.0 - camera.origin.0)
             .set("u_area_axes", axes(area))
             .set("u_finer_origin", finer.map_or(DVec2::splat(2.0), |finer| finer.local(area.centre)))
             .set("u_finer_axes", finer.map_or(DMat2::ZERO, |finer| axes(finer).inverse() * axes(area)))

@@ -12,7 +12,7 @@ use super::{
     programs::{Kind, Method, Programs},
 };
 use crate::{
-    geo::{Degrees, EARTH_RADIUS, Mercator},
+    geo::{Area, Degrees, EARTH_RADIUS, Mercator},
     sun::{DISC_RADIUS, Sun},
     sweep::{Grid, Patch, Relief, Ring, Sweep},
 };
@@ -139,9 +139,8 @@ impl Panel {
         DMat2::from_cols(forward, forward.perp()).transpose() * patch.texels()
     }
 
-    fn fill_picture(&self, pass: &mut Pass, to_frame: DMat2) {
-        let Framing { patch, pixels, .. } = &self.framing;
-        let (right, pixel) = (pixels.area.right, pixels.pixel_size());
+    fn fill(&self, pass: &mut Pass, pixels: Grid, to_frame: DMat2) {
+        let (patch, right, pixel) = (&self.framing.patch, pixels.area.right, pixels.pixel_size());
         pass.set("u_picture_origin", to_frame * (pixels.area.position(DVec2::NEG_ONE).0 - patch.area.centre.0))
             .set("u_picture_axes", to_frame * DMat2::from_cols(right * pixel.x, right.perp() * pixel.y))
             .fill();
@@ -154,8 +153,21 @@ impl Panel {
         let target = Target::exact(&mut self.picture, &studio.programs.gl, Format::Colour, size)?;
         let mut pass = Pass::offscreen(&program, target, size);
         let to_frame = self.bind_light(&mut pass, &studio.heights);
-        self.fill_picture(&mut pass, to_frame);
+        self.fill(&mut pass, self.framing.pixels, to_frame);
         Ok(())
+    }
+
+    /// Whether the sun's centre shows at one position, whatever the picture holds. This waits for the GPU.
+    pub fn probe(&self, studio: &Studio, position: Mercator) -> Result<Option<bool>, RenderError> {
+        let program = studio.programs.get(Kind::Sunlight(self.method()))?;
+        let target = Target::new(&studio.programs.gl, Format::Colour, UVec2::ONE)?;
+        let mut pass = Pass::offscreen(&program, &target, UVec2::ONE);
+        let to_frame = self.bind_light(&mut pass, &studio.heights);
+        self.fill(&mut pass, Grid { area: Area::between(position.0, position.0), size: UVec2::ONE }, to_frame);
+        Ok(target
+            .read(UVec2::ZERO, UVec2::ONE)
+            .pop()
+            .and_then(|[share, .., known]| (known > 0).then_some(share >= 128)))
     }
 
     /// Adds `hours` to every pixel that sees the sun's centre; with `first`, to a sum of nothing.
@@ -167,7 +179,7 @@ impl Panel {
         let mut pass = Pass::offscreen(&program, Target::exact(&mut self.picture, gl, Format::Colour, size)?, size);
         pass.texture("u_sum", sum).set("u_first", first).set("u_ticks", (hours * TICKS_PER_HOUR).round() as u32);
         let to_frame = self.bind_light(&mut pass, &studio.heights);
-        self.fill_picture(&mut pass, to_frame);
+        self.fill(&mut pass, self.framing.pixels, to_frame);
         Ok(())
     }
 
@@ -179,7 +191,7 @@ impl Panel {
         let span = 1.5 * patch.lead();
         pass.set("u_span", span).set("u_span_metres", span * TAU * EARTH_RADIUS / patch.texels());
         let to_frame = self.bind_ground(&mut pass, &studio.heights, DVec2::X);
-        self.fill_picture(&mut pass, to_frame);
+        self.fill(&mut pass, self.framing.pixels, to_frame);
         Ok(())
     }
 

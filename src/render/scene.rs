@@ -121,6 +121,7 @@ impl Scene {
     /// Forgets the uploaded tiles. The old picture stays until the new terrain is there.
     pub fn replace_terrain(&mut self) {
         self.studio.heights.invalidate();
+        self.view = None;
     }
 
     /// Brings the panels up to date, spending about `budget` on uploads and adding at most `steps` suns to a sum.
@@ -222,15 +223,26 @@ impl Scene {
         paint(&self.studio.programs, &self.panels, &content, camera, style)
     }
 
-    /// The hours, or else the share of the sun's disc, shown at a place. This waits for the GPU.
-    pub fn value_at(&self, position: Mercator) -> Option<f32> {
+    /// The finest panel that shows a position, and the copy of the position that lies on it.
+    fn panel_at(&self, position: Mercator) -> Option<(&Panel, Mercator)> {
         let panel = self.panels.iter().find(|panel| panel.framing.pixels.area.contains(position))?;
-        let Grid { area, size } = panel.framing.pixels;
-        let pixel = ((area.local(area.nearest_copy(position)) + 1.0) / 2.0 * size.as_dvec2()).as_uvec2().min(size - 1);
-        self.read(panel, pixel, UVec2::ONE).pop().filter(|value| !value.is_nan())
+        Some((panel, panel.framing.pixels.area.nearest_copy(position)))
     }
 
-    /// As [`Scene::value_at`], for every pixel of the finest panel, with NaN for unknown ground.
+    /// Whether the sun's centre shows at a place in view. This waits for the GPU.
+    pub fn in_sun(&self, position: Mercator) -> Result<Option<bool>, RenderError> {
+        self.panel_at(position).filter(|_| self.lit).map_or(Ok(None), |(panel, at)| panel.probe(&self.studio, at))
+    }
+
+    /// The hours shown at a place. This waits for the GPU.
+    pub fn hours_at(&self, position: Mercator) -> Option<f32> {
+        let (panel, at) = self.sum().and(self.panel_at(position))?;
+        let Grid { area, size } = panel.framing.pixels;
+        let pixel = ((area.local(at) + 1.0) / 2.0 * size.as_dvec2()).as_uvec2().min(size - 1);
+        self.read(panel, pixel, UVec2::ONE).pop().filter(|hours| !hours.is_nan())
+    }
+
+    /// The hours, or else the share of the sun's disc, at every pixel of the finest panel. Unknown ground is NaN.
     pub fn values(&self) -> Option<(Grid, Vec<f32>)> {
         let panel = self.panels.first()?;
         Some((panel.framing.pixels, self.read(panel, UVec2::ZERO, panel.framing.pixels.size)))

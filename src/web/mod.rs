@@ -1,1 +1,13 @@
-//! The wasm-bindgen surface.
+//! The wasm-bindgen surface. `www/src` wraps it; it is no public API of its own.
+
+mod loader;
+mod scene;
+mod sun;
+mod terrain;
+
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(start)]
+fn start() {
+    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+}

@@ -1,0 +1,113 @@
+//! Keeps the tiles that a live view wants coming, and cancels those that it no longer does.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc, time::Duration};
+
+use futures::future::{FutureExt, RemoteHandle};
+use wasm_bindgen::JsValue;
+use web_time::Instant;
+
+use crate::{
+    geo::TileId,
+    render::{Freshness, TileSupply},
+    terrain::{Terrain, Tile},
+};
+
+/// A failed tile is asked for again when the view has changed, but not sooner than this.
+const REST: Duration = Duration::from_secs(3);
+
+pub struct Loader {
+    pub terrain: Terrain,
+    entries: Rc<RefCell<HashMap<TileId, Entry>>>,
+    /// Called when a tile has arrived, or with a message when one has failed.
+    notify: js_sys::Function,
+}
+
+#[derive(Default)]
+struct Entry {
+    /// Held here, so that the cache cannot evict what is in view.
+    tile: Option<Arc<Tile>>,
+    failed_at: Option<Instant>,
+    /// Dropping this cancels the request.
+    request: Option<RemoteHandle<()>>,
+}
+
+impl Loader {
+    pub fn new(terrain: Terrain, notify: js_sys::Function) -> Self {
+        Self { terrain, entries: Rc::default(), notify }
+    }
+
+    /// Makes `ids` the wanted tiles, and requests the new ones in their order.
+    pub fn want(&self, ids: &[TileId]) {
+        let mut entries = self.entries.borrow_mut();
+        let mut before = std::mem::take(&mut *entries);
+        for &id in ids.iter().filter(|&&id| self.terrain.covers(id)) {
+            let mut entry =
+                before.remove(&id).unwrap_or_else(|| Entry { tile: self.terrain.cached(id), ..Entry::default() });
+            if entry.failed_at.is_none_or(|time| time.elapsed() > REST) {
+                self.request(id, &mut entry);
+            }
+            entries.insert(id, entry);
+        }
+    }
+
+    /// Asks again for the tiles that have failed.
+    pub fn retry(&self) {
+        self.entries.borrow_mut().iter_mut().for_each(|(&id, entry)| self.request(id, entry));
+    }
+
+    fn request(&self, id: TileId, entry: &mut Entry) {
+        if entry.tile.is_some() || entry.request.is_some() {
+            return;
+        }
+        let (entries, notify) = (Rc::downgrade(&self.entries), self.notify.clone());
+        let (task, handle) = self
+            .terrain
+            .tile(id)
+            .map(move |result| {
+                let message = result.as_ref().err().map_or(JsValue::UNDEFINED, |error| error.to_string().into());
+                if let Some(entries) = entries.upgrade() {
+                    entries.borrow_mut().insert(
+                        id,
+                        Entry { failed_at: result.is_err().then(Instant::now), tile: result.ok(), request: None },
+                    );
+                }
+                notify.call1(&JsValue::UNDEFINED, &message).ok();
+            })
+            .remote_handle();
+        entry.request = Some(handle);
+        wasm_bindgen_futures::spawn_local(task);
+    }
+
+    /// How many of the wanted tiles have arrived, are on their way, and have failed.
+    pub fn counts(&self) -> [u32; 3] {
+        self.entries.borrow().values().fold([0; 3], |mut counts, entry| {
+            counts[if entry.tile.is_some() {
+                0
+            } else if entry.request.is_some() {
+                1
+            } else {
+                2
+            }] += 1;
+            counts
+        })
+    }
+}
+
+impl TileSupply for Loader {
+    fn freshness(&self, id: TileId) -> Freshness {
+        match self.entries.borrow().get(&id) {
+            Some(Entry { failed_at: Some(_), .. }) => Freshness::Failed,
+            Some(Entry { tile: None, .. }) => {
+                self.terrain.stand_in_zoom(id).map_or(Freshness::Awaited, Freshness::StandIn)
+            }
+            _ => Freshness::Exact,
+        }
+    }
+
+    fn tile(&self, id: TileId, freshness: Freshness) -> Option<Arc<Tile>> {
+        match freshness {
+            Freshness::StandIn(zoom) => self.terrain.stand_in(id, zoom),
+            _ => self.entries.borrow().get(&id)?.tile.clone(),
+        }
+    }
+}

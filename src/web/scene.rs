@@ -1,0 +1,185 @@
+use std::time::Duration;
+
+use glam::{DMat4, DVec2, DVec3, DVec4};
+use wasm_bindgen::prelude::*;
+
+use super::{loader::Loader, terrain::WebTerrain};
+use crate::{
+    geo::{Area, EARTH_RADIUS, LonLat, Mercator},
+    render::{Camera, Globe, Palette, Period, Scene, Style, Subject, gl::Gl},
+    sun::Sun,
+};
+
+/// How long one frame may spend on stitching.
+const UPLOAD_BUDGET: Duration = Duration::from_millis(8);
+
+/// A shade layer's state. Tiles and settings outlive the GL context, which comes and goes.
+#[wasm_bindgen]
+pub struct WebScene {
+    pub(super) scene: Option<Scene>,
+    loader: Option<Loader>,
+    subject: Subject,
+}
+
+/// A map's projection for one frame.
+#[wasm_bindgen]
+pub struct WebCamera(Camera);
+
+#[wasm_bindgen]
+impl WebCamera {
+    /// Looks straight down, north up, on the Mercator rectangle from (west, north) to (east, south).
+    pub fn overhead(west: f64, north: f64, east: f64, south: f64, width: f64, height: f64, pixel_ratio: f64) -> Self {
+        let area = Area::between(DVec2::new(west, north), DVec2::new(east, south));
+        Self(Camera::overhead(area, DVec2::new(width, height), pixel_ratio))
+    }
+
+    /// `matrix` takes Mercator units, heights included, to clip space.
+    pub fn perspective(
+        matrix: &[f64],
+        lon: f64,
+        lat: f64,
+        bearing: f64,
+        width: f64,
+        height: f64,
+        pixel_ratio: f64,
+    ) -> Self {
+        let metre = 1.0 / (std::f64::consts::TAU * EARTH_RADIUS * lat.to_radians().cos());
+        Self(Camera {
+            matrix: DMat4::from_cols_slice(matrix) * DMat4::from_scale(DVec3::new(1.0, 1.0, metre)),
+            globe: None,
+            origin: LonLat { lon, lat }.to_mercator(),
+            right: DVec2::from_angle(bearing.to_radians()),
+            size: DVec2::new(width, height),
+            pixel_ratio,
+            exaggeration: 0.0,
+            elevation: 0.0,
+        })
+    }
+
+    #[wasm_bindgen(js_name = setGlobe)]
+    pub fn set_globe(&mut self, matrix: &[f64], horizon: &[f64], globeness: f64) {
+        self.0.globe =
+            Some(Globe { matrix: DMat4::from_cols_slice(matrix), horizon: DVec4::from_slice(horizon), globeness });
+    }
+
+    #[wasm_bindgen(js_name = setTerrain)]
+    pub fn set_terrain(&mut self, exaggeration: f64, elevation: f64) {
+        (self.0.exaggeration, self.0.elevation) = (exaggeration, elevation);
+    }
+}
+
+#[wasm_bindgen]
+impl WebScene {
+    #[wasm_bindgen(constructor)]
+    pub fn new(time: f64) -> Result<WebScene, JsError> {
+        let style = Style { colour: DVec3::ZERO, opacity: 0.0, relief: None };
+        Ok(Self { scene: None, loader: None, subject: Subject { sun: Sun::at_unix_ms(time)?, period: None, style } })
+    }
+
+    pub fn attach(&mut self, context: web_sys::WebGl2RenderingContext) -> Result<(), JsError> {
+        self.scene = Some(Scene::new(Gl::from_webgl2(context)?)?);
+        Ok(())
+    }
+
+    pub fn detach(&mut self) {
+        self.scene = None;
+    }
+
+    /// `notify` is called when a tile has arrived, or with a message when one has failed.
+    #[wasm_bindgen(js_name = setTerrain)]
+    pub fn set_terrain(&mut self, terrain: &WebTerrain, notify: js_sys::Function) {
+        self.loader = Some(Loader::new(terrain.terrain.clone(), notify));
+        self.scene.iter_mut().for_each(Scene::replace_terrain);
+    }
+
+    #[wasm_bindgen(js_name = setTime)]
+    pub fn set_time(&mut self, time: f64) -> Result<(), JsError> {
+        self.subject.sun = Sun::at_unix_ms(time)?;
+        Ok(())
+    }
+
+    /// From, to and step in milliseconds, or nothing for the shade of one moment.
+    #[wasm_bindgen(js_name = setPeriod)]
+    pub fn set_period(&mut self, period: &[f64]) -> Result<(), JsError> {
+        self.subject.period = period.first_chunk().map(|&[from, to, step]| Period::new(from, to, step)).transpose()?;
+        Ok(())
+    }
+
+    #[wasm_bindgen(js_name = setStyle)]
+    pub fn set_style(&mut self, colour: &[f64], opacity: f64, dark_relief: Option<bool>) {
+        let relief = dark_relief.map(|dark| if dark { Palette::Dark } else { Palette::Light });
+        self.subject.style = Style { colour: DVec3::from_slice(colour), opacity, relief };
+    }
+
+    /// Shades what has changed. Returns false if it has more to do in the next frame.
+    pub fn prepare(&mut self, camera: WebCamera, max_pixel_ratio: f64, steps: u32) -> Result<bool, JsError> {
+        let (Some(scene), Some(loader)) = (&mut self.scene, &self.loader) else { return Ok(true) };
+        if scene.look(camera.0, loader.terrain.coverage().max_zoom, max_pixel_ratio) {
+            loader.want(&scene.wanted_tiles());
+        }
+        Ok(scene.prepare(loader, &self.subject, UPLOAD_BUDGET, steps)?)
+    }
+
+    pub fn paint(&self) -> Result<(), JsError> {
+        let Some((scene, camera)) = self.scene.as_ref().and_then(|scene| Some((scene, scene.camera()?))) else {
+            return Ok(());
+        };
+        Ok(scene.paint(camera, self.subject.style)?)
+    }
+
+    /// Paints the tile that a map drapes over its terrain. `x` counts on into the copies of the world.
+    #[wasm_bindgen(js_name = paintTile)]
+    pub fn paint_tile(&self, zoom: u8, x: f64, y: f64) -> Result<(), JsError> {
+        let Some(scene) = &self.scene else { return Ok(()) };
+        // The globe has one world, but a view of it may run across the antimeridian.
+        let copies = i32::from(scene.camera().is_some_and(|camera| camera.globe.is_some()));
+        let side = 0.5f64.powi(zoom.into());
+        for copy in -copies..=copies {
+            let corner = DVec2::new(x * side + f64::from(copy), y * side);
+            scene
+                .paint(&Camera::overhead(Area::between(corner, corner + side), DVec2::ONE, 2.0), self.subject.style)?;
+        }
+        Ok(())
+    }
+
+    pub fn retry(&self) {
+        self.loader.iter().for_each(Loader::retry);
+    }
+
+    /// How many tiles have arrived, are on their way, and have failed.
+    #[wasm_bindgen(js_name = tileCounts)]
+    pub fn tile_counts(&self) -> Vec<u32> {
+        self.loader.as_ref().map_or([0; 3], Loader::counts).into()
+    }
+
+    /// Changes whenever the picture does.
+    #[wasm_bindgen(getter)]
+    pub fn revision(&self) -> u32 {
+        self.scene.as_ref().map_or(0, |scene| scene.revision)
+    }
+
+    /// The share of the period that has been added up and the hours at the top of the ramp, or nothing.
+    #[wasm_bindgen(js_name = hoursProgress)]
+    pub fn hours_progress(&self) -> Vec<f64> {
+        self.scene.as_ref().and_then(Scene::hours_progress).map_or(Vec::new(), |(share, top)| vec![share, top])
+    }
+
+    /// The colours of the hours' ramp as 0xRRGGBBAA.
+    pub fn ramp() -> Vec<u32> {
+        Scene::RAMP.map(u32::from_be_bytes).into()
+    }
+
+    #[wasm_bindgen(js_name = inSun)]
+    pub fn in_sun(&self, lon: f64, lat: f64) -> Result<Option<bool>, JsError> {
+        Ok(self.scene.as_ref().map_or(Ok(None), |scene| scene.in_sun(at(lon, lat)))?)
+    }
+
+    #[wasm_bindgen(js_name = hoursAt)]
+    pub fn hours_at(&self, lon: f64, lat: f64) -> Option<f32> {
+        self.scene.as_ref()?.hours_at(at(lon, lat))
+    }
+}
+
+fn at(lon: f64, lat: f64) -> Mercator {
+    LonLat { lon, lat }.to_mercator()
+}

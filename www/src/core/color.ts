@@ -1,0 +1,13 @@
+/** Red, green, blue and alpha, each from 0 to 1. */
+export type Rgba = [number, number, number, number];
+
+let context: OffscreenCanvasRenderingContext2D | undefined;
+
+/** Reads a CSS colour in sRGB. A canvas normalises its spelling; no pixel is read back. */
+export function parseColor(css: string): Rgba {
+  if (typeof css !== 'string' || !CSS.supports('color', css)) throw new TypeError(`"${css}" is not a CSS colour.`);
+  context ??= new OffscreenCanvas(1, 1).getContext('2d')!;
+  context.fillStyle = `color-mix(in srgb, ${css} 100%, ${css})`;
+  const [red = 0, green = 0, blue = 0, alpha = 1] = (context.fillStyle.match(/-?[\d.]+(e-?\d+)?/g) ?? []).map(Number);
+  return [red, green, blue, alpha].map((channel) => Math.min(Math.max(channel, 0), 1)) as Rgba;
+}

@@ -1,0 +1,94 @@
+import type { WebTerrain } from '../../wasm/shadecast.js';
+import { init, wasm } from './wasm.js';
+
+/** Elevation tiles as TileJSON and MapLibre's `raster-dem` sources describe them. */
+export interface TileSetDescription {
+  /** URL templates with `{z}`, `{x}` and `{y}`. The first is used. */
+  tiles: string[];
+  /** 256, 512 or 514. If absent, one tile is fetched to see. */
+  tileSize?: number;
+  /** If absent, it is read off the tiles' colours. `mapbox` is Terrain-RGB. */
+  encoding?: 'terrarium' | 'mapbox' | 'terrain-rgb';
+  scheme?: 'xyz' | 'tms';
+  minzoom?: number;
+  /** 15 if absent. */
+  maxzoom?: number;
+  /** West, south, east, north. Beyond them ground is unknown and casts no shadow. */
+  bounds?: [number, number, number, number];
+  name?: string;
+  attribution?: string;
+  /** As in `TerrainOptions`. */
+  belowSeaLevel?: boolean;
+}
+
+/** `'aws'`, `'mapterhorn'`, the URL of TileJSON, a URL template, or a description. URLs may be relative to the page. */
+export type ElevationSource = string | TileSetDescription;
+
+export interface TerrainOptions {
+  /** Keeps heights below 0 m as land. Otherwise they are sea floor, and shadows fall on the water's surface. */
+  belowSeaLevel?: boolean;
+  /** Milliseconds that one request may take: 15,000 if absent. */
+  timeout?: number;
+}
+
+export interface TerrainInfo {
+  name: string;
+  /** The credit that pictures must carry. It may hold HTML links. */
+  attribution: string;
+  bounds?: [west: number, south: number, east: number, north: number];
+  center?: [lng: number, lat: number, zoom: number];
+  /** The finest zoom with detail, counted in 256 px tiles. */
+  maxZoom: number;
+}
+
+/** A source for MapLibre's `addSource`. */
+export type RasterDem = Omit<TileSetDescription, 'encoding' | 'name' | 'belowSeaLevel'> & {
+  type: 'raster-dem';
+  encoding: 'terrarium' | 'mapbox';
+};
+
+/** Heights anywhere, with a bounded cache of tiles. Layers and answers that share one fetch each tile once. */
+export class Terrain {
+  readonly info: TerrainInfo;
+
+  /** @internal */
+  constructor(/** @internal */ readonly handle: WebTerrain) {
+    const { name, attribution, bounds, center, maxZoom } = handle;
+    this.info = {
+      name,
+      attribution,
+      maxZoom,
+      ...(bounds && { bounds: [...bounds] as TerrainInfo['bounds'] }),
+      ...(center && { center: [...center] as TerrainInfo['center'] }),
+    };
+  }
+
+  /** Rejects with a message that names the cause. */
+  static async open(source: ElevationSource = 'aws', options: TerrainOptions = {}): Promise<Terrain> {
+    await init();
+    const text =
+      typeof source === 'string'
+        ? /^\w+$/.test(source) ? source : absolute(source)
+        : JSON.stringify({ ...source, tiles: source.tiles?.map(absolute) });
+    return new Terrain(await wasm().WebTerrain.open(text, options.belowSeaLevel ?? false, options.timeout));
+  }
+
+  /** The same tiles as a MapLibre source, for its 3D terrain. There is none for heights that are made in the page. */
+  rasterDem(): RasterDem | undefined {
+    const text = this.handle.tileJson;
+    if (!text) return undefined;
+    const { tiles, tileSize, encoding, minzoom, maxzoom = 15, bounds, attribution } = JSON.parse(text) as RasterDem;
+    const source = { tiles, tileSize: tileSize === 256 ? 256 : 512, minzoom, maxzoom, attribution };
+    return { type: 'raster-dem', encoding: encoding ?? 'terrarium', ...source, ...(bounds && { bounds }) };
+  }
+
+  /** Gives up the cached tiles now, rather than when this object is collected. Layers that show it go on working. */
+  free(): void {
+    this.handle.free();
+  }
+}
+
+function absolute(url: string): string {
+  const base = (globalThis as { location?: Location }).location?.href;
+  return URL.canParse(url, base) ? new URL(url, base).href.replaceAll('%7B', '{').replaceAll('%7D', '}') : url;
+}
