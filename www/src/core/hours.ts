@@ -30,7 +30,9 @@ export function checkPeriod({ from, to, stepMinutes }: HoursPeriod): Float64Arra
   }
   const step = stepMinutes === undefined ? defaultStep(end - start) : stepMinutes * MINUTE;
   if (!(step >= MINUTE / 2 && (end - start) / step <= MAX_STEPS)) {
-    throw new RangeError(`stepMinutes must be at least 0.5 and make at most ${MAX_STEPS} steps, but is ${stepMinutes}.`);
+    throw new RangeError(
+      `stepMinutes must be at least 0.5 and make at most ${MAX_STEPS} steps, but is ${stepMinutes}.`,
+    );
   }
   return Float64Array.of(start, end, step);
 }

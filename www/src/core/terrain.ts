@@ -68,7 +68,9 @@ export class Terrain {
     await init();
     const text =
       typeof source === 'string'
-        ? /^\w+$/.test(source) ? source : absolute(source)
+        ? /^\w+$/.test(source)
+          ? source
+          : absolute(source)
         : JSON.stringify({ ...source, tiles: source.tiles?.map(absolute) });
     return new Terrain(await wasm().WebTerrain.open(text, options.belowSeaLevel ?? false, options.timeout));
   }
