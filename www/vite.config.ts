@@ -1,3 +1,4 @@
+import { cpSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
 
@@ -14,6 +15,13 @@ export default defineConfig({
       { find: /^shadecast\/(\w+)$/, replacement: here('src/$1/index.ts') },
     ],
   },
+  plugins: [
+    {
+      name: 'sample',
+      apply: (config) => config.publicDir !== false,
+      writeBundle: ({ dir }) => cpSync(here('../tiles-cache/sample'), `${dir}/sample`, { recursive: true }),
+    },
+  ],
   worker: { format: 'es' },
   build: { outDir: here('dist'), emptyOutDir: true, target: 'es2022', chunkSizeWarningLimit: 1500 },
 });

@@ -69,7 +69,8 @@ fn missing_packages() -> Vec<&'static str> {
         .into_iter()
         .filter(|(library, _)| known.as_ref().is_some_and(|known| !known.contains(library)))
         .flat_map(|(_, packages)| packages.iter().copied());
-    programs.chain(libraries).collect()
+    let display = (cfg!(target_os = "linux") && !on_path("Xvfb")).then_some("xvfb");
+    programs.chain(libraries).chain(display).collect()
 }
 
 fn on_path(program: &str) -> bool {

@@ -1,0 +1,71 @@
+import { signal } from '@preact/signals';
+import { Download } from 'lucide-preact';
+import { MercatorCoordinate, type Map as MapLibreMap } from 'maplibre-gl';
+import { sunRaster, toGeoTiff } from 'shadecast';
+import { useScene } from '../map/scene';
+import { reasonOf } from '../state/notices';
+import { mode, terrain, time } from '../state/store';
+import { HOUR } from '../time/calendar';
+import { hoursSpan, isoDate } from '../time/clock';
+import { Problem, Select } from '../ui/controls';
+import { save } from '../ui/save';
+
+const SIDES = { '512': '512 px', '1024': '1,024 px', '2048': '2,048 px', '4096': '4,096 px' };
+const EDGE_OF_MAP = 85.05;
+
+const longSide = signal<keyof typeof SIDES>('1024');
+const job = signal<{ share: number; cancel: AbortController } | null>(null);
+const failure = signal<string | null>(null);
+
+/** Longer periods take longer steps, since each step shades the whole raster. */
+function stepMinutes(): number {
+  const days = (hoursSpan.value.to - hoursSpan.value.from) / (24 * HOUR);
+  return days < 2 ? 5 : days < 32 ? 20 : 60;
+}
+
+/** The upright box around the view, in square Web Mercator pixels. */
+function areaOf(map: MapLibreMap) {
+  const view = map.getBounds();
+  const onMap = (lat: number) => Math.min(Math.max(lat, -EDGE_OF_MAP), EDGE_OF_MAP);
+  const [south, north, span] = [onMap(view.getSouth()), onMap(view.getNorth()), Math.min(view.getEast() - view.getWest(), 360)];
+  const west = view.getSouthWest().wrap().lng;
+  const [across, down] = [span / 360, MercatorCoordinate.fromLngLat([0, south]).y - MercatorCoordinate.fromLngLat([0, north]).y];
+  const pixels = (extent: number) => Math.max(Math.round((Number(longSide.value) * extent) / Math.max(across, down)), 1);
+  return { bounds: [west, south, west + span, north] as [number, number, number, number], width: pixels(across), height: pixels(down) };
+}
+
+async function exportView(map: MapLibreMap): Promise<void> {
+  const [ground, cancel, name] = [terrain.value!, new AbortController(), `shadecast-${mode.value}-${isoDate.value}.tif`];
+  const { from, to } = hoursSpan.value;
+  const when = mode.value === 'shade' ? { date: new Date(time.value) } : { from: new Date(from), to: new Date(to), stepMinutes: stepMinutes() };
+  [job.value, failure.value] = [{ share: 0, cancel }, null];
+  try {
+    const onProgress = (share: number) => (job.value = { share, cancel });
+    const raster = await sunRaster(ground, { ...areaOf(map), ...when }, { onProgress, signal: cancel.signal });
+    save(name, await toGeoTiff({ ...raster, attribution: ground.info.attribution }));
+  } catch (error) {
+    if (!cancel.signal.aborted) failure.value = reasonOf(error);
+  } finally {
+    job.value = null;
+  }
+}
+
+export function GeoTiffExport() {
+  const { map } = useScene();
+  return (
+    <>
+      <h3>Export this view</h3>
+      <div class="row">
+        <Select label="Longer side" value={longSide} options={SIDES} />
+        <button class="button" onClick={() => (job.value ? job.value.cancel.abort() : void exportView(map))}>
+          {job.value ? 'Cancel' : <><Download size={16} /> GeoTIFF</>}
+        </button>
+      </div>
+      {job.value && <progress aria-label="GeoTIFF" value={job.value.share} />}
+      <Problem>{failure.value}</Problem>
+      <p class="note">
+        One band in Web Mercator: {mode.value === 'shade' ? '1 in sun and 0 in shade' : `hours of direct sun, in steps of ${stepMinutes()} minutes`}.
+      </p>
+    </>
+  );
+}

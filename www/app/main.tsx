@@ -1,0 +1,32 @@
+import 'maplibre-gl/dist/maplibre-gl.css';
+import './styles/index.css';
+import { render } from 'preact';
+import { init } from 'shadecast';
+import { createScene, SceneContext } from './map/scene';
+import { loadConfig } from './state/config';
+import { followAddress, openLink } from './state/link';
+import { reasonOf } from './state/notices';
+import { applyPreferences } from './state/preferences';
+import { App } from './ui/App';
+
+const splash = document.querySelector('#splash')!;
+
+try {
+  applyPreferences();
+  await Promise.all([init(), loadConfig()]);
+  const scene = await createScene(openLink(location.hash));
+  followAddress(scene.map);
+  // For the browser's console, and for tests.
+  Object.assign(window, { shadecast: scene });
+  render(
+    <SceneContext value={scene}>
+      <App />
+    </SceneContext>,
+    document.querySelector('#app')!,
+  );
+  splash.remove();
+} catch (error) {
+  const message = splash.querySelector('p')!;
+  message.role = 'alert';
+  message.textContent = `Shadecast could not start. ${reasonOf(error)}`;
+}

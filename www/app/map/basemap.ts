@@ -1,0 +1,66 @@
+import { computed, effect, signal } from '@preact/signals';
+import type { StyleSpecification } from 'maplibre-gl';
+import { config } from '../state/config';
+import { notify, reasonOf, withdraw } from '../state/notices';
+import { dark } from '../state/preferences';
+import { basemapId, RELIEF } from '../state/store';
+import type { Scene } from './scene';
+
+export const BLANK_STYLE: StyleSpecification = { version: 8, sources: {}, layers: [] };
+const TIMEOUT_MS = 15_000;
+
+export const basemap = computed(() => {
+  const { basemaps } = config.value;
+  return basemapId.value === null ? basemaps[0] : basemaps.find(({ id }) => id === basemapId.value);
+});
+
+/** The shade never waits for a basemap: it shows its own relief until a style has arrived, and if none does. */
+export function followBasemap({ map, shade }: Scene): void {
+  const style = signal(BLANK_STYLE);
+  const attempt = signal(0);
+  const address = computed(() => (dark.value && basemap.value?.darkStyle) || basemap.value?.style);
+
+  effect(() => {
+    const [url] = [address.value, attempt.value];
+    withdraw('basemap');
+    if (!url) return void (style.value = BLANK_STYLE);
+    const cancel = new AbortController();
+    fetchStyle(url, cancel.signal).then(
+      (loaded) => (style.value = loaded),
+      (error: unknown) => {
+        if (cancel.signal.aborted) return;
+        style.value = BLANK_STYLE;
+        const retry = { label: 'Try again', run: () => attempt.value++ };
+        notify('basemap', `The basemap did not load, so the map shows relief. ${reasonOf(error)}`, retry);
+      },
+    );
+    return () => cancel.abort();
+  });
+
+  let shown = BLANK_STYLE;
+  effect(() => {
+    if (style.value !== shown) map.setStyle((shown = style.value), { diff: false });
+    shade.setRelief(shown === BLANK_STYLE && (dark.value ? 'dark' : 'light'));
+  });
+
+  // Said once for each style, not once for each tile.
+  let reported = BLANK_STYLE;
+  map.on('error', ({ error }) => {
+    if (shown === reported || shown === BLANK_STYLE) return;
+    reported = shown;
+    const relief = { label: 'Show relief instead', run: () => (basemapId.value = RELIEF) };
+    notify(
+      'basemap',
+      `Part of the basemap did not load; the shade is not affected. ${reasonOf(error.message)}`,
+      relief,
+    );
+  });
+}
+
+async function fetchStyle(url: string, signal: AbortSignal): Promise<StyleSpecification> {
+  const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) });
+  if (!response.ok) throw new Error(`Its server answered ${response.status}`);
+  const style = (await response.json()) as StyleSpecification;
+  if (style.version !== 8 || !Array.isArray(style.layers)) throw new Error('Its address is not a MapLibre style');
+  return style;
+}

@@ -1,0 +1,36 @@
+/** Moving the map so that something shows in the part of it that the interface leaves free. */
+
+import { LngLatBounds, type Map as MapLibreMap } from 'maplibre-gl';
+import type { Position } from '../state/store';
+
+const MARGIN = 32;
+
+/** How far the interface reaches in from each side, once a panel that was just asked for is there. */
+async function covered() {
+  await new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve)));
+  const box = (selector: string) => document.querySelector(selector)?.getBoundingClientRect();
+  const [dock, panel] = [box('.dock')!, box('.panel')];
+  const sheet = panel && panel.width > innerWidth * 0.7;
+  return { top: box('.search')!.bottom, right: 0, bottom: innerHeight - (sheet ? panel : dock).top, left: panel && !sheet ? panel.right : 0 };
+}
+
+/** Fits the view to some points. */
+export function frame(map: MapLibreMap, { lng, lat }: { lng: Float64Array; lat: Float64Array }): void {
+  const range = (values: Float64Array) => [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+  const [[west, east], [south, north]] = [range(lng), range(lat)] as [[number, number], [number, number]];
+  void covered().then((sides) => {
+    const margin = Math.min(MARGIN, (innerHeight - sides.top - sides.bottom) / 4);
+    const padding = { top: sides.top + margin, right: margin, bottom: sides.bottom + margin, left: sides.left + margin };
+    map.fitBounds(new LngLatBounds([west, south, east, north]), { padding, maxZoom: 15, animate: false, bearing: map.getBearing() });
+  });
+}
+
+/** Pans just when a position would lie under the interface. */
+export function reveal(map: MapLibreMap, position: Position): void {
+  void covered().then(({ top, bottom, left }) => {
+    const { x, y } = map.project(position);
+    const across = left > 0 && x < left + MARGIN && x > 0 ? x - (left + innerWidth) / 2 : 0;
+    const down = y > innerHeight - bottom - MARGIN / 2 && y < innerHeight ? y - (top + innerHeight - bottom) / 2 : 0;
+    if (across || down) map.panBy([across, down]);
+  });
+}

@@ -1,0 +1,21 @@
+import type { Map as MapLibreMap } from 'maplibre-gl';
+import { dark } from '../state/preferences';
+import { globe, terrain, terrain3d } from '../state/store';
+import { onEachStyle } from './style';
+
+const SOURCE = 'shadecast-ground';
+const SKY = {
+  light: { 'sky-color': '#9fc3e8', 'horizon-color': '#f4ecdf', 'fog-color': '#f4ecdf', 'atmosphere-blend': 0 },
+  dark: { 'sky-color': '#0d1226', 'horizon-color': '#39415e', 'fog-color': '#39415e', 'atmosphere-blend': 0 },
+};
+
+/** Raises MapLibre's ground from the same elevation as the shade, and rounds the earth, in whichever style is shown. */
+export function followRelief(map: MapLibreMap): void {
+  onEachStyle(map, () => {
+    map.setProjection({ type: globe.value ? 'globe' : 'mercator' }).setSky(SKY[dark.value ? 'dark' : 'light']);
+  });
+  onEachStyle(map, () => {
+    if (map.getSource(SOURCE)) map.setTerrain(null).removeSource(SOURCE);
+    if (terrain3d.value) map.addSource(SOURCE, terrain.value!.rasterDem()).setTerrain({ source: SOURCE });
+  });
+}

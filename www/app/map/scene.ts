@@ -1,0 +1,91 @@
+/** The map and its shade, kept in step with the store. */
+
+import { effect } from '@preact/signals';
+import { Map as MapLibreMap, setWorkerUrl, type MapEventType } from 'maplibre-gl';
+import workerUrl from 'maplibre-gl/dist/maplibre-gl-worker.mjs?url';
+import { createContext } from 'preact';
+import { useContext, useEffect } from 'preact/hooks';
+import { ShadeLayer } from 'shadecast/maplibre';
+import * as store from '../state/store';
+import { MINUTE } from '../time/calendar';
+import { hoursSpan, setTime, sun, sunOfDay } from '../time/clock';
+import { BLANK_STYLE, followBasemap } from './basemap';
+import { followElevation, homeOf, openChosenElevation } from './elevation';
+import { followPace } from './pace';
+import { followRelief } from './relief';
+
+export interface Scene {
+  map: MapLibreMap;
+  shade: ShadeLayer;
+}
+
+export const SceneContext = createContext<Scene | null>(null);
+export const useScene = () => useContext(SceneContext)!;
+
+/** Calls `listener` on one of the map's events for as long as the component is shown. */
+export function useMapEvent<T extends keyof MapEventType>(type: T, listener: (event: MapEventType[T]) => void): void {
+  const { map } = useScene();
+  useEffect(() => {
+    const subscription = map.on(type, listener);
+    return () => subscription.unsubscribe();
+  });
+}
+
+/** `linked` names the fields that the address gave; the others get a first value that shows something. */
+export async function createScene(linked: Set<string>): Promise<Scene> {
+  const terrain = await openChosenElevation();
+  store.terrain.value = terrain;
+  if (!linked.has('map')) store.view.value = { ...store.view.value, ...homeOf(terrain) };
+  // Night, or a sun on the horizon, would make a dark first picture.
+  const { sunset } = sunOfDay.value;
+  if (!linked.has('t') && sun.value.altitude < 3 && sunset) setTime(sunset.getTime() - 75 * MINUTE);
+
+  const map = createMap();
+  const shade = new ShadeLayer({ source: terrain, date: new Date(store.time.value) });
+  const scene = { map, shade };
+
+  effect(() => void shade.setDate(new Date(store.time.value)));
+  effect(() => void shade.setColor(store.shadeColor.value).setOpacity(store.shadeOpacity.value));
+  effect(() => {
+    const span = store.mode.value === 'hours' && hoursSpan.value;
+    shade.setHours(span ? { from: new Date(span.from), to: new Date(span.to) } : null);
+  });
+  followView(map);
+  followBasemap(scene);
+  followElevation(scene);
+  followRelief(map);
+  followPace(scene);
+  shade.addTo(map);
+  return scene;
+}
+
+function createMap(): MapLibreMap {
+  if (!document.createElement('canvas').getContext('webgl2')) {
+    throw new Error(
+      'It needs WebGL2, which this browser lacks or has turned off. Turn on hardware acceleration in its settings, ' +
+        'or use a current Chrome, Edge, Firefox or Safari.',
+    );
+  }
+  setWorkerUrl(workerUrl);
+  const { lng, lat, ...camera } = store.view.value;
+  return new MapLibreMap({
+    container: 'map',
+    style: BLANK_STYLE,
+    center: { lng, lat },
+    ...camera,
+    maxPitch: 85,
+    attributionControl: false,
+    boxZoom: false,
+  });
+}
+
+function followView(map: MapLibreMap): void {
+  map.on('moveend', () => {
+    const { lng, lat } = map.getCenter().wrap();
+    store.view.value = { lng, lat, zoom: map.getZoom(), bearing: map.getBearing(), pitch: map.getPitch() };
+  });
+  effect(() => {
+    const [pin] = [store.pin.value, store.view.value];
+    store.pinInView.value = pin !== null && map.getBounds().contains(pin);
+  });
+}

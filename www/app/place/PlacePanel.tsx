@@ -1,0 +1,93 @@
+import { signal } from '@preact/signals';
+import { Download } from 'lucide-preact';
+import { sunTimes } from 'shadecast';
+import { positionText } from '../search/coordinates';
+import { panel, pin, pinHeight, time } from '../state/store';
+import { clockText, dateText, hoursText, offsetText } from '../time/format';
+import { Facts, NumberField, Problem, Segmented } from '../ui/controls';
+import { Panel } from '../ui/Panel';
+import { save } from '../ui/save';
+import { Energy } from './Energy';
+import { Skyline } from './Skyline';
+import { midnights, placeDate, placeDay, placeYear, placeZone, survey, totalHours, type Survey } from './survey';
+import { YearChart } from './YearChart';
+
+const VIEWS = { day: Day, year: YearChart, energy: Energy, export: Exports };
+const view = signal<keyof typeof VIEWS>('day');
+
+export function PlacePanel() {
+  const { value, problem, pending } = survey.value;
+  const View = VIEWS[view.value];
+  if (!pin.value) return null;
+  return (
+    <Panel title={positionText(pin.value)} name="Place">
+      <Segmented label="Answer" value={view} options={{ day: 'Day', year: 'Year', energy: 'Energy', export: 'Export' }} />
+      <div class="stack" aria-busy={pending}>
+        {value ? <View {...value} /> : pending && <p class="note">Tracing the skyline…</p>}
+        <Problem>{problem}</Problem>
+      </div>
+      <div class="row">
+        <NumberField label="Height above ground, m" value={pinHeight} min={0} max={1000} />
+        <button class="button" onClick={() => ([pin.value, panel.value] = [null, null])}>
+          Remove pin
+        </button>
+      </div>
+    </Panel>
+  );
+}
+
+function Day({ place, at }: Survey) {
+  const [[from, to], zone] = [placeDay.value, placeZone.value];
+  const intervals = place.intervals(from, to);
+  const { sunrise, sunset } = sunTimes(from, to, at);
+  const clock = (instant: Date | null) => (!instant ? 'none' : instant >= to ? '24:00' : clockText(+instant, zone));
+  return (
+    <>
+      <p class="headline">
+        <span>
+          <b>{hoursText(totalHours(intervals))}</b> of sun on {dateText(+from, zone, 'short').slice(0, -5)}
+        </span>{' '}
+        <SunState place={place} />
+      </p>
+      <Skyline place={place} at={at} />
+      <Facts
+        rows={[
+          [
+            `Direct sun, ${offsetText((+from + +to) / 2, zone)}`,
+            intervals.length === 0 ? 'none' : intervals.map(({ start, end }) => <p key={+start}>{`${clock(start)} – ${clock(end)}`}</p>),
+          ],
+          ['Flat-horizon sunrise, sunset', `${clock(sunrise)}, ${clock(sunset)}`],
+          ['Elevation', `${Math.round(place.elevation).toLocaleString('en')} m`],
+        ]}
+      />
+    </>
+  );
+}
+
+function SunState({ place }: Pick<Survey, 'place'>) {
+  const lit = place.inSun(new Date(time.value));
+  return <span class={lit ? 'badge lit' : 'badge'}>{lit ? 'In sun' : 'In shade'}</span>;
+}
+
+function Exports({ place, at }: Survey) {
+  const stem = `shadecast-${at.lat.toFixed(5)}_${at.lng.toFixed(5)}`;
+  const files: [string, string, () => string][] = [
+    ['This day, JSON', `${placeDate.value.toString()}.json`, () => place.report(placeDay.value, 'json')],
+    ['This year, CSV', `${placeYear.value}.csv`, () => place.report(midnights.value, 'csv')],
+    ['Skyline, CSV', 'skyline.csv', () => place.horizonFile('csv')],
+    ['PVGIS horizon', 'pvgis.txt', () => place.horizonFile('pvgis')],
+    ['PVsyst horizon', 'pvsyst.hor', () => place.horizonFile('pvsyst')],
+  ];
+  return (
+    <>
+      <div class="files">
+        {files.map(([label, ending, content]) => (
+          <button key={label} class="button" onClick={() => save(`${stem}-${ending}`, content())}>
+            <Download size={16} /> {label}
+          </button>
+        ))}
+      </div>
+      <p class="note">Computed at terrain zoom {place.zoom}, whatever the map shows.</p>
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+/** The answers for the pinned place. Its days are its own, wherever the map is looking. */
+
+import { computed } from '@preact/signals';
+import { surveyPlace } from 'shadecast';
+import { Temporal } from 'temporal-polyfill';
+import { resource } from '../state/resource';
+import { panel, pin, pinHeight, site, terrain, time, zoneOf } from '../state/store';
+import { daysFrom, local } from '../time/calendar';
+
+export const survey = resource((signal) => {
+  const [at, ground, height] = [pin.value, terrain.value, pinHeight.value];
+  return panel.value === 'place' && at && ground && surveyPlace(ground, at, { height, signal }).then((place) => ({ place, at }));
+});
+
+/** A surveyed place with its position. */
+export type Survey = NonNullable<typeof survey.value.value>;
+
+export const placeZone = computed(() => zoneOf(pin.value ?? site.value));
+const isoDate = computed(() => local(time.value, placeZone.value).toPlainDate().toString());
+export const placeDate = computed(() => Temporal.PlainDate.from(isoDate.value));
+export const placeYear = computed(() => placeDate.value.year);
+
+export const placeDay = computed(() => {
+  const { from, to } = daysFrom(placeDate.value, 1, placeZone.value);
+  return [new Date(from), new Date(to)] as [Date, Date];
+});
+
+/** Every local midnight of the year, and the one that ends it. */
+export const midnights = computed(() => {
+  const first = new Temporal.PlainDate(placeYear.value, 1, 1);
+  const midnight = (days: number) => new Date(first.add({ days }).toZonedDateTime(placeZone.value).epochMilliseconds);
+  return Array.from({ length: first.daysInYear + 1 }, (_, days) => midnight(days));
+});
+
+export const totalHours = (spans: { start: Date; end: Date }[]) =>
+  spans.reduce((sum, { start, end }) => sum + (end.getTime() - start.getTime()) / 3_600_000, 0);

@@ -1,0 +1,145 @@
+import { useSignalEffect } from '@preact/signals';
+import { Camera, Download, Video } from 'lucide-preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useScene } from '../map/scene';
+import { recording, zone } from '../state/store';
+import { local } from '../time/calendar';
+import { light } from '../time/clock';
+import { clockText, dateText } from '../time/format';
+import { Field, NumberField, Problem, Select } from '../ui/controls';
+import { Panel } from '../ui/Panel';
+import * as plan from './plan';
+import {
+  cancelRecording,
+  discardResult,
+  failure,
+  progress,
+  recordFilm,
+  recordStill,
+  result,
+  type Result,
+} from './session';
+
+const RATES = Object.fromEntries(['10', '15', '24', '25', '30', '50', '60'].map((rate) => [rate, `${rate} fps`]));
+
+export function RecordPanel() {
+  return (
+    <Panel title="Record">
+      {recording.value ? <Progress /> : result.value ? <Preview {...result.value} /> : <Form />}
+    </Panel>
+  );
+}
+
+/** Dims the part of the map that the picture will leave out. */
+export function Viewfinder() {
+  const { width, height } = plan.dimensions.value;
+  return <div class="viewfinder" style={{ '--aspect': width / height }} />;
+}
+
+function Form() {
+  const scene = useScene();
+  const [span, obstacle] = [plan.span.value, plan.obstacle.value];
+  const moment = (time: number) => `${dateText(time, zone.value, 'short')} ${clockText(time, zone.value)}`;
+  useSignalEffect(() => {
+    if (plan.subject.value === 'custom') return;
+    for (const end of ['from', 'to'] as const) {
+      plan.custom[end].value = local(light.value[end], zone.value)
+        .toPlainDateTime()
+        .toString({ smallestUnit: 'minute' });
+    }
+  });
+
+  return (
+    <>
+      <Select label="Film of" value={plan.subject} options={plan.SUBJECTS} />
+      {plan.subject.value === 'custom' &&
+        (['from', 'to'] as const).map((end) => (
+          <Field key={end} label={end === 'from' ? 'Start' : 'End'}>
+            <input
+              type="datetime-local"
+              value={plan.custom[end].value}
+              onChange={(event) => (plan.custom[end].value = event.currentTarget.value)}
+            />
+          </Field>
+        ))}
+      <div class="row">
+        <Select label="Size" value={plan.size} options={plan.SIZES} />
+        <Select label="Format" value={plan.format} options={{ mp4: 'MP4', webm: 'WebM', gif: 'GIF' }} />
+      </div>
+      <div class="row">
+        <NumberField label="Length in seconds" value={plan.seconds} min={1} max={120} />
+        <Select label="Frame rate" value={plan.fps} options={RATES} />
+      </div>
+      {typeof span !== 'string' && !obstacle && (
+        <p class="note">
+          {moment(span.from)} to {moment(span.to)}, in {plan.frames.value} frames
+        </p>
+      )}
+      <Problem>{obstacle ?? failure.value}</Problem>
+      <div class="row actions">
+        <button
+          class="button primary"
+          disabled={!!obstacle}
+          onClick={() => typeof span !== 'string' && void recordFilm(scene, span)}
+        >
+          <Video size={16} /> Record film
+        </button>
+        <button class="button" onClick={() => void recordStill(scene)}>
+          <Camera size={16} /> PNG still
+        </button>
+      </div>
+    </>
+  );
+}
+
+/** A ref for the button that takes the focus when the one that had it goes away. */
+function useFocus<T extends HTMLElement>() {
+  const element = useRef<T>(null);
+  useLayoutEffect(() => element.current!.focus({ preventScroll: true }), []);
+  return element;
+}
+
+function Progress() {
+  const now = progress.value;
+  const left =
+    now && (now.secondsLeft > 90 ? `${Math.round(now.secondsLeft / 60)} min` : `${Math.ceil(now.secondsLeft)} s`);
+  return (
+    <>
+      {now && <div class="preview" ref={(box) => void (box?.firstChild ?? box?.append(now.canvas))} />}
+      <progress aria-label="Frames recorded" max={now?.frames} value={now?.frame ?? 0} />
+      <p class="note">
+        {now ? `Frame ${now.frame} of ${now.frames}, about ${left} left.` : 'Waiting for the map.'} Keep this tab in
+        front.
+      </p>
+      <button class="button" ref={useFocus<HTMLButtonElement>()} onClick={cancelRecording}>
+        Cancel
+      </button>
+    </>
+  );
+}
+
+function Preview({ url, name, video, summary }: Result) {
+  const calm = matchMedia('(prefers-reduced-motion: reduce)').matches;
+  return (
+    <>
+      <div class="preview">
+        {video ? (
+          <video src={url} aria-label="The recorded film" controls muted loop playsInline autoPlay={!calm} />
+        ) : (
+          <img src={url} alt="The recorded picture" />
+        )}
+      </div>
+      <p class="note" role="status">
+        {summary}
+      </p>
+      <div class="row actions">
+        <a class="button primary" ref={useFocus<HTMLAnchorElement>()} href={url} download={name}>
+          <Download size={16} /> Download
+        </a>
+        <button class="button" onClick={discardResult}>
+          Record another
+        </button>
+      </div>
+    </>
+  );
+}

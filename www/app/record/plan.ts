@@ -1,0 +1,84 @@
+/** What to record. The choices outlast the panel. */
+
+import { computed, signal } from '@preact/signals';
+import { evenlySpaced, LIMITS, type Format } from 'shadecast/record';
+import { site, time, zone } from '../state/store';
+import { dayAround, onDayOfYear, parseInstant, type Span } from '../time/calendar';
+import { date, light, lightOf, SEASONS, seasonsOfYear, type Season } from '../time/clock';
+
+export const SUBJECTS = {
+  ...SEASONS,
+  day: 'The chosen day',
+  year: 'This clock time through the year',
+  custom: 'Custom period',
+};
+
+export const SIZES = {
+  '640x360': '640 × 360',
+  '1280x720': '720p',
+  '1920x1080': '1080p',
+  '2560x1440': '1440p',
+  '3840x2160': '4K',
+  '1080x1080': 'Square, 1080',
+  '720x1280': 'Upright, 720p',
+  '1080x1920': 'Upright, 1080p',
+};
+
+export const subject = signal<keyof typeof SUBJECTS>('septemberEquinox');
+export const size = signal<keyof typeof SIZES>(innerHeight > innerWidth ? '1080x1920' : '1920x1080');
+export const seconds = signal(12);
+export const fps = signal<'10' | '15' | '24' | '25' | '30' | '50' | '60'>('30');
+export const format = signal<Format>('mp4');
+/** Local clock times, as a `datetime-local` input writes them. */
+export const custom = { from: signal(''), to: signal('') };
+
+export const dimensions = computed(() => {
+  const [width, height] = size.value.split('x').map(Number) as [number, number];
+  return { width, height };
+});
+export const frames = computed(() => Math.round(seconds.value * Number(fps.value)));
+
+/** The first and last instants, or why there are none. */
+export const span = computed((): Span | string => {
+  switch (subject.value) {
+    case 'day':
+      return light.value;
+    case 'year':
+      return { from: onDay(1), to: onDay(date.value.daysInYear) };
+    case 'custom':
+      return customSpan();
+    default:
+      return lightOf(dayAround(seasonTime(subject.value), zone.value), site.value);
+  }
+});
+
+/** Why this cannot be recorded, if it cannot. */
+export const obstacle = computed(() => {
+  const { width, height } = dimensions.value;
+  if (typeof span.value === 'string') return span.value;
+  if (format.value === 'gif' && (Math.max(width, height) > LIMITS.maxGifSide || Number(fps.value) > LIMITS.maxGifFps)) {
+    return `A GIF can have at most ${LIMITS.maxGifSide} pixels a side and ${LIMITS.maxGifFps} frames a second.`;
+  }
+  if (subject.value === 'year' && frames.value > date.value.daysInYear) {
+    return `${frames.value} frames would repeat days. Choose a shorter length or a lower frame rate.`;
+  }
+  return null;
+});
+
+export function frameTimes({ from, to }: Span): Date[] {
+  if (subject.value !== 'year') return evenlySpaced(new Date(from), new Date(to), frames.value);
+  const daysPerFrame = (date.value.daysInYear - 1) / (frames.value - 1);
+  return Array.from({ length: frames.value }, (_, index) => new Date(onDay(1 + Math.round(index * daysPerFrame))));
+}
+
+const onDay = (day: number) => onDayOfYear(time.value, zone.value, day);
+const seasonTime = (season: Season) => seasonsOfYear.value.find(({ id }) => id === season)!.time;
+
+function customSpan(): Span | string {
+  try {
+    const [from, to] = [parseInstant(custom.from.value, zone.value), parseInstant(custom.to.value, zone.value)];
+    return to > from ? { from, to } : 'The end must come after the start.';
+  } catch {
+    return 'Give a start and an end, between the years 1900 and 2100.';
+  }
+}

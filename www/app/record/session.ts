@@ -1,0 +1,86 @@
+/** The recording in progress, and the last one made. */
+
+import { signal } from '@preact/signals';
+import { record, still, type PictureOptions } from 'shadecast/record';
+import type { Scene } from '../map/scene';
+import { reasonOf } from '../state/notices';
+import { mode, recording, time, zone } from '../state/store';
+import { local, type Span } from '../time/calendar';
+import { clockText, dateText, offsetText } from '../time/format';
+import { playing } from '../time/playback';
+import * as plan from './plan';
+
+export interface Result {
+  url: string;
+  name: string;
+  video: boolean;
+  summary: string;
+}
+
+export const progress = signal<{
+  frame: number;
+  frames: number;
+  secondsLeft: number;
+  canvas: HTMLCanvasElement;
+} | null>(null);
+export const result = signal<Result | null>(null);
+export const failure = signal<string | null>(null);
+
+let cancel = new AbortController();
+export const cancelRecording = () => cancel.abort();
+
+export function discardResult(): void {
+  if (result.value) URL.revokeObjectURL(result.value.url);
+  result.value = null;
+}
+
+export function recordFilm(scene: Scene, span: Span): Promise<void> {
+  mode.value = 'shade';
+  const [times, wanted] = [plan.frameTimes(span), plan.format.value];
+  return run(scene, span.from, async (options) => {
+    const started = performance.now();
+    const film = await record({
+      ...options,
+      times,
+      fps: Number(plan.fps.value),
+      format: wanted,
+      onProgress({ frame, frames, canvas }) {
+        const secondsLeft = ((performance.now() - started) / 1000 / frame) * (frames - frame);
+        progress.value = { frame, frames, secondsLeft, canvas };
+      },
+    });
+    const swapped = `This browser cannot encode ${wanted.toUpperCase()} at this size, so the film is ${film.format.toUpperCase()}.`;
+    return { blob: film.blob, extension: film.format, remark: film.format === wanted ? '' : swapped };
+  });
+}
+
+export function recordStill(scene: Scene): Promise<void> {
+  return run(scene, time.value, async (options) => {
+    // A map of hours belongs to no one instant.
+    const { blob } = await still(mode.value === 'hours' ? { ...options, clock: false } : options);
+    return { blob, extension: 'png', remark: '' };
+  });
+}
+
+type Take = (options: PictureOptions) => Promise<{ blob: Blob; extension: string; remark: string }>;
+
+async function run({ map, shade }: Scene, start: number, take: Take): Promise<void> {
+  const [where, { width, height }] = [zone.value, plan.dimensions.value];
+  const clock = (at: Date) => [clockText(+at, where), `${dateText(+at, where)} · ${offsetText(+at, where)}`];
+  discardResult();
+  cancel = new AbortController();
+  [playing.value, failure.value, recording.value] = [false, null, true];
+  try {
+    const { blob, extension, remark } = await take({ map, shade, width, height, clock, signal: cancel.signal });
+    result.value = {
+      url: URL.createObjectURL(blob),
+      name: `shadecast-${local(start, where).toPlainDate().toString()}.${extension}`,
+      video: blob.type.startsWith('video/'),
+      summary: `${width} × ${height}, ${Math.max(blob.size / 1e6, 0.1).toFixed(1)} MB. ${remark}`,
+    };
+  } catch (error) {
+    if (!cancel.signal.aborted) failure.value = reasonOf(error);
+  } finally {
+    [progress.value, recording.value] = [null, false];
+  }
+}

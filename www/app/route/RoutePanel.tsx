@@ -1,0 +1,105 @@
+import type { TargetedMouseEvent } from 'preact';
+import { panel, time, zone } from '../state/store';
+import { local } from '../time/calendar';
+import { clockText, hoursText } from '../time/format';
+import { seek } from '../time/playback';
+import { Key, pointIn } from '../ui/chart';
+import { Facts, NumberField, Problem, Segmented } from '../ui/controls';
+import { Panel } from '../ui/Panel';
+import { CHART_STEP, climb, route, routeFile, speed, startChart, timing, walk } from './route';
+
+const [WIDTH, HEIGHT, LEFT, BOTTOM] = [340, 170, 24, 16];
+const [ACROSS, DOWN] = [WIDTH - LEFT, HEIGHT - BOTTOM];
+
+const percent = (share: number) => `${Math.round(100 * share)}%`;
+
+export function RoutePanel() {
+  const track = route.value.value;
+  return (
+    <Panel title={track?.name || (routeFile.value?.name ?? '')} name="Route">
+      <Problem>{route.value.problem ?? walk.value.problem ?? startChart.value.problem}</Problem>
+      <Summary />
+      {track && <StartChart kilometres={track.distance.at(-1)! / 1000} />}
+      {track?.timeProblem && (
+        <p class="note" role="status">
+          {track.timeProblem}
+        </p>
+      )}
+      {track?.start && <Segmented label="Timing" value={timing} options={{ own: 'As recorded', pace: 'At a pace' }} />}
+      {(!track?.start || timing.value === 'pace') && (
+        <div class="row">
+          <NumberField label="On the flat, km/h" value={speed} min={0.5} max={200} />
+          <NumberField label="Climbing, m/h" value={climb} min={50} max={5000} />
+        </div>
+      )}
+      <button class="button" onClick={() => ([routeFile.value, panel.value] = [null, null])}>
+        Remove route
+      </button>
+    </Panel>
+  );
+}
+
+function Summary() {
+  if (!walk.value.value) return null;
+  const { sun, unknown, start, end, track } = walk.value.value;
+  const rows: [string, string][] = [
+    ['Start and finish', `${clockText(+start, zone.value)} – ${clockText(+end, zone.value)} (${hoursText((+end - +start) / 3_600_000)})`],
+  ];
+  if (unknown > 0) rows.push(['Beyond the elevation data, unknown', percent(unknown)]);
+  return (
+    <>
+      <p class="headline">
+        <span>
+          <b>{percent(sun)}</b> of {(track.distance.at(-1)! / 1000).toFixed(1)} km in sun
+        </span>
+      </p>
+      <Facts rows={rows} />
+    </>
+  );
+}
+
+/** A row for each start, from the route's beginning on the left to its end. */
+function StartChart({ kilometres }: { kilometres: number }) {
+  if (!startChart.value.value) return null;
+  const { columns, states, starts, sun } = startChart.value.value;
+  const cells = ['', '', ''];
+  for (let at = 0, run = 1; at < states.length; at++, run++) {
+    if ((at + 1) % columns && states[at + 1] === states[at]) continue;
+    cells[states[at]!] += `M${(at % columns) + 1} ${Math.floor(at / columns)}v1h${-run}v-1Z`;
+    run = 0;
+  }
+  const sunniest = starts[sun.indexOf(Math.max(...sun))]!;
+  const go = (event: TargetedMouseEvent<SVGRectElement>) => seek(+starts[Math.floor(pointIn(event).y * starts.length)]!);
+
+  return (
+    <>
+      <svg class="chart" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="Sun and shade by distance and start time">
+        <g transform={`translate(${LEFT}) scale(${ACROSS / columns} ${DOWN / starts.length})`}>
+          {['shaded', 'lit', 'unknown'].map((fill, state) => (
+            <path key={fill} class={fill} d={cells[state]} />
+          ))}
+        </g>
+        {starts.map((start, row) => {
+          const { hour, minute } = local(+start, zone.value);
+          return hour > 0 && hour % 3 === 0 && minute === 0 && (
+            <text key={row} class="end" x={LEFT - 4} y={(DOWN * row) / starts.length + 3}>{String(hour).padStart(2, '0')}</text>
+          );
+        })}
+        {[0, 0.25, 0.5, 0.75].map((part) => (
+          <text key={part} x={LEFT + ACROSS * part} y={HEIGHT - 3}>{+(kilometres * part).toPrecision(2)}</text>
+        ))}
+        <text class="end" x={WIDTH} y={HEIGHT - 3}>{kilometres.toFixed(1)} km</text>
+        <Cursor starts={starts} />
+        <rect class="target" x={LEFT} width={ACROSS} height={DOWN} onClick={go} />
+      </svg>
+      <Key entries={{ lit: 'Sun', shaded: 'Shade or night', ...(cells[2] && { unknown: 'Unknown' }) }} />
+      <p class="note">
+        Each row is a start time; click one, or use the time ruler. The sunniest is {clockText(+sunniest, zone.value)}, with {percent(Math.max(...sun))}.
+      </p>
+    </>
+  );
+}
+
+function Cursor({ starts }: { starts: Date[] }) {
+  return <rect class="cursor" x={LEFT} width={ACROSS} height="3" y={(DOWN * (time.value - +starts[0]!)) / CHART_STEP / starts.length - 1.5} />;
+}

@@ -1,0 +1,82 @@
+/** The open route. It starts at the app's own time, so the time ruler tries other starts. */
+
+import { computed, effect, signal } from '@preact/signals';
+import type { GeoJSONSource, Map as MapLibreMap } from 'maplibre-gl';
+import { readRoute } from 'shadecast';
+import { frame } from '../map/frame';
+import { onEachStyle } from '../map/style';
+import { resource } from '../state/resource';
+import { mode, panel, terrain, time } from '../state/store';
+import { MINUTE } from '../time/calendar';
+import { day } from '../time/clock';
+import { seek } from '../time/playback';
+
+export const CHART_STEP = 15 * MINUTE;
+/** By sun state: shade, sun, unknown. They differ in lightness, and unknown is dashed too. */
+const COLORS = ['#2c3a80', '#ffc233', '#8a8fa3'];
+const SOURCE = 'route';
+
+export const routeFile = signal<File | null>(null);
+export const timing = signal<'own' | 'pace'>('own');
+export const speed = signal(4);
+export const climb = signal(400);
+
+export const route = resource((signal) => {
+  const [file, ground] = [routeFile.value, terrain.value];
+  return file && ground && readRoute(file, ground, { signal });
+});
+
+const opened = computed(() => route.value.value);
+const pace = computed(() => (timing.value === 'own' && opened.value?.start ? undefined : { speed: speed.value, climb: climb.value }));
+
+export const walk = resource(() => {
+  const track = opened.value;
+  return track?.shade({ start: new Date(time.value), pace: pace.value }).then((result) => ({ ...result, track }));
+});
+
+const dayFrom = computed(() => day.value.from);
+const dayTo = computed(() => day.value.to);
+
+export const startChart = resource(() => {
+  if (panel.value !== 'route' || !opened.value) return null;
+  const starts = Array.from({ length: (dayTo.value - dayFrom.value) / CHART_STEP }, (_, row) => new Date(dayFrom.value + row * CHART_STEP));
+  return opened.value.chart(starts, { pace: pace.value }).then((chart) => ({ ...chart, starts }));
+});
+
+/** Rejects if the file holds no route; the one that was open then stays. */
+export async function openRoute(map: MapLibreMap, file: File): Promise<void> {
+  const track = await readRoute(file, terrain.value!);
+  [routeFile.value, timing.value, mode.value, panel.value] = [file, 'own', 'shade', 'route'];
+  frame(map, track);
+  if (track.start) seek(track.start.getTime());
+}
+
+/** Draws the route in runs of one sun state. */
+export function followRoute(map: MapLibreMap): void {
+  const shown = computed(() => walk.value.value);
+  const lines = computed((): GeoJSON.FeatureCollection => {
+    const runs: GeoJSON.Feature<GeoJSON.LineString>[] = [];
+    shown.value?.states.forEach((state, index, states) => {
+      const point = [shown.value!.track.lng[index]!, shown.value!.track.lat[index]!];
+      runs.at(-1)?.geometry.coordinates.push(point);
+      if (state === states[index - 1]) return;
+      runs.push({ type: 'Feature', properties: { color: COLORS[state], known: state < 2 }, geometry: { type: 'LineString', coordinates: [point] } });
+    });
+    return { type: 'FeatureCollection', features: runs };
+  });
+  effect(() => {
+    const data = lines.value;
+    void map.getSource<GeoJSONSource>(SOURCE)?.setData(data);
+  });
+
+  const wanted = computed(() => shown.value !== undefined);
+  onEachStyle(map, () => {
+    if (!wanted.value || map.getSource(SOURCE)) return;
+    const line = { type: 'line', source: SOURCE, layout: { 'line-join': 'round', 'line-cap': 'round' } } as const;
+    const color = { 'line-color': ['get', 'color'] as ['get', string], 'line-width': 4 };
+    map.addSource(SOURCE, { type: 'geojson', data: lines.peek() });
+    map.addLayer({ ...line, id: 'route-casing', paint: { 'line-color': '#fff', 'line-width': 7 } });
+    map.addLayer({ ...line, id: 'route-known', filter: ['get', 'known'], paint: color });
+    map.addLayer({ ...line, id: 'route-unknown', filter: ['!', ['get', 'known']], paint: { ...color, 'line-dasharray': [0.1, 2] } });
+  });
+}

@@ -1,0 +1,153 @@
+/** The share link: the state of the app in the address's fragment. Its format is public; see docs/app.md. */
+
+import { batch, computed, effect, type Signal } from '@preact/signals';
+import type { Map as MapLibreMap } from 'maplibre-gl';
+import { parseInstant, parseZone } from '../time/calendar';
+import { config, SAMPLE } from './config';
+import { notify, withdraw } from './notices';
+import * as store from './store';
+
+interface Field {
+  /** Throws on text that makes no sense. Null, for a field that the link lacks, restores the default. */
+  read(text: string | null): void;
+  /** Null leaves the field out. */
+  write(): string | null;
+}
+
+const WRITE_DELAY_MS = 250;
+
+function check(sound: unknown): asserts sound {
+  if (!sound) throw new RangeError('out of range');
+}
+
+function number(text: string | undefined, min: number, max: number): number {
+  check(text?.trim() && Number(text) >= min && Number(text) <= max);
+  return Number(text);
+}
+
+function oneOf<T extends string>(options: readonly T[], text: string): T {
+  check(options.includes(text as T));
+  return text as T;
+}
+
+function position(lat?: string, lng?: string): store.Position {
+  const east = number(lng, -720, 720);
+  return { lat: number(lat, -90, 90), lng: east - 360 * Math.round(east / 360) };
+}
+
+const rounded = (value: number, digits: number) => String(Number(value.toFixed(digits)));
+const ids = (list: { id: string }[]) => list.map(({ id }) => id);
+
+function optional<T>(
+  value: Signal<T>,
+  parse: (text: string) => T,
+  format: (value: NonNullable<T>) => string = String,
+): Field {
+  const initial = value.peek();
+  return {
+    read: (text) => void (value.value = text === null ? initial : parse(text)),
+    write: () => (value.value === initial ? null : format(value.value!)),
+  };
+}
+
+const flag = (value: Signal<boolean>) =>
+  optional(
+    value,
+    (text) => oneOf(['0', '1'], text) === '1',
+    () => '1',
+  );
+
+/** In the order of reading: a time without an offset needs the zone, which needs the place. */
+const FIELDS: Record<string, Field> = {
+  map: {
+    read(text) {
+      if (text === null) return;
+      const [zoom, lat, lng, bearing = '0', pitch = '0'] = text.split('/');
+      store.view.value = {
+        ...position(lat, lng),
+        zoom: number(zoom, -2, 24),
+        bearing: number(bearing, -360, 360),
+        pitch: number(pitch, 0, 85),
+      };
+    },
+    write() {
+      const { zoom, lat, lng, bearing, pitch } = store.view.value;
+      const digits = zoom > 14 ? 7 : 5;
+      const tilt = bearing || pitch ? [rounded(bearing, 1), rounded(pitch, 1)] : [];
+      return [rounded(zoom, 2), rounded(lat, digits), rounded(lng, digits), ...tilt].join('/');
+    },
+  },
+  tz: optional(store.chosenZone, parseZone),
+  t: {
+    read(text) {
+      if (text !== null) store.time.value = parseInstant(text, store.zone.peek());
+    },
+    write: () => new Date(store.time.value).toISOString().replace(/\.\d+/, ''),
+  },
+  mode: optional(store.mode, (text) => oneOf(['shade', 'hours'], text)),
+  period: optional(store.period, (text) => oneOf(store.PERIODS, text)),
+  days: optional(store.rangeDays, (text) => Math.round(number(text, 1, 366))),
+  pin: optional(
+    store.pin,
+    (text) => position(...(text.split('/') as [string, string])),
+    ({ lat, lng }) => `${rounded(lat, 6)}/${rounded(lng, 6)}`,
+  ),
+  height: optional(store.pinHeight, (text) => number(text, 0, 1000)),
+  terrain: flag(store.terrain3d),
+  globe: flag(store.globe),
+  dem: optional(store.elevationId, (text) =>
+    /^https?:\/\//.test(text) ? text : oneOf(ids([...config.value.elevation, SAMPLE]), text),
+  ),
+  basemap: optional(store.basemapId, (text) => oneOf([...ids(config.value.basemaps), store.RELIEF], text)),
+  color: optional(
+    store.shadeColor,
+    (text) => (check(/^[\da-f]{6}$/i.test(text)), `#${text}`),
+    (color) => color.slice(1),
+  ),
+  opacity: optional(store.shadeOpacity, (text) => number(text, 0, 1)),
+};
+
+export const fragment = computed(() => {
+  const pairs = Object.entries(FIELDS).flatMap(([name, field]) => {
+    const text = field.write();
+    return text === null ? [] : `${name}=${encodeURIComponent(text).replaceAll(/%2F|%3A/g, decodeURIComponent)}`;
+  });
+  return `#${pairs.join('&')}`;
+});
+
+/** Applies every sound field of a link, and names the others in a notice. Returns the names of those it applied. */
+export function openLink(hash: string): Set<string> {
+  // In a fragment a plus is the sign of an offset, not a space.
+  const given = new URLSearchParams(hash.slice(1).replaceAll('+', '%2B'));
+  const damaged = new Set(given.keys());
+  const applied = new Set<string>();
+  batch(() => {
+    for (const [name, field] of Object.entries(FIELDS)) {
+      try {
+        field.read(given.get(name));
+        if (damaged.delete(name)) applied.add(name);
+      } catch {
+        field.read(null);
+      }
+    }
+  });
+  const names = [...damaged].slice(0, 5).map((name) => `“${name.slice(0, 20)}”`);
+  if (names.length === 0) withdraw('link');
+  else notify('link', `Part of this link is damaged and was left out: ${names.join(', ')}. Ask for the link again.`);
+  return applied;
+}
+
+/** Keeps the address up to date, and follows a link that is pasted over it. */
+export function followAddress(map: MapLibreMap): void {
+  // Browsers limit how often a page may replace its address, so this waits for a pause.
+  effect(() => {
+    const hash = fragment.value;
+    const timer = setTimeout(() => history.replaceState(null, '', hash), WRITE_DELAY_MS);
+    return () => clearTimeout(timer);
+  });
+  addEventListener('hashchange', () => {
+    openLink(location.hash);
+    const { lng, lat, ...camera } = store.view.value;
+    map.jumpTo({ center: { lng, lat }, ...camera });
+  });
+}

@@ -1,0 +1,58 @@
+/** What the person has chosen. Everything on the screen follows from these signals. */
+
+import { computed, signal } from '@preact/signals';
+import zoneAt from '@photostructure/tz-lookup';
+import type { Terrain } from 'shadecast';
+
+export interface Position {
+  lng: number;
+  lat: number;
+}
+
+export interface View extends Position {
+  zoom: number;
+  bearing: number;
+  pitch: number;
+}
+
+export const PERIODS = ['day', 'week', 'month', 'year', 'range'] as const;
+export type Period = (typeof PERIODS)[number];
+export type PanelName = 'time' | 'settings' | 'data' | 'record' | 'share' | 'place' | 'marker' | 'route';
+
+export const DEFAULT_SHADE = { color: '#101c4a', opacity: 0.55 };
+/** The basemap id that means none: the layer then draws its own relief. */
+export const RELIEF = 'relief';
+
+/** Milliseconds since 1970. Set it with `setTime`, which keeps it in range. */
+export const time = signal(Date.now());
+/** Null follows the place on the map. */
+export const chosenZone = signal<string | null>(null);
+export const mode = signal<'shade' | 'hours'>('shade');
+export const period = signal<Period>('day');
+/** The length of the period called `range`, which starts on the chosen day. */
+export const rangeDays = signal(30);
+
+/** Where the map last came to rest. */
+export const view = signal<View>({ lng: 7.7, lat: 45.99, zoom: 11.3, bearing: 0, pitch: 0 });
+export const pin = signal<Position | null>(null);
+export const pinInView = signal(true);
+export const pinHeight = signal(0);
+export const terrain3d = signal(false);
+export const globe = signal(false);
+
+/** An id from the configuration, or an address. Null is the configuration's first. */
+export const elevationId = signal<string | null>(null);
+export const basemapId = signal<string | null>(null);
+export const shadeColor = signal(DEFAULT_SHADE.color);
+export const shadeOpacity = signal(DEFAULT_SHADE.opacity);
+
+/** The elevation on the map. */
+export const terrain = signal<Terrain | null>(null);
+export const panel = signal<PanelName | null>(null);
+/** While this is set the recorder drives the map. */
+export const recording = signal(false);
+
+/** The place whose sun and clock are shown: the pin while it is in view, or else the middle of the map. */
+export const site = computed<Position>(() => (pinInView.value && pin.value) || view.value);
+export const zoneOf = ({ lng, lat }: Position) => chosenZone.value ?? zoneAt(lat, lng);
+export const zone = computed(() => zoneOf(site.value));

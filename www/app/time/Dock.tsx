@@ -1,0 +1,93 @@
+import { ChevronDown, Pause, Play } from 'lucide-preact';
+import { HoursBar } from '../hours/HoursBar';
+import { mode, panel, recording, time, zone } from '../state/store';
+import { IconButton, Segmented } from '../ui/controls';
+import { togglePanel } from '../ui/Panel';
+import { sun } from './clock';
+import { clockText, dateText, offsetText } from './format';
+import { playing, seek, speed, SPEEDS } from './playback';
+import { DayRuler, YearRuler } from './rulers';
+
+const COMPASS = ['N', 'NE', 'E', 'SE', 'S', 'SW', 'W', 'NW'];
+
+/** The controls that are always at hand. */
+export function Dock() {
+  const shade = mode.value === 'shade';
+  return (
+    <section class="dock card" aria-label="Time" inert={recording.value}>
+      <div class="dock-head">
+        {shade && (
+          <IconButton
+            class="play"
+            icon={playing.value ? Pause : Play}
+            label={playing.value ? 'Pause' : 'Play'}
+            onClick={() => (playing.value = !playing.value)}
+          />
+        )}
+        <Clock />
+        <Segmented label="Show" value={mode} options={{ shade: 'Shade', hours: 'Hours' }} />
+        <div class="dock-extras">
+          {shade && <SunReadout />}
+          {shade && (
+            <select
+              class="chip"
+              aria-label="Speed of play"
+              value={speed.value}
+              onChange={(event) => (speed.value = event.currentTarget.selectedIndex)}
+            >
+              {SPEEDS.map(({ label }, index) => (
+                <option key={label} value={index}>
+                  {label}
+                </option>
+              ))}
+            </select>
+          )}
+          {shade && (
+            <button class="chip" onClick={() => seek(Date.now())}>
+              Now
+            </button>
+          )}
+        </div>
+      </div>
+      {shade ? <DayRuler /> : <HoursBar />}
+      <YearRuler />
+    </section>
+  );
+}
+
+function Clock() {
+  return (
+    <button
+      class="clock"
+      title="Choose the date, time and zone"
+      aria-expanded={panel.value === 'time'}
+      onClick={() => togglePanel('time')}
+    >
+      {mode.value === 'shade' && (
+        <time dateTime={new Date(time.value).toISOString()}>{clockText(time.value, zone.value)}</time>
+      )}{' '}
+      <span>
+        <b>{dateText(time.value, zone.value, 'short')}</b>{' '}
+        <small>
+          {offsetText(time.value, zone.value)} <ChevronDown size={13} />
+        </small>
+      </span>
+    </button>
+  );
+}
+
+function SunReadout() {
+  const { altitude, azimuth } = sun.value;
+  return (
+    <p class="sun-readout">
+      <span class={altitude > 0 ? 'sun-dot up' : 'sun-dot'} />
+      <span>
+        <span class="unseen">Sun </span>
+        <b>{Math.abs(altitude).toFixed(1)}°</b> {altitude < 0 ? 'below' : 'high'}
+      </span>{' '}
+      <span>
+        <b>{Math.round(azimuth) % 360}°</b> {COMPASS[Math.round(azimuth / 45) % 8]}
+      </span>
+    </p>
+  );
+}

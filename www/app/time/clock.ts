@@ -1,0 +1,61 @@
+/** What follows from the chosen time and place. Values that change once a day are not recomputed by the minute. */
+
+import { computed } from '@preact/signals';
+import { seasons, sunPosition, sunTimes } from 'shadecast';
+import { Temporal } from 'temporal-polyfill';
+import { period, rangeDays, site, time, zone, type Position } from '../state/store';
+import { daysFrom, EARLIEST, LATEST, local, MINUTE, type Span } from './calendar';
+
+export const SEASONS = {
+  marchEquinox: 'March equinox',
+  juneSolstice: 'June solstice',
+  septemberEquinox: 'September equinox',
+  decemberSolstice: 'December solstice',
+};
+export type Season = keyof typeof SEASONS;
+
+/** Summits catch the sun about this long before it rises over the plain. */
+const SUMMIT_LEAD = 15 * MINUTE;
+
+export function setTime(instant: number): void {
+  time.value = Math.min(Math.max(Math.floor(instant), EARLIEST), LATEST);
+}
+
+export const now = computed(() => local(time.value, zone.value));
+export const isoDate = computed(() => now.value.toPlainDate().toString());
+export const date = computed(() => Temporal.PlainDate.from(isoDate.value));
+export const year = computed(() => date.value.year);
+export const day = computed(() => daysFrom(date.value, 1, zone.value));
+
+export const sun = computed(() => sunPosition(new Date(time.value), site.value));
+export const sunOfDay = computed(() => sunTimes(new Date(day.value.from), new Date(day.value.to), site.value));
+
+export const seasonsOfYear = computed(() => {
+  const instants = seasons(year.value);
+  return (Object.keys(SEASONS) as Season[]).map((id) => ({ id, name: SEASONS[id], time: instants[id].getTime() }));
+});
+
+/** From first to last light, or the whole day where the sun does not rise and then set in it. */
+export function lightOf({ from, to }: Span, where: Position): Span {
+  const { sunrise, sunset } = sunTimes(new Date(from), new Date(to), where);
+  if (!sunrise || !sunset || sunset < sunrise) return { from, to: to - MINUTE };
+  return {
+    from: Math.max(sunrise.getTime() - SUMMIT_LEAD, from),
+    to: Math.min(sunset.getTime() + SUMMIT_LEAD, to - MINUTE),
+  };
+}
+
+export const light = computed(() => lightOf(day.value, site.value));
+
+/** The days whose hours of sun are added up. */
+export const hoursSpan = computed(() => {
+  const chosen = date.value;
+  const [first, days] = {
+    day: [chosen, 1] as const,
+    week: [chosen.subtract({ days: chosen.dayOfWeek - 1 }), 7] as const,
+    month: [chosen.with({ day: 1 }), chosen.daysInMonth] as const,
+    year: [chosen.with({ month: 1, day: 1 }), chosen.daysInYear] as const,
+    range: [chosen, rangeDays.value] as const,
+  }[period.value];
+  return daysFrom(first, days, zone.value);
+});

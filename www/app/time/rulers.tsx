@@ -1,0 +1,103 @@
+import { sunPosition } from 'shadecast';
+import { Temporal } from 'temporal-polyfill';
+import { site, time, zone } from '../state/store';
+import { HOUR, local, MINUTE, onDayOfYear } from './calendar';
+import { date, day, now, seasonsOfYear, year } from './clock';
+import { clockText, dateText, MONTHS } from './format';
+import { seek } from './playback';
+import { Ruler } from './Ruler';
+
+/** The sky's colour from each altitude of the sun upward, in degrees: day, low sun, the three twilights, night. */
+const SKY: [number, string][] = [
+  [6, 'var(--day)'],
+  [-0.3, 'var(--low-sun)'],
+  [-6, 'var(--civil)'],
+  [-12, 'var(--nautical)'],
+  [-18, 'var(--astronomical)'],
+  [-Infinity, 'var(--night)'],
+];
+const SKY_STEP = 3 * MINUTE;
+
+const percent = (share: number) => `${(100 * share).toFixed(2)}%`;
+
+/** It counts minutes from the local midnight, so a day on which the clocks change is longer or shorter, not torn. */
+export function DayRuler() {
+  const { from, to } = day.value;
+  return (
+    <Ruler
+      name="Time of day"
+      class="day"
+      unit="minute"
+      min={0}
+      max={Math.ceil((to - from) / MINUTE) - 1}
+      leaps={[10, 60]}
+      value={Math.floor((time.value - from) / MINUTE)}
+      valueText={clockText(time.value, zone.value)}
+      onChange={(minutes) => seek(from + minutes * MINUTE)}
+    >
+      <DayScale />
+    </Ruler>
+  );
+}
+
+function DayScale() {
+  const { from, to } = day.value;
+  const at = (instant: number) => percent((instant - from) / (to - from));
+  const stops: string[] = [];
+  let last: string | undefined;
+  for (let instant = from; instant < to; instant += SKY_STEP) {
+    const { altitude } = sunPosition(new Date(instant + SKY_STEP / 2), site.value);
+    const [, color] = SKY.find(([lowest]) => altitude >= lowest)!;
+    if (color !== last) stops.push(`${last ?? color} ${at(instant)}, ${color} ${at(instant)}`);
+    last = color;
+  }
+  const hours = Array.from({ length: Math.ceil((to - from) / HOUR) - 1 }, (_, index) => from + (index + 1) * HOUR);
+  return (
+    <>
+      <div class="sky" style={{ background: `linear-gradient(to right, ${stops.join()})` }} />
+      {hours.map((instant) => {
+        const { hour } = local(instant, zone.value);
+        return (
+          <span key={instant} class={hour % 3 ? 'tick minor' : 'tick'} style={{ left: at(instant) }}>
+            {hour % 3 === 0 && String(hour).padStart(2, '0')}
+          </span>
+        );
+      })}
+    </>
+  );
+}
+
+export function YearRuler() {
+  return (
+    <Ruler
+      name="Day of the year"
+      class="year"
+      unit="day"
+      min={1}
+      max={date.value.daysInYear}
+      leaps={[7, 30]}
+      value={now.value.dayOfYear}
+      valueText={dateText(time.value, zone.value)}
+      onChange={(dayOfYear) => seek(onDayOfYear(time.value, zone.value, dayOfYear))}
+    >
+      <YearScale />
+    </Ruler>
+  );
+}
+
+function YearScale() {
+  const at = (days: { dayOfYear: number; daysInYear: number }) => percent((days.dayOfYear - 1) / (days.daysInYear - 1));
+  return (
+    <>
+      <div class="line" />
+      {MONTHS.map((name, index) => (
+        <span key={name} class="month" style={{ left: at(new Temporal.PlainDate(year.value, index + 1, 1)) }}>
+          {name.slice(0, 3)}
+        </span>
+      ))}
+      {seasonsOfYear.value.map(({ id, time }) => (
+        <span key={id} class="season" style={{ left: at(local(time, zone.value)) }} />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+import { X } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { panel, recording, type PanelName } from '../state/store';
+import { IconButton } from './controls';
+
+export function togglePanel(name: PanelName): void {
+  panel.value = panel.value === name ? null : name;
+}
+
+/** The one open panel: a card beside the map, or a sheet above the dock on a phone. */
+export function Panel({ title, name = title, children }: { title: string; name?: string; children: ComponentChildren }) {
+  const body = useRef<HTMLDivElement>(null);
+  // Focus goes into the panel and comes back, unless it is on the map, where the keys go on stepping through markers.
+  useLayoutEffect(() => {
+    const [opener, element] = [document.activeElement, body.current!];
+    if (!(opener instanceof HTMLElement) || opener.closest('#map')) return;
+    element.focus({ preventScroll: true });
+    return () => void (element.parentElement!.contains(document.activeElement) && opener.focus());
+  }, []);
+
+  return (
+    <section class="panel card" aria-label={name}>
+      <header>
+        <h2>{title}</h2>
+        <IconButton icon={X} label="Close" disabled={recording.value} onClick={() => (panel.value = null)} />
+      </header>
+      <div class="panel-body" ref={body} tabIndex={0}>
+        {children}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,39 @@
+import { useSignal } from '@preact/signals';
+import { Check, Copy, Share } from 'lucide-preact';
+import { useRef } from 'preact/hooks';
+import { fragment } from '../state/link';
+import { Field } from './controls';
+import { Panel } from './Panel';
+
+export function SharePanel() {
+  const url = new URL(fragment.value, location.href).href;
+  const copied = useSignal('');
+  const input = useRef<HTMLTextAreaElement>(null);
+
+  async function copy() {
+    // Where the browser withholds the clipboard, the link is at least selected.
+    input.current!.select();
+    await navigator.clipboard.writeText(url);
+    copied.value = url;
+  }
+
+  return (
+    <Panel title="Share">
+      <Field label="Link to this view">
+        <textarea ref={input} readOnly rows={3} value={url} onFocus={(event) => event.currentTarget.select()} />
+      </Field>
+      <div class="row">
+        <button class="button primary" onClick={() => void copy().catch(() => {})}>
+          {copied.value === url ? <Check size={16} /> : <Copy size={16} />}
+          <span aria-live="polite">{copied.value === url ? 'Copied' : 'Copy link'}</span>
+        </button>
+        {'share' in navigator && (
+          <button class="button" onClick={() => void navigator.share({ title: document.title, url }).catch(() => {})}>
+            <Share size={16} /> Send
+          </button>
+        )}
+      </div>
+      <p class="note">It restores the view, time, mode and pin. Files that you opened stay on your device.</p>
+    </Panel>
+  );
+}

@@ -1,0 +1,206 @@
+/** Getting around: search, links, basemaps and 3D, against loopback stand-ins for the public services. */
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { button, clockOf, CONE, mapPicture, settled, shadeCentre, TYROL, useApp } from './support/app.mjs';
+import { json, needsShared, pixel, reply, shareDiffering, shared } from './support/index.mjs';
+
+const app = useApp();
+const searchBox = (page) => page.getByRole('combobox', { name: /Search/ });
+
+test('pasted coordinates are read in their usual spellings', async () => {
+  const page = await app.open();
+  const innsbruck = '47.26000° N, 11.39000° E';
+  const santiago = '33.45000° S, 70.66000° W';
+  for (const [text, position] of [
+    ['47.26, 11.39', innsbruck],
+    ['(47.26 11.39)', innsbruck],
+    ['47,26; 11,39', innsbruck],
+    ['47,26,11,39', innsbruck],
+    ['47°15\'36"N 11°23\'24"E', innsbruck],
+    ['47° 15′ 36″, 11° 23′ 24″', innsbruck],
+    ['N 47° 15.600 E 011° 23.400', innsbruck],
+    ['11.39E 47.26N', innsbruck],
+    ['lat: 47.26, lon: 11.39', innsbruck],
+    ['lon=11.39 lat=47.26', innsbruck],
+    ['geo:47.26,11.39?z=12', innsbruck],
+    ['https://www.google.com/maps/@47.26,11.39,12z', innsbruck],
+    ['https://www.openstreetmap.org/#map=12/-33.45/-70.66', santiago],
+    ['−33.45 −70.66', santiago],
+    ['33.45 s, 70.66 w', santiago],
+    ['170.14, -43.6', '43.60000° S, 170.14000° E'],
+    ['-0 30, -0 15', '0.50000° S, 0.25000° W'],
+  ]) {
+    await searchBox(page).fill(text);
+    assert.match(await page.locator('.results').innerText(), new RegExp(`^${position}`), text);
+  }
+  for (const text of ['95, 200', '47 75 N 11 10 E', '47N 11N']) {
+    await searchBox(page).fill(text);
+    assert.match(await page.locator('.results').innerText(), /not on the earth/, text);
+  }
+  await searchBox(page).fill('36.25, -84.2');
+  await searchBox(page).press('Enter');
+  await page.waitForURL(/map=13\/36.25\/-84.2&.*pin=36.25\/-84.2/);
+});
+
+test('a place is found by name with one request, and its name stays text', async () => {
+  const place = (name, coordinates) => ({ geometry: { coordinates }, properties: { name, state: 'Tennessee' } });
+  app.server.mount(
+    '/photon',
+    json({ features: [place('<img src=x>', [-84.3, 36.3]), place('Caryville', [-84.22, 36.3])] }),
+  );
+  const page = await app.open('', { config: { search: '/photon' } });
+  await searchBox(page).fill('Cary & co');
+  await page.getByRole('option', { name: '<img src=x> Tennessee' }).waitFor();
+  await searchBox(page).press('ArrowDown');
+  await searchBox(page).press('Enter');
+  await page.waitForURL(/pin=36.3\/-84.22/);
+  const asked = app.server.requests.filter((path) => path.startsWith('/photon'));
+  assert.deepEqual(asked, ['/photon?q=Cary+%26+co&limit=6&lat=36.3&lon=-84.2']);
+});
+
+test('a failing basemap or search says so and never stops the shade', async () => {
+  app.server.mount('/broken', reply('text/plain', '', 503));
+  const config = { ...CONE.config, search: '/broken', basemaps: [{ id: 'b', name: 'B', style: '/broken' }] };
+  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config });
+  assert.match(await page.getByRole('alert').innerText(), /basemap did not load.*503/);
+  await searchBox(page).fill('Innsbruck');
+  await page.getByText(/search service failed.*503.*Coordinates work/).waitFor();
+  assert.ok(shadeCentre(await mapPicture(page)).x < -40);
+});
+
+test('my location pins the place, and a refusal says what to do', async () => {
+  const page = await app.open('', { geolocation: { latitude: 36.2, longitude: -84.23 }, permissions: [] });
+  await button(page, 'My location').click();
+  assert.match(await page.getByRole('alert').innerText(), /Allow this site/);
+  await page.context().grantPermissions(['geolocation']);
+  await button(page, 'My location').click();
+  await page.waitForURL(/pin=36.2\/-84.23/);
+});
+
+test('a share link restores view, time, mode and pin', async () => {
+  const link =
+    'map=12.5/36.31/-84.21/40/20&tz=Europe/Vienna&t=2026-12-21T15:04:00Z&mode=hours&pin=36.3/-84.2&height=10&opacity=0.8';
+  const page = await app.open(link, {
+    permissions: ['clipboard-read', 'clipboard-write'],
+    viewport: { width: 400, height: 600 },
+  });
+  await button(page, 'Share').click();
+  await button(page, 'Copy link').click();
+  await button(page, 'Copied').waitFor();
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), `${app.url}#${link}`);
+  assert.deepEqual(
+    await page.evaluate(({ map } = window.shadecast) =>
+      [map.getZoom(), map.getBearing(), map.getPitch()].map((n) => +n.toFixed(3)),
+    ),
+    [12.5, 40, 20],
+  );
+  await page.getByRole('radio', { name: 'Shade' }).check();
+  assert.equal(await clockOf(page), '16:04 21 Dec 2026 UTC+1');
+  assert.equal(await page.getByRole('alert').count(), 0);
+});
+
+test('a damaged link opens with what is sound, and a notice', async () => {
+  const page = await app.open('map=12/36.3&t=2026-09-23T09:00-04:00&pin=999/x&tz=Mars&color=<b>&mo');
+  assert.match(await page.getByRole('alert').innerText(), /damaged.*“map”, “pin”, “tz”, “color”, “mo”/);
+  assert.equal(await clockOf(page), '09:00 23 Sep 2026 UTC−4');
+  await page.waitForURL(/#map=11.6\/36.3029\/-84.2458&t=2026-09-23T13:00:00Z$/);
+});
+
+test(
+  'on a vector basemap the shade lies over the roads and under the labels, through style switches',
+  needsShared,
+  async () => {
+    const source = {
+      type: 'vector',
+      tiles: [`${app.server.url}/basemap/{z}/{x}/{y}.pbf`],
+      minzoom: 9,
+      maxzoom: 14,
+      attribution: '© OpenStreetMap contributors',
+    };
+    const style = (ground) => ({
+      version: 8,
+      sources: { source },
+      layers: [
+        { id: 'ground', type: 'background', paint: { 'background-color': ground } },
+        {
+          id: 'roads',
+          type: 'line',
+          source: 'source',
+          'source-layer': 'transportation',
+          paint: { 'line-color': '#0f0', 'line-width': 3 },
+        },
+        {
+          id: 'names',
+          type: 'symbol',
+          source: 'source',
+          'source-layer': 'place',
+          layout: { 'text-field': '{name}', 'text-size': 30 },
+          paint: { 'text-color': '#f00' },
+        },
+      ],
+    });
+    app.server.mount('/basemap/', shared('samples/basemap'));
+    app.server.mount('/white', json(style('#fff')));
+    app.server.mount('/grey', json(style('#ccc')));
+    const basemaps = ['white', 'grey'].map((id) => ({ id, name: id, style: `/${id}` }));
+    const page = await app.open('map=13/47.265/11.395&t=2026-12-21T12:00&color=0000ff&opacity=1', {
+      config: { ...TYROL, basemaps },
+    });
+    await page.getByText('OpenStreetMap contributors').waitFor();
+    const count = async (name) => {
+      await settled(page);
+      const picture = await mapPicture(page, name);
+      const pixels = Array.from({ length: 640 * 480 }, (_, i) => pixel(picture, i % 640, i / 640).join());
+      return ['255,0,0,255', '0,255,0,255'].map((color) => pixels.filter((each) => each === color).length);
+    };
+    const [labels, roads] = await count('app/basemap-noon');
+    assert.ok(labels > 300 && roads > 3000, `${labels} label and ${roads} road pixels`);
+
+    await button(page, 'Map').click();
+    for (const id of ['grey', 'relief', 'white', 'relief', 'grey']) await page.getByLabel('Basemap').selectOption(id);
+    await page.waitForFunction(
+      ({ map } = window.shadecast) =>
+        map.getLayer('ground') && map.getPaintProperty('ground', 'background-color') === '#ccc',
+    );
+    await page.getByRole('slider', { name: 'Time of day' }).fill('1300');
+    const [labelsAtNight, roadsAtNight] = await count('app/basemap-night');
+    assert.ok(
+      labelsAtNight > 0.8 * labels && roadsAtNight === 0,
+      `${labelsAtNight} label and ${roadsAtNight} road pixels`,
+    );
+  },
+);
+
+for (const pitch of [0, 60, 85]) {
+  test(`at pitch ${pitch}, switching 3D terrain and then the time equals a fresh load`, needsShared, async () => {
+    const options = { config: TYROL, viewport: { width: 480, height: 560 } };
+    const page = await app.open(`map=11/47.3/11.45/137/${pitch}&t=2026-09-23T08:00&color=0000ff&opacity=1`, options);
+    await button(page, 'Map').click();
+    for (const [on, minute] of [
+      [true, '1050'],
+      [false, '500'],
+    ]) {
+      await page.getByRole('switch', { name: '3D terrain' }).setChecked(on);
+      await settled(page);
+      await page.getByRole('slider', { name: 'Time of day' }).fill('0');
+      await settled(page);
+      const night = await mapPicture(page);
+      const near = shadeCentre({ ...night, height: 200, data: night.data.subarray(-4 * 480 * 200) });
+      assert.equal(near.count, 480 * 200, 'night covers all near ground');
+
+      await page.getByRole('slider', { name: 'Time of day' }).fill(minute);
+      await settled(page);
+      await button(page, 'Share').click();
+      const fresh = await app.open((await page.getByLabel('Link to this view').inputValue()).split('#')[1], options);
+      await button(page, 'Map').click();
+      const pictures = [
+        await mapPicture(page, `app/pitch-${pitch}-${on}`),
+        await mapPicture(fresh, `app/pitch-${pitch}-${on}-fresh`),
+      ];
+      assert.ok(shareDiffering(...pictures) < 0.005, `${shareDiffering(...pictures)} of the pixels differ`);
+      await fresh.close();
+    }
+    assert.deepEqual(page.problems, []);
+  });
+}

@@ -1,0 +1,209 @@
+/** Films are judged by what ffmpeg finds in them. */
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { button, CONE, download, instantOf, mapPicture, settled, TYROL, useApp } from './support/app.mjs';
+import { decodePng, folder, needsShared, output, reply, repo, shareDiffering, shared } from './support/index.mjs';
+
+const app = useApp();
+const [WIDTH, HEIGHT] = [640, 360];
+const run = (program, ...parameters) => execFileSync(program, ['-v', 'error', ...parameters], { maxBuffer: 1 << 29 });
+
+function probe(path) {
+  const entries = 'stream=codec_name,width,height,nb_read_frames:format=duration';
+  const {
+    streams: [stream],
+    format,
+  } = JSON.parse(run('ffprobe', '-count_frames', '-show_entries', entries, '-of', 'json', path));
+  return [
+    stream.codec_name,
+    stream.width,
+    stream.height,
+    Number(stream.nb_read_frames),
+    Number(Number(format.duration).toFixed(2)),
+  ];
+}
+
+function decode(path, ...seek) {
+  const all = run('ffmpeg', ...seek, '-i', path, '-fps_mode', 'passthrough', '-f', 'rawvideo', '-pix_fmt', 'rgba', '-');
+  const size = 4 * WIDTH * HEIGHT;
+  return Array.from({ length: all.length / size }, (_, i) => ({
+    width: WIDTH,
+    height: HEIGHT,
+    data: all.subarray(i * size, (i + 1) * size),
+  }));
+}
+
+async function setUp(page, { subject, format = 'MP4', seconds = 1, fps = 10 }) {
+  await button(page, 'Record').click();
+  if (subject) await page.getByLabel('Film of').selectOption({ label: subject });
+  await page.getByLabel('Size').selectOption(`${WIDTH}x${HEIGHT}`);
+  await page.getByLabel('Format').selectOption({ label: format });
+  await page.getByLabel('Frame rate').selectOption(String(fps));
+  await page.getByLabel('Length').fill(String(seconds));
+  await page.getByLabel('Length').blur();
+}
+
+async function take(page, what = 'Record film') {
+  await button(page, what).click();
+  const link = page.getByRole('link', { name: 'Download' });
+  await link.waitFor({ timeout: 300_000 });
+  const file = await download(page, link);
+  file.summary = await page.getByRole('region', { name: 'Record' }).getByRole('status').innerText();
+  await button(page, 'Record another').click();
+  return file;
+}
+
+/** How much more of the ground is shaded just west of the summits than just east of them, from -1 to 1. */
+function westwardShade({ data }, summits) {
+  const shaded = (x, y) => Number(data[4 * (y * WIDTH + x) + 2] - data[4 * (y * WIDTH + x)] > 128);
+  return summits.reduce((sum, [x, y]) => sum + shaded(x - 8, y) - shaded(x + 8, y), 0) / summits.length;
+}
+
+test(
+  'the September equinox: 240 whole frames from a slow device with slow tiles, shadows swinging west to east',
+  needsShared,
+  async () => {
+    const tyrol = folder(shared('terrain/tyrol'));
+    app.server.mount('/slow/', (...request) => setTimeout(() => tyrol(...request), 400));
+    const config = { elevation: [{ ...TYROL.elevation[0], source: '/slow/tiles.json' }] };
+    const page = await app.open('map=10/47.14/11.5&t=2026-06-01T12:00&color=0000ff&opacity=1', {
+      config,
+      viewport: { width: WIDTH, height: 540 },
+    });
+    await setUp(page, { subject: 'September equinox', seconds: 8, fps: 30 });
+    const session = await page.context().newCDPSession(page);
+    await session.send('Emulation.setCPUThrottlingRate', { rate: 2 });
+    // The recording starts while the tiles of a new view are still on their way.
+    await page.evaluate(() => {
+      const { map, shade } = window.shadecast;
+      const setDate = shade.setDate.bind(shade);
+      window.dates = [];
+      shade.setDate = (date) => (window.dates.push(date), setDate(date));
+      document.addEventListener('click', () => map.jumpTo({ center: [11.45, 47.36] }), { once: true, capture: true });
+    });
+    const film = await take(page);
+    await session.send('Emulation.setCPUThrottlingRate', { rate: 1 });
+
+    assert.equal(film.name, 'shadecast-2026-09-23.mp4');
+    assert.deepEqual(probe(film.path), ['h264', WIDTH, HEIGHT, 240, 8]);
+    const frames = decode(film.path);
+    assert.equal(shareDiffering(decode(film.path, '-ss', '7')[0], frames[210], 0), 0, 'a seek finds the same frame');
+    frames
+      .slice(1)
+      .forEach((frame, i) => assert.ok(shareDiffering(frame, frames[i], 64) > 0, `frame ${i + 1} repeats`));
+
+    const peaks = readFileSync(shared('samples/points/peaks.csv'), 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => line.split(',').slice(-4, -1).map(Number));
+    const { dates, points } = await page.evaluate(
+      (high) => ({ dates: window.dates, points: high.map(([lat, lng]) => window.shadecast.map.project([lng, lat])) }),
+      peaks.filter(([, , height]) => height > 2300),
+    );
+    const summits = points
+      .map(({ x, y }) => [Math.round(x), Math.round(y) - 90])
+      .filter(([x, y]) => x > 10 && x < WIDTH - 10 && y > 70 && y < HEIGHT - 20);
+    const swing = [30, 210].map((index) => westwardShade(frames[index], summits));
+    assert.ok(summits.length > 20 && swing[0] > 0.3 && swing[1] < -0.3, `${swing} around ${summits.length} summits`);
+
+    for (const index of [8, 120]) {
+      await page.evaluate(
+        (date) => (location.hash = `map=10/47.36/11.45&color=0000ff&opacity=1&t=${date.toISOString()}`),
+        dates[index],
+      );
+      await page.waitForFunction((date) => +window.shadecast.shade.date === +date, dates[index]);
+      const still = decodePng((await take(page, 'PNG still')).bytes);
+      const [same, other] = [index, index + 20].map((each) => shareDiffering(still, frames[each], 96));
+      assert.ok(same < 0.01 && other > 3 * same, `frame ${index} differs from its still in ${same} of the pixels`);
+    }
+    run(
+      'ffmpeg',
+      '-y',
+      '-i',
+      film.path,
+      '-vf',
+      'select=not(mod(n\\,27)),tile=3x3',
+      '-frames:v',
+      '1',
+      output('app/equinox.png'),
+    );
+  },
+);
+
+test('cancelling puts the map back as it was, and the next recordings work', async () => {
+  const page = await app.open('t=2026-09-23T08:30');
+  const [before, instant] = [await mapPicture(page), await instantOf(page)];
+  await setUp(page, { seconds: 120, fps: 60 });
+  await button(page, 'Record film').click();
+  await page.getByText(/Frame \d+ of 7200/).waitFor();
+  await button(page, 'Cancel').click();
+  await button(page, 'Close').click();
+  await settled(page);
+  assert.equal(await instantOf(page), instant);
+  assert.equal(shareDiffering(before, await mapPicture(page), 0), 0);
+
+  await setUp(page, { subject: 'This clock time through the year', format: 'WebM' });
+  assert.deepEqual(probe((await take(page)).path), ['vp9', WIDTH, HEIGHT, 10, 1]);
+  await page.getByLabel('Format').selectOption('gif');
+  await page.getByLabel('Frame rate').selectOption('15');
+  await page.getByLabel('Film of').selectOption('custom');
+  await page.getByLabel('Start').fill('2026-09-23T08:00');
+  await page.getByLabel('End', { exact: true }).fill('2026-09-23T07:00');
+  assert.match(await page.getByRole('alert').innerText(), /end must come after/);
+  await page.getByLabel('End', { exact: true }).fill('2026-09-23T08:30');
+  const gif = await take(page);
+  assert.deepEqual(probe(gif.path), ['gif', WIDTH, HEIGHT, 15, 1]);
+  assert.ok(shareDiffering(decode(gif.path).at(-1), decodePng((await take(page, 'PNG still')).bytes), 24) < 0.01);
+  assert.deepEqual(page.problems, []);
+});
+
+test('a 4K still has the clock and the credit in it', async () => {
+  const before = () => {
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    window.written = [];
+    CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+      window.written.push(text);
+      fillText.call(this, text, ...rest);
+    };
+  };
+  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config: CONE.config, before });
+  await button(page, 'Record').click();
+  await page.getByLabel('Size').selectOption({ label: '4K' });
+  const { width, height } = decodePng((await take(page, 'PNG still')).bytes);
+  assert.deepEqual([width, height], [3840, 2160]);
+  assert.deepEqual(await page.evaluate(() => window.written), ['07:00', '23 September 2026 · UTC', 'A cone']);
+});
+
+test('a missing codec gives another format, and no codec a message', async () => {
+  const before = () => {
+    const supported = VideoEncoder.isConfigSupported;
+    VideoEncoder.isConfigSupported = async (config) =>
+      config.codec.startsWith('avc') || config.width > 640 ? { supported: false } : supported(config);
+  };
+  const page = await app.open('', { before });
+  await setUp(page, {});
+  const film = await take(page);
+  assert.match(film.summary, /cannot encode MP4.*film is WEBM/);
+  assert.deepEqual([film.name.split('.')[1], probe(film.path)[0]], ['webm', 'vp9']);
+  await page.getByLabel('Size').selectOption({ label: '720p' });
+  await button(page, 'Record film').click();
+  assert.match(await page.getByRole('alert').innerText(), /cannot encode video at 1280 × 720.*GIF/);
+});
+
+test('tiles that fail stop a recording rather than spoil it', async () => {
+  app.server.mount('/holes/', repo('tiles-cache/sample'));
+  app.server.mount('/holes/12/', reply('text/plain', '', 400));
+  const page = await app.open('', {
+    config: { elevation: [{ id: 'a', name: 'A', source: '/holes/tiles.json' }] },
+    viewport: { width: 800, height: 700 },
+  });
+  await setUp(page, {});
+  await button(page, 'Record film').click();
+  assert.match(
+    await page.getByRole('region', { name: 'Record' }).getByRole('alert').innerText(),
+    /tiles failed to load/,
+  );
+});

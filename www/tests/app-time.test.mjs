@@ -1,0 +1,124 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { button, clockOf, CONE, instantOf, PHONE, settled, useApp } from './support/app.mjs';
+
+const app = useApp();
+const SMALL = { viewport: { width: 400, height: 700 } };
+const dayRuler = (page) => page.getByRole('slider', { name: 'Time of day' });
+const go = (page, fragment) =>
+  page.evaluate(
+    (hash) => new Promise((done) => ((onhashchange = () => setTimeout(done)), (location.hash = hash))),
+    fragment,
+  );
+
+test('the clock is that of the place, in any browser zone and language', async () => {
+  for (const locale of ['en-US', 'de-DE', 'ja-JP', 'ar-EG']) {
+    const page = await app.open('map=9/-43.6/170.14&t=2026-08-22T23:36Z', {
+      ...SMALL,
+      locale,
+      timezoneId: 'America/Los_Angeles',
+    });
+    assert.equal(await clockOf(page), '11:36 23 Aug 2026 UTC+12');
+    await dayRuler(page).press('ArrowRight');
+    await page.waitForURL(/t=2026-08-22T23:37:00Z/);
+    await page.close();
+  }
+});
+
+test('days on which the clocks change have 23 and 25 hours, and the sun never jumps', async () => {
+  const page = await app.open('', SMALL);
+  for (const [date, hours, before, after] of [
+    ['2026-03-29', 23, '01:59', '03:00'],
+    ['2026-10-25', 25, '02:59', '02:00'],
+  ]) {
+    await go(page, `map=9/47.37/8.54&t=${date}T00:59Z`);
+    assert.equal(await dayRuler(page).getAttribute('max'), String(hours * 60 - 1));
+    assert.equal(await dayRuler(page).getAttribute('aria-valuetext'), before);
+    await dayRuler(page).press('ArrowRight');
+    assert.equal(await dayRuler(page).getAttribute('aria-valuetext'), after);
+    assert.equal(await instantOf(page), `${date}T01:00:00.000Z`);
+  }
+});
+
+test('the first and last minutes of the ruler are on the same local day', async () => {
+  const page = await app.open('', SMALL);
+  for (const [place, offset] of [
+    ['1.87/-157.4', 'UTC+14'],
+    ['27.7/85.32', 'UTC+5:45'],
+  ]) {
+    await go(page, `map=9/${place}&t=2026-06-21T12:00`);
+    await dayRuler(page).fill('1');
+    assert.equal(await clockOf(page), `00:01 21 Jun 2026 ${offset}`);
+    await dayRuler(page).press('End');
+    assert.equal(await clockOf(page), `23:59 21 Jun 2026 ${offset}`);
+  }
+});
+
+test('the panel jumps to the computed equinox and to sunrise, and changes the zone but not the instant', async () => {
+  const page = await app.open('map=9/47.27/11.39&t=2026-01-10T09:30', SMALL);
+  await page.locator('.clock').click();
+  // The almanac has the equinox at 00:05 UTC.
+  await page.getByRole('button', { name: /^September equinox 23 Sep, 02:0[456]/ }).click();
+  assert.equal(await clockOf(page), '09:30 23 Sep 2026 UTC+2');
+  await page.getByRole('button', { name: /^Sunrise/ }).click();
+  assert.match(await clockOf(page), /^07:0[123]/);
+  assert.match(await page.locator('.sun-readout').innerText(), /0\.\d° below\s+89° E/);
+
+  const instant = await instantOf(page);
+  await page.getByLabel('Time zone').selectOption('Asia/Tokyo');
+  assert.match(await clockOf(page), /^14:0[123] 23 Sep 2026 UTC\+9$/);
+  assert.equal(await instantOf(page), instant);
+  await page.getByLabel('Date', { exact: true }).fill('2030-02-01');
+  await page.getByRole('textbox', { name: 'Time' }).fill('06:07');
+  assert.equal(await instantOf(page), '2030-01-31T21:07:00.000Z');
+});
+
+test('keys alone move through the day and the year', async () => {
+  const page = await app.open('t=2026-03-07T09:00', SMALL);
+  await page.keyboard.type('..,>');
+  assert.equal(await clockOf(page), '09:10 8 Mar 2026 UTC−4');
+  await page.getByRole('slider', { name: 'Day of the year' }).press('Shift+ArrowLeft');
+  assert.equal(await clockOf(page), '09:10 1 Mar 2026 UTC−5');
+  await page.keyboard.press('Space');
+  await button(page, 'Pause').waitFor();
+  await page.keyboard.press('n');
+  await button(page, 'Play').waitFor();
+  assert.ok(Math.abs(Date.parse(await instantOf(page)) - Date.now()) < 600_000);
+});
+
+test('a thumb reaches single minutes by sliding up from the ruler', async () => {
+  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { ...PHONE, config: CONE.config });
+  const box = await dayRuler(page).boundingBox();
+  const [x, y] = [Math.round(box.x + box.width / 2), box.y + box.height / 2];
+  const session = await page.context().newCDPSession(page);
+  const touch = async (type, ...touchPoints) => {
+    await session.send('Input.dispatchTouchEvent', { type, touchPoints });
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    return Number(await dayRuler(page).inputValue());
+  };
+  const start = await touch('touchStart', { x, y });
+  assert.ok(Math.abs(start - 720) <= 3);
+  await touch('touchMove', { x, y: y - 90 });
+  for (const minutes of [1, 2, 3, -1])
+    assert.equal(await touch('touchMove', { x: x + 6 * minutes, y: y - 90 }), start + minutes);
+  assert.equal(await touch('touchEnd'), start - 1);
+});
+
+test('slow frames lower the resolution while time moves, and rest restores it', async () => {
+  const page = await app.open('t=2026-09-23T08:00', { viewport: { width: 360, height: 500 }, deviceScaleFactor: 2 });
+  const ratio = () => page.evaluate(() => window.shadecast.shade.maxPixelRatio);
+  await page.evaluate(
+    () =>
+      window.shadecast.map.on('render', () => {
+        for (const end = performance.now() + 60; performance.now() < end;);
+      }) && null,
+  );
+  await button(page, 'Play').click();
+  await page.waitForFunction(() => window.shadecast.shade.maxPixelRatio === 0.5);
+  await button(page, 'Pause').click();
+  await settled(page);
+  assert.equal(await ratio(), 1.5);
+  await button(page, 'Map').click();
+  await page.getByRole('switch', { name: /High quality/ }).check();
+  assert.ok((await ratio()) >= 2);
+});

@@ -1,0 +1,156 @@
+/** The app's first promises: shadows follow the slider at no cost but drawing, and nothing fails without a word. */
+
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import { test } from 'node:test';
+import { button, clockOf, CONE, instantOf, mapPicture, settled, shadeCentre, useApp } from './support/app.mjs';
+import { folder, openPage, output, reply, repo, shareDiffering } from './support/index.mjs';
+
+const app = useApp();
+
+function countGlCalls() {
+  window.calls = {};
+  const names = [
+    'getUniformLocation',
+    'texImage2D',
+    'texSubImage2D',
+    'texImage3D',
+    'texSubImage3D',
+    'drawArrays',
+    'drawElements',
+  ];
+  for (const name of names) {
+    const original = WebGL2RenderingContext.prototype[name];
+    WebGL2RenderingContext.prototype[name] = function (...parameters) {
+      // A texImage call without pixels only makes room for a render target.
+      if (parameters.at(-1) !== null) window.calls[name] = (window.calls[name] ?? 0) + 1;
+      return original.apply(this, parameters);
+    };
+  }
+}
+
+test('dragging the slider swings the shadow from west to east, with no lookup, upload or request', async () => {
+  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config: CONE.config, before: countGlCalls });
+  const morning = shadeCentre(await mapPicture(page, 'app/morning'));
+  const requests = app.server.requests.length;
+  await page.evaluate(() => (window.calls = {}));
+
+  const { x, y, width, height } = await page.getByRole('slider', { name: 'Time of day' }).boundingBox();
+  await page.mouse.move(x + (width * 7) / 24, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + (width * 16.75) / 24, y + height / 2, { steps: 30 });
+  await page.mouse.up();
+  await settled(page);
+
+  const { drawArrays, drawElements, ...others } = await page.evaluate(() => window.calls);
+  assert.ok(drawArrays > 0 || drawElements > 0);
+  assert.deepEqual(others, {});
+  assert.deepEqual(app.server.requests.slice(requests), []);
+  assert.match(await clockOf(page), /^16:4\d/);
+  const evening = shadeCentre(await mapPicture(page, 'app/evening'));
+  assert.ok(morning.x < -40 && evening.x > 40, `the shadow's middle went from ${morning.x} to ${evening.x} px`);
+  assert.deepEqual(page.problems, []);
+});
+
+test('play moves the shadows, and a paused map draws no frames', async () => {
+  const page = await app.open('t=2026-09-23T08:00', { before: countGlCalls });
+  const before = await mapPicture(page);
+  await button(page, 'Play').click();
+  await page.waitForFunction(() => window.shadecast.shade.date > new Date('2026-09-23T14:00Z'));
+  await button(page, 'Pause').click();
+  await settled(page);
+  assert.ok(shareDiffering(before, await mapPicture(page)) > 0.05);
+
+  const calls = await page.evaluate(async () => {
+    window.calls = {};
+    for (let frame = 0; frame < 45; frame++) await new Promise(requestAnimationFrame);
+    return window.calls;
+  });
+  assert.deepEqual(calls, {});
+});
+
+test('the address follows the view and the time', async () => {
+  const page = await app.open('map=12/36.3/-84.2&t=2026-09-23T13:00:00Z');
+  await page.getByRole('slider', { name: 'Time of day' }).press('PageUp');
+  await button(page, 'Zoom in').click();
+  await page.waitForURL(/#map=13\/36.3\/-84.2&t=2026-09-23T14:00:00Z$/);
+  assert.equal(await instantOf(page), '2026-09-23T14:00:00.000Z');
+});
+
+test('without WebGL2 the page says so', async () => {
+  const before = () => void (HTMLCanvasElement.prototype.getContext = () => null);
+  const page = await app.open('', { before, wait: false });
+  assert.match(await page.getByRole('alert').innerText(), /needs WebGL2/);
+});
+
+test('a source that cannot be used is named with its cause, and the sample stands in', async () => {
+  app.server.mount('/page/', reply('text/html', '<html>Sign in</html>'));
+  app.server.mount('/down/', (request) => request.destroy());
+  const template = (path) => ({ tiles: [`${app.server.url}/${path}/{z}/{x}/{y}.png`], tileSize: 256 });
+  for (const [source, cause] of [
+    ['/nowhere/tiles.json', /nothing at that address/],
+    ['/page/tiles.json', /not TileJSON/],
+    [template('down'), /could not be reached/],
+    [template('page'), /tile .* failed/],
+  ]) {
+    const config = { elevation: [{ id: 'world', name: 'World', source }] };
+    const page = await app.open('t=2026-09-23T12:30Z', { config, wait: false, viewport: { width: 400, height: 500 } });
+    assert.match(
+      await page
+        .getByRole('alert')
+        .filter({ hasText: /“World” is not available.*sample/ })
+        .innerText(),
+      cause,
+    );
+    await page.getByText('U.S. Geological Survey').waitFor();
+    await page.waitForURL(/map=11.6\/36.3029\/-84.2458/);
+    await page.close();
+  }
+});
+
+test('tiles that fail are reported, and trying again brings the whole picture', async () => {
+  const sample = folder(repo('tiles-cache/sample'));
+  let healthy = false;
+  app.server.mount('/patchy/', (request, ...rest) =>
+    (healthy || !request.url.startsWith('/12/') ? sample : reply('text/plain', '', 400))(request, ...rest),
+  );
+  const link = 'map=12/36.3/-84.25&t=2026-09-23T12:30Z';
+  const page = await app.open(link, { config: { elevation: [{ id: 'a', name: 'A', source: '/patchy/tiles.json' }] } });
+  assert.match(await page.getByRole('alert').innerText(), /shadows may be missing.*400/s);
+  healthy = true;
+  await button(page, 'Try again').click();
+  await page.waitForFunction(() => window.shadecast.shade.progress.failed === 0);
+  await settled(page);
+  assert.equal(await page.getByRole('alert').count(), 0);
+  assert.equal(shareDiffering(await mapPicture(page), await mapPicture(await app.open(link))), 0);
+});
+
+test('beyond the data the app says so and leads back', async () => {
+  const page = await app.open('map=11/47/11&t=2026-09-23T12:30Z');
+  assert.match(await page.getByRole('alert').innerText(), /no data here/);
+  await button(page, 'Go to the data').click();
+  await page.waitForURL(/map=11.6\/36.3029\/-84.2458/);
+  assert.equal(await page.getByRole('alert').count(), 0);
+});
+
+const program = process.env.SHADECAST_BIN;
+test(
+  '`shadecast serve --offline` says that the world is out of reach and shades the sample',
+  { skip: !program && 'SHADECAST_BIN is not set' },
+  async (t) => {
+    const options = ['--offline', '--port', '0', '--cache-dir', mkdtempSync(output('cache-'))];
+    const server = spawn(program, ['serve', ...options], { stdio: ['ignore', 'pipe', 'inherit'] });
+    t.after(() => server.kill());
+    const [url] = /http:\S+/.exec(await once(server.stdout, 'data'));
+    const page = await openPage(app.browser, `${url}#t=2026-09-23T12:15Z`);
+    assert.match(await page.getByRole('alert').filter({ hasText: 'built-in sample' }).innerText(), /offline/);
+    await page.getByText('U.S. Geological Survey').waitFor();
+    await settled(page);
+    const morning = await mapPicture(page);
+    await page.getByRole('slider', { name: 'Time of day' }).fill('780');
+    await settled(page);
+    assert.ok(shareDiffering(morning, await mapPicture(page)) > 0.2);
+  },
+);
