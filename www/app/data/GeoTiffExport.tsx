@@ -2,20 +2,19 @@ import { signal } from '@preact/signals';
 import { Download } from 'lucide-preact';
 import { MercatorCoordinate, type Map as MapLibreMap } from 'maplibre-gl';
 import { sunRaster, toGeoTiff } from 'shadecast';
+import { EDGE_OF_MAP } from '../map/frame';
 import { useScene } from '../map/scene';
-import { reasonOf } from '../state/notices';
+import { withProgress } from '../state/job';
+import { notify, reasonOf } from '../state/notices';
 import { mode, terrain, time } from '../state/store';
 import { HOUR } from '../time/calendar';
 import { hoursSpan, isoDate } from '../time/clock';
-import { Problem, Select } from '../ui/controls';
+import { Select } from '../ui/controls';
 import { save } from '../ui/save';
 
 const SIDES = { '512': '512 px', '1024': '1,024 px', '2048': '2,048 px', '4096': '4,096 px' };
-const EDGE_OF_MAP = 85.05;
 
 const longSide = signal<keyof typeof SIDES>('1024');
-const job = signal<{ share: number; cancel: AbortController } | null>(null);
-const failure = signal<string | null>(null);
 
 /** Longer periods take longer steps, since each step shades the whole raster. */
 function stepMinutes(): number {
@@ -35,18 +34,14 @@ function areaOf(map: MapLibreMap) {
 }
 
 async function exportView(map: MapLibreMap): Promise<void> {
-  const [ground, cancel, name] = [terrain.value!, new AbortController(), `shadecast-${mode.value}-${isoDate.value}.tif`];
+  const [ground, name] = [terrain.value!, `shadecast-${mode.value}-${isoDate.value}.tif`];
   const { from, to } = hoursSpan.value;
   const when = mode.value === 'shade' ? { date: new Date(time.value) } : { from: new Date(from), to: new Date(to), stepMinutes: stepMinutes() };
-  [job.value, failure.value] = [{ share: 0, cancel }, null];
   try {
-    const onProgress = (share: number) => (job.value = { share, cancel });
-    const raster = await sunRaster(ground, { ...areaOf(map), ...when }, { onProgress, signal: cancel.signal });
-    save(name, await toGeoTiff({ ...raster, attribution: ground.info.attribution }));
+    const raster = await withProgress('Making the GeoTIFF', (options) => sunRaster(ground, { ...areaOf(map), ...when }, options));
+    if (raster) save(name, await toGeoTiff({ ...raster, attribution: ground.info.attribution }));
   } catch (error) {
-    if (!cancel.signal.aborted) failure.value = reasonOf(error);
-  } finally {
-    job.value = null;
+    notify('export', `The GeoTIFF was not made. ${reasonOf(error)}`);
   }
 }
 
@@ -57,12 +52,10 @@ export function GeoTiffExport() {
       <h3>Export this view</h3>
       <div class="row">
         <Select label="Longer side" value={longSide} options={SIDES} />
-        <button class="button" onClick={() => (job.value ? job.value.cancel.abort() : void exportView(map))}>
-          {job.value ? 'Cancel' : <><Download size={16} /> GeoTIFF</>}
+        <button class="button" onClick={() => void exportView(map)}>
+          <Download size={16} /> GeoTIFF
         </button>
       </div>
-      {job.value && <progress aria-label="GeoTIFF" value={job.value.share} />}
-      <Problem>{failure.value}</Problem>
       <p class="note">
         One band in Web Mercator: {mode.value === 'shade' ? '1 in sun and 0 in shade' : `hours of direct sun, in steps of ${stepMinutes()} minutes`}.
       </p>

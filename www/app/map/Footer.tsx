@@ -1,5 +1,6 @@
 import { AttributionControl } from 'maplibre-gl';
 import { useEffect, useRef } from 'preact/hooks';
+import { MarkerCount } from '../markers/overlays';
 import { loading } from './elevation';
 import { useScene } from './scene';
 
@@ -15,6 +16,7 @@ export function Footer() {
 
   return (
     <div class="footer">
+      <MarkerCount />
       <Loading />
       <div class="credits" ref={credits} />
     </div>

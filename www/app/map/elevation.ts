@@ -2,7 +2,7 @@ import { computed, effect, signal } from '@preact/signals';
 import { Terrain } from 'shadecast';
 import { config, SAMPLE, type Elevation } from '../state/config';
 import { notify, reasonOf, withdraw } from '../state/notices';
-import { elevationId, terrain, view, type Position } from '../state/store';
+import { elevationId, sourceTerrain, terrain, view, type Position } from '../state/store';
 import type { Scene } from './scene';
 
 export const elevations = computed(() => {
@@ -58,7 +58,8 @@ export function homeOf({ info: { center, bounds } }: Terrain): (Position & { zoo
 }
 
 async function probe(opened: Terrain): Promise<void> {
-  const url = opened.rasterDem().tiles![0]!.replaceAll(/\{-?[zxy]\}/g, '0');
+  const url = opened.rasterDem()?.tiles[0]!.replaceAll(/\{-?[zxy]\}/g, '0');
+  if (!url) return;
   const response = await fetch(url).catch(() => {
     throw new Error(`${new URL(url).host} could not be reached: the network is down, or it sends no CORS header`);
   });
@@ -86,7 +87,7 @@ export function followElevation({ map, shade }: Scene): void {
       const opened = await opening;
       if (mine !== request) return;
       proven = false;
-      shade.setSource((terrain.value = opened));
+      sourceTerrain.value = opened;
       look(covers(opened, wayBack ?? view.peek()) ? wayBack : homeOf(opened));
       wayBack = undefined;
     } catch (error) {
@@ -96,9 +97,9 @@ export function followElevation({ map, shade }: Scene): void {
 
   /** One request tells in a moment what a whole view of tiles, each with its retries, would take long to. */
   effect(() => {
-    const opened = terrain.value!;
+    const opened = sourceTerrain.value!;
     if (opened.info.bounds) return;
-    probe(opened).catch((error: unknown) => opened === terrain.peek() && !proven && show(openStandIn(error)));
+    probe(opened).catch((error: unknown) => opened === sourceTerrain.peek() && !proven && show(openStandIn(error)));
   });
 
   let opened = { source: chosenElevation.peek().source, attempt: 0 };
@@ -109,10 +110,10 @@ export function followElevation({ map, shade }: Scene): void {
     withdraw('source');
     void show(openChosenElevation());
   });
-  if (terrain.peek() === standIn && !covers(standIn, view.peek())) look(homeOf(standIn));
+  if (sourceTerrain.peek() === standIn && !covers(standIn, view.peek())) look(homeOf(standIn));
 
-  const retry = () => attempt.value++;
-  addEventListener('online', () => (loading.peek().failed > 0 || terrain.peek() === standIn) && retry());
+  const retry = () => (sourceTerrain.peek() === standIn ? attempt.value++ : shade.retry());
+  addEventListener('online', () => (loading.peek().failed > 0 || sourceTerrain.peek() === standIn) && retry());
   shade.on('error', ({ error }) => {
     lastError = error;
     if (shade.progress.failed === 0) notify('shade', `The shade could not be drawn. ${reasonOf(error)}`);
@@ -122,7 +123,7 @@ export function followElevation({ map, shade }: Scene): void {
     const { loaded, failed } = (loading.value = shade.progress);
     proven ||= loaded > 0;
     if (failed === 0) return withdraw('tiles');
-    if (!proven && terrain.peek() !== standIn) return void show(openStandIn(lastError));
+    if (!proven && sourceTerrain.peek() !== standIn) return void show(openStandIn(lastError));
     const cause = navigator.onLine ? reasonOf(lastError) : 'You are offline.';
     notify('tiles', `Some elevation did not load, so shadows may be missing. ${cause}`, {
       label: 'Try again',

@@ -3,6 +3,7 @@
 import { LngLatBounds, type Map as MapLibreMap } from 'maplibre-gl';
 import type { Position } from '../state/store';
 
+export const EDGE_OF_MAP = 85.05;
 const MARGIN = 32;
 
 /** How far the interface reaches in from each side, once a panel that was just asked for is there. */
@@ -14,14 +15,22 @@ async function covered() {
   return { top: box('.search')!.bottom, right: 0, bottom: innerHeight - (sheet ? panel : dock).top, left: panel && !sheet ? panel.right : 0 };
 }
 
+function rangeOf(values: ArrayLike<number>, limit: number): [number, number] {
+  let [least, most] = [limit, -limit];
+  for (let index = 0; index < values.length; index++) {
+    least = Math.min(least, values[index]!);
+    most = Math.max(most, values[index]!);
+  }
+  return [Math.max(least, -limit), Math.min(most, limit)];
+}
+
 /** Fits the view to some points. */
-export function frame(map: MapLibreMap, { lng, lat }: { lng: Float64Array; lat: Float64Array }): void {
-  const range = (values: Float64Array) => [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
-  const [[west, east], [south, north]] = [range(lng), range(lat)] as [[number, number], [number, number]];
+export function frame(map: MapLibreMap, { lng, lat }: Record<'lng' | 'lat', ArrayLike<number>>, maxZoom = 15): void {
+  const [[west, east], [south, north]] = [rangeOf(lng, Infinity), rangeOf(lat, EDGE_OF_MAP)];
   void covered().then((sides) => {
     const margin = Math.min(MARGIN, (innerHeight - sides.top - sides.bottom) / 4);
     const padding = { top: sides.top + margin, right: margin, bottom: sides.bottom + margin, left: sides.left + margin };
-    map.fitBounds(new LngLatBounds([west, south, east, north]), { padding, maxZoom: 15, animate: false, bearing: map.getBearing() });
+    map.fitBounds(new LngLatBounds([west, south, east, north]), { padding, maxZoom, animate: false, bearing: map.getBearing() });
   });
 }
 

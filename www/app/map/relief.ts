@@ -1,6 +1,7 @@
 import type { Map as MapLibreMap } from 'maplibre-gl';
+import { notify, withdraw } from '../state/notices';
 import { dark } from '../state/preferences';
-import { globe, terrain, terrain3d } from '../state/store';
+import { globe, sourceTerrain, terrain3d } from '../state/store';
 import { onEachStyle } from './style';
 
 const SOURCE = 'shadecast-ground';
@@ -16,6 +17,9 @@ export function followRelief(map: MapLibreMap): void {
   });
   onEachStyle(map, () => {
     if (map.getSource(SOURCE)) map.setTerrain(null).removeSource(SOURCE);
-    if (terrain3d.value) map.addSource(SOURCE, terrain.value!.rasterDem()).setTerrain({ source: SOURCE });
+    const tiles = terrain3d.value && sourceTerrain.value!.rasterDem();
+    if (tiles) map.addSource(SOURCE, tiles).setTerrain({ source: SOURCE });
+    if (tiles === undefined) notify('3d', 'This elevation has no tiles that the map can raise, so the ground stays flat.');
+    else withdraw('3d');
   });
 }

@@ -5,11 +5,16 @@ import { Map as MapLibreMap, setWorkerUrl, type MapEventType } from 'maplibre-gl
 import workerUrl from 'maplibre-gl/dist/maplibre-gl-worker.mjs?url';
 import { createContext } from 'preact';
 import { useContext, useEffect } from 'preact/hooks';
-import { ShadeLayer } from 'shadecast/maplibre';
+import { ShadeLayer, type MarkerLayer } from 'shadecast/maplibre';
+import { createMarkers, followPin } from '../markers/layer';
+import { followRoute } from '../route/route';
 import * as store from '../state/store';
+import { followBasemapBuildings } from '../surface/basemap-buildings';
+import { followPlanned } from '../surface/planned';
 import { MINUTE } from '../time/calendar';
 import { hoursSpan, setTime, sun, sunOfDay } from '../time/clock';
 import { BLANK_STYLE, followBasemap } from './basemap';
+import { followClicks } from './clicks';
 import { followElevation, homeOf, openChosenElevation } from './elevation';
 import { followPace } from './pace';
 import { followRelief } from './relief';
@@ -17,6 +22,7 @@ import { followRelief } from './relief';
 export interface Scene {
   map: MapLibreMap;
   shade: ShadeLayer;
+  markers: MarkerLayer;
 }
 
 export const SceneContext = createContext<Scene | null>(null);
@@ -34,16 +40,17 @@ export function useMapEvent<T extends keyof MapEventType>(type: T, listener: (ev
 /** `linked` names the fields that the address gave; the others get a first value that shows something. */
 export async function createScene(linked: Set<string>): Promise<Scene> {
   const terrain = await openChosenElevation();
-  store.terrain.value = terrain;
+  store.sourceTerrain.value = terrain;
   if (!linked.has('map')) store.view.value = { ...store.view.value, ...homeOf(terrain) };
   // Night, or a sun on the horizon, would make a dark first picture.
   const { sunset } = sunOfDay.value;
   if (!linked.has('t') && sun.value.altitude < 3 && sunset) setTime(sunset.getTime() - 75 * MINUTE);
 
   const map = createMap();
-  const shade = new ShadeLayer({ source: terrain, date: new Date(store.time.value) });
-  const scene = { map, shade };
+  const shade = new ShadeLayer({ date: new Date(store.time.value) });
+  const scene = { map, shade, markers: createMarkers(map, shade) };
 
+  effect(() => void shade.setSource(store.terrain.value!));
   effect(() => void shade.setDate(new Date(store.time.value)));
   effect(() => void shade.setColor(store.shadeColor.value).setOpacity(store.shadeOpacity.value));
   effect(() => {
@@ -55,7 +62,12 @@ export async function createScene(linked: Set<string>): Promise<Scene> {
   followElevation(scene);
   followRelief(map);
   followPace(scene);
+  followRoute(map);
+  followPlanned(map);
+  followBasemapBuildings(map);
+  followClicks(scene);
   shade.addTo(map);
+  followPin(map, shade);
   return scene;
 }
 

@@ -1,5 +1,5 @@
-import { effect, signal } from '@preact/signals';
-import type { Map as MapLibreMap } from 'maplibre-gl';
+import { effect, signal, type ReadonlySignal } from '@preact/signals';
+import type { GeoJSONSource, LayerSpecification, Map as MapLibreMap } from 'maplibre-gl';
 
 /**
  * An effect that changes the map's style. It runs again on each new style, which starts without those changes, and not
@@ -8,5 +8,28 @@ import type { Map as MapLibreMap } from 'maplibre-gl';
 export function onEachStyle(map: MapLibreMap, change: () => void): void {
   const styles = signal(0);
   map.on('style.load', () => styles.value++);
-  effect(() => void (styles.value > 0 && map.getStyle() && change()));
+  effect(() => {
+    try {
+      if (styles.value > 0) change();
+    } catch (error) {
+      if (!String(error).includes('not done loading')) throw error;
+    }
+  });
+}
+
+/** Keeps some features drawn, above everything of the basemap's. Nothing is added to a style until there are any. */
+export function showGeoJson(
+  map: MapLibreMap,
+  source: string,
+  features: ReadonlySignal<GeoJSON.Feature[]>,
+  layers: Partial<LayerSpecification>[],
+): void {
+  onEachStyle(map, () => {
+    const data = { type: 'FeatureCollection', features: features.value } as const;
+    const existing = map.getSource<GeoJSONSource>(source);
+    if (existing) return void existing.setData(data);
+    if (data.features.length === 0) return;
+    map.addSource(source, { type: 'geojson', data });
+    layers.forEach((layer, index) => map.addLayer({ ...layer, id: `${source}-${index}`, source } as LayerSpecification));
+  });
 }

@@ -1,10 +1,10 @@
 /** The open route. It starts at the app's own time, so the time ruler tries other starts. */
 
-import { computed, effect, signal } from '@preact/signals';
-import type { GeoJSONSource, Map as MapLibreMap } from 'maplibre-gl';
+import { computed, signal } from '@preact/signals';
+import type { Map as MapLibreMap } from 'maplibre-gl';
 import { readRoute } from 'shadecast';
 import { frame } from '../map/frame';
-import { onEachStyle } from '../map/style';
+import { showGeoJson } from '../map/style';
 import { resource } from '../state/resource';
 import { mode, panel, terrain, time } from '../state/store';
 import { MINUTE } from '../time/calendar';
@@ -14,7 +14,6 @@ import { seek } from '../time/playback';
 export const CHART_STEP = 15 * MINUTE;
 /** By sun state: shade, sun, unknown. They differ in lightness, and unknown is dashed too. */
 const COLORS = ['#2c3a80', '#ffc233', '#8a8fa3'];
-const SOURCE = 'route';
 
 export const routeFile = signal<File | null>(null);
 export const timing = signal<'own' | 'pace'>('own');
@@ -53,30 +52,22 @@ export async function openRoute(map: MapLibreMap, file: File): Promise<void> {
 
 /** Draws the route in runs of one sun state. */
 export function followRoute(map: MapLibreMap): void {
-  const shown = computed(() => walk.value.value);
-  const lines = computed((): GeoJSON.FeatureCollection => {
+  const lines = computed(() => {
+    const shown = walk.value.value;
     const runs: GeoJSON.Feature<GeoJSON.LineString>[] = [];
-    shown.value?.states.forEach((state, index, states) => {
-      const point = [shown.value!.track.lng[index]!, shown.value!.track.lat[index]!];
+    shown?.states.forEach((state, index, states) => {
+      const point = [shown.track.lng[index]!, shown.track.lat[index]!];
       runs.at(-1)?.geometry.coordinates.push(point);
       if (state === states[index - 1]) return;
       runs.push({ type: 'Feature', properties: { color: COLORS[state], known: state < 2 }, geometry: { type: 'LineString', coordinates: [point] } });
     });
-    return { type: 'FeatureCollection', features: runs };
+    return runs;
   });
-  effect(() => {
-    const data = lines.value;
-    void map.getSource<GeoJSONSource>(SOURCE)?.setData(data);
-  });
-
-  const wanted = computed(() => shown.value !== undefined);
-  onEachStyle(map, () => {
-    if (!wanted.value || map.getSource(SOURCE)) return;
-    const line = { type: 'line', source: SOURCE, layout: { 'line-join': 'round', 'line-cap': 'round' } } as const;
-    const color = { 'line-color': ['get', 'color'] as ['get', string], 'line-width': 4 };
-    map.addSource(SOURCE, { type: 'geojson', data: lines.peek() });
-    map.addLayer({ ...line, id: 'route-casing', paint: { 'line-color': '#fff', 'line-width': 7 } });
-    map.addLayer({ ...line, id: 'route-known', filter: ['get', 'known'], paint: color });
-    map.addLayer({ ...line, id: 'route-unknown', filter: ['!', ['get', 'known']], paint: { ...color, 'line-dasharray': [0.1, 2] } });
-  });
+  const line = { type: 'line', layout: { 'line-join': 'round', 'line-cap': 'round' } } as const;
+  const color = { 'line-color': ['get', 'color'] as ['get', string], 'line-width': 4 };
+  showGeoJson(map, 'route', lines, [
+    { ...line, paint: { 'line-color': '#fff', 'line-width': 7 } },
+    { ...line, filter: ['get', 'known'], paint: color },
+    { ...line, filter: ['!', ['get', 'known']], paint: { ...color, 'line-dasharray': [0.1, 2] } },
+  ]);
 }

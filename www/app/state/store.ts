@@ -17,7 +17,7 @@ export interface View extends Position {
 
 export const PERIODS = ['day', 'week', 'month', 'year', 'range'] as const;
 export type Period = (typeof PERIODS)[number];
-export type PanelName = 'time' | 'settings' | 'data' | 'record' | 'share' | 'place' | 'marker' | 'route';
+export type PanelName = 'time' | 'settings' | 'data' | 'record' | 'share' | 'place' | 'markers' | 'marker' | 'columns' | 'route';
 
 export const DEFAULT_SHADE = { color: '#101c4a', opacity: 0.55 };
 /** The basemap id that means none: the layer then draws its own relief. */
@@ -46,9 +46,13 @@ export const basemapId = signal<string | null>(null);
 export const shadeColor = signal(DEFAULT_SHADE.color);
 export const shadeOpacity = signal(DEFAULT_SHADE.opacity);
 
-/** The elevation on the map. */
+/** The elevation source that is open. */
+export const sourceTerrain = signal<Terrain | null>(null);
+/** The surface on the map: that source, with whatever the person has laid over it. */
 export const terrain = signal<Terrain | null>(null);
 export const panel = signal<PanelName | null>(null);
+/** What a gesture on the map draws, if it does not move the map. */
+export const tool = signal<'box' | 'lasso' | 'building' | null>(null);
 /** While this is set the recorder drives the map. */
 export const recording = signal(false);
 

@@ -1,46 +1,95 @@
 /** What the person adds to the elevation source: their own rasters, heights above ground, and buildings. */
 
-import { signal } from '@preact/signals';
+import { effect, signal, type Signal } from '@preact/signals';
+import { LngLatBounds, type Map as MapLibreMap } from 'maplibre-gl';
 import { openElevation, overlay, withBuildings, withHeights, type Terrain } from 'shadecast';
+import { frame } from '../map/frame';
+import { withProgress } from '../state/job';
 import { resource } from '../state/resource';
-import { sourceTerrain } from '../state/store';
+import { panel, sourceTerrain, terrain } from '../state/store';
+import { basemapBuildings } from './basemap-buildings';
+import { plannedFeatures } from './planned';
 
 export interface Raster {
-  files: File[];
+  file: File;
   /** Bare ground, a surface that already has its buildings and trees, or heights above the ground. */
-  kind: 'ground' | 'surface' | 'heights';
-  crs: string;
+  kind: Signal<'ground' | 'surface' | 'heights'>;
+  /** For a file that names none. */
+  crs: Signal<string>;
+  /** The last reading of the file, which is kept however often the layers around it change. */
+  read?: { options: string; terrain: Promise<Terrain> };
 }
 
-export type Building = GeoJSON.Feature<GeoJSON.Polygon, { height: number }>;
+/** Past this, a browser's JSON parser stalls the page or gives up. */
+const MAX_BUILDINGS_BYTES = 200e6;
 
 export const rasters = signal<Raster[]>([]);
 export const under = signal<'top' | 'ground'>('top');
 export const buildingFile = signal<{ name: string; features: GeoJSON.Feature[] } | null>(null);
-export const basemapBuildings = signal<GeoJSON.Feature[]>([]);
-export const planned = signal<Building[]>([]);
 export const defaultHeight = signal(10);
 
-const opened = new WeakMap<Raster, Promise<Terrain>>();
+function read(raster: Raster): Promise<Terrain> {
+  const options = { crs: raster.crs.value.trim() || undefined, surface: raster.kind.value === 'surface' };
+  if (raster.read?.options !== JSON.stringify(options)) {
+    raster.read = { options: JSON.stringify(options), terrain: openElevation([raster.file], options) };
+  }
+  return raster.read.terrain;
+}
 
-/** Reads a raster once, however often the layers above it change. */
-export function openRaster(raster: Raster): Promise<Terrain> {
-  const { files, crs, kind } = raster;
-  if (!opened.has(raster)) opened.set(raster, openElevation(files, { crs: crs || undefined, surface: kind === 'surface' }));
-  return opened.get(raster)!;
+/** A file without a usable CRS is listed all the same, so that it can be given one. */
+export async function addRaster(map: MapLibreMap, file: File): Promise<void> {
+  const raster: Raster = { file, kind: signal('ground'), crs: signal('') };
+  const opened = await withProgress(`Reading ${file.name}`, () => read(raster)).catch((error: unknown) => {
+    if (!/CRS/.test(String(error))) throw error;
+    return null;
+  });
+  if (opened === undefined) return;
+  [rasters.value, panel.value] = [[...rasters.value, raster], 'data'];
+  if (opened) showRaster(map, opened);
+}
+
+export function showRaster(map: MapLibreMap, { info: { bounds } }: Terrain): void {
+  if (bounds) frame(map, { lng: [bounds[0], bounds[2]], lat: [bounds[1], bounds[3]] }, 17);
+}
+
+export async function addBuildings(map: MapLibreMap, file: File): Promise<void> {
+  if (file.size > MAX_BUILDINGS_BYTES) throw new Error('Buildings may take 200 MB at most; cut the file to your area');
+  const json = JSON.parse(await file.text()) as GeoJSON.GeoJSON;
+  const features = json.type === 'FeatureCollection' ? json.features : [json as GeoJSON.Feature];
+  const bounds = new LngLatBounds();
+  for (const { geometry } of features) {
+    const ring = geometry?.type === 'Polygon' ? geometry.coordinates[0] : geometry?.type === 'MultiPolygon' ? geometry.coordinates[0]?.[0] : [];
+    for (const [lng = NaN, lat = NaN] of ring ?? []) if (Math.abs(lng) <= 360 && Math.abs(lat) <= 90) bounds.extend([lng, lat]);
+  }
+  if (bounds.isEmpty()) throw new Error('It has no polygon in degrees of longitude and latitude; export it as EPSG:4326');
+  [buildingFile.value, panel.value] = [{ name: file.name, features }, 'data'];
+  frame(map, { lng: [bounds.getWest(), bounds.getEast()], lat: [bounds.getSouth(), bounds.getNorth()] }, 17);
 }
 
 /** All of it as one terrain, which shade, hours, markers and place answers share. */
 export const surface = resource(() => {
-  const features = [...(buildingFile.value?.features ?? []), ...basemapBuildings.value, ...planned.value];
+  const features = [...(buildingFile.value?.features ?? []), ...basemapBuildings.value, ...plannedFeatures.value];
   if (!sourceTerrain.value || rasters.value.length + features.length === 0) return null;
-  return stack(sourceTerrain.value, rasters.value, features, { under: under.value, defaultHeight: defaultHeight.value });
+  const layers = rasters.value.map((raster) => ({ raster, kind: raster.kind.value, opening: read(raster) }));
+  return stack(sourceTerrain.value, layers, features, { under: under.value, defaultHeight: defaultHeight.value });
 });
 
-async function stack(source: Terrain, layers: Raster[], features: GeoJSON.Feature[], options: { under: 'top' | 'ground'; defaultHeight: number }) {
-  let terrain = source;
-  for (const raster of layers.filter(({ kind }) => kind !== 'heights')) terrain = overlay(await openRaster(raster), terrain);
-  for (const raster of layers.filter(({ kind }) => kind === 'heights')) terrain = withHeights(terrain, await openRaster(raster), options);
-  if (features.length === 0) return { terrain, count: 0, warnings: [] };
-  return withBuildings(terrain, { type: 'FeatureCollection', features }, options);
+async function stack(
+  source: Terrain,
+  layers: { raster: Raster; kind: string; opening: Promise<Terrain> }[],
+  features: GeoJSON.Feature[],
+  options: { under: 'top' | 'ground'; defaultHeight: number },
+) {
+  const failures = new Map<Raster, unknown>();
+  const opened = await Promise.all(layers.map(({ raster, opening }) => opening.catch((error: unknown) => void failures.set(raster, error))));
+  const ofKind = (heights: boolean) => opened.flatMap((layer, index) => (layer && heights === (layers[index]!.kind === 'heights') ? layer : []));
+  const ground = ofKind(false).reduce((below, layer) => overlay(layer, below), source);
+  const terrain = ofKind(true).reduce((below, layer) => withHeights(below, layer, options), ground);
+  if (features.length === 0) return { terrain, count: 0, warnings: [], failures };
+  return { ...(await withBuildings(terrain, { type: 'FeatureCollection', features }, options)), failures };
 }
+
+effect(() => {
+  const { value, pending } = surface.value;
+  if (!pending || !terrain.peek()) terrain.value = value?.terrain ?? sourceTerrain.value;
+});

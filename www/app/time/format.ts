@@ -25,3 +25,5 @@ export function hoursText(hours: number): string {
   if (hours >= 100) return `${Math.round(hours).toLocaleString('en')} h`;
   return `${Math.floor(minutes / 60)} h ${String(minutes % 60).padStart(2, '0')} min`;
 }
+
+export const countText = (count: number) => count.toLocaleString('en');

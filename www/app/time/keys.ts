@@ -1,4 +1,4 @@
-import { mode, panel, recording, time } from '../state/store';
+import { mode, panel, recording, time, tool } from '../state/store';
 import { MINUTE } from './calendar';
 import { now } from './clock';
 import { playing, seek } from './playback';
@@ -14,7 +14,7 @@ export const SHORTCUTS: { keys: string[]; does: string; run: (direction: number)
 
 export function onShortcut(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || recording.value) return;
-  if (event.key === 'Escape') panel.value = null;
+  if (event.key === 'Escape') (tool.value ? tool : panel).value = null;
   const target = event.target as Element;
   if (target.matches('input:not([type=range]), select, textarea')) return;
   if (event.key === ' ' && target.matches('button, summary, video')) return;

@@ -1,12 +1,20 @@
 import type { FunctionComponent } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { DataPanel } from '../data/DataPanel';
+import { DropZone } from '../data/DropZone';
 import { Footer } from '../map/Footer';
 import { SunLines } from '../map/SunLines';
+import { ColumnsPanel } from '../markers/ColumnsPanel';
+import { MarkerPanel } from '../markers/MarkerPanel';
+import { MarkersPanel } from '../markers/MarkersPanel';
+import { SelectionGesture, Tooltip } from '../markers/overlays';
+import { PlacePanel } from '../place/PlacePanel';
 import { RecordPanel, Viewfinder } from '../record/RecordPanel';
+import { RoutePanel } from '../route/RoutePanel';
 import { Search } from '../search/Search';
 import { SettingsPanel } from '../settings/SettingsPanel';
 import { sunLines } from '../state/preferences';
-import { mode, panel, type PanelName } from '../state/store';
+import { mode, panel, tool, type PanelName } from '../state/store';
 import { Dock } from '../time/Dock';
 import { onShortcut } from '../time/keys';
 import { TimePanel } from '../time/TimePanel';
@@ -14,11 +22,17 @@ import { Notices } from './Notices';
 import { SharePanel } from './SharePanel';
 import { MapButtons, PanelButtons } from './Tools';
 
-const PANELS: Partial<Record<PanelName, FunctionComponent>> = {
+const PANELS: Record<PanelName, FunctionComponent> = {
   time: TimePanel,
   settings: SettingsPanel,
   record: RecordPanel,
   share: SharePanel,
+  data: DataPanel,
+  place: PlacePanel,
+  markers: MarkersPanel,
+  marker: MarkerPanel,
+  columns: ColumnsPanel,
+  route: RoutePanel,
 };
 
 export function App() {
@@ -26,11 +40,12 @@ export function App() {
     addEventListener('keydown', onShortcut);
     return () => removeEventListener('keydown', onShortcut);
   }, []);
-  const OpenPanel = panel.value && PANELS[panel.value];
+  const OpenPanel = !tool.value && panel.value && PANELS[panel.value];
 
   return (
     <>
       {panel.value === 'record' ? <Viewfinder /> : sunLines.value && mode.value === 'shade' && <SunLines />}
+      {(tool.value === 'box' || tool.value === 'lasso') && <SelectionGesture />}
       <div class="layout">
         <Search />
         <PanelButtons />
@@ -40,6 +55,8 @@ export function App() {
         <Footer />
         <Dock />
       </div>
+      <Tooltip />
+      <DropZone />
     </>
   );
 }

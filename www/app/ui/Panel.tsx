@@ -1,17 +1,17 @@
 import { X } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { panel, recording, type PanelName } from '../state/store';
+import { panel, recording, tool, type PanelName } from '../state/store';
 import { IconButton } from './controls';
 
 export function togglePanel(name: PanelName): void {
-  panel.value = panel.value === name ? null : name;
+  [panel.value, tool.value] = [panel.value === name && !tool.value ? null : name, null];
 }
 
 /** The one open panel: a card beside the map, or a sheet above the dock on a phone. */
 export function Panel({ title, name = title, children }: { title: string; name?: string; children: ComponentChildren }) {
   const body = useRef<HTMLDivElement>(null);
-  // Focus goes into the panel and comes back, unless it is on the map, where the keys go on stepping through markers.
+  // Focus goes into the panel and comes back, unless it is on the map, where the keys go on moving it.
   useLayoutEffect(() => {
     const [opener, element] = [document.activeElement, body.current!];
     if (!(opener instanceof HTMLElement) || opener.closest('#map')) return;

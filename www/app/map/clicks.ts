@@ -1,0 +1,35 @@
+import { effect } from '@preact/signals';
+import type { LngLat, Point } from 'maplibre-gl';
+import { chosen, pointed, points } from '../markers/state';
+import { panel, pin, tool } from '../state/store';
+import { addCorner } from '../surface/planned';
+import { reveal } from './frame';
+import type { Scene } from './scene';
+
+/** A click waits this long, since it may be the first half of a double click that zooms. */
+const DOUBLE_CLICK_MS = 220;
+
+/** A click on the map, or Enter for its middle: the corner of a building, a marker's attributes, or a place's sun. */
+export function followClicks({ map, markers }: Scene): void {
+  async function choose({ x, y }: Point, at: LngLat) {
+    const index = points.value ? await markers.pick(x, y) : null;
+    const { lng, lat } = at.wrap();
+    if (index === null) [pin.value, panel.value] = [{ lng, lat }, 'place'];
+    else [chosen.value, panel.value] = [index, 'marker'];
+    reveal(map, at);
+  }
+
+  let timer: number | undefined;
+  function press(point: Point, at: LngLat) {
+    clearTimeout(timer);
+    if (tool.value === 'building') addCorner(at);
+    else timer = setTimeout(() => void choose(point, at), DOUBLE_CLICK_MS);
+  }
+
+  const canvas = map.getCanvas();
+  map.on('click', ({ point, lngLat }) => press(point, lngLat));
+  map.on('zoomstart', () => clearTimeout(timer));
+  canvas.ariaLabel = 'Map. Arrow keys move it, plus and minus zoom, and Enter chooses its middle.';
+  canvas.addEventListener('keydown', ({ key }) => key === 'Enter' && press(map.project(map.getCenter()), map.getCenter()));
+  effect(() => void (canvas.style.cursor = tool.value ? 'crosshair' : pointed.value ? 'pointer' : ''));
+}

@@ -1,0 +1,58 @@
+import type { Shape } from 'shadecast/maplibre';
+import { useScene } from '../map/scene';
+import { STATE_TEXT, styleBy, type SunState } from './state';
+import { markerStyle, PLAIN_COLOR } from './style';
+
+const OUTLINES: Record<Shape, string> = {
+  circle: 'M0-7A7 7 0 0 1 0 7A7 7 0 0 1 0-7Z',
+  square: 'M-6-6H6V6H-6Z',
+  triangle: 'M0-8 8 6H-8Z',
+  diamond: 'M0-8 8 0 0 8-8 0Z',
+  cross: 'M-3-7H3V-3H7V3H3V7H-3V3H-7V-3H-3Z',
+  star: 'M0-8 2.6-3 8-2.2 4.1 1.8 5 7.4 0 4.8-5 7.4-4.1 1.8-8-2.2-2.6-3Z',
+};
+
+interface SwatchProps {
+  shape?: Shape;
+  color?: string;
+  size?: number;
+  state?: SunState;
+}
+
+/** A marker as the map draws it. */
+export function Swatch({ shape = 'circle', color = PLAIN_COLOR, size = 14, state = 'sun' }: SwatchProps) {
+  return (
+    <svg class="swatch" viewBox="-9 -9 18 18" style={{ width: size + 2, height: size + 2 }} aria-hidden="true">
+      <path d={OUTLINES[shape]} fill={state === 'unknown' ? '#e6e6ea' : color} />
+      {state === 'shade' && <circle r="4" fill="#141a35" />}
+      {state === 'unknown' && <path d="M-5 5 5-5" />}
+    </svg>
+  );
+}
+
+export function Legend() {
+  const { markers } = useScene();
+  const { category, color, size } = styleBy;
+  const { pending } = markerStyle.value;
+  const { legend } = markers;
+  const groups: [string, (SwatchProps & { label: string })[]][] = [
+    ['Now', (['sun', 'shade', 'unknown'] as const).map((state) => ({ state, label: STATE_TEXT[state] }))],
+    [category.value, legend.shape.map(({ label, value }, index) => ({ label, shape: value, color: color.value ? '#d8dae3' : legend.color[index]?.value }))],
+    [color.value, legend.color.map(({ label, value }) => ({ label, color: value }))],
+    [size.value, legend.size.map(({ label, value }) => ({ label, size: value, color: '#d8dae3' }))],
+  ];
+  return (
+    <div class="stack" role="group" aria-label="Legend" aria-busy={pending}>
+      {groups.map(([name, entries], group) => name && entries.length > 0 && (
+        <ul key={group} class="key" aria-label={name}>
+          {group > 0 && <li><b>{name}</b></li>}
+          {entries.map(({ label, ...swatch }, index) => (
+            <li key={index}>
+              <Swatch {...swatch} /> {label}
+            </li>
+          ))}
+        </ul>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import { computed, effect } from '@preact/signals';
+import type { Map as MapLibreMap } from 'maplibre-gl';
+import { MarkerLayer, type ShadeLayer } from 'shadecast/maplibre';
+import { highContrast } from '../state/preferences';
+import { panel, pin, recording, tool } from '../state/store';
+import { chosen, counts, filter, markerHeight, pointed, points, selection } from './state';
+import { markerStyle } from './style';
+
+/** The layer of the person's markers. It is on the map while there are any. */
+export function createMarkers(map: MapLibreMap, shade: ShadeLayer): MarkerLayer {
+  const layer = new MarkerLayer(shade, { id: 'markers' });
+  const shown = computed(() => points.value !== null);
+  effect(() => {
+    const { lng = [], lat = [] } = points.value?.table ?? {};
+    layer.setStyle({ color: '#fff', shape: 'circle', size: 1 }).setPoints({ lng, lat, height: markerHeight.value });
+    return effect(() => {
+      const { value, pending } = markerStyle.value;
+      if (value && !pending) layer.setStyle(value);
+    });
+  });
+  effect(() => void (shown.value ? layer.addTo(map) : layer.remove()));
+  effect(() => void layer.setFilter(filter.value));
+  effect(() => void layer.setHighContrast(highContrast.value));
+  effect(() => void layer.setSelection(selection.value ?? []));
+  effect(() => void layer.setHighlight(pointed.value?.index ?? (panel.value === 'marker' ? chosen.value : null)));
+
+  layer.on('count', (inView) => (counts.value = inView));
+  layer.on('hover', ({ index, x, y }) => {
+    pointed.value = index === null || tool.value || recording.value ? null : { index, x, y };
+  });
+  map.on('movestart', () => (pointed.value = null));
+  return layer;
+}
+
+/** The pin goes through the same pipeline as the markers, so it is in recordings and stands on the 3D ground. */
+export function followPin(map: MapLibreMap, shade: ShadeLayer): void {
+  const layer = new MarkerLayer(shade, { id: 'pin', sunState: false, color: '#e8402a', size: 16 });
+  const shown = computed(() => pin.value !== null);
+  effect(() => void (pin.value && layer.setPoints({ lng: [pin.value.lng], lat: [pin.value.lat] })));
+  effect(() => void layer.setHighContrast(highContrast.value));
+  effect(() => void (shown.value ? layer.addTo(map) : layer.remove()));
+}

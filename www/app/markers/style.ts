@@ -1,0 +1,39 @@
+/** From the chosen columns to the layer's scales. */
+
+import type { PointTable } from 'shadecast';
+import type { MarkerStyle, Shape } from 'shadecast/maplibre';
+import { resource } from '../state/resource';
+import { points, styleBy } from './state';
+
+export const PLAIN_COLOR = '#ff8a3d';
+/** After Okabe and Ito. Each category has its own shape too, and the last stands for all the rarer ones. */
+const CATEGORY_COLORS = ['#ff8a3d', '#56b4e9', '#3fcf9c', '#f0e442', '#e58fc0', '#d8dae3'];
+const SHAPES: Shape[] = ['circle', 'triangle', 'square', 'diamond', 'star', 'cross'];
+/** It grows lighter all the way, and its darkest end still shows around a shaded marker's centre. */
+const RAMP = ['#b63679', '#f1605d', '#feaf77', '#fcfdbf'];
+
+export const markerStyle = resource(() => {
+  const table = points.value?.table;
+  return table && scalesOf(table, styleBy.category.value, styleBy.color.value, styleBy.size.value);
+});
+
+async function scalesOf(table: PointTable, category: string, color: string, size: string): Promise<MarkerStyle> {
+  const usual = table.length > 200_000 ? 4 : table.length > 10_000 ? 7 : 12;
+  const style: MarkerStyle = { color: PLAIN_COLOR, shape: 'circle', size: usual };
+  if (category) {
+    const { codes, labels } = await table.categories(category, SHAPES.length - 1);
+    const others = codes.includes(SHAPES.length - 1) ? ['Others'] : [];
+    const named = { categories: codes, labels: [...labels.map((label) => label || 'None'), ...others] };
+    style.color = { ...named, values: CATEGORY_COLORS.slice(0, named.labels.length) };
+    style.shape = { ...named, values: SHAPES.slice(0, named.labels.length) };
+  }
+  if (color) style.color = { numbers: await numbersOf(table, color), values: RAMP };
+  if (size) style.size = { numbers: await numbersOf(table, size), values: [0.6 * usual, 2 * usual] };
+  return style;
+}
+
+async function numbersOf(table: PointTable, column: string) {
+  const numbers = await table.numbers(column);
+  if (!numbers.some(Number.isFinite)) throw new Error(`The column “${column}” holds no numbers`);
+  return numbers;
+}
