@@ -31,11 +31,16 @@ function layoutFaults() {
   const faults = [];
   const name = (element) => `${element.className || element.tagName} “${element.textContent.slice(0, 24)}”`;
   const shown = (selector) => [...document.querySelectorAll(selector)].filter((element) => element.checkVisibility());
-  const cards = shown('.layout .card:not(.results), .credits').map((element) => [element, element.getBoundingClientRect()]);
+  const cards = shown('.layout .card:not(.results), .credits').map((element) => [
+    element,
+    element.getBoundingClientRect(),
+  ]);
   cards.forEach(([element, a], index) => {
-    if (a.left < 0 || a.top < 0 || a.right > innerWidth || a.bottom > innerHeight) faults.push(`${name(element)} leaves the screen`);
+    if (a.left < 0 || a.top < 0 || a.right > innerWidth || a.bottom > innerHeight)
+      faults.push(`${name(element)} leaves the screen`);
     for (const [other, b] of cards.slice(0, index)) {
-      if (a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom) faults.push(`${name(element)} overlaps ${name(other)}`);
+      if (a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
+        faults.push(`${name(element)} overlaps ${name(other)}`);
     }
   });
   for (const element of shown('.panel-body, .panel h2, .dock, .dock-head, .layout button, .segmented, .notice p')) {

@@ -44,9 +44,18 @@ test('the app opens and shades in Firefox', { timeout: 120_000 }, async (t) => {
 
   // Firefox's own background requests end at this test's server, which it is given as a proxy.
   const { port } = new URL(server.url);
-  const preferences = { 'webgl.force-enabled': true, 'network.dns.disabled': true, 'network.proxy.type': 1, 'network.proxy.failover_direct': false, 'network.proxy.allow_bypass': false };
+  const preferences = {
+    'webgl.force-enabled': true,
+    'network.dns.disabled': true,
+    'network.proxy.type': 1,
+    'network.proxy.failover_direct': false,
+    'network.proxy.allow_bypass': false,
+  };
   for (const scheme of ['http', 'ssl']) {
-    Object.assign(preferences, { [`network.proxy.${scheme}`]: '127.0.0.1', [`network.proxy.${scheme}_port`]: Number(port) });
+    Object.assign(preferences, {
+      [`network.proxy.${scheme}`]: '127.0.0.1',
+      [`network.proxy.${scheme}_port`]: Number(port),
+    });
   }
   const profile = mkdtempSync(join(tmpdir(), 'shadecast-firefox-'));
   const lines = Object.entries(preferences).map((pair) => `user_pref(${pair.map((part) => JSON.stringify(part))});`);
@@ -54,10 +63,14 @@ test('the app opens and shades in Firefox', { timeout: 120_000 }, async (t) => {
 
   const display = process.platform === 'linux' ? await virtualDisplay() : null;
   const url = `${server.url}/test.html#${CONE.view}&t=2026-09-23T07:00`;
-  const firefox = spawn(findProgram('SHADECAST_FIREFOX', ['firefox', 'firefox-esr']), ['--headless', '--no-remote', '--profile', profile, url], {
-    env: { ...process.env, HOME: profile, DISPLAY: display?.name },
-    stdio: 'ignore',
-  });
+  const firefox = spawn(
+    findProgram('SHADECAST_FIREFOX', ['firefox', 'firefox-esr']),
+    ['--headless', '--no-remote', '--profile', profile, url],
+    {
+      env: { ...process.env, HOME: profile, DISPLAY: display?.name },
+      stdio: 'ignore',
+    },
+  );
   const exited = once(firefox, 'exit');
   t.after(async () => {
     firefox.kill();

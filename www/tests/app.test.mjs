@@ -1,12 +1,19 @@
 /** The app's first promises: shadows follow the slider at no cost but drawing, and nothing fails without a word. */
 
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync } from 'node:fs';
 import { test } from 'node:test';
-import { button, clockOf, CONE, instantOf, mapPicture, settled, shadeCentre, useApp } from './support/app.mjs';
-import { folder, openPage, output, reply, repo, shareDiffering } from './support/index.mjs';
+import {
+  button,
+  checkOfflineServer,
+  clockOf,
+  CONE,
+  instantOf,
+  mapPicture,
+  settled,
+  shadeCentre,
+  useApp,
+} from './support/app.mjs';
+import { folder, reply, repo, shareDiffering } from './support/index.mjs';
 
 const app = useApp();
 
@@ -139,18 +146,5 @@ const program = process.env.SHADECAST_BIN;
 test(
   '`shadecast serve --offline` says that the world is out of reach and shades the sample',
   { skip: !program && 'SHADECAST_BIN is not set' },
-  async (t) => {
-    const options = ['--offline', '--port', '0', '--cache-dir', mkdtempSync(output('cache-'))];
-    const server = spawn(program, ['serve', ...options], { stdio: ['ignore', 'pipe', 'inherit'] });
-    t.after(() => server.kill());
-    const [url] = /http:\S+/.exec(await once(server.stdout, 'data'));
-    const page = await openPage(app.browser, `${url}#t=2026-09-23T12:15Z`);
-    assert.match(await page.getByRole('alert').filter({ hasText: 'built-in sample' }).innerText(), /offline/);
-    await page.getByText('U.S. Geological Survey').waitFor();
-    await settled(page);
-    const morning = await mapPicture(page);
-    await page.getByRole('slider', { name: 'Time of day' }).fill('780');
-    await settled(page);
-    assert.ok(shareDiffering(morning, await mapPicture(page)) > 0.2);
-  },
+  () => checkOfflineServer(app.browser, program),
 );

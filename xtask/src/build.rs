@@ -90,3 +90,10 @@ pub fn app(effort: Effort) -> Result<()> {
     wasm(effort, None)?;
     run(npm().args(["run", "--silent", "build:app"]))
 }
+
+/// Builds the npm package's modules, typings and scripts into `www/lib`.
+pub fn package(effort: Effort) -> Result<()> {
+    wasm(effort, None)?;
+    let _ = fs::remove_dir_all(root().join("www/lib"));
+    run(npm().args(["run", "--silent", "build:package"]))
+}

@@ -4,14 +4,24 @@ use anyhow::Result;
 
 use crate::build::{self, Effort, MODULES, WASM_TARGET};
 use crate::setup;
-use crate::shell::{cargo, npm, run, target_folder};
+use crate::shell::{cargo, command, npm, run, target_folder};
 
 /// Runs every test. The browser tests get the wasm module that is shipped, and the program that `cargo test` built.
 pub fn test() -> Result<()> {
     setup::system_packages()?;
     build::app(Effort::Full)?;
+    build::package(Effort::Full)?;
     run(cargo().arg("test").env("SHADECAST_OFFLINE", "1"))?;
     run(npm().arg("test").env("SHADECAST_BIN", target_folder().join("debug/shadecast")))
+}
+
+/// Tries the four ways to install. Those from git see the last commit, not the working tree.
+pub fn installs() -> Result<()> {
+    setup::system_packages()?;
+    build::app(Effort::Full)?;
+    build::package(Effort::Full)?;
+    let mut node = command("node");
+    run(node.args(["--test", "www/tests/installs.mjs"]).env("CARGO_TARGET_DIR", target_folder()))
 }
 
 pub fn lint() -> Result<()> {

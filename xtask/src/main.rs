@@ -20,7 +20,9 @@ usage: cargo xtask TASK
   lint                   rustfmt, clippy (native and wasm), ESLint, Prettier and tsc
   bench NAME [ARGS]      run the benchmark in benches/NAME
   wasm [--quick] [NAME]  build the wasm modules, or one, into www/wasm; --quick leaves out LTO and wasm-opt
-  app [--quick]          build the wasm modules, then the app's static files into www/dist";
+  app [--quick]          build the wasm modules, then the app's static files into www/dist
+  package [--quick]      build the wasm modules, then the npm package into www/lib
+  installs               install the crate and the npm package, packed and from git, elsewhere, and try each";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -46,6 +48,9 @@ fn task(arguments: &[&str]) -> Result<()> {
         ["wasm", name @ ..] => build::wasm(Effort::Full, name.first().copied()),
         ["app"] => build::app(Effort::Full),
         ["app", "--quick"] => build::app(Effort::Quick),
+        ["package"] => build::package(Effort::Full),
+        ["package", "--quick"] => build::package(Effort::Quick),
+        ["installs"] => check::installs(),
         _ => bail!(USAGE),
     }
 }

@@ -48,11 +48,14 @@ export function DataPanel() {
           A million of them
         </button>
       </div>
-      {(['markers', 'route'] as const).map((name) => open[name] && (
-        <button key={name} class="button opened" onClick={() => (panel.value = name)}>
-          <span>{open[name]}</span> <ChevronRight size={16} />
-        </button>
-      ))}
+      {(['markers', 'route'] as const).map(
+        (name) =>
+          open[name] && (
+            <button key={name} class="button opened" onClick={() => (panel.value = name)}>
+              <span>{open[name]}</span> <ChevronRight size={16} />
+            </button>
+          ),
+      )}
       <SurfaceLayers />
       <GeoTiffExport />
     </Panel>

@@ -26,19 +26,36 @@ function stepMinutes(): number {
 function areaOf(map: MapLibreMap) {
   const view = map.getBounds();
   const onMap = (lat: number) => Math.min(Math.max(lat, -EDGE_OF_MAP), EDGE_OF_MAP);
-  const [south, north, span] = [onMap(view.getSouth()), onMap(view.getNorth()), Math.min(view.getEast() - view.getWest(), 360)];
+  const [south, north, span] = [
+    onMap(view.getSouth()),
+    onMap(view.getNorth()),
+    Math.min(view.getEast() - view.getWest(), 360),
+  ];
   const west = view.getSouthWest().wrap().lng;
-  const [across, down] = [span / 360, MercatorCoordinate.fromLngLat([0, south]).y - MercatorCoordinate.fromLngLat([0, north]).y];
-  const pixels = (extent: number) => Math.max(Math.round((Number(longSide.value) * extent) / Math.max(across, down)), 1);
-  return { bounds: [west, south, west + span, north] as [number, number, number, number], width: pixels(across), height: pixels(down) };
+  const [across, down] = [
+    span / 360,
+    MercatorCoordinate.fromLngLat([0, south]).y - MercatorCoordinate.fromLngLat([0, north]).y,
+  ];
+  const pixels = (extent: number) =>
+    Math.max(Math.round((Number(longSide.value) * extent) / Math.max(across, down)), 1);
+  return {
+    bounds: [west, south, west + span, north] as [number, number, number, number],
+    width: pixels(across),
+    height: pixels(down),
+  };
 }
 
 async function exportView(map: MapLibreMap): Promise<void> {
   const [ground, name] = [terrain.value!, `shadecast-${mode.value}-${isoDate.value}.tif`];
   const { from, to } = hoursSpan.value;
-  const when = mode.value === 'shade' ? { date: new Date(time.value) } : { from: new Date(from), to: new Date(to), stepMinutes: stepMinutes() };
+  const when =
+    mode.value === 'shade'
+      ? { date: new Date(time.value) }
+      : { from: new Date(from), to: new Date(to), stepMinutes: stepMinutes() };
   try {
-    const raster = await withProgress('Making the GeoTIFF', (options) => sunRaster(ground, { ...areaOf(map), ...when }, options));
+    const raster = await withProgress('Making the GeoTIFF', (options) =>
+      sunRaster(ground, { ...areaOf(map), ...when }, options),
+    );
     if (raster) save(name, await toGeoTiff({ ...raster, attribution: ground.info.attribution }));
   } catch (error) {
     notify('export', `The GeoTIFF was not made. ${reasonOf(error)}`);
@@ -57,7 +74,11 @@ export function GeoTiffExport() {
         </button>
       </div>
       <p class="note">
-        One band in Web Mercator: {mode.value === 'shade' ? '1 in sun and 0 in shade' : `hours of direct sun, in steps of ${stepMinutes()} minutes`}.
+        One band in Web Mercator:{' '}
+        {mode.value === 'shade'
+          ? '1 in sun and 0 in shade'
+          : `hours of direct sun, in steps of ${stepMinutes()} minutes`}
+        .
       </p>
     </>
   );

@@ -30,6 +30,9 @@ export function followClicks({ map, markers }: Scene): void {
   map.on('click', ({ point, lngLat }) => press(point, lngLat));
   map.on('zoomstart', () => clearTimeout(timer));
   canvas.ariaLabel = 'Map. Arrow keys move it, plus and minus zoom, and Enter chooses its middle.';
-  canvas.addEventListener('keydown', ({ key }) => key === 'Enter' && press(map.project(map.getCenter()), map.getCenter()));
+  canvas.addEventListener(
+    'keydown',
+    ({ key }) => key === 'Enter' && press(map.project(map.getCenter()), map.getCenter()),
+  );
   effect(() => void (canvas.style.cursor = tool.value ? 'crosshair' : pointed.value ? 'pointer' : ''));
 }

@@ -12,7 +12,12 @@ async function covered() {
   const box = (selector: string) => document.querySelector(selector)?.getBoundingClientRect();
   const [dock, panel] = [box('.dock')!, box('.panel')];
   const sheet = panel && panel.width > innerWidth * 0.7;
-  return { top: box('.search')!.bottom, right: 0, bottom: innerHeight - (sheet ? panel : dock).top, left: panel && !sheet ? panel.right : 0 };
+  return {
+    top: box('.search')!.bottom,
+    right: 0,
+    bottom: innerHeight - (sheet ? panel : dock).top,
+    left: panel && !sheet ? panel.right : 0,
+  };
 }
 
 function rangeOf(values: ArrayLike<number>, limit: number): [number, number] {
@@ -29,8 +34,18 @@ export function frame(map: MapLibreMap, { lng, lat }: Record<'lng' | 'lat', Arra
   const [[west, east], [south, north]] = [rangeOf(lng, Infinity), rangeOf(lat, EDGE_OF_MAP)];
   void covered().then((sides) => {
     const margin = Math.min(MARGIN, (innerHeight - sides.top - sides.bottom) / 4);
-    const padding = { top: sides.top + margin, right: margin, bottom: sides.bottom + margin, left: sides.left + margin };
-    map.fitBounds(new LngLatBounds([west, south, east, north]), { padding, maxZoom, animate: false, bearing: map.getBearing() });
+    const padding = {
+      top: sides.top + margin,
+      right: margin,
+      bottom: sides.bottom + margin,
+      left: sides.left + margin,
+    };
+    map.fitBounds(new LngLatBounds([west, south, east, north]), {
+      padding,
+      maxZoom,
+      animate: false,
+      bearing: map.getBearing(),
+    });
   });
 }
 

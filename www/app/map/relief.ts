@@ -19,7 +19,8 @@ export function followRelief(map: MapLibreMap): void {
     if (map.getSource(SOURCE)) map.setTerrain(null).removeSource(SOURCE);
     const tiles = terrain3d.value && sourceTerrain.value!.rasterDem();
     if (tiles) map.addSource(SOURCE, tiles).setTerrain({ source: SOURCE });
-    if (tiles === undefined) notify('3d', 'This elevation has no tiles that the map can raise, so the ground stays flat.');
+    if (tiles === undefined)
+      notify('3d', 'This elevation has no tiles that the map can raise, so the ground stays flat.');
     else withdraw('3d');
   });
 }

@@ -30,6 +30,8 @@ export function showGeoJson(
     if (existing) return void existing.setData(data);
     if (data.features.length === 0) return;
     map.addSource(source, { type: 'geojson', data });
-    layers.forEach((layer, index) => map.addLayer({ ...layer, id: `${source}-${index}`, source } as LayerSpecification));
+    layers.forEach((layer, index) =>
+      map.addLayer({ ...layer, id: `${source}-${index}`, source } as LayerSpecification),
+    );
   });
 }

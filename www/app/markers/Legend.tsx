@@ -37,22 +37,37 @@ export function Legend() {
   const { legend } = markers;
   const groups: [string, (SwatchProps & { label: string })[]][] = [
     ['Now', (['sun', 'shade', 'unknown'] as const).map((state) => ({ state, label: STATE_TEXT[state] }))],
-    [category.value, legend.shape.map(({ label, value }, index) => ({ label, shape: value, color: color.value ? '#d8dae3' : legend.color[index]?.value }))],
+    [
+      category.value,
+      legend.shape.map(({ label, value }, index) => ({
+        label,
+        shape: value,
+        color: color.value ? '#d8dae3' : legend.color[index]?.value,
+      })),
+    ],
     [color.value, legend.color.map(({ label, value }) => ({ label, color: value }))],
     [size.value, legend.size.map(({ label, value }) => ({ label, size: value, color: '#d8dae3' }))],
   ];
   return (
     <div class="stack" role="group" aria-label="Legend" aria-busy={pending}>
-      {groups.map(([name, entries], group) => name && entries.length > 0 && (
-        <ul key={group} class="key" aria-label={name}>
-          {group > 0 && <li><b>{name}</b></li>}
-          {entries.map(({ label, ...swatch }, index) => (
-            <li key={index}>
-              <Swatch {...swatch} /> {label}
-            </li>
-          ))}
-        </ul>
-      ))}
+      {groups.map(
+        ([name, entries], group) =>
+          name &&
+          entries.length > 0 && (
+            <ul key={group} class="key" aria-label={name}>
+              {group > 0 && (
+                <li>
+                  <b>{name}</b>
+                </li>
+              )}
+              {entries.map(({ label, ...swatch }, index) => (
+                <li key={index}>
+                  <Swatch {...swatch} /> {label}
+                </li>
+              ))}
+            </ul>
+          ),
+      )}
     </div>
   );
 }

@@ -11,7 +11,8 @@ export function MarkerPanel() {
   const [table, index] = [points.value?.table, chosen.value];
   if (!table || index === null) return null;
   const row = table.row(index);
-  const survey = () => ([pin.value, pinHeight.value, panel.value] = [markers.position(index), markerHeight.value, 'place']);
+  const survey = () =>
+    ([pin.value, pinHeight.value, panel.value] = [markers.position(index), markerHeight.value, 'place']);
   return (
     <Panel title={titleOf(table, index)} name="Marker">
       <p>

@@ -89,13 +89,30 @@ function Selection({ table }: { table: PointTable }) {
         <button class="button" onClick={() => (tool.value = 'lasso')}>
           <Lasso size={16} /> Lasso
         </button>
-        <button class="button" onClick={() => (selection.value = rows ? null : markers.within([[0, 0], [right, 0], [right, bottom], [0, bottom]]))}>
+        <button
+          class="button"
+          onClick={() =>
+            (selection.value = rows
+              ? null
+              : markers.within([
+                  [0, 0],
+                  [right, 0],
+                  [right, bottom],
+                  [0, bottom],
+                ]))
+          }
+        >
           {rows ? 'Clear' : 'In view'}
         </button>
       </div>
       <div class="row">
         {(['CSV', 'GeoJSON'] as const).map((format) => (
-          <button key={format} class="button" disabled={rows?.length === 0} onClick={() => void exportRows(table, rows, format === 'CSV' ? 'csv' : 'geojson')}>
+          <button
+            key={format}
+            class="button"
+            disabled={rows?.length === 0}
+            onClick={() => void exportRows(table, rows, format === 'CSV' ? 'csv' : 'geojson')}
+          >
             <Download size={16} /> {rows ? format : `All as ${format}`}
           </button>
         ))}
@@ -106,11 +123,18 @@ function Selection({ table }: { table: PointTable }) {
 
 async function exportRows(table: PointTable, selected: Uint32Array | null, format: 'csv' | 'geojson'): Promise<void> {
   const rows = selected ?? new Uint32Array(table.length).map((_, index) => index);
-  const [lng, lat] = [table.lng, table.lat].map((all) => Float64Array.from(rows, (row) => all[row]!)) as [Float64Array, Float64Array];
+  const [lng, lat] = [table.lng, table.lat].map((all) => Float64Array.from(rows, (row) => all[row]!)) as [
+    Float64Array,
+    Float64Array,
+  ];
   const date = new Date(time.value);
   try {
     const file = await withProgress('Tracing each marker’s line to the sun', async (options) =>
-      table.export(rows, await sunStates(terrain.value!, { lng, lat, height: markerHeight.value }, date, options), format),
+      table.export(
+        rows,
+        await sunStates(terrain.value!, { lng, lat, height: markerHeight.value }, date, options),
+        format,
+      ),
     );
     if (file) save(`shadecast-markers-${date.toISOString().slice(0, 16).replace(':', '')}Z.${format}`, file);
   } catch (error) {

@@ -66,7 +66,9 @@ export function SelectionGesture() {
 
   function outline(): [number, number][] {
     const [first, last] = [trail.value[0], trail.value.at(-1)];
-    return tool.value === 'box' && first && last ? [first, [last[0], first[1]], last, [first[0], last[1]]] : trail.value;
+    return tool.value === 'box' && first && last
+      ? [first, [last[0], first[1]], last, [first[0], last[1]]]
+      : trail.value;
   }
 
   function follow({ type, currentTarget, pointerId, clientX, clientY }: TargetedPointerEvent<SVGSVGElement>) {

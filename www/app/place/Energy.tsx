@@ -19,7 +19,11 @@ export function Energy({ place, at }: Survey) {
   const { open, shaded } = place.energy({ tilt: tilt.value, azimuth: azimuth.value, year: placeYear.value });
   const scale = (HEIGHT - TOP - BOTTOM) / Math.max(...open, ...shaded, 1);
   const rows = MONTHS.map((name, month) => [name, open[month]!.toFixed(1), shaded[month]!.toFixed(1)]);
-  const csv = ['month,clear_sky_kwh_m2_flat_horizon,clear_sky_kwh_m2_with_skyline', ...rows.map((row) => row.join()), ''].join('\n');
+  const csv = [
+    'month,clear_sky_kwh_m2_flat_horizon,clear_sky_kwh_m2_with_skyline',
+    ...rows.map((row) => row.join()),
+    '',
+  ].join('\n');
   const description = `Clear-sky kWh per square metre, with the skyline and without: ${rows.map(([name, without, within]) => `${name} ${within} of ${without}`).join(', ')}`;
 
   return (
@@ -45,7 +49,8 @@ export function Energy({ place, at }: Survey) {
         <NumberField label="Azimuth from north" value={azimuth} min={0} max={360} />
       </div>
       <p class="note">
-        A flat horizon would give {Math.round(sum(open)).toLocaleString('en')} kWh/m². Both assume a sky without clouds, so real yields are lower.
+        A flat horizon would give {Math.round(sum(open)).toLocaleString('en')} kWh/m². Both assume a sky without clouds,
+        so real yields are lower.
       </p>
       <button class="button" onClick={() => save('shadecast-energy.csv', csv)}>
         <Download size={16} /> Energy, CSV

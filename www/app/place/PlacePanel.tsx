@@ -21,7 +21,11 @@ export function PlacePanel() {
   if (!pin.value) return null;
   return (
     <Panel title={positionText(pin.value)} name="Place">
-      <Segmented label="Answer" value={view} options={{ day: 'Day', year: 'Year', energy: 'Energy', export: 'Export' }} />
+      <Segmented
+        label="Answer"
+        value={view}
+        options={{ day: 'Day', year: 'Year', energy: 'Energy', export: 'Export' }}
+      />
       <div class="stack" aria-busy={pending}>
         {value ? <View {...value} /> : pending && <p class="note">Tracing the skyline…</p>}
         <Problem>{problem}</Problem>
@@ -54,7 +58,9 @@ function Day({ place, at }: Survey) {
         rows={[
           [
             `Direct sun, ${offsetText((+from + +to) / 2, zone)}`,
-            intervals.length === 0 ? 'none' : intervals.map(({ start, end }) => <p key={+start}>{`${clock(start)} – ${clock(end)}`}</p>),
+            intervals.length === 0
+              ? 'none'
+              : intervals.map(({ start, end }) => <p key={+start}>{`${clock(start)} – ${clock(end)}`}</p>),
           ],
           ['Flat-horizon sunrise, sunset', `${clock(sunrise)}, ${clock(sunset)}`],
           ['Elevation', `${Math.round(place.elevation).toLocaleString('en')} m`],

@@ -33,41 +33,54 @@ export function Skyline({ place, at }: Survey) {
   const instants = seasons(placeYear.value);
   const [midnight] = placeDay.value;
   const hours = Array.from({ length: 24 }, (_, index) => +midnight + index * HOUR);
-  const ridge = Array.from({ length: 361 }, (_, step) => `${LEFT + (step / 360) * (WIDTH - LEFT)} ${y(place.horizon[(step + leftEdge) % 360]!)}`);
+  const ridge = Array.from(
+    { length: 361 },
+    (_, step) => `${LEFT + (step / 360) * (WIDTH - LEFT)} ${y(place.horizon[(step + leftEdge) % 360]!)}`,
+  );
   const highest = Math.max(...place.horizon);
   const description = `The skyline all round, with the sun's paths. It reaches ${Math.round(highest)} degrees, toward azimuth ${place.horizon.indexOf(highest)}.`;
 
   return (
     <svg class="chart skyline" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={description}>
       <rect class="sky" x={LEFT} width={WIDTH - LEFT} height={y(LOWEST)} />
-      {[0, 30, 60].filter((altitude) => altitude < top - 4).map((altitude) => (
-        <g key={altitude}>
-          <path class="grid" d={`M${LEFT} ${y(altitude)}H${WIDTH}`} />
-          <text class="end" x={LEFT - 4} y={y(altitude) + 3}>{`${altitude}°`}</text>
-        </g>
-      ))}
+      {[0, 30, 60]
+        .filter((altitude) => altitude < top - 4)
+        .map((altitude) => (
+          <g key={altitude}>
+            <path class="grid" d={`M${LEFT} ${y(altitude)}H${WIDTH}`} />
+            <text class="end" x={LEFT - 4} y={y(altitude) + 3}>{`${altitude}°`}</text>
+          </g>
+        ))}
       {(Object.keys(REFERENCES) as (keyof typeof REFERENCES)[]).map((season) => {
         const { d, peak } = sunPath(+instants[season] - 12 * HOUR);
         return (
           <g key={season}>
             <path class="reference" d={d} />
-            {peak.up && <text x={Math.min(Math.max(peak.x, 2 * LEFT), WIDTH - LEFT)} y={peak.y - 5}>{REFERENCES[season]}</text>}
+            {peak.up && (
+              <text x={Math.min(Math.max(peak.x, 2 * LEFT), WIDTH - LEFT)} y={peak.y - 5}>
+                {REFERENCES[season]}
+              </text>
+            )}
           </g>
         );
       })}
       <path class="today" d={sunPath(+midnight).d} />
       {hours.map((instant) => {
         const point = locate(instant);
-        return point.up && (
-          <circle key={instant} class="hour" cx={point.x} cy={point.y} r="1.8">
-            <title>{local(instant, placeZone.value).hour}:00</title>
-          </circle>
+        return (
+          point.up && (
+            <circle key={instant} class="hour" cx={point.x} cy={point.y} r="1.8">
+              <title>{local(instant, placeZone.value).hour}:00</title>
+            </circle>
+          )
         );
       })}
       <path class="ground" d={`M${LEFT} ${y(LOWEST)}L${ridge.join('L')}V${y(LOWEST)}Z`} />
       <Sun locate={locate} />
       {['N', 'NE', 'E', 'SE', 'S', 'SW', 'W', 'NW'].map((name, index) => (
-        <text key={name} x={x(45 * index)} y={HEIGHT - 3}>{name}</text>
+        <text key={name} x={x(45 * index)} y={HEIGHT - 3}>
+          {name}
+        </text>
       ))}
     </svg>
   );

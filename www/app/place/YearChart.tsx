@@ -25,11 +25,17 @@ export function YearChart({ place, at }: Survey) {
     return 60 * hour + minute;
   }
   const columns = (days: typeof direct) =>
-    days.flatMap((spans, day) => spans.map(({ start, end }) => `M${day} ${minuteOf(start, day)}h1V${minuteOf(end, day)}h-1Z`)).join('');
+    days
+      .flatMap((spans, day) =>
+        spans.map(({ start, end }) => `M${day} ${minuteOf(start, day)}h1V${minuteOf(end, day)}h-1Z`),
+      )
+      .join('');
 
   function go(event: TargetedMouseEvent<SVGRectElement>) {
     const { x, y } = pointIn(event);
-    const day = local(+edges[Math.floor(x * count)]!, zone).toPlainDate().toPlainDateTime();
+    const day = local(+edges[Math.floor(x * count)]!, zone)
+      .toPlainDate()
+      .toPlainDateTime();
     seek(day.add({ minutes: Math.floor(y * DAY_MINUTES) }).toZonedDateTime(zone).epochMilliseconds);
   }
 
@@ -43,7 +49,12 @@ export function YearChart({ place, at }: Survey) {
         </span>{' '}
         <small>{Math.round((100 * hours) / possible)}% of a flat horizon’s</small>
       </p>
-      <svg class="chart" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="Sun and shade by day of the year and hour">
+      <svg
+        class="chart"
+        viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+        role="img"
+        aria-label="Sun and shade by day of the year and hour"
+      >
         <g transform={`translate(${LEFT}) scale(${ACROSS / count} ${DOWN / DAY_MINUTES})`}>
           <rect class="night" width={count} height={DAY_MINUTES} />
           <path class="shaded" d={columns(open)} />
@@ -55,7 +66,11 @@ export function YearChart({ place, at }: Survey) {
           </text>
         ))}
         {MONTHS.map((name, index) => (
-          <text key={name} x={LEFT + (ACROSS * new Temporal.PlainDate(year, index + 1, 15).dayOfYear) / count} y={HEIGHT - 3}>
+          <text
+            key={name}
+            x={LEFT + (ACROSS * new Temporal.PlainDate(year, index + 1, 15).dayOfYear) / count}
+            y={HEIGHT - 3}
+          >
             {name.slice(0, 3)}
           </text>
         ))}
@@ -64,7 +79,8 @@ export function YearChart({ place, at }: Survey) {
       </svg>
       <Key entries={{ lit: 'Sun', shaded: 'Terrain’s shade', night: 'Night' }} />
       <p class="note">
-        {sunless === 0 ? 'Every day has some sun.' : `Days with no sun at all: ${sunless}.`} Click the chart to go to that moment.
+        {sunless === 0 ? 'Every day has some sun.' : `Days with no sun at all: ${sunless}.`} Click the chart to go to
+        that moment.
       </p>
     </>
   );
@@ -72,5 +88,12 @@ export function YearChart({ place, at }: Survey) {
 
 function Cursor() {
   const { dayOfYear, daysInYear, hour, minute } = local(time.value, placeZone.value);
-  return <circle class="cursor" r="4" cx={LEFT + (ACROSS * (dayOfYear - 0.5)) / daysInYear} cy={(DOWN * (60 * hour + minute)) / DAY_MINUTES} />;
+  return (
+    <circle
+      class="cursor"
+      r="4"
+      cx={LEFT + (ACROSS * (dayOfYear - 0.5)) / daysInYear}
+      cy={(DOWN * (60 * hour + minute)) / DAY_MINUTES}
+    />
+  );
 }

@@ -9,7 +9,12 @@ import { daysFrom, local } from '../time/calendar';
 
 export const survey = resource((signal) => {
   const [at, ground, height] = [pin.value, terrain.value, pinHeight.value];
-  return panel.value === 'place' && at && ground && surveyPlace(ground, at, { height, signal }).then((place) => ({ place, at }));
+  return (
+    panel.value === 'place' &&
+    at &&
+    ground &&
+    surveyPlace(ground, at, { height, signal }).then((place) => ({ place, at }))
+  );
 });
 
 /** A surveyed place with its position. */

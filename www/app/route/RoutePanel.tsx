@@ -43,7 +43,10 @@ function Summary() {
   if (!walk.value.value) return null;
   const { sun, unknown, start, end, track } = walk.value.value;
   const rows: [string, string][] = [
-    ['Start and finish', `${clockText(+start, zone.value)} – ${clockText(+end, zone.value)} (${hoursText((+end - +start) / 3_600_000)})`],
+    [
+      'Start and finish',
+      `${clockText(+start, zone.value)} – ${clockText(+end, zone.value)} (${hoursText((+end - +start) / 3_600_000)})`,
+    ],
   ];
   if (unknown > 0) rows.push(['Beyond the elevation data, unknown', percent(unknown)]);
   return (
@@ -69,11 +72,17 @@ function StartChart({ kilometres }: { kilometres: number }) {
     run = 0;
   }
   const sunniest = starts[sun.indexOf(Math.max(...sun))]!;
-  const go = (event: TargetedMouseEvent<SVGRectElement>) => seek(+starts[Math.floor(pointIn(event).y * starts.length)]!);
+  const go = (event: TargetedMouseEvent<SVGRectElement>) =>
+    seek(+starts[Math.floor(pointIn(event).y * starts.length)]!);
 
   return (
     <>
-      <svg class="chart" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="Sun and shade by distance and start time">
+      <svg
+        class="chart"
+        viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+        role="img"
+        aria-label="Sun and shade by distance and start time"
+      >
         <g transform={`translate(${LEFT}) scale(${ACROSS / columns} ${DOWN / starts.length})`}>
           {['shaded', 'lit', 'unknown'].map((fill, state) => (
             <path key={fill} class={fill} d={cells[state]} />
@@ -81,25 +90,44 @@ function StartChart({ kilometres }: { kilometres: number }) {
         </g>
         {starts.map((start, row) => {
           const { hour, minute } = local(+start, zone.value);
-          return hour > 0 && hour % 3 === 0 && minute === 0 && (
-            <text key={row} class="end" x={LEFT - 4} y={(DOWN * row) / starts.length + 3}>{String(hour).padStart(2, '0')}</text>
+          return (
+            hour > 0 &&
+            hour % 3 === 0 &&
+            minute === 0 && (
+              <text key={row} class="end" x={LEFT - 4} y={(DOWN * row) / starts.length + 3}>
+                {String(hour).padStart(2, '0')}
+              </text>
+            )
           );
         })}
         {[0, 0.25, 0.5, 0.75].map((part) => (
-          <text key={part} x={LEFT + ACROSS * part} y={HEIGHT - 3}>{+(kilometres * part).toPrecision(2)}</text>
+          <text key={part} x={LEFT + ACROSS * part} y={HEIGHT - 3}>
+            {+(kilometres * part).toPrecision(2)}
+          </text>
         ))}
-        <text class="end" x={WIDTH} y={HEIGHT - 3}>{kilometres.toFixed(1)} km</text>
+        <text class="end" x={WIDTH} y={HEIGHT - 3}>
+          {kilometres.toFixed(1)} km
+        </text>
         <Cursor starts={starts} />
         <rect class="target" x={LEFT} width={ACROSS} height={DOWN} onClick={go} />
       </svg>
       <Key entries={{ lit: 'Sun', shaded: 'Shade or night', ...(cells[2] && { unknown: 'Unknown' }) }} />
       <p class="note">
-        Each row is a start time; click one, or use the time ruler. The sunniest is {clockText(+sunniest, zone.value)}, with {percent(Math.max(...sun))}.
+        Each row is a start time; click one, or use the time ruler. The sunniest is {clockText(+sunniest, zone.value)},
+        with {percent(Math.max(...sun))}.
       </p>
     </>
   );
 }
 
 function Cursor({ starts }: { starts: Date[] }) {
-  return <rect class="cursor" x={LEFT} width={ACROSS} height="3" y={(DOWN * (time.value - +starts[0]!)) / CHART_STEP / starts.length - 1.5} />;
+  return (
+    <rect
+      class="cursor"
+      x={LEFT}
+      width={ACROSS}
+      height="3"
+      y={(DOWN * (time.value - +starts[0]!)) / CHART_STEP / starts.length - 1.5}
+    />
+  );
 }

@@ -26,7 +26,9 @@ export const route = resource((signal) => {
 });
 
 const opened = computed(() => route.value.value);
-const pace = computed(() => (timing.value === 'own' && opened.value?.start ? undefined : { speed: speed.value, climb: climb.value }));
+const pace = computed(() =>
+  timing.value === 'own' && opened.value?.start ? undefined : { speed: speed.value, climb: climb.value },
+);
 
 export const walk = resource(() => {
   const track = opened.value;
@@ -38,7 +40,10 @@ const dayTo = computed(() => day.value.to);
 
 export const startChart = resource(() => {
   if (panel.value !== 'route' || !opened.value) return null;
-  const starts = Array.from({ length: (dayTo.value - dayFrom.value) / CHART_STEP }, (_, row) => new Date(dayFrom.value + row * CHART_STEP));
+  const starts = Array.from(
+    { length: (dayTo.value - dayFrom.value) / CHART_STEP },
+    (_, row) => new Date(dayFrom.value + row * CHART_STEP),
+  );
   return opened.value.chart(starts, { pace: pace.value }).then((chart) => ({ ...chart, starts }));
 });
 
@@ -59,7 +64,11 @@ export function followRoute(map: MapLibreMap): void {
       const point = [shown.track.lng[index]!, shown.track.lat[index]!];
       runs.at(-1)?.geometry.coordinates.push(point);
       if (state === states[index - 1]) return;
-      runs.push({ type: 'Feature', properties: { color: COLORS[state], known: state < 2 }, geometry: { type: 'LineString', coordinates: [point] } });
+      runs.push({
+        type: 'Feature',
+        properties: { color: COLORS[state], known: state < 2 },
+        geometry: { type: 'LineString', coordinates: [point] },
+      });
     });
     return runs;
   });

@@ -33,7 +33,9 @@ export function Search() {
   const active = useSignal(0);
   const fetched = useSignal<{ query: string; answer: Answer } | null>(null);
   const atOnce = useComputed(() => answerAtOnce(query.value));
-  const answer = useComputed(() => atOnce.value ?? (fetched.value?.query === query.value ? fetched.value.answer : 'Searching…'));
+  const answer = useComputed(
+    () => atOnce.value ?? (fetched.value?.query === query.value ? fetched.value.answer : 'Searching…'),
+  );
 
   useSignalEffect(() => {
     if (atOnce.value) return;

@@ -12,7 +12,9 @@ export interface Resource<T> {
  * The answer to a slow question that depends on signals. `ask` runs again whenever a signal that it read at once
  * changes, and returns nothing if there is no question. Only the newest answer counts.
  */
-export function resource<T>(ask: (signal: AbortSignal) => Promise<T> | false | null | undefined): ReadonlySignal<Resource<T>> {
+export function resource<T>(
+  ask: (signal: AbortSignal) => Promise<T> | false | null | undefined,
+): ReadonlySignal<Resource<T>> {
   const state = signal<Resource<T>>({});
   effect(() => {
     const cancel = new AbortController();
@@ -20,7 +22,10 @@ export function resource<T>(ask: (signal: AbortSignal) => Promise<T> | false | n
     if (!answer) return void (state.value = {});
     state.value = { value: state.peek().value, pending: true };
     void answer
-      .then((value) => ({ value }), (error: unknown) => ({ problem: reasonOf(error) }))
+      .then(
+        (value) => ({ value }),
+        (error: unknown) => ({ problem: reasonOf(error) }),
+      )
       .then((outcome) => cancel.signal.aborted || (state.value = outcome));
     return () => cancel.abort();
   });

@@ -17,7 +17,8 @@ export interface View extends Position {
 
 export const PERIODS = ['day', 'week', 'month', 'year', 'range'] as const;
 export type Period = (typeof PERIODS)[number];
-export type PanelName = 'time' | 'settings' | 'data' | 'record' | 'share' | 'place' | 'markers' | 'marker' | 'columns' | 'route';
+export type PanelName =
+  'time' | 'settings' | 'data' | 'record' | 'share' | 'place' | 'markers' | 'marker' | 'columns' | 'route';
 
 export const DEFAULT_SHADE = { color: '#101c4a', opacity: 0.55 };
 /** The basemap id that means none: the layer then draws its own relief. */

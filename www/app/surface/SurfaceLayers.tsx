@@ -21,7 +21,11 @@ export function SurfaceLayers() {
         <RasterLayer key={raster} raster={raster} />
       ))}
       {rasters.value.some(({ kind }) => kind.value === 'heights') && (
-        <Select label="Under trees, show the light on" value={under} options={{ top: 'The treetops', ground: 'The ground' }} />
+        <Select
+          label="Under trees, show the light on"
+          value={under}
+          options={{ top: 'The treetops', ground: 'The ground' }}
+        />
       )}
       {buildingFile.value && (
         <Layer name={buildingFile.value.name} remove={() => (buildingFile.value = null)}>
@@ -29,7 +33,11 @@ export function SurfaceLayers() {
         </Layer>
       )}
       {planned.value.map((building, index) => (
-        <Layer key={building} name={`Planned building ${index + 1}`} remove={() => (planned.value = planned.value.toSpliced(index, 1))}>
+        <Layer
+          key={building}
+          name={`Planned building ${index + 1}`}
+          remove={() => (planned.value = planned.value.toSpliced(index, 1))}
+        >
           <NumberField label="Height, m" value={building.height} min={0} max={1000} />
         </Layer>
       ))}
@@ -59,7 +67,11 @@ function RasterLayer({ raster }: { raster: Raster }) {
       <Select label="It holds" value={raster.kind} options={KINDS} />
       {(failure !== undefined || raster.crs.value) && (
         <Field label="Its CRS">
-          <input placeholder="EPSG:25830" defaultValue={raster.crs.value} onChange={(event) => setCrs(event.currentTarget.value)} />
+          <input
+            placeholder="EPSG:25830"
+            defaultValue={raster.crs.value}
+            onChange={(event) => setCrs(event.currentTarget.value)}
+          />
         </Field>
       )}
       <Problem>{failure !== undefined && reasonOf(failure)}</Problem>

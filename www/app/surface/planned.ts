@@ -12,7 +12,9 @@ export const planned = signal<{ outline: GeoJSON.Position[]; height: Signal<numb
 export const corners = signal<GeoJSON.Position[]>([]);
 
 export const plannedFeatures = computed(() =>
-  planned.value.map(({ outline, height }) => feature({ type: 'Polygon', coordinates: [outline] }, { height: height.value })),
+  planned.value.map(({ outline, height }) =>
+    feature({ type: 'Polygon', coordinates: [outline] }, { height: height.value }),
+  ),
 );
 
 function feature(geometry: GeoJSON.Geometry, properties = {}): GeoJSON.Feature {

@@ -58,10 +58,17 @@ export async function addBuildings(map: MapLibreMap, file: File): Promise<void> 
   const features = json.type === 'FeatureCollection' ? json.features : [json as GeoJSON.Feature];
   const bounds = new LngLatBounds();
   for (const { geometry } of features) {
-    const ring = geometry?.type === 'Polygon' ? geometry.coordinates[0] : geometry?.type === 'MultiPolygon' ? geometry.coordinates[0]?.[0] : [];
-    for (const [lng = NaN, lat = NaN] of ring ?? []) if (Math.abs(lng) <= 360 && Math.abs(lat) <= 90) bounds.extend([lng, lat]);
+    const ring =
+      geometry?.type === 'Polygon'
+        ? geometry.coordinates[0]
+        : geometry?.type === 'MultiPolygon'
+          ? geometry.coordinates[0]?.[0]
+          : [];
+    for (const [lng = NaN, lat = NaN] of ring ?? [])
+      if (Math.abs(lng) <= 360 && Math.abs(lat) <= 90) bounds.extend([lng, lat]);
   }
-  if (bounds.isEmpty()) throw new Error('It has no polygon in degrees of longitude and latitude; export it as EPSG:4326');
+  if (bounds.isEmpty())
+    throw new Error('It has no polygon in degrees of longitude and latitude; export it as EPSG:4326');
   [buildingFile.value, panel.value] = [{ name: file.name, features }, 'data'];
   frame(map, { lng: [bounds.getWest(), bounds.getEast()], lat: [bounds.getSouth(), bounds.getNorth()] }, 17);
 }
@@ -81,8 +88,11 @@ async function stack(
   options: { under: 'top' | 'ground'; defaultHeight: number },
 ) {
   const failures = new Map<Raster, unknown>();
-  const opened = await Promise.all(layers.map(({ raster, opening }) => opening.catch((error: unknown) => void failures.set(raster, error))));
-  const ofKind = (heights: boolean) => opened.flatMap((layer, index) => (layer && heights === (layers[index]!.kind === 'heights') ? layer : []));
+  const opened = await Promise.all(
+    layers.map(({ raster, opening }) => opening.catch((error: unknown) => void failures.set(raster, error))),
+  );
+  const ofKind = (heights: boolean) =>
+    opened.flatMap((layer, index) => (layer && heights === (layers[index]!.kind === 'heights') ? layer : []));
   const ground = ofKind(false).reduce((below, layer) => overlay(layer, below), source);
   const terrain = ofKind(true).reduce((below, layer) => withHeights(below, layer, options), ground);
   if (features.length === 0) return { terrain, count: 0, warnings: [], failures };

@@ -9,7 +9,15 @@ export function togglePanel(name: PanelName): void {
 }
 
 /** The one open panel: a card beside the map, or a sheet above the dock on a phone. */
-export function Panel({ title, name = title, children }: { title: string; name?: string; children: ComponentChildren }) {
+export function Panel({
+  title,
+  name = title,
+  children,
+}: {
+  title: string;
+  name?: string;
+  children: ComponentChildren;
+}) {
   const body = useRef<HTMLDivElement>(null);
   // Focus goes into the panel and comes back, unless it is on the map, where the keys go on moving it.
   useLayoutEffect(() => {

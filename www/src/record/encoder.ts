@@ -11,6 +11,6 @@ export interface Encoder {
 
 /** The encoders are fetched on first use: most pages never record. */
 export async function openEncoder(format: Format, canvas: CanvasRenderingContext2D, fps: number): Promise<Encoder> {
-  if (format === 'gif') return (await import('./gif')).openGif(canvas, fps);
-  return (await import('./video')).openVideo(format, canvas.canvas, fps);
+  if (format === 'gif') return (await import('./gif.js')).openGif(canvas, fps);
+  return (await import('./video.js')).openVideo(format, canvas.canvas, fps);
 }

@@ -1,5 +1,5 @@
 import { applyPalette, GIFEncoder, quantize } from 'gifenc';
-import type { Encoder } from './encoder';
+import type { Encoder } from './encoder.js';
 
 /** A pixel that is this close to what is already showing, summed over red, green and blue, is left alone. */
 const UNCHANGED = 9;

@@ -1,4 +1,4 @@
-import type { Format } from './encoder';
+import type { Format } from './encoder.js';
 
 /** What the recorder accepts. Sides are in pixels. */
 export const LIMITS = { minSide: 64, maxSide: 4096, maxGifSide: 1280, maxFps: 60, maxGifFps: 50, maxFrames: 7200 };

@@ -1,9 +1,9 @@
 import type { Map as MapLibreMap } from 'maplibre-gl';
-import type { ShadeLayer } from '../maplibre';
-import { drawClock, drawCredit } from './captions';
-import { openEncoder, type Format } from './encoder';
-import { checkFilm, checkSize } from './limits';
-import { Stage } from './stage';
+import type { ShadeLayer } from '../maplibre/index.js';
+import { drawClock, drawCredit } from './captions.js';
+import { openEncoder, type Format } from './encoder.js';
+import { checkFilm, checkSize } from './limits.js';
+import { Stage } from './stage.js';
 
 export interface PictureOptions {
   map: MapLibreMap;

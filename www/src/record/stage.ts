@@ -1,5 +1,5 @@
 import type { Map as MapLibreMap } from 'maplibre-gl';
-import type { ShadeLayer } from '../maplibre';
+import type { ShadeLayer } from '../maplibre/index.js';
 
 const busy = new WeakSet<MapLibreMap>();
 

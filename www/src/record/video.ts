@@ -8,7 +8,7 @@ import {
   WebMOutputFormat,
   type VideoCodec,
 } from 'mediabunny';
-import type { Encoder } from './encoder';
+import type { Encoder } from './encoder.js';
 
 type Container = 'mp4' | 'webm';
 

@@ -1,9 +1,15 @@
-import { existsSync, readFileSync } from 'node:fs';
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { after, afterEach, before } from 'node:test';
 import { launch, openPage } from './browser.mjs';
-import { repo, shared } from './folders.mjs';
-import { encodePng, screenshot } from './pictures.mjs';
-import { json, reply, serve } from './server.mjs';
+import { cone } from './cone.mjs';
+import { output, repo, shared } from './folders.mjs';
+import { screenshot, shareDiffering } from './pictures.mjs';
+import { json, serve } from './server.mjs';
+
+export { cone, shadeCentre } from './cone.mjs';
 
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };
@@ -62,42 +68,30 @@ export async function download(page, locator) {
   return { name: file.suggestedFilename(), path, bytes: readFileSync(path) };
 }
 
-/** A cone 1,500 m high and 3 km across on a plain at 0 N, 0 E, where the clock is the sun's. It casts pure blue shade. */
+/** A view of the cone, which casts pure blue shade. */
 export const CONE = {
   view: 'map=10/0/0&tz=UTC&color=0000ff&opacity=1',
   config: { elevation: [{ id: 'cone', name: 'Cone', source: '/cone/tiles.json' }] },
 };
 
-const coneTiles = new Map();
-
-export function cone(request, response) {
-  if (request.url === '/tiles.json') {
-    const description = {
-      tiles: ['{z}/{x}/{y}'],
-      tileSize: 256,
-      encoding: 'terrarium',
-      maxzoom: 11,
-      attribution: 'A cone',
-    };
-    return json({ ...description, bounds: [-0.3, -0.3, 0.3, 0.3] })(request, response);
+/** Starts `shadecast serve --offline`, and checks that it says the world is out of reach and shades the sample. */
+export async function checkOfflineServer(browser, program) {
+  const options = ['--offline', '--port', '0', '--cache-dir', mkdtempSync(output('cache-'))];
+  const server = spawn(program, ['serve', ...options], { stdio: ['ignore', 'pipe', 'inherit'] });
+  try {
+    const [url] = /http:\S+/.exec(await once(server.stdout, 'data'));
+    const page = await openPage(browser, `${url}#t=2026-09-23T12:15Z`);
+    assert.match(await page.getByRole('alert').filter({ hasText: 'built-in sample' }).innerText(), /offline/);
+    await page.getByText('U.S. Geological Survey').waitFor();
+    await settled(page);
+    const morning = await mapPicture(page);
+    await page.getByRole('slider', { name: 'Time of day' }).fill('780');
+    await settled(page);
+    assert.ok(shareDiffering(morning, await mapPicture(page)) > 0.2);
+    await page.close();
+  } finally {
+    server.kill();
   }
-  const [z, x, y] = request.url.slice(1).split('/').map(Number);
-  const metres = (tile, pixel) => ((tile + (pixel + 0.5) / 256) / 2 ** z - 0.5) * 40_075_017;
-  const rgb = (column, row) => {
-    const height = Math.round(Math.max(1500 - Math.hypot(metres(x, column), metres(y, row)), 0));
-    return [128 + (height >> 8), height & 255, 0];
-  };
-  if (!coneTiles.has(request.url)) coneTiles.set(request.url, encodePng(256, 256, rgb));
-  reply('image/png', coneTiles.get(request.url))(request, response);
-}
-
-/** Where the pure blue pixels lie on average, from the middle of the picture. */
-export function shadeCentre({ width, height, data }) {
-  let [x, y, count] = [0, 0, 0];
-  for (let i = 0; i < width * height; i++) {
-    if (data[4 * i + 2] - data[4 * i] > 200) [x, y, count] = [x + (i % width), y + Math.floor(i / width), count + 1];
-  }
-  return { x: x / count - width / 2, y: y / count - height / 2, count };
 }
 
 /** Opens files, given by name and content, as the Data panel's button does. */

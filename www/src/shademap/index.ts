@@ -1,0 +1,12 @@
+/** The interface that ShadeMap documents, on Shadecast's layers: a program written for it changes only its import. */
+
+import { ShadeMap, type ShadeMapOptions } from './shade-map.js';
+
+export type { ShadeMapOptions, SunExposure, TerrainSource } from './shade-map.js';
+export { ShadeMap };
+export default ShadeMap;
+
+export const shadeMap = (options?: ShadeMapOptions): ShadeMap => new ShadeMap(options);
+
+// Leaflet makes itself the global `L`, as a module too. Importing it here would force it on MapLibre's users.
+Object.assign((globalThis as { L?: object }).L ?? {}, { shadeMap });
