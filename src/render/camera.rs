@@ -90,19 +90,29 @@ impl Camera {
         }
     }
 
-    /// Where a position, `height` metres up, appears in CSS pixels from the top left. Mirrors `_project.glsl`.
-    pub fn project(&self, position: Mercator, height: f64) -> Option<DVec2> {
-        let mut clip = self.relative_matrix() * (position.0 - self.origin.0).extend(height).extend(1.0);
-        if let Some(globe) = self.globe {
-            let LonLat { lon, lat } = position.to_lon_lat();
-            let ((east, prime), (north, level)) = (lon.to_radians().sin_cos(), lat.to_radians().sin_cos());
-            let on_sphere = DVec3::new(east * level, north, prime * level);
-            if on_sphere.extend(1.0).dot(globe.horizon) < 0.0 {
-                return None;
+    /// Tells where a position, so many metres up, appears in CSS pixels from the top left. Mirrors `_project.glsl`.
+    pub(super) fn projector(&self) -> impl Fn(Mercator, f64) -> Option<DVec2> {
+        let matrix = self.relative_matrix();
+        move |position, height| {
+            let mut clip = matrix * (position.0 - self.origin.0).extend(height).extend(1.0);
+            if let Some(globe) = self.globe {
+                let LonLat { lon, lat } = position.to_lon_lat();
+                let ((east, prime), (north, level)) = (lon.to_radians().sin_cos(), lat.to_radians().sin_cos());
+                let on_sphere = DVec3::new(east * level, north, prime * level);
+                if on_sphere.extend(1.0).dot(globe.horizon) < 0.0 {
+                    return None;
+                }
+                let raised = on_sphere * (1.0 + height / EARTH_RADIUS);
+                clip = clip.lerp(globe.matrix * raised.extend(1.0), globe.globeness);
             }
-            clip = clip.lerp(globe.matrix * (on_sphere * (1.0 + height / EARTH_RADIUS)).extend(1.0), globe.globeness);
+            (clip.w > 0.0).then(|| (clip.xy() / clip.w * DVec2::new(0.5, -0.5) + 0.5) * self.size)
         }
-        (clip.w > 0.0).then(|| (clip.xy() / clip.w * DVec2::new(0.5, -0.5) + 0.5) * self.size)
+    }
+
+    /// Where the camera is above the flat map, in Mercator units from the origin and metres.
+    pub(super) fn eye(&self) -> Option<DVec3> {
+        let eye = self.relative_matrix().inverse().z_axis;
+        Some(eye.xyz() / eye.w).filter(|eye| eye.is_finite() && self.globe.is_none_or(|globe| globe.globeness < 0.5))
     }
 
     pub(super) fn caster(&self) -> Caster<'_> {

@@ -6,6 +6,7 @@ pub mod gl;
 mod heights;
 mod hours;
 mod layout;
+pub mod markers;
 mod paint;
 mod panel;
 mod programs;
@@ -13,6 +14,8 @@ mod scene;
 
 #[cfg(not(target_arch = "wasm32"))]
 mod offscreen;
+#[cfg(test)]
+mod tests;
 
 pub use camera::{Camera, Globe};
 pub use heights::{Freshness, TileSupply};

@@ -50,7 +50,8 @@ pub enum Content<'a> {
     },
 }
 
-fn axes(area: Area) -> DMat2 {
+/// From a rectangle's own coordinates, -1 to 1, to Mercator offsets.
+pub fn axes(area: Area) -> DMat2 {
     DMat2::from_cols(area.right * area.half_size.x, area.right.perp() * area.half_size.y)
 }
 

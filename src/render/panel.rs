@@ -112,6 +112,11 @@ impl Panel {
         if self.sweep().is_some() { Method::Swept } else { Method::Marched }
     }
 
+    /// The highest ground in the finest ring.
+    pub fn highest(&self) -> f64 {
+        self.light.as_ref().map_or(0.0, |light| light.relief.highest[0])
+    }
+
     /// Whether the sun that was lit last reaches none of the patch.
     pub fn is_dark(&self) -> bool {
         self.sweep().is_none() && !self.framing.patch.is_wide()

@@ -10,6 +10,7 @@ use super::{
     RenderError,
     ceiling::{BLOCK_CELLS, FOLD},
     gl::{Gl, Program},
+    markers,
 };
 use crate::{
     geo::{EARTH_RADIUS, OPTICAL_RADIUS},
@@ -25,9 +26,11 @@ macro_rules! glsl {
 
 const BYTES: &str = glsl!("_bytes");
 const COVER: &str = glsl!("cover.vertex");
+const MARKER: &str = glsl!("_marker");
 const PICTURE: &str = glsl!("_picture");
 const PROJECT: &str = glsl!("_project");
 const RING: &str = glsl!("_ring");
+const SHAPE: &str = glsl!("_marker_shape");
 const SUN: &str = glsl!("_sun");
 const SWEEP: &str = glsl!("_sweep");
 
@@ -54,6 +57,10 @@ pub enum Kind {
     Hours(Method),
     Relief,
     Paint { hours: bool, relief: bool },
+    MarkerState { method: Method, raised: bool },
+    MarkerCount,
+    MarkerPick,
+    Marker { shaped: bool },
 }
 
 impl Kind {
@@ -63,6 +70,7 @@ impl Kind {
             Method::Swept => [&[RING, SUN, SWEEP, glsl!("_swept_light")], main].concat(),
             Method::Marched => [&[RING, SUN, glsl!("_marched_light")], main].concat(),
         };
+        let placed = |main: &[&'static str]| [&[SUN, PROJECT, MARKER, glsl!("_marker_place")], main].concat();
         let define = |on, line| if on { line } else { "" };
         let fragment = match self {
             Self::Leg => vec![RING, SUN, SWEEP, glsl!("leg.fragment")],
@@ -82,6 +90,18 @@ impl Kind {
                     glsl!("paint.fragment"),
                 ];
                 return (vec![SUN, PROJECT, glsl!("paint.vertex")], fragment);
+            }
+            Self::MarkerState { method, raised } => {
+                lit(method, &[define(raised, "#define RAISED"), MARKER, glsl!("marker_state.fragment")])
+            }
+            Self::MarkerCount => placed(&[glsl!("marker_count.fragment")]),
+            Self::MarkerPick => {
+                let vertex = placed(&["#define SHAPES", SHAPE, BYTES, glsl!("marker_pick.vertex")]);
+                return (vertex, vec![glsl!("marker_pick.fragment")]);
+            }
+            Self::Marker { shaped } => {
+                let fragment = vec![define(shaped, "#define SHAPES"), SHAPE, glsl!("marker.fragment")];
+                return (placed(&[SHAPE, glsl!("marker.vertex")]), fragment);
             }
         };
         (vec![COVER], fragment)
@@ -103,7 +123,13 @@ pub fn shader_source(gl: &Gl, parts: &[&str]) -> String {
     ] {
         source += &format!("const float {name} = float({value});\n");
     }
-    for (name, value) in [("CELL_LENGTH", CELL_LENGTH as u32), ("BLOCK_CELLS", BLOCK_CELLS), ("FOLD", FOLD)] {
+    for (name, value) in [
+        ("CELL_LENGTH", CELL_LENGTH as u32),
+        ("BLOCK_CELLS", BLOCK_CELLS),
+        ("FOLD", FOLD),
+        ("MARKER_ROW", markers::ROW),
+        ("MARKER_RUN", markers::RUN),
+    ] {
         source += &format!("const int {name} = {value};\n");
     }
     if gl.float_filtering {

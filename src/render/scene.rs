@@ -1,6 +1,6 @@
 //! A live view: it shades only when the sun, the terrain or the view has changed.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use glam::{DVec2, UVec2};
 
@@ -99,6 +99,17 @@ impl Scene {
 
     pub fn camera(&self) -> Option<&Camera> {
         self.view.as_ref().map(|(camera, _)| camera)
+    }
+
+    /// The copies of the world in view, counted eastward from the one around the camera's origin.
+    pub(super) fn copies(&self) -> Range<i32> {
+        let Some((camera, widest)) = self.camera().filter(|camera| camera.globe.is_none()).zip(self.framings.last())
+        else {
+            return 0..1;
+        };
+        let ends = <[DVec2; 2]>::from(widest.patch.area.extent());
+        let [west, east] = ends.map(|end| (end.x - camera.origin.0.x).round().clamp(-8.0, 8.0) as i32);
+        west.min(0)..east.max(0) + 1
     }
 
     fn rings(&self) -> Vec<Ring> {

@@ -113,7 +113,12 @@ impl WebScene {
 
     /// Shades what has changed. Returns false if it has more to do in the next frame.
     pub fn prepare(&mut self, camera: WebCamera, max_pixel_ratio: f64, steps: u32) -> Result<bool, JsError> {
-        let (Some(scene), Some(loader)) = (&mut self.scene, &self.loader) else { return Ok(true) };
+        let Some(scene) = &mut self.scene else { return Ok(true) };
+        let Some(loader) = &self.loader else {
+            // Markers need the view even without terrain.
+            scene.look(camera.0, 0, max_pixel_ratio);
+            return Ok(true);
+        };
         if scene.look(camera.0, loader.terrain.coverage().max_zoom, max_pixel_ratio) {
             loader.want(&scene.wanted_tiles());
         }

@@ -72,9 +72,9 @@ impl<'a> Pass<'a> {
         self
     }
 
-    /// Makes the whole target transparent black.
-    pub fn clear(&mut self) -> &mut Self {
-        unsafe { self.program.gl.raw.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]) };
+    /// Turns the host's depth test off.
+    pub fn over_everything(&mut self) -> &mut Self {
+        unsafe { self.program.gl.raw.disable(glow::DEPTH_TEST) };
         self
     }
 

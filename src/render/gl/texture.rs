@@ -146,6 +146,17 @@ impl Target {
         Self::exact(slot, gl, format, size)
     }
 
+    /// Makes a colour target transparent black.
+    pub fn clear(&self) {
+        let gl = &self.gl.raw;
+        unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer));
+            gl.disable(glow::SCISSOR_TEST);
+            gl.color_mask(true, true, true, true);
+            gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]);
+        }
+    }
+
     /// The pixels of a rectangle, row by row. This waits for the GPU.
     pub fn read(&self, origin: UVec2, size: UVec2) -> Vec<[u8; 4]> {
         let mut pixels = vec![[0; 4]; self.format.bytes(size) / 4];

@@ -48,8 +48,8 @@ export interface ShadeEvents {
 
 /** What draws in a shade layer's context, after it and with its light. */
 export interface Companion {
-  /** Does its offscreen work for a frame. Returns false if it needs another. */
-  prepare(scene: WebScene): boolean;
+  /** Does its offscreen work for a frame. */
+  prepare(scene: WebScene): void;
   /** Its GL objects must go. */
   detach(): void;
 }
@@ -243,7 +243,8 @@ export abstract class Shade extends Emitter<ShadeEvents> {
   protected prepare(camera: () => WebCamera): boolean {
     const finished = this.guard((scene) => {
       const shaded = scene.prepare(camera(), this.#maxPixelRatio, this.#pace.next());
-      return [...this.companions].reduce((done, companion) => companion.prepare(scene) && done, shaded);
+      for (const companion of this.companions) companion.prepare(scene);
+      return shaded;
     });
     if (finished === false) this.invalidate();
     const { loaded, failed, total } = this.#announceProgress();
@@ -285,12 +286,8 @@ export abstract class Shade extends Emitter<ShadeEvents> {
     try {
       const source = this.resolve(this.#source);
       const given = source instanceof Terrain || source instanceof Promise;
-      const [terrain] = await Promise.all([given ? source : Terrain.open(source), init()]);
-      if (this.#opening !== opening) return given ? undefined : terrain.free();
-      if (!this.scene) {
-        this.scene = new (wasm().WebScene)(this.#time);
-        this.#connect();
-      }
+      const [terrain] = await Promise.all([given ? source : Terrain.open(source), this.#makeScene()]);
+      if (this.#opening !== opening || !this.scene) return given ? undefined : terrain.free();
       this.scene.setTerrain(terrain.handle, (message?: string) => this.#tileSettled(message));
       this.#use(terrain, !given);
       this.#opening = this.#lastTileError = undefined;
@@ -301,6 +298,15 @@ export abstract class Shade extends Emitter<ShadeEvents> {
       this.#opening = undefined;
       this.#fail(asError(error));
     }
+  }
+
+  /** Markers draw in the scene, so it does not wait for a source that may never open. */
+  async #makeScene(): Promise<void> {
+    await init();
+    if (this.scene || !this.#started) return;
+    this.scene = new (wasm().WebScene)(this.#time);
+    this.#connect();
+    this.#changed();
   }
 
   #use(terrain: Terrain | undefined, owned: boolean): void {

@@ -1,5 +1,5 @@
 /** Layers for MapLibre GL JS 5 and 6. */
 
-export type { HoursPeriod, HoursScale } from '../core/hours.js';
-export type { Relief, ShadeEvents, ShadeProgress, ShadeSource } from '../core/shade.js';
+export type * from '../core/layer-types.js';
+export { MarkerLayer, type MarkerLayerOptions } from './marker-layer.js';
 export { ShadeLayer, type ShadeLayerOptions } from './shade-layer.js';

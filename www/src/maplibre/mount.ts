@@ -7,7 +7,7 @@ export interface Tenant {
   /** The layer has its place in a new style. */
   placed?(): void;
   /** The context is lost, and its objects with it. */
-  contextLost(): void;
+  contextLost?(): void;
   /** The layer has left the map for good. */
   left(): void;
 }
@@ -61,7 +61,7 @@ export class Mount {
 
   readonly #onLost = (): void => {
     this.#lost = true;
-    this.tenant.contextLost();
+    this.tenant.contextLost?.();
   };
 
   readonly #onRestored = (): void => {

@@ -1,0 +1,49 @@
+// One point sprite a marker. In the sun it is filled, in the shade a ring round a dark core, else pale and slashed.
+
+uniform sampler2D u_palette;
+// A byte a marker, or a single 0 while nothing is selected.
+uniform usampler2D u_selection;
+uniform int u_first;
+uniform int u_first_copy;
+// The viewport is larger than the screen, so that a sprite stays while its centre is outside.
+uniform vec2 u_shrink;
+uniform float u_pixel_ratio;
+// Of markers that are not selected, and of those that are.
+uniform vec2 u_opacity;
+uniform bool u_sun_state;
+uniform bool u_high_contrast;
+// Added to the radius of the highlighted marker.
+uniform float u_growth;
+uniform float u_halo;
+
+// The fourth numbers are the opacity, and how far from the outline the core begins and the edge ends.
+flat out vec4 v_body;
+flat out vec4 v_core;
+flat out vec4 v_edge;
+// The sprite's size, the radius, the shape, and half the width of the slash.
+flat out vec4 v_form;
+
+const vec3 DARK = vec3(0.04, 0.05, 0.12);
+const vec3 SELECTED = vec3(0.0, 0.75, 1.0);
+
+void main() {
+    ivec2 texel = markerTexel(u_first + gl_VertexID);
+    Placed placed = placeMarker(texel, u_first_copy + gl_InstanceID);
+    bool selected = texelFetch(u_selection, min(texel, textureSize(u_selection, 0) - 1), 0).r > 0u;
+    uint state = u_sun_state ? placed.state : SUN;
+    float shape = float(placed.marker.w >> 16);
+    float radius = markerRadius(markerSize(placed.marker)) + u_growth + (selected ? u_pixel_ratio : 0.0);
+
+    vec4 colour = texelFetch(u_palette, ivec2(placed.marker.w & 255u, 0), 0);
+    vec3 body = state == UNKNOWN ? mix(colour.rgb, vec3(0.85), 0.65) : colour.rgb;
+    vec3 core = state == SHADE ? DARK : u_high_contrast && u_sun_state ? vec3(1.0) : body;
+    float edge = u_high_contrast || selected ? 1.5 * u_pixel_ratio : min(u_pixel_ratio, 0.2 * radius);
+    float rim = u_halo + edge;
+    v_body = vec4(body, u_high_contrast ? 1.0 : colour.a * (selected ? u_opacity.y : u_opacity.x));
+    v_core = vec4(core, mix(rim, radius, 0.28));
+    v_edge = vec4(selected ? SELECTED : state == SHADE && !u_high_contrast ? body : DARK, rim);
+
+    gl_PointSize = (shape > 0.5 ? 2.0 * CORNER * radius + 1.0 : 2.0 * radius) + 1.0;
+    v_form = vec4(gl_PointSize, radius, shape, state == UNKNOWN ? 0.12 * radius : -1.0);
+    gl_Position = vec4(placed.shown ? placed.at * u_shrink : vec2(2.0), 0.0, 1.0);
+}

@@ -1,0 +1,23 @@
+// Sends a marker under the pointer to the left of two pixels, and one near it to the right. The last one drawn stays.
+
+// With a list, only the markers that it names are tried.
+uniform bool u_listed;
+uniform usampler2D u_list;
+uniform int u_first_copy;
+// The pointer in normalised device coordinates, and from those to device pixels with y down.
+uniform vec2 u_pointer;
+uniform vec2 u_to_pixels;
+uniform float u_tolerance;
+
+// The marker's index plus 1, so that 0 is nothing, and its state.
+flat out vec4 v_id;
+
+void main() {
+    int index = u_listed ? int(texelFetch(u_list, markerTexel(gl_VertexID / 4), 0)[gl_VertexID % 4]) : gl_VertexID;
+    Placed placed = placeMarker(markerTexel(index), u_first_copy + gl_InstanceID);
+    float radius = markerRadius(markerSize(placed.marker));
+    float distance = shapeDistance(float(placed.marker.w >> 16), (u_pointer - placed.at) * u_to_pixels, radius);
+    v_id = vec4(toBytes(uint(index) + 1u), float(placed.state) / 255.0);
+    gl_PointSize = 1.0;
+    gl_Position = vec4(!placed.shown || distance > u_tolerance ? 4.0 : distance > 0.0 ? 0.5 : -0.5, 0.0, 0.0, 1.0);
+}

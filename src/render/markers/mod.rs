@@ -1,0 +1,267 @@
+//! Point sprites that know whether they are in the sun. `docs/architecture.md` describes the passes.
+
+mod pick;
+mod search;
+mod set;
+
+use glam::{DMat2, DVec2, DVec3, IVec2, UVec2};
+pub use pick::Hit;
+pub use search::{Heading, Search};
+pub(super) use set::ROW;
+pub use set::{MarkerSet, Symbol};
+
+use super::{
+    Camera, RenderError, Scene,
+    gl::{Format, Pass, Readback, Target, Texture},
+    paint::axes,
+    programs::Kind,
+};
+
+/// Markers that one pixel of the counting pass adds up, so that each sum fits a byte.
+pub(super) const RUN: u32 = 128;
+
+/// The greatest size of a marker in CSS pixels. At three device pixels to one, any GPU can draw such a sprite.
+const MAX_SIZE: f64 = 64.0;
+
+/// What a marker sees. The numbers are those of `_marker.glsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// Its ground has no data, or lies outside the view.
+    Unknown,
+    Shade,
+    Sun,
+    /// It stands behind 3D terrain.
+    Hidden,
+}
+
+impl State {
+    fn from_byte(byte: u8) -> Self {
+        [Self::Unknown, Self::Shade, Self::Sun, Self::Hidden][usize::from(byte & 3)]
+    }
+}
+
+/// How all markers of a set are drawn. Changing it uploads nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    /// Multiplies every size.
+    pub scale: f64,
+    pub opacity: f64,
+    pub only: Option<State>,
+    /// Whether a marker's state shows. If not, all look as in the sun.
+    pub sun_state: bool,
+    pub high_contrast: bool,
+    pub highlight: Option<u32>,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { scale: 1.0, opacity: 1.0, only: None, sun_state: true, high_contrast: false, highlight: None }
+    }
+}
+
+impl Look {
+    /// The least and the greatest size in CSS pixels.
+    fn sizes(&self) -> [f64; 2] {
+        [if self.high_contrast { 14.0 } else { 2.0 }, MAX_SIZE]
+    }
+
+    fn shows(&self, state: State) -> bool {
+        state != State::Hidden && self.only.is_none_or(|only| only == state)
+    }
+}
+
+/// One [`MarkerSet`] in one context.
+pub struct Markers {
+    records: Texture,
+    palette: Texture,
+    states: Target,
+    selection: Texture,
+    /// Whether some markers are selected, and the others are therefore dimmed.
+    selective: bool,
+    count: u32,
+    shaped: bool,
+    largest: f64,
+    /// The scene's revision when the states were found.
+    judged: Option<u32>,
+    counted: Option<(Option<u32>, Camera)>,
+    tally: Target,
+    counting: Option<Readback>,
+    picked: Target,
+    picking: Option<Readback>,
+}
+
+/// Uploads one item a marker. The last row is filled up with zeros.
+fn write_rows<T: bytemuck::Pod>(texture: &Texture, items: &[T]) {
+    let (whole, rest) = items.split_at(items.len() - items.len() % ROW as usize);
+    let rows = whole.len() as u32 / ROW;
+    if rows > 0 {
+        texture.write(UVec2::ZERO, UVec2::new(ROW, rows), whole);
+    }
+    if rows < texture.size().y {
+        let mut last = rest.to_vec();
+        last.resize(ROW as usize, T::zeroed());
+        texture.write(UVec2::Y * rows, UVec2::new(ROW, 1), &last);
+    }
+}
+
+fn rows_for(count: usize) -> UVec2 {
+    UVec2::new(ROW, (count as u32).div_ceil(ROW).max(1))
+}
+
+impl Markers {
+    /// Uploads a set, and up to 256 colours for its symbols.
+    pub fn new(scene: &Scene, set: &MarkerSet, colours: &[[u8; 4]]) -> Result<Self, RenderError> {
+        let (gl, size) = (&scene.studio.programs.gl, rows_for(set.records().len()));
+        let markers = Self {
+            records: Texture::new(gl, Format::Words, size)?,
+            palette: Texture::new(gl, Format::Colour, rows_for(0))?,
+            states: Target::new(gl, Format::Colour, size)?,
+            selection: Texture::new(gl, Format::Byte, rows_for(0))?,
+            selective: false,
+            count: set.count(),
+            shaped: set.is_shaped(),
+            largest: set.largest(),
+            judged: None,
+            counted: None,
+            tally: Target::new(gl, Format::Colour, size / UVec2::new(RUN, 1))?,
+            counting: None,
+            picked: Target::new(gl, Format::Colour, UVec2::new(2, 1))?,
+            picking: None,
+        };
+        write_rows(&markers.records, set.records());
+        write_rows(&markers.palette, colours);
+        write_rows::<u8>(&markers.selection, &[]);
+        markers.states.clear();
+        Ok(markers)
+    }
+
+    /// Marks some markers out from the others.
+    pub fn select(&mut self, scene: &Scene, indices: &[u32]) -> Result<(), RenderError> {
+        self.selective = !indices.is_empty();
+        let mut flags = vec![0u8; if self.selective { self.count as usize } else { 0 }];
+        for &index in indices.iter().filter(|&&index| index < self.count) {
+            flags[index as usize] = 1;
+        }
+        self.selection = Texture::new(&scene.studio.programs.gl, Format::Byte, rows_for(flags.len()))?;
+        write_rows(&self.selection, &flags);
+        Ok(())
+    }
+
+    /// Finds every marker's state, if the scene's light has changed. Finer panels overrule coarser ones.
+    pub fn judge(&mut self, scene: &Scene) -> Result<(), RenderError> {
+        let Some(camera) = scene.camera().filter(|_| scene.lit && self.judged != Some(scene.revision)) else {
+            return Ok(());
+        };
+        let eye = camera.eye().filter(|_| camera.exaggeration > 0.0);
+        self.states.clear();
+        for panel in scene.panels.iter().rev() {
+            let program =
+                scene.studio.programs.get(Kind::MarkerState { method: panel.method(), raised: eye.is_some() })?;
+            let mut pass = Pass::offscreen(&program, &self.states, self.states.size());
+            self.bind_records(&mut pass, camera);
+            let (to_frame, area) = (panel.bind_light(&mut pass, &scene.studio.heights), panel.framing.patch.area);
+            let centre = area.centre.0 - camera.origin.0;
+            if let Some(eye) = eye {
+                pass.set("u_eye", (to_frame * (eye.truncate() - centre)).extend(eye.z / camera.exaggeration))
+                    .set("u_summit", panel.highest())
+                    .set("u_exaggeration", camera.exaggeration);
+            }
+            let to_patch: DMat2 = axes(area).inverse();
+            pass.set("u_patch_centre", centre).set("u_to_patch", to_patch).set("u_to_frame", to_frame).fill();
+        }
+        self.judged = Some(scene.revision);
+        Ok(())
+    }
+
+    /// Counts the markers in view without waiting for the GPU. Returns how many are unknown, in shade and in sun, in
+    /// the call in which a count has arrived. Call it until [`Markers::is_counting`] is false.
+    pub fn tally(&mut self, scene: &Scene) -> Result<Option<[u32; 3]>, RenderError> {
+        let arrived = self.counting.as_ref().and_then(Readback::poll).map(|runs| {
+            self.counting = None;
+            std::array::from_fn(|state| runs.iter().map(|run| u32::from(run.to_le_bytes()[state])).sum())
+        });
+        let wanted = scene.camera().map(|&camera| (self.judged, camera));
+        if let Some((_, camera)) = wanted.filter(|_| self.counting.is_none() && wanted != self.counted) {
+            let program = scene.studio.programs.get(Kind::MarkerCount)?;
+            let mut pass = Pass::offscreen(&program, &self.tally, self.tally.size());
+            self.bind(&mut pass, &camera, &Look::default());
+            pass.fill();
+            (self.counting, self.counted) = (Some(self.tally.start_read()?), wanted);
+        }
+        Ok(arrived)
+    }
+
+    pub fn is_counting(&self) -> bool {
+        self.counting.is_some()
+    }
+
+    /// Draws into the framebuffer that is bound, and leaves its viewport enlarged.
+    pub fn paint(&self, scene: &Scene, look: &Look) -> Result<(), RenderError> {
+        let Some(camera) = scene.camera() else { return Ok(()) };
+        let program = scene.studio.programs.get(Kind::Marker { shaped: self.shaped })?;
+        let mut pass = Pass::onscreen(&program);
+        self.bind(&mut pass, camera, look);
+        let (ratio, copies) = (camera.pixel_ratio, scene.copies());
+        let (screen, margin) = ((camera.size * ratio).round(), (self.reach(look) + 5.0) * ratio);
+        let viewport = screen + 2.0 * margin.ceil();
+        let dimmed = if self.selective { 0.4 } else { 1.0 };
+        pass.over_everything()
+            .viewport(IVec2::splat(-margin.ceil() as i32), viewport.as_uvec2())
+            .texture("u_palette", &self.palette)
+            .texture("u_selection", &self.selection)
+            .set("u_shrink", screen / viewport)
+            .set("u_pixel_ratio", ratio)
+            .set("u_sun_state", look.sun_state)
+            .set("u_high_contrast", look.high_contrast)
+            .set("u_first_copy", copies.start)
+            .set("u_first", 0)
+            .set("u_growth", 0.0)
+            .set("u_halo", if look.high_contrast { 1.25 * ratio } else { 0.0 })
+            .set("u_opacity", DVec2::new(dimmed * look.opacity, 1.0))
+            .points(self.count, copies.len() as u32);
+        if let Some(index) = look.highlight.filter(|&index| index < self.count) {
+            pass.set("u_first", index as i32)
+                .set("u_growth", 4.0 * ratio)
+                .set("u_halo", 2.0 * ratio)
+                .set("u_opacity", DVec2::ONE)
+                .points(1, copies.len() as u32);
+        }
+        Ok(())
+    }
+
+    /// How many CSS pixels the largest marker reaches from its centre.
+    fn reach(&self, look: &Look) -> f64 {
+        let [least, greatest] = look.sizes();
+        (self.largest * look.scale).clamp(least, greatest) * if self.shaped { 0.65 } else { 0.5 }
+    }
+
+    fn bind_records(&self, pass: &mut Pass, camera: &Camera) {
+        let anchor = set::quantise(camera.origin);
+        let offset = set::dequantise(anchor).0 - camera.origin.0;
+        pass.texture("u_markers", &self.records)
+            .set("u_anchor", anchor)
+            .set("u_anchor_offset", offset - DVec2::X * offset.x.round());
+    }
+
+    /// Sets up `placeMarker` and `markerRadius`.
+    fn bind(&self, pass: &mut Pass, camera: &Camera, look: &Look) {
+        camera.bind(pass);
+        self.bind_records(pass, camera);
+        let [least, greatest] = look.sizes();
+        pass.texture("u_states", &self.states)
+            .set("u_shown", (0..4).map(|byte| u32::from(look.shows(State::from_byte(byte))) << byte).sum::<u32>())
+            .set("u_exaggeration", camera.exaggeration)
+            .set("u_radius", DVec3::new(look.scale, least, greatest) * camera.pixel_ratio / 2.0);
+    }
+
+    /// The state and the ground's height of `count` markers from `first` on. This waits for the GPU.
+    pub fn read(&self, first: u32, count: u32) -> impl Iterator<Item = (State, f64)> + use<> {
+        let count = count.min(self.count.saturating_sub(first));
+        let (row, end) = (first / ROW, (first + count).div_ceil(ROW));
+        let texels = if count > 0 { self.states.read(UVec2::Y * row, UVec2::new(ROW, end - row)) } else { Vec::new() };
+        let decode = |[low, high, state, _]: [u8; 4]| {
+            (State::from_byte(state), 0.3 * f64::from(i16::from_le_bytes([low, high])))
+        };
+        texels.into_iter().skip((first % ROW) as usize).take(count as usize).map(decode)
+    }
+}

@@ -1,0 +1,72 @@
+//! Which marker is drawn at a point of the screen.
+
+use glam::DVec2;
+
+use super::{Look, MarkerSet, Markers, State, rows_for, search::ground_under, write_rows};
+use crate::render::{
+    RenderError, Scene,
+    gl::{Format, Pass, Texture},
+    programs::Kind,
+};
+
+/// In a larger set, only the markers that the spatial index finds near the pointer are tried.
+const MAX_UNINDEXED: u32 = 4_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hit {
+    pub index: u32,
+    pub state: State,
+}
+
+impl Markers {
+    /// Starts to find the topmost marker at a point in CSS pixels, or else one within `tolerance` of it.
+    pub fn start_pick(
+        &mut self,
+        scene: &Scene,
+        set: &MarkerSet,
+        look: &Look,
+        point: DVec2,
+        tolerance: f64,
+    ) -> Result<(), RenderError> {
+        let programs = &scene.studio.programs;
+        self.picked.clear();
+        if let Some(camera) = scene.camera() {
+            let list = (self.count > MAX_UNINDEXED).then(|| {
+                let reach = self.reach(look) + tolerance + 1.0;
+                let (min, max) = ground_under(camera, point - reach, point + reach);
+                set.between(min, max)
+            });
+            let texels: Vec<[u32; 4]> = (list.iter().flat_map(|list| list.chunks(4)))
+                .map(|four| std::array::from_fn(|slot| four[slot.min(four.len() - 1)]))
+                .collect();
+            let listed = Texture::new(&programs.gl, Format::Words, rows_for(texels.len()))?;
+            write_rows(&listed, &texels);
+
+            let (program, copies) = (programs.get(Kind::MarkerPick)?, scene.copies());
+            let mut pass = Pass::offscreen(&program, &self.picked, self.picked.size());
+            self.bind(&mut pass, camera, look);
+            let half = camera.size * DVec2::new(0.5, -0.5);
+            pass.texture("u_list", &listed)
+                .set("u_listed", list.is_some())
+                .set("u_first_copy", copies.start)
+                .set("u_pointer", (point - camera.size / 2.0) / half)
+                .set("u_to_pixels", half * camera.pixel_ratio)
+                .set("u_tolerance", tolerance * camera.pixel_ratio)
+                .points(list.map_or(self.count, |list| list.len() as u32), copies.len() as u32);
+        }
+        self.picking = Some(self.picked.start_read()?);
+        Ok(())
+    }
+
+    pub fn is_picking(&self) -> bool {
+        self.picking.is_some()
+    }
+
+    /// What the pick found, in the call in which it has arrived. This never waits.
+    pub fn finish_pick(&mut self) -> Option<Option<Hit>> {
+        let pixels = self.picking.as_ref()?.poll()?;
+        self.picking = None;
+        let hit = |word: u32| Hit { index: (word & 0xff_ffff) - 1, state: State::from_byte((word >> 24) as u8) };
+        Some(pixels.into_iter().find(|&word| word & 0xff_ffff != 0).map(hit))
+    }
+}

@@ -1,0 +1,109 @@
+//! Whole views of analytic terrain, drawn through EGL.
+
+mod shadows;
+
+use std::{io::Cursor, sync::Arc, time::Duration};
+
+use glam::{DVec2, DVec3, UVec2};
+
+use super::{Camera, Scene, Style, Subject, gl::Egl};
+use crate::{
+    block_on,
+    geo::{Area, Degrees, LonLat, Mercator, TileId, texels_at},
+    sun::{Sun, SunPosition},
+    sweep::Grid,
+    terrain::{Task, Terrain, TerrainError, TileJson, TileSet, TileStore},
+};
+
+/// Terrarium images of a height that depends on the metres east and north of `origin`.
+struct Land<F> {
+    origin: LonLat,
+    size: u32,
+    height: F,
+}
+
+impl<F: Fn(DVec2) -> f64 + Send + Sync> TileStore for Land<F> {
+    fn read(&self, id: TileId) -> Task<'_, Result<Option<Vec<u8>>, TerrainError>> {
+        let (border, origin) = (f64::from(self.size % 256 / 2), id.area().nearest_copy(self.origin.to_mercator()));
+        let (corner, pixel) = (id.area().extent().0, 2.0 * id.area().half_size / f64::from(self.size / 256 * 256));
+        let metres = self.origin.metres_per_unit() * DVec2::new(1.0, -1.0);
+        let image = image::RgbImage::from_fn(self.size, self.size, |x, y| {
+            let position = corner + (UVec2::new(x, y).as_dvec2() + 0.5 - border) * pixel;
+            let value = ((self.height)((position - origin.0) * metres) + 32_768.0) * 256.0;
+            let [_, red, green, blue] = (value as u32).to_be_bytes();
+            image::Rgb([red, green, blue])
+        });
+        let mut png = Cursor::new(Vec::new());
+        image.write_to(&mut png, image::ImageFormat::Png).unwrap();
+        Box::pin(async { Ok(Some(png.into_inner())) })
+    }
+}
+
+/// A terrain, a scene, and the place that heights and suns refer to.
+struct Site {
+    origin: LonLat,
+    terrain: Terrain,
+    scene: Scene,
+}
+
+/// The share of the sun's disc at each pixel.
+struct Picture {
+    origin: LonLat,
+    grid: Grid,
+    shares: Vec<f32>,
+}
+
+impl Site {
+    /// `zoom` is the finest terrain zoom, whatever the images' `size`.
+    fn new(origin: LonLat, zoom: u8, size: u32, height: impl Fn(DVec2) -> f64 + Send + Sync + 'static) -> Self {
+        let maxzoom = Some(zoom - u8::from(size > 256));
+        let description = TileJson { tile_size: Some(size), maxzoom, ..TileJson::default() };
+        let tiles = block_on(TileSet::new(description, Arc::new(Land { origin, size, height }))).unwrap();
+        Self { origin, terrain: Terrain::new(tiles), scene: Scene::new(Egl::gl().unwrap()).unwrap() }
+    }
+
+    /// The sun that appears at this altitude from sea level at the origin.
+    fn sun(&self, altitude: f64, azimuth: f64) -> Sun {
+        let standing = |altitude| {
+            Sun::standing(SunPosition { altitude: Degrees(altitude), azimuth: Degrees(azimuth) }, self.origin)
+        };
+        let seen = |guess| standing(guess).position(self.origin, 0.0).altitude.0;
+        standing((0..8).fold(altitude, |guess, _| guess + altitude - seen(guess)))
+    }
+
+    /// Looks down on the origin at one of MapLibre's zooms.
+    fn look(&mut self, zoom: f64, size: [u32; 2]) -> &mut Self {
+        let size = UVec2::from(size).as_dvec2();
+        let half_size = size / (texels_at(2) * zoom.exp2());
+        let area = Area { centre: self.origin.to_mercator(), half_size, right: DVec2::X };
+        self.scene.look(Camera::overhead(area, size, 1.0), self.terrain.coverage().max_zoom, 1.0);
+        self
+    }
+
+    fn shade(&mut self, sun: Sun) -> Picture {
+        let tiles = block_on(self.terrain.tiles(self.scene.wanted_tiles())).unwrap();
+        let style = Style { colour: DVec3::ZERO, opacity: 1.0, relief: None };
+        assert!(self.scene.prepare(&tiles, &Subject { sun, period: None, style }, Duration::MAX, 0).unwrap());
+        let (grid, shares) = self.scene.values().unwrap();
+        Egl::gl().unwrap().finish().unwrap();
+        Picture { origin: self.origin, grid, shares }
+    }
+
+    fn shade_from(&mut self, altitude: f64, azimuth: f64) -> Picture {
+        self.shade(self.sun(altitude, azimuth))
+    }
+}
+
+impl Picture {
+    /// The share at so many metres east and north of the origin.
+    fn at(&self, east: f64, north: f64) -> f32 {
+        let position = self.origin.to_mercator().0 + DVec2::new(east, -north) / self.origin.metres_per_unit();
+        let pixel = ((self.grid.area.local(Mercator(position)) + 1.0) / 2.0 * self.grid.size.as_dvec2()).as_uvec2();
+        self.shares[(pixel.y * self.grid.size.x + pixel.x) as usize]
+    }
+
+    /// The shade, in pixels.
+    fn shaded(&self) -> f32 {
+        self.shares.iter().map(|share| 1.0 - share).sum()
+    }
+}

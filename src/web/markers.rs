@@ -1,0 +1,135 @@
+use glam::DVec2;
+use wasm_bindgen::prelude::*;
+
+use super::scene::WebScene;
+use crate::render::markers::{Heading, Hit, Look, MarkerSet, Markers, Search, State, Symbol};
+
+/// A marker layer's state. It outlives the GL context, and uploads itself again to the next.
+#[wasm_bindgen]
+pub struct WebMarkers {
+    set: MarkerSet,
+    colours: Vec<[u8; 4]>,
+    selection: Vec<u32>,
+    look: Look,
+    uploaded: Option<Markers>,
+    selection_uploaded: bool,
+}
+
+/// One value for all, or one each.
+fn of<T: Copy>(values: &[T], index: usize) -> T {
+    values[index.min(values.len() - 1)]
+}
+
+#[wasm_bindgen]
+impl WebMarkers {
+    #[wasm_bindgen(constructor)]
+    pub fn new(capacity: usize) -> Self {
+        let (colours, selection, look) = Default::default();
+        let set = MarkerSet::with_capacity(capacity.min(MarkerSet::MAX));
+        Self { set, colours, selection, look, uploaded: None, selection_uploaded: false }
+    }
+
+    /// Adds some markers, and returns how many have been dropped so far.
+    pub fn append(&mut self, lon: &[f64], lat: &[f64], heights: &[f32]) -> u32 {
+        for (index, (&lon, &lat)) in lon.iter().zip(lat).enumerate() {
+            self.set.push(lon, lat, of(heights, index));
+        }
+        self.set.dropped()
+    }
+
+    /// `palette` is 0xRRGGBBAA. The others have one byte for all markers, or one for each.
+    pub fn restyle(&mut self, palette: &[u32], colours: &[u8], sizes: &[u8], shapes: &[u8]) {
+        self.set.restyle(|at| Symbol { colour: of(colours, at), size: of(sizes, at), shape: of(shapes, at) });
+        self.colours = palette.iter().map(|colour| colour.to_be_bytes()).collect();
+        self.detach();
+    }
+
+    /// `in_sun` filters.
+    #[wasm_bindgen(js_name = setLook)]
+    pub fn set_look(
+        &mut self,
+        scale: f64,
+        opacity: f64,
+        in_sun: Option<bool>,
+        sun_state: bool,
+        high_contrast: bool,
+        highlight: Option<u32>,
+    ) {
+        let only = in_sun.map(|in_sun| if in_sun { State::Sun } else { State::Shade });
+        self.look = Look { scale, opacity, only, sun_state, high_contrast, highlight };
+    }
+
+    pub fn select(&mut self, indices: Vec<u32>) {
+        (self.selection, self.selection_uploaded) = (indices, false);
+    }
+
+    pub fn detach(&mut self) {
+        (self.uploaded, self.selection_uploaded) = (None, false);
+    }
+
+    /// Uploads what is new, and finds the states if the light has changed.
+    pub fn prepare(&mut self, scene: &WebScene) -> Result<(), JsError> {
+        let Some(scene) = &scene.scene else { return Ok(()) };
+        let markers = self.uploaded.take().map_or_else(|| Markers::new(scene, &self.set, &self.colours), Ok)?;
+        let markers = self.uploaded.insert(markers);
+        if !std::mem::replace(&mut self.selection_uploaded, true) {
+            markers.select(scene, &self.selection)?;
+        }
+        Ok(markers.judge(scene)?)
+    }
+
+    pub fn paint(&self, scene: &WebScene) -> Result<(), JsError> {
+        Ok(self.search(scene).map_or(Ok(()), |search| search.markers.paint(search.scene, &self.look))?)
+    }
+
+    /// How many in view are unknown, in shade and in sun, in the call in which a count has arrived.
+    pub fn tally(&mut self, scene: &WebScene) -> Result<Option<Vec<u32>>, JsError> {
+        let Some((scene, markers)) = scene.scene.as_ref().zip(self.uploaded.as_mut()) else { return Ok(None) };
+        Ok(markers.tally(scene)?.map(Vec::from))
+    }
+
+    #[wasm_bindgen(getter, js_name = isCounting)]
+    pub fn is_counting(&self) -> bool {
+        self.uploaded.as_ref().is_some_and(Markers::is_counting)
+    }
+
+    /// Starts a pick, or goes on with the one that has been started. Once it has arrived, returns the marker's index
+    /// and state, or an empty list.
+    pub fn pick(&mut self, scene: &WebScene, x: f64, y: f64, tolerance: f64) -> Result<Option<Vec<u32>>, JsError> {
+        self.prepare(scene)?;
+        let Some((scene, markers)) = scene.scene.as_ref().zip(self.uploaded.as_mut()) else { return Ok(None) };
+        if !markers.is_picking() {
+            markers.start_pick(scene, &self.set, &self.look, DVec2::new(x, y), tolerance)?;
+        }
+        Ok(markers.finish_pick().map(|hit| hit.map_or(Vec::new(), |Hit { index, state }| vec![index, state as u32])))
+    }
+
+    pub fn state(&self, index: u32) -> u8 {
+        self.uploaded.as_ref().and_then(|markers| markers.read(index, 1).next()).map_or(0, |(state, _)| state as u8)
+    }
+
+    /// `polygon` is x and y by turns.
+    pub fn within(&self, scene: &WebScene, polygon: &[f64]) -> Vec<u32> {
+        let polygon: Vec<_> = polygon.chunks_exact(2).map(DVec2::from_slice).collect();
+        self.search(scene).map_or(Vec::new(), |search| search.within(&polygon))
+    }
+
+    pub fn locate(&self, scene: &WebScene, index: u32) -> Option<Vec<f64>> {
+        Some(self.search(scene)?.locate(index)?.to_array().into())
+    }
+
+    /// `heading` is left, right, up or down, from 0.
+    pub fn neighbour(&self, scene: &WebScene, from: Option<u32>, heading: usize) -> Option<u32> {
+        let heading = *[Heading::Left, Heading::Right, Heading::Up, Heading::Down].get(heading)?;
+        self.search(scene)?.neighbour(from, heading)
+    }
+
+    fn search<'a>(&'a self, scene: &'a WebScene) -> Option<Search<'a>> {
+        Some(Search {
+            scene: scene.scene.as_ref()?,
+            set: &self.set,
+            markers: self.uploaded.as_ref()?,
+            look: &self.look,
+        })
+    }
+}

@@ -1,0 +1,296 @@
+import type { WebMarkers, WebScene } from '../../wasm/shadecast.js';
+import { Emitter } from './emitter.js';
+import type { LngLat } from './lng-lat.js';
+import { checkPoints, loadPoints, type MarkerPoints } from './marker-points.js';
+import { symbolsOf, type MarkerLegend, type MarkerStyle, type Symbols } from './marker-style.js';
+import type { Companion, Shade } from './shade.js';
+
+/** `unknown` is on ground without data, outside the view, or behind 3D terrain. */
+export type SunState = 'sun' | 'shade' | 'unknown';
+
+export type MarkerFilter = 'all' | 'sun' | 'shade';
+
+export type MarkerCounts = Record<SunState, number>;
+
+/** CSS pixels from the map's top left corner. */
+export interface ScreenPoint {
+  x: number;
+  y: number;
+}
+
+export interface MarkerOptions extends MarkerStyle {
+  points?: MarkerPoints;
+  filter?: MarkerFilter;
+  /** Opaque marks of 14 px or more, outlined in black and white. */
+  highContrast?: boolean;
+  /** `false` for plain pins, which look the same in sun and shade and at every zoom. */
+  sunState?: boolean;
+}
+
+export interface MarkerEvents {
+  /** The pointer has moved over a marker, or off it: then `index` is `null`. */
+  hover: ScreenPoint & { index: number | null; state: SunState };
+  click: ScreenPoint & { index: number; state: SunState };
+  /** The markers in view, whatever the filter. */
+  count: MarkerCounts;
+}
+
+interface Hit {
+  index: number | null;
+  state: SunState;
+}
+
+interface Pick extends ScreenPoint {
+  tolerance: number;
+  resolve(hit: Hit): void;
+}
+
+const STATES = ['unknown', 'shade', 'sun', 'unknown'] as const;
+const FILTERS = { all: undefined, sun: true, shade: false };
+const HEADINGS = ['left', 'right', 'up', 'down'] as const;
+const NOTHING: Hit = { index: null, state: 'unknown' };
+
+/** Markers that a shade layer lights, whatever the map. */
+export abstract class Markers extends Emitter<MarkerEvents> {
+  #points: MarkerPoints = { lng: [], lat: [] };
+  #style: MarkerStyle = {};
+  #symbols!: Symbols;
+  #filter: MarkerFilter = 'all';
+  #highContrast = false;
+  #sunState: boolean;
+  #highlight: number | null = null;
+  #hovered: number | null = null;
+  #selection = new Uint32Array();
+  #counts: MarkerCounts = { sun: 0, shade: 0, unknown: 0 };
+
+  /** The points in the wasm module, and the symbols that they have there. */
+  #loaded?: { handle: WebMarkers; dropped: number; symbols?: Symbols; selection?: Uint32Array };
+  #picks: Pick[] = [];
+  /** Where the pointer is, and whether a pick for it is under way. */
+  #pointer: { at?: ScreenPoint; busy: boolean } = { busy: false };
+  #poll = 0;
+
+  readonly #companion: Companion = {
+    prepare: (scene) => {
+      this.#handle().prepare(scene);
+      this.#tally(scene);
+    },
+    detach: () => this.#loaded?.handle.detach(),
+  };
+
+  constructor(
+    readonly shade: Shade,
+    options: MarkerOptions,
+  ) {
+    super();
+    const { points = this.#points, filter = 'all', highContrast = false, sunState = true } = options;
+    this.#sunState = sunState;
+    this.setPoints(points, options).setFilter(filter).setHighContrast(highContrast);
+  }
+
+  /** With those that are dropped. */
+  get count(): number {
+    return this.#points.lng.length;
+  }
+
+  /** How many have NaN or impossible coordinates, and are not drawn. It is known once the layer has been drawn. */
+  get dropped(): number {
+    return this.shade.guard(() => (this.#handle(), this.#loaded?.dropped)) ?? 0;
+  }
+
+  /** As of the last `count` event. */
+  get counts(): MarkerCounts {
+    return this.#counts;
+  }
+
+  get legend(): MarkerLegend {
+    return this.#symbols.legend;
+  }
+
+  /** Replaces the markers. The selection, the highlight and styles by category or number go with the old ones. */
+  setPoints(points: MarkerPoints, style: MarkerStyle = {}): this {
+    checkPoints(points);
+    const kept = Object.entries(this.#style).filter(([, scale]) => typeof scale !== 'object');
+    this.#restyle(Object.fromEntries(kept), style, points.lng.length);
+    this.#unload();
+    [this.#points, this.#selection, this.#highlight, this.#hovered] = [points, new Uint32Array(), null, null];
+    return this.#changed();
+  }
+
+  /** Changes the parts that are given. */
+  setStyle(style: MarkerStyle): this {
+    this.#restyle(this.#style, style, this.count);
+    return this.#changed();
+  }
+
+  setFilter(filter: MarkerFilter): this {
+    if (!(filter in FILTERS)) throw new RangeError(`The filter must be 'all', 'sun' or 'shade', but is ${filter}.`);
+    this.#filter = filter;
+    return this.#changed();
+  }
+
+  setHighContrast(on: boolean): this {
+    this.#highContrast = on;
+    return this.#changed();
+  }
+
+  /** Enlarges one marker, while the pointer is over no other. */
+  setHighlight(index: number | null): this {
+    this.#highlight = index;
+    return this.#changed();
+  }
+
+  /** Outlines these markers and dims the others. */
+  setSelection(indices: ArrayLike<number>): this {
+    this.#selection = Uint32Array.from(indices);
+    return this.#changed();
+  }
+
+  position(index: number): LngLat {
+    return { lng: this.#points.lng[index] ?? NaN, lat: this.#points.lat[index] ?? NaN };
+  }
+
+  /** Where a marker was last drawn, on 3D terrain too; `null` if it is hidden or filtered out. */
+  screenPoint(index: number): ScreenPoint | null {
+    const [x, y] = this.#ask((handle, scene) => handle.locate(scene, index)) ?? [];
+    return x === undefined || y === undefined ? null : { x, y };
+  }
+
+  /** A marker's state as last drawn. This waits for the GPU; events carry the state without waiting. */
+  sunState(index: number): SunState {
+    return STATES[this.#ask((handle) => handle.state(index)) ?? 0]!;
+  }
+
+  /** The marker drawn on top at a point, or else one within `tolerance` CSS pixels of it. */
+  async pick(x: number, y: number, tolerance = 0): Promise<number | null> {
+    return (await this.#pick({ x, y }, tolerance)).index;
+  }
+
+  /** The markers that pass the filter and whose centres lie in a polygon of CSS pixels, covered ones too. */
+  within(polygon: [x: number, y: number][]): Uint32Array {
+    return this.#ask((handle, scene) => handle.within(scene, Float64Array.from(polygon.flat()))) ?? new Uint32Array();
+  }
+
+  /** The next marker in view in a direction; from `null`, the one nearest to the middle. */
+  neighbour(index: number | null, heading: (typeof HEADINGS)[number]): number | null {
+    return this.#ask((handle, scene) => handle.neighbour(scene, index, HEADINGS.indexOf(heading))) ?? null;
+  }
+
+  /** @internal The map's zoom, counted in 512 px tiles. */
+  protected abstract zoom(): number;
+
+  /** @internal The layer has a map. */
+  protected start(): void {
+    this.shade.companions.add(this.#companion);
+    this.#changed();
+  }
+
+  /** @internal */
+  protected stop(): void {
+    this.shade.companions.delete(this.#companion);
+    this.#unload();
+    cancelAnimationFrame(this.#poll);
+    this.#poll = 0;
+    this.#hovered = null;
+    this.#changed();
+  }
+
+  /** @internal Draws into the framebuffer that is bound. */
+  paint(): void {
+    this.#ask((handle, scene) => handle.paint(scene));
+  }
+
+  /** @internal The pointer has moved, or has left the map. Only its newest place is picked. */
+  protected async hover(at?: ScreenPoint): Promise<void> {
+    this.#pointer.at = at;
+    if (this.#pointer.busy) return;
+    this.#pointer.busy = true;
+    const hit = at && this.count > 0 ? await this.#pick(at, 3) : NOTHING;
+    this.#pointer.busy = false;
+    if (hit.index !== null || this.#hovered !== null) this.emit('hover', { x: at?.x ?? 0, y: at?.y ?? 0, ...hit });
+    if (hit.index !== this.#hovered) this.#changed();
+    this.#hovered = hit.index;
+    if (this.#pointer.at !== at) void this.hover(this.#pointer.at);
+  }
+
+  /** @internal */
+  protected async click({ x, y }: ScreenPoint): Promise<void> {
+    if (!this.hasListener('click')) return;
+    const { index, state } = await this.#pick({ x, y }, matchMedia('(pointer: coarse)').matches ? 12 : 3);
+    if (index !== null) this.emit('click', { index, state, x, y });
+  }
+
+  #restyle(base: MarkerStyle, changes: MarkerStyle, count: number): void {
+    const { color = base.color, size = base.size, shape = base.shape, opacity = base.opacity ?? 1 } = changes;
+    if (!(opacity >= 0 && opacity <= 1)) throw new RangeError(`The opacity must lie from 0 to 1, but is ${opacity}.`);
+    const style = { color, size, shape, opacity };
+    if (base !== this.#style || changes.color || changes.size || changes.shape) this.#symbols = symbolsOf(style, count);
+    this.#style = style;
+  }
+
+  /** The markers in the wasm module, brought up to date. */
+  #handle(): WebMarkers {
+    if (!this.#loaded) {
+      const [handle, dropped] = loadPoints(this.#points);
+      this.#loaded = { handle, dropped };
+    }
+    const loaded = this.#loaded;
+    const { palette, colors, sizes, shapes } = this.#symbols;
+    if (loaded.symbols !== this.#symbols) loaded.handle.restyle(palette, colors, sizes, shapes);
+    if (loaded.selection !== this.#selection) loaded.handle.select(this.#selection);
+    [loaded.symbols, loaded.selection] = [this.#symbols, this.#selection];
+
+    // Half the size for a continent, the given size for a valley, and half as large again for a street.
+    const scale = this.#sunState ? Math.min(Math.max(2 ** ((this.zoom() - 12) / 8), 0.5), 1.5) : 1;
+    const [opacity, highlight] = [this.#style.opacity ?? 1, this.#hovered ?? this.#highlight];
+    loaded.handle.setLook(scale, opacity, FILTERS[this.#filter], this.#sunState, this.#highContrast, highlight);
+    return loaded.handle;
+  }
+
+  #ask<Result>(question: (handle: WebMarkers, scene: WebScene) => Result): Result | undefined {
+    if (!this.shade.companions.has(this.#companion)) return undefined;
+    return this.shade.guard((scene) => question(this.#handle(), scene));
+  }
+
+  #unload(): void {
+    this.#loaded?.handle.free();
+    this.#loaded = undefined;
+    for (const pick of this.#picks.splice(0)) pick.resolve(NOTHING);
+  }
+
+  #changed(): this {
+    this.shade.repaint();
+    return this;
+  }
+
+  #pick({ x, y }: ScreenPoint, tolerance: number): Promise<Hit> {
+    this.#pollSoon();
+    return new Promise((resolve) => this.#picks.push({ x, y, tolerance, resolve }));
+  }
+
+  #tally(scene: WebScene): void {
+    if (!this.#sunState) return;
+    const [unknown, shade = 0, sun = 0] = this.#loaded?.handle.tally(scene) ?? [];
+    if (this.#loaded?.handle.isCounting) this.#pollSoon();
+    if (unknown === undefined) return;
+    const counts = { sun, shade, unknown };
+    if (JSON.stringify(counts) !== JSON.stringify(this.#counts)) this.emit('count', counts);
+    this.#counts = counts;
+  }
+
+  /** Answers come from the GPU some frames later. Fetching them, one pick a frame, does not redraw the map. */
+  #pollSoon(): void {
+    this.#poll ||= requestAnimationFrame(() => {
+      this.#poll = 0;
+      const [pick] = this.#picks;
+      const awaited = this.#ask((handle, scene) => {
+        this.#tally(scene);
+        const found = pick && handle.pick(scene, pick.x, pick.y, pick.tolerance);
+        if (found) this.#picks.shift()?.resolve({ index: found[0] ?? null, state: STATES[found[1] ?? 0]! });
+        return this.#picks.length > 0;
+      });
+      if (awaited) this.#pollSoon();
+      else for (const unanswered of this.#picks.splice(0)) unanswered.resolve(NOTHING);
+    });
+  }
+}
