@@ -43,7 +43,17 @@ pub struct Heights {
 }
 
 /// Decodes a PNG or WebP tile. The error says what the bytes are instead.
+#[cfg(not(target_arch = "wasm32"))]
 pub fn decode(bytes: &[u8], encoding: Option<Encoding>) -> Result<Heights, String> {
+    decode_with(bytes, encoding, |_| None)
+}
+
+/// Decodes a PNG or WebP tile, offering each row of pixels to `own` first.
+pub fn decode_with(
+    bytes: &[u8],
+    encoding: Option<Encoding>,
+    own: impl Fn(&[u8]) -> Option<Result<Vec<f32>, String>>,
+) -> Result<Heights, String> {
     let image = read_image(bytes)?;
     let (size, border) = match image.dimensions() {
         (256, 256) => (256, 0),
@@ -57,7 +67,11 @@ pub fn decode(bytes: &[u8], encoding: Option<Encoding>) -> Result<Heights, Strin
     let encoding = encoding.unwrap_or_else(|| Encoding::of(&image));
     let mut values = Vec::with_capacity(size * size);
     for row in image.as_chunks::<4>().0.chunks_exact(size + 2 * border).skip(border).take(size) {
-        values.extend(row[border..][..size].iter().map(|&pixel| encoding.height(pixel)));
+        let row = &row[border..][..size];
+        match own(row.as_flattened()) {
+            Some(heights) => values.extend(heights?),
+            None => values.extend(row.iter().map(|&pixel| encoding.height(pixel))),
+        }
     }
     Ok(Heights { size, values })
 }

@@ -6,7 +6,7 @@
 mod cache;
 mod decode;
 mod error;
-mod http;
+pub(crate) mod http;
 mod metadata;
 mod pyramid;
 mod resample;

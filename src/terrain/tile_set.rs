@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::{
     Coverage, Shareable, Surface, Task, TerrainError, Tile, TileJson,
     cache::Cache,
-    decode::{Heights, decode},
+    decode::{Heights, decode_with},
 };
 use crate::{
     geo::{LonLat, TILE_SIZE, TileId},
@@ -14,6 +14,11 @@ use crate::{
 pub trait TileStore: Shareable {
     /// The PNG or WebP of a tile in the store's own numbering, or `None` if it has no such tile.
     fn read(&self, id: TileId) -> Task<'_, Result<Option<Vec<u8>>, TerrainError>>;
+
+    /// The heights of a row of pixels, four bytes each, if the store has an encoding of its own.
+    fn heights(&self, _rgba: &[u8]) -> Option<Result<Vec<f32>, String>> {
+        None
+    }
 }
 
 /// A store of elevation images with its description.
@@ -67,7 +72,7 @@ impl TileSet {
         let (store, encoding) = (self.store.clone(), self.description.encoding);
         let request = async move {
             let Some(bytes) = store.read(id).await? else { return Ok(None) };
-            let heights = offload(move || decode(&bytes, encoding)).await;
+            let heights = offload(move || decode_with(&bytes, encoding, |row| store.heights(row))).await;
             heights.map(|heights| Some(Arc::new(heights))).map_err(|reason| TerrainError::of_tile(id, reason))
         };
         self.images.get(id, Box::pin(request)).await

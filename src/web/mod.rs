@@ -1,5 +1,6 @@
 //! The wasm-bindgen surface. `www/src` wraps it; it is no public API of its own.
 
+mod callbacks;
 mod loader;
 mod markers;
 mod scene;

@@ -78,8 +78,12 @@ function SunState({ place }: Pick<Survey, 'place'>) {
 function Exports({ place, at }: Survey) {
   const stem = `shadecast-${at.lat.toFixed(5)}_${at.lng.toFixed(5)}`;
   const files: [string, string, () => string][] = [
-    ['This day, JSON', `${placeDate.value.toString()}.json`, () => place.report(placeDay.value, 'json')],
-    ['This year, CSV', `${placeYear.value}.csv`, () => place.report(midnights.value, 'csv')],
+    [
+      'This day, JSON',
+      `${placeDate.value.toString()}.json`,
+      () => place.report(placeDay.value, 'json', placeZone.value),
+    ],
+    ['This year, CSV', `${placeYear.value}.csv`, () => place.report(midnights.value, 'csv', placeZone.value)],
     ['Skyline, CSV', 'skyline.csv', () => place.horizonFile('csv')],
     ['PVGIS horizon', 'pvgis.txt', () => place.horizonFile('pvgis')],
     ['PVsyst horizon', 'pvsyst.hor', () => place.horizonFile('pvsyst')],

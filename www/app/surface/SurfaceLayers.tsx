@@ -1,12 +1,11 @@
 import { PenLine, Trash2 } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { basemap } from '../map/basemap';
 import { useScene } from '../map/scene';
 import { reasonOf } from '../state/notices';
 import { tool } from '../state/store';
 import { countText } from '../time/format';
 import { Field, IconButton, NumberField, Problem, Select, Switch } from '../ui/controls';
-import { basemapProblem, useBasemapBuildings } from './basemap-buildings';
+import { buildingTiles, useBasemapBuildings } from './basemap-buildings';
 import { planned } from './planned';
 import { buildingFile, defaultHeight, rasters, showRaster, surface, under, type Raster } from './surface';
 
@@ -41,13 +40,12 @@ export function SurfaceLayers() {
           <NumberField label="Height, m" value={building.height} min={0} max={1000} />
         </Layer>
       ))}
-      {basemap.value && <Switch label="The basemap’s buildings" value={useBasemapBuildings} />}
-      <Problem>{problem ?? basemapProblem.value}</Problem>
-      {value && value.count > 0 && (
-        <p class="note" role="status">
-          Buildings that cast shade: {countText(value.count)}. {value.warnings.map(reasonOf).join(' ')}
-        </p>
-      )}
+      {buildingTiles.value && <Switch label="The basemap’s buildings" value={useBasemapBuildings} />}
+      <Problem>{problem}</Problem>
+      <p class="note" role="status">
+        {value && value.count > 0 && `Your buildings: ${countText(value.count)}. `}
+        {[...(value?.warnings ?? [])].map(reasonOf).join(' ')}
+      </p>
       <button class="button" onClick={() => (tool.value = 'building')}>
         <PenLine size={16} /> Draw a planned building
       </button>
@@ -65,6 +63,7 @@ function RasterLayer({ raster }: { raster: Raster }) {
   return (
     <Layer name={raster.file.name} remove={() => (rasters.value = rasters.value.filter((other) => other !== raster))}>
       <Select label="It holds" value={raster.kind} options={KINDS} />
+      <Switch label="Its heights are in feet" value={raster.feet} />
       {(failure !== undefined || raster.crs.value) && (
         <Field label="Its CRS">
           <input

@@ -7,7 +7,7 @@ import { frame } from '../map/frame';
 import { withProgress } from '../state/job';
 import { resource } from '../state/resource';
 import { panel, sourceTerrain, terrain } from '../state/store';
-import { basemapBuildings } from './basemap-buildings';
+import { buildingTiles, useBasemapBuildings } from './basemap-buildings';
 import { plannedFeatures } from './planned';
 
 export interface Raster {
@@ -16,6 +16,7 @@ export interface Raster {
   kind: Signal<'ground' | 'surface' | 'heights'>;
   /** For a file that names none. */
   crs: Signal<string>;
+  feet: Signal<boolean>;
   /** The last reading of the file, which is kept however often the layers around it change. */
   read?: { options: string; terrain: Promise<Terrain> };
 }
@@ -29,7 +30,11 @@ export const buildingFile = signal<{ name: string; features: GeoJSON.Feature[] }
 export const defaultHeight = signal(10);
 
 function read(raster: Raster): Promise<Terrain> {
-  const options = { crs: raster.crs.value.trim() || undefined, surface: raster.kind.value === 'surface' };
+  const options = {
+    crs: raster.crs.value.trim() || undefined,
+    zUnit: raster.feet.value ? ('feet' as const) : undefined,
+    surface: raster.kind.value === 'surface',
+  };
   if (raster.read?.options !== JSON.stringify(options)) {
     raster.read = { options: JSON.stringify(options), terrain: openElevation([raster.file], options) };
   }
@@ -38,7 +43,7 @@ function read(raster: Raster): Promise<Terrain> {
 
 /** A file without a usable CRS is listed all the same, so that it can be given one. */
 export async function addRaster(map: MapLibreMap, file: File): Promise<void> {
-  const raster: Raster = { file, kind: signal('ground'), crs: signal('') };
+  const raster: Raster = { file, kind: signal('ground'), crs: signal(''), feet: signal(false) };
   const opened = await withProgress(`Reading ${file.name}`, () => read(raster)).catch((error: unknown) => {
     if (!/CRS/.test(String(error))) throw error;
     return null;
@@ -73,30 +78,41 @@ export async function addBuildings(map: MapLibreMap, file: File): Promise<void> 
   frame(map, { lng: [bounds.getWest(), bounds.getEast()], lat: [bounds.getSouth(), bounds.getNorth()] }, 17);
 }
 
+type Buildings = Parameters<typeof withBuildings>[1];
+
 /** All of it as one terrain, which shade, hours, markers and place answers share. */
 export const surface = resource(() => {
-  const features = [...(buildingFile.value?.features ?? []), ...basemapBuildings.value, ...plannedFeatures.value];
-  if (!sourceTerrain.value || rasters.value.length + features.length === 0) return null;
+  const collections = [buildingFile.value?.features ?? [], plannedFeatures.value].filter((list) => list.length > 0);
+  const buildings: Buildings[] = collections.map((features) => ({ type: 'FeatureCollection', features }));
+  if (useBasemapBuildings.value && buildingTiles.value) buildings.unshift(buildingTiles.value);
+  if (!sourceTerrain.value || rasters.value.length + buildings.length === 0) return null;
   const layers = rasters.value.map((raster) => ({ raster, kind: raster.kind.value, opening: read(raster) }));
-  return stack(sourceTerrain.value, layers, features, { under: under.value, defaultHeight: defaultHeight.value });
+  return stack(sourceTerrain.value, layers, buildings, { under: under.value, defaultHeight: defaultHeight.value });
 });
 
 async function stack(
   source: Terrain,
   layers: { raster: Raster; kind: string; opening: Promise<Terrain> }[],
-  features: GeoJSON.Feature[],
-  options: { under: 'top' | 'ground'; defaultHeight: number },
+  buildings: Buildings[],
+  { under, defaultHeight }: { under: 'top' | 'ground'; defaultHeight: number },
 ) {
-  const failures = new Map<Raster, unknown>();
-  const opened = await Promise.all(
-    layers.map(({ raster, opening }) => opening.catch((error: unknown) => void failures.set(raster, error))),
-  );
-  const ofKind = (heights: boolean) =>
-    opened.flatMap((layer, index) => (layer && heights === (layers[index]!.kind === 'heights') ? layer : []));
-  const ground = ofKind(false).reduce((below, layer) => overlay(layer, below), source);
-  const terrain = ofKind(true).reduce((below, layer) => withHeights(below, layer, options), ground);
-  if (features.length === 0) return { terrain, count: 0, warnings: [], failures };
-  return { ...(await withBuildings(terrain, { type: 'FeatureCollection', features }, options)), failures };
+  const built = { terrain: source, count: 0, warnings: new Set<string>(), failures: new Map<Raster, unknown>() };
+  const groundFirst = layers.toSorted((a, b) => Number(a.kind === 'heights') - Number(b.kind === 'heights'));
+  for (const { raster, kind, opening } of groundFirst) {
+    try {
+      const layer = await opening;
+      built.terrain = kind === 'heights' ? withHeights(built.terrain, layer, { under }) : overlay(layer, built.terrain);
+    } catch (error) {
+      built.failures.set(raster, error);
+    }
+  }
+  for (const each of buildings) {
+    const { terrain, count, warnings } = await withBuildings(built.terrain, each, { defaultHeight });
+    built.terrain = terrain;
+    built.count += count;
+    for (const warning of warnings) built.warnings.add(warning);
+  }
+  return built;
 }
 
 effect(() => {

@@ -2,7 +2,8 @@
 
 import { ShadeMap, type ShadeMapOptions } from './shade-map.js';
 
-export type { ShadeMapOptions, SunExposure, TerrainSource } from './shade-map.js';
+export type { ShadeMapOptions, SunExposure } from './shade-map.js';
+export type { TerrainSource } from './terrain-source.js';
 export { ShadeMap };
 export default ShadeMap;
 

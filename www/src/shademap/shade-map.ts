@@ -5,14 +5,7 @@ import type { LngLat } from '../core/lng-lat.js';
 import { Terrain, withBuildings } from '../index.js';
 import { ShadeLayer as LeafletLayer } from '../leaflet/index.js';
 import { ShadeLayer as MapLibreLayer } from '../maplibre/shade-layer.js';
-
-export interface TerrainSource {
-  tileSize: number;
-  maxZoom: number;
-  getSourceUrl(tile: { x: number; y: number; z: number }): string;
-  /** Metres from a pixel's channels, each from 0 to 255. */
-  getElevation(pixel: { r: number; g: number; b: number; a: number }): number;
-}
+import { openTerrainSource, type TerrainSource } from './terrain-source.js';
 
 export interface SunExposure {
   startDate?: Date;
@@ -142,14 +135,7 @@ export class ShadeMap {
 
   async #surface(): Promise<Terrain> {
     const { terrainSource: source } = this.#options;
-    this.#ground ??= Terrain.open(
-      source && {
-        tiles: (tile) => source.getSourceUrl(tile),
-        encoding: (pixel) => source.getElevation(pixel),
-        tileSize: source.tileSize,
-        maxzoom: source.maxZoom,
-      },
-    );
+    this.#ground ??= source ? openTerrainSource(source) : Terrain.open('aws');
     const [ground, features] = await Promise.all([this.#ground, this.#options.getFeatures?.()]);
     if (!features?.length) return ground;
     const { terrain, count } = await withBuildings(ground, { type: 'FeatureCollection', features });

@@ -1,0 +1,52 @@
+//! Tiles whose addresses and heights come from the page's own functions.
+
+use std::sync::Arc;
+
+use js_sys::{Float32Array, Function, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+use super::terrain::WebTerrain;
+use crate::{
+    geo::TileId,
+    terrain::{OpenOptions, Task, Terrain, TerrainError, TileJson, TileSet, TileStore, http::Http},
+};
+
+struct CallbackStore {
+    http: Http,
+    /// From zoom, column and row to an absolute URL.
+    url: Function,
+    /// From pixels of four bytes each to their heights.
+    heights: Function,
+}
+
+impl TileStore for CallbackStore {
+    fn read(&self, id: TileId) -> Task<'_, Result<Option<Vec<u8>>, TerrainError>> {
+        Box::pin(async move {
+            let failed = |reason| TerrainError::of_tile(id, reason);
+            let url = self.url.call3(&JsValue::NULL, &id.z.into(), &id.x.into(), &id.y.into());
+            let url = url.map_err(|error| failed(thrown(error)))?.as_string().unwrap_or_default();
+            self.http.get(&url).await.map_err(failed)
+        })
+    }
+
+    fn heights(&self, rgba: &[u8]) -> Option<Result<Vec<f32>, String>> {
+        let heights = self.heights.call1(&JsValue::NULL, &Uint8Array::from(rgba));
+        Some(heights.map(|heights| heights.unchecked_into::<Float32Array>().to_vec()).map_err(thrown))
+    }
+}
+
+fn thrown(error: JsValue) -> String {
+    let message = error.dyn_ref::<js_sys::Error>().map(|error| error.message().into()).or(error.as_string());
+    format!("the source's function threw: {}", message.unwrap_or_default())
+}
+
+/// `description` is TileJSON without `tiles`.
+#[wasm_bindgen(js_name = openWithCallbacks)]
+pub async fn open_with_callbacks(description: String, url: Function, heights: Function) -> Result<WebTerrain, JsError> {
+    let failed = |reason| TerrainError::of_source("object", reason);
+    let store = CallbackStore { http: Http::new(&OpenOptions::default()).map_err(failed)?, url, heights };
+    let description = TileJson::parse(description.as_bytes()).map_err(failed)?;
+    #[expect(clippy::arc_with_non_send_sync, reason = "a page has one thread")]
+    let set = TileSet::new(description, Arc::new(store)).await?;
+    Ok(Terrain::new(set).into())
+}
