@@ -4,7 +4,7 @@ import { render } from 'preact';
 import { init } from 'shadecast';
 import { createScene, SceneContext } from './map/scene';
 import { loadConfig } from './state/config';
-import { followAddress, openLink } from './state/link';
+import { followAddress } from './state/link';
 import { reasonOf } from './state/notices';
 import { applyPreferences } from './state/preferences';
 import { App } from './ui/App';
@@ -14,7 +14,7 @@ const splash = document.querySelector('#splash')!;
 try {
   applyPreferences();
   await Promise.all([init(), loadConfig()]);
-  const scene = await createScene(openLink(location.hash));
+  const scene = await createScene();
   followAddress(scene.map);
   // For the browser's console, and for tests.
   Object.assign(window, { shadecast: scene });

@@ -5,16 +5,12 @@ import { button, clockOf, CONE, instantOf, PHONE, settled, useApp } from './supp
 const app = useApp();
 const SMALL = { viewport: { width: 400, height: 700 } };
 const dayRuler = (page) => page.getByRole('slider', { name: 'Time of day' });
-const go = (page, fragment) =>
-  page.evaluate(
-    (hash) => new Promise((done) => ((onhashchange = () => setTimeout(done)), (location.hash = hash))),
-    fragment,
-  );
+/** The clock needs no shade, and ground beyond the sample costs nothing to draw. */
+const open = (fragment, options) => app.open(fragment, { ...SMALL, wait: false, ...options });
 
 test('the clock is that of the place, in any browser zone and language', async () => {
-  for (const locale of ['en-US', 'de-DE', 'ja-JP', 'ar-EG']) {
-    const page = await app.open('map=9/-43.6/170.14&t=2026-08-22T23:36Z', {
-      ...SMALL,
+  for (const locale of ['de-DE', 'ja-JP', 'ar-EG']) {
+    const page = await open('map=9/-43.6/170.14&t=2026-08-22T23:36Z', {
       locale,
       timezoneId: 'America/Los_Angeles',
     });
@@ -26,12 +22,13 @@ test('the clock is that of the place, in any browser zone and language', async (
 });
 
 test('days on which the clocks change have 23 and 25 hours, and the sun never jumps', async () => {
-  const page = await app.open('', SMALL);
+  const page = await open('map=9/0/0');
+  await dayRuler(page).waitFor();
   for (const [date, hours, before, after] of [
     ['2026-03-29', 23, '01:59', '03:00'],
     ['2026-10-25', 25, '02:59', '02:00'],
   ]) {
-    await go(page, `map=9/47.37/8.54&t=${date}T00:59Z`);
+    await app.go(page, `map=9/47.37/8.54&t=${date}T00:59Z`);
     assert.equal(await dayRuler(page).getAttribute('max'), String(hours * 60 - 1));
     assert.equal(await dayRuler(page).getAttribute('aria-valuetext'), before);
     await dayRuler(page).press('ArrowRight');
@@ -41,12 +38,13 @@ test('days on which the clocks change have 23 and 25 hours, and the sun never ju
 });
 
 test('the first and last minutes of the ruler are on the same local day', async () => {
-  const page = await app.open('', SMALL);
+  const page = await open('map=9/0/0');
+  await dayRuler(page).waitFor();
   for (const [place, offset] of [
     ['1.87/-157.4', 'UTC+14'],
     ['27.7/85.32', 'UTC+5:45'],
   ]) {
-    await go(page, `map=9/${place}&t=2026-06-21T12:00`);
+    await app.go(page, `map=9/${place}&t=2026-06-21T12:00`);
     await dayRuler(page).fill('1');
     assert.equal(await clockOf(page), `00:01 21 Jun 2026 ${offset}`);
     await dayRuler(page).press('End');
@@ -55,7 +53,7 @@ test('the first and last minutes of the ruler are on the same local day', async 
 });
 
 test('the panel jumps to the computed equinox and to sunrise, and changes the zone but not the instant', async () => {
-  const page = await app.open('map=9/47.27/11.39&t=2026-01-10T09:30', SMALL);
+  const page = await open('map=9/47.27/11.39&t=2026-01-10T09:30');
   await page.locator('.clock').click();
   // The almanac has the equinox at 00:05 UTC.
   await page.getByRole('button', { name: /^September equinox 23 Sep, 02:0[456]/ }).click();

@@ -113,7 +113,6 @@ test('a source that cannot be used is named with its cause, and the sample stand
     );
     await page.getByText('U.S. Geological Survey').waitFor();
     await page.waitForURL(/map=11.6\/36.3029\/-84.2458/);
-    await page.close();
   }
 });
 
@@ -131,7 +130,8 @@ test('tiles that fail are reported, and trying again brings the whole picture', 
   await page.waitForFunction(() => window.shadecast.shade.progress.failed === 0);
   await settled(page);
   assert.equal(await page.getByRole('alert').count(), 0);
-  assert.equal(shareDiffering(await mapPicture(page), await mapPicture(await app.open(link))), 0);
+  const healed = await mapPicture(page);
+  assert.equal(shareDiffering(healed, await mapPicture(await app.open(link))), 0);
 });
 
 test('beyond the data the app says so and leads back', async () => {

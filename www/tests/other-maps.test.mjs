@@ -1,5 +1,5 @@
 /** The Leaflet layer, and ShadeMap's interface on both map libraries. */
-/* global L, maplibre, ShadeLayer, ShadeMap, map, shade */
+/* global L, maplibre, MarkerLayer, ShadeLayer, ShadeMap, map, shade */
 
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
@@ -70,10 +70,19 @@ test('through a Leaflet zoom animation the shade stays within a pixel of a marke
   assert.deepEqual(page.problems, []);
 });
 
-test('the Leaflet layer comes back from a lost context, and leaves nothing behind', async () => {
+test('Leaflet markers know their sun, and the layers come back from a lost context and leave nothing behind', async () => {
   const page = await openLeaflet();
   await page.getByText('A cone').waitFor();
-  const before = await screenshot(page);
+  const counts = await page.evaluate(() => {
+    const markers = new MarkerLayer(shade, { points: { lng: [-0.03, 0.03, 0.06], lat: [0, 0, 0] } }).addTo(map);
+    window.clicked = new Promise((resolve) => markers.on('click', resolve));
+    return new Promise((resolve) => markers.on('count', resolve));
+  });
+  assert.deepEqual(counts, { sun: 2, shade: 1, unknown: 0 });
+  const before = await screenshot(page, 'leaflet/markers');
+  await page.mouse.click(156, 120);
+  assert.deepEqual(await page.evaluate(() => window.clicked), { index: 0, state: 'shade', x: 156, y: 120 });
+  await page.mouse.move(5, 200);
   await page.evaluate(async () => {
     const canvas = document.querySelector('canvas');
     const context = canvas.getContext('webgl2').getExtension('WEBGL_lose_context');

@@ -1,7 +1,8 @@
 import { useSignal } from '@preact/signals';
 import { sunPosition } from 'shadecast';
-import { site, pin, pinInView, type Position } from '../state/store';
+import { site, pin, pinInView, zone, type Position } from '../state/store';
 import { sun, sunOfDay } from '../time/clock';
+import { clockText } from '../time/format';
 import { useMapEvent, useScene } from './scene';
 
 const RADIANS = Math.PI / 180;
@@ -15,7 +16,7 @@ export function SunLines() {
   const { clientWidth, clientHeight } = map.getContainer();
   const origin: Position = (pinInView.value && pin.value) || map.getCenter();
   const { x, y } = map.project(origin);
-  const radius = Math.min(Math.min(clientWidth, clientHeight) * 0.27, 150);
+  const radius = Math.min(Math.min(clientWidth, clientHeight) * 0.25, 130);
   const [bearing, squash] = [map.getBearing(), Math.cos(map.getPitch() * RADIANS)];
   const toward = (azimuth: number, reach = radius) => ({
     x: reach * Math.sin((azimuth - bearing) * RADIANS),
@@ -24,21 +25,27 @@ export function SunLines() {
 
   const events = (['sunrise', 'sunset'] as const).flatMap((name) => {
     const instant = sunOfDay.value[name];
-    return instant ? { name, ...toward(sunPosition(instant, site.value).azimuth) } : [];
+    if (!instant) return [];
+    const { azimuth } = sunPosition(instant, site.value);
+    return { name, clock: clockText(+instant, zone.value), label: toward(azimuth, radius + 36), ...toward(azimuth) };
   });
   const disc = toward(sun.value.azimuth);
 
   return (
     <svg class="sun-lines" aria-hidden="true" data-moves={moves.value}>
       <g transform={`translate(${x} ${y})`}>
-        <ellipse rx={radius} ry={radius * squash} />
+        <ellipse class="casing" rx={radius} ry={radius * squash} />
+        <ellipse class="ring" rx={radius} ry={radius * squash} />
         {events.map((end) => (
           <g key={end.name}>
             <path class="casing" d={`M0 0L${end.x} ${end.y}`} />
             <path class="event" d={`M0 0L${end.x} ${end.y}`} />
-            <text x={end.x * 0.72} y={end.y * 0.72 - 9}>
-              {end.name}
-            </text>
+            <g transform={`translate(${end.label.x} ${end.label.y})`}>
+              <rect x="-24" y="-10" width="48" height="20" rx="10" />
+              <text y="4">
+                {end.name === 'sunrise' ? '↑' : '↓'} {end.clock}
+              </text>
+            </g>
           </g>
         ))}
         <g class={sun.value.altitude > 0 ? 'sun' : 'sun down'}>

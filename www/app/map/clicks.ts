@@ -12,7 +12,7 @@ const DOUBLE_CLICK_MS = 220;
 /** A click on the map, or Enter for its middle: the corner of a building, a marker's attributes, or a place's sun. */
 export function followClicks({ map, markers }: Scene): void {
   async function choose({ x, y }: Point, at: LngLat) {
-    const index = points.value ? await markers.pick(x, y) : null;
+    const index = points.value ? await markers.pick(x, y, matchMedia('(pointer: coarse)').matches ? 12 : 3) : null;
     const { lng, lat } = at.wrap();
     if (index === null) [pin.value, panel.value] = [{ lng, lat }, 'place'];
     else [chosen.value, panel.value] = [index, 'marker'];

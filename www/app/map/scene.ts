@@ -8,6 +8,7 @@ import { useContext, useEffect } from 'preact/hooks';
 import { ShadeLayer, type MarkerLayer } from 'shadecast/maplibre';
 import { createMarkers, followPin } from '../markers/layer';
 import { followRoute } from '../route/route';
+import { openLink } from '../state/link';
 import * as store from '../state/store';
 import { followBasemapBuildings } from '../surface/basemap-buildings';
 import { followPlanned } from '../surface/planned';
@@ -37,11 +38,16 @@ export function useMapEvent<T extends keyof MapEventType>(type: T, listener: (ev
   });
 }
 
-/** `linked` names the fields that the address gave; the others get a first value that shows something. */
-export async function createScene(linked: Set<string>): Promise<Scene> {
+/** Opens what the address asks for. Fields that it lacks get a first value that shows something. */
+export async function createScene(): Promise<Scene> {
+  const linked = openLink(location.hash);
   const terrain = await openChosenElevation();
   store.sourceTerrain.value = terrain;
-  if (!linked.has('map')) store.view.value = { ...store.view.value, ...homeOf(terrain) };
+  if (!linked.has('map')) {
+    store.view.value = { ...store.view.value, ...homeOf(terrain) };
+    // A time without an offset is that of the place, which is known only now.
+    openLink(location.hash);
+  }
   // Night, or a sun on the horizon, would make a dark first picture.
   const { sunset } = sunOfDay.value;
   if (!linked.has('t') && sun.value.altitude < 3 && sunset) setTime(sunset.getTime() - 75 * MINUTE);

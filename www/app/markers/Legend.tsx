@@ -1,6 +1,6 @@
-import type { Shape } from 'shadecast/maplibre';
+import type { Shape, SunState } from 'shadecast/maplibre';
 import { useScene } from '../map/scene';
-import { STATE_TEXT, styleBy, type SunState } from './state';
+import { STATE_TEXT, styleBy } from './state';
 import { markerStyle, PLAIN_COLOR } from './style';
 
 const OUTLINES: Record<Shape, string> = {

@@ -1,9 +1,11 @@
 import { useSignal } from '@preact/signals';
+import { useMemo } from 'preact/hooks';
+import type { SunState } from 'shadecast/maplibre';
 import { useMapEvent, useScene } from '../map/scene';
 import { panel, pin, pinHeight } from '../state/store';
 import { Facts } from '../ui/controls';
 import { Panel } from '../ui/Panel';
-import { chosen, markerHeight, points, STATE_TEXT, titleOf } from './state';
+import { chosen, counts, markerHeight, points, STATE_TEXT, titleOf } from './state';
 
 /** One row's attributes. */
 export function MarkerPanel() {
@@ -16,7 +18,7 @@ export function MarkerPanel() {
   return (
     <Panel title={titleOf(table, index)} name="Marker">
       <p>
-        <StateBadge index={index} />
+        <LiveState index={index} />
       </p>
       <Facts rows={table.columns.flatMap((column, at) => (row[at] ? [[column, row[at]] as [string, string]] : []))} />
       <div class="row">
@@ -31,14 +33,15 @@ export function MarkerPanel() {
   );
 }
 
-export function StateBadge({ index }: { index: number }) {
+/** Asking for a state waits for the GPU, so this asks when the count changes or the map rests, not in each frame. */
+function LiveState({ index }: { index: number }) {
   const { markers } = useScene();
-  const frames = useSignal(0);
-  useMapEvent('idle', () => frames.value++);
-  const state = markers.sunState(index);
-  return (
-    <span class={`badge ${state === 'sun' ? 'lit' : state}`} data-frames={frames.value}>
-      {STATE_TEXT[state]}
-    </span>
-  );
+  const rests = useSignal(0);
+  useMapEvent('idle', () => rests.value++);
+  const state = useMemo(() => markers.sunState(index), [markers, index, rests.value, counts.value]);
+  return <StateBadge state={state} />;
+}
+
+export function StateBadge({ state }: { state: SunState }) {
+  return <span class={`badge ${state === 'sun' ? 'lit' : state}`}>{STATE_TEXT[state]}</span>;
 }

@@ -12,10 +12,11 @@ export function createMarkers(map: MapLibreMap, shade: ShadeLayer): MarkerLayer 
   const shown = computed(() => points.value !== null);
   effect(() => {
     const { lng = [], lat = [] } = points.value?.table ?? {};
-    layer.setStyle({ color: '#fff', shape: 'circle', size: 1 }).setPoints({ lng, lat, height: markerHeight.value });
+    layer.setPoints({ lng, lat, height: markerHeight.value });
+    layer.setSelection(selection.peek() ?? []);
     return effect(() => {
-      const { value, pending } = markerStyle.value;
-      if (value && !pending) layer.setStyle(value);
+      const style = markerStyle.value.value;
+      if (style && style.table.lng === lng) layer.setStyle(style);
     });
   });
   effect(() => void (shown.value ? layer.addTo(map) : layer.remove()));
@@ -25,8 +26,8 @@ export function createMarkers(map: MapLibreMap, shade: ShadeLayer): MarkerLayer 
   effect(() => void layer.setHighlight(pointed.value?.index ?? (panel.value === 'marker' ? chosen.value : null)));
 
   layer.on('count', (inView) => (counts.value = inView));
-  layer.on('hover', ({ index, x, y }) => {
-    pointed.value = index === null || tool.value || recording.value ? null : { index, x, y };
+  layer.on('hover', ({ index, ...where }) => {
+    pointed.value = index === null || tool.value || recording.value ? null : { index, ...where };
   });
   map.on('movestart', () => (pointed.value = null));
   return layer;

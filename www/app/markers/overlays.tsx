@@ -14,18 +14,18 @@ const DIRECTIONS = { ArrowLeft: 'left', ArrowRight: 'right', ArrowUp: 'up', Arro
 
 export function Tooltip() {
   if (!pointed.value || !points.value) return null;
-  const { index, x, y } = pointed.value;
+  const { index, x, y, state } = pointed.value;
   // The box slides along under its anchor, so that it stays on the screen at either edge.
   const translate = `${(-100 * x) / innerWidth}% ${y < 120 ? '16px' : 'calc(-100% - 14px)'}`;
   return (
     <div class="tooltip card" role="tooltip" style={{ left: x, top: y, translate }}>
-      <span>{titleOf(points.value.table, index)}</span> <StateBadge index={index} />
+      <span>{titleOf(points.value.table, index)}</span> <StateBadge state={state} />
     </div>
   );
 }
 
 export function MarkerCount() {
-  const { map, markers } = useScene();
+  const { markers } = useScene();
   const said = useSignal('');
   if (!points.value) return null;
   const { table } = points.value;
@@ -36,9 +36,9 @@ export function MarkerCount() {
     event.preventDefault();
     const index = markers.neighbour(pointed.value?.index ?? null, direction);
     if (index === null) return void (said.value = 'No more markers that way.');
-    const { x, y } = map.project(markers.position(index));
-    pointed.value = { index, x, y };
-    said.value = `${titleOf(table, index)}. ${STATE_TEXT[markers.sunState(index)]}.`;
+    const state = markers.sunState(index);
+    pointed.value = { index, state, ...markers.screenPoint(index)! };
+    said.value = `${titleOf(table, index)}. ${STATE_TEXT[state]}.`;
   }
 
   function open() {

@@ -2,10 +2,9 @@
 
 import { batch, signal } from '@preact/signals';
 import { ColumnsError, readPoints, type PointTable } from 'shadecast';
+import type { MarkerCounts, MarkerFilter, SunState } from 'shadecast/maplibre';
 import { withProgress } from '../state/job';
 import { panel } from '../state/store';
-
-export type SunState = 'sun' | 'shade' | 'unknown';
 
 export const STATE_TEXT: Record<SunState, string> = { sun: 'In sun', shade: 'In shade', unknown: 'Unknown' };
 
@@ -13,15 +12,15 @@ export const points = signal<{ name: string; table: PointTable } | null>(null);
 /** A file that waits for the person to name its coordinate columns. */
 export const question = signal<{ file: File; error: ColumnsError } | null>(null);
 
-export const filter = signal<'all' | 'sun' | 'shade'>('all');
+export const filter = signal<MarkerFilter>('all');
 /** Of the markers in view. */
-export const counts = signal<Record<SunState, number>>({ sun: 0, shade: 0, unknown: 0 });
+export const counts = signal<MarkerCounts>({ sun: 0, shade: 0, unknown: 0 });
 /** Columns by name, or '' for none. */
 export const styleBy = { category: signal(''), color: signal(''), size: signal('') };
 export const markerHeight = signal(0);
 
 /** Under the pointer or the keyboard's cursor, and where on the screen. */
-export const pointed = signal<{ index: number; x: number; y: number } | null>(null);
+export const pointed = signal<{ index: number; x: number; y: number; state: SunState } | null>(null);
 /** The row whose attributes are open. */
 export const chosen = signal<number | null>(null);
 export const selection = signal<Uint32Array | null>(null);

@@ -17,7 +17,12 @@ export const markerStyle = resource(() => {
   return table && scalesOf(table, styleBy.category.value, styleBy.color.value, styleBy.size.value);
 });
 
-async function scalesOf(table: PointTable, category: string, color: string, size: string): Promise<MarkerStyle> {
+async function scalesOf(
+  table: PointTable,
+  category: string,
+  color: string,
+  size: string,
+): Promise<MarkerStyle & { table: PointTable }> {
   const usual = table.length > 200_000 ? 4 : table.length > 10_000 ? 7 : 12;
   const style: MarkerStyle = { color: PLAIN_COLOR, shape: 'circle', size: usual };
   if (category) {
@@ -29,7 +34,7 @@ async function scalesOf(table: PointTable, category: string, color: string, size
   }
   if (color) style.color = { numbers: await numbersOf(table, color), values: RAMP };
   if (size) style.size = { numbers: await numbersOf(table, size), values: [0.6 * usual, 2 * usual] };
-  return style;
+  return { ...style, table };
 }
 
 async function numbersOf(table: PointTable, column: string) {

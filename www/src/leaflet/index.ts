@@ -1,5 +1,5 @@
-/** The shade layer for Leaflet 1.9. It calls only the map that it is given, so it imports on a server too. */
+/** Layers for Leaflet 1.9. They call only the map that they are given, so this imports on a server too. */
 
-export type { HoursPeriod, HoursScale } from '../core/hours.js';
-export type { Relief, ShadeEvents, ShadeProgress, ShadeSource } from '../core/shade.js';
+export type * from '../core/layer-types.js';
+export { MarkerLayer, type MarkerLayerOptions } from './marker-layer.js';
 export { ShadeLayer, type ShadeLayerOptions } from './shade-layer.js';

@@ -1,4 +1,5 @@
 import type { Map as LeafletMap } from 'leaflet';
+import type { Markers } from '../core/markers.js';
 import { Shade, type ShadeOptions } from '../core/shade.js';
 import { wasm } from '../core/wasm.js';
 import { Sheet } from './sheet.js';
@@ -10,6 +11,8 @@ export interface ShadeLayerOptions extends ShadeOptions {
 
 /** Terrain shadows on a Leaflet map, in a canvas of their own. */
 export class ShadeLayer extends Shade {
+  /** @internal Drawn over the shade, in this order. */
+  readonly markers = new Set<Markers>();
   readonly #pane: string;
   #mounted?: { sheet: Sheet; gl: WebGL2RenderingContext; leaving: AbortController };
   #frame = 0;
@@ -95,6 +98,7 @@ export class ShadeLayer extends Shade {
       gl.clear(gl.COLOR_BUFFER_BIT);
       scene.paint();
     });
+    for (const layer of this.markers) layer.paint();
     if (finished) this.settle();
   };
 }

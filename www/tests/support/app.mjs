@@ -23,13 +23,26 @@ export const TYROL = { elevation: [{ id: 'tyrol', name: 'Tyrol', source: '/tyrol
  * with `options.config` as its `config.json` and, unless `options.wait` is false, waits for its shade.
  */
 export function useApp() {
+  // A new browser window costs as much as loading the app, so tests that need no settings of their own share one.
+  let common;
   const app = {
-    async open(fragment = '', { config, wait = true, ...options } = {}) {
+    async open(fragment = '', { config, wait = true, viewport = { width: 480, height: 480 }, ...options } = {}) {
       app.server.mount('/some/where/config.json', json({ ...ALONE, ...config }));
-      const page = await openPage(app.browser, `${app.url}#${fragment}`, { reducedMotion: 'reduce', ...options });
+      const blank = () => openPage(app.browser, 'about:blank', { reducedMotion: 'reduce', viewport, ...options });
+      const page = Object.keys(options).length > 0 ? await blank() : (common ??= await blank());
+      await page.goto('about:blank');
+      await page.setViewportSize(viewport);
+      page.problems.length = 0;
+      await page.goto(`${app.url}#${fragment}`);
       if (wait) await settled(page);
       return page;
     },
+    /** Follows a link within the page. */
+    go: (page, fragment) =>
+      page.evaluate(
+        (hash) => new Promise((done) => ((onhashchange = () => setTimeout(done)), (location.hash = hash))),
+        fragment,
+      ),
   };
   before(async () => {
     if (!existsSync(repo('www/dist/index.html'))) throw new Error('The app is not built: run `cargo xtask app`.');
@@ -37,7 +50,9 @@ export function useApp() {
     app.url = `${app.server.url}/some/where/`;
     app.browser = await launch();
   });
-  afterEach(() => Promise.all(app.browser.contexts().map((context) => context.close())));
+  afterEach(() =>
+    Promise.all(app.browser.contexts().map((context) => context === common?.context() || context.close())),
+  );
   after(() => Promise.all([app.browser.close(), app.server.close()]));
   return app;
 }

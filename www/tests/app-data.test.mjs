@@ -1,0 +1,268 @@
+/** The person's own files and questions: markers, a place, a route, hours, rasters and buildings. */
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import {
+  button,
+  clockOf,
+  CONE,
+  download,
+  gpx,
+  mapPicture,
+  openFiles,
+  settled,
+  shadeCentre,
+  TYROL,
+  useApp,
+} from './support/app.mjs';
+import { needsShared, shared, shareDiffering } from './support/index.mjs';
+
+const app = useApp();
+const WIDE = { viewport: { width: 860, height: 640 } };
+const openCone = (fragment = '') =>
+  app.open(`${CONE.view}&t=2026-09-23T07:00${fragment}`, { config: CONE.config, ...WIDE });
+const region = (page, name) => page.getByRole('region', { name, exact: true });
+const radio = (page, name) => page.getByRole('radio', { name, exact: true });
+const setMinute = (page, minute) => page.getByRole('slider', { name: 'Time of day' }).fill(String(minute));
+const pointAt = (page, lng, lat) => page.evaluate((at) => Object.values(window.shadecast.map.project(at)), [lng, lat]);
+const inSun = (page, lng, lat) => page.evaluate((at) => window.shadecast.shade.inSun(at), { lng, lat });
+const text = async (page, name) => (await download(page, button(page, name))).bytes.toString();
+
+/** Waits for the view to change, as it does to show what a file holds, and then for its shade. */
+async function framing(page, action) {
+  await page.evaluate(() => void (window.moved = window.shadecast.map.once('moveend')));
+  await action();
+  await page.evaluate(() => window.moved.then(() => {}));
+  await settled(page);
+}
+
+async function drop(page, name, content) {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, content]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([content], name));
+      return transfer;
+    },
+    [name, content],
+  );
+  await page.dispatchEvent('canvas', 'drop', { dataTransfer });
+}
+
+async function dragThrough(page, [first, ...rest]) {
+  await page.mouse.move(...first);
+  await page.mouse.down();
+  for (const point of rest) await page.mouse.move(...point);
+  await page.mouse.up();
+}
+
+test('dropped markers are counted, explained, stepped through, selected and exported, and their text stays text', async () => {
+  const page = await openCone();
+  const image = '<img src=x onerror=alert(1)>';
+  const rows = [`${image},hut,0,-0.03`, '=1+1,hut,0,0.03', 'Lost,hut,north,0', 'North,peak,0.02,0', 'Twin,peak,0,0.03'];
+  await framing(page, () => drop(page, 'huts.csv', ['name,kind,lat,lon', ...rows].join('\n')));
+  const count = page.getByRole('button', { name: /^Markers:/ });
+  await count.filter({ hasText: /3 in sun\s+1 in shade/ }).waitFor();
+  await page.getByText('Rows left out: 1').click();
+  await page.getByText(/^Line 4: /).waitFor();
+  await page.getByLabel('Category').selectOption('kind');
+  await page
+    .getByRole('group', { name: 'Legend' })
+    .filter({ hasText: /In shade.*hut.*peak/s })
+    .waitFor();
+
+  const [west, east, north] = [
+    await pointAt(page, -0.03, 0),
+    await pointAt(page, 0.03, 0),
+    await pointAt(page, 0, 0.02),
+  ];
+  await page.mouse.move(...west);
+  await page
+    .getByRole('tooltip')
+    .filter({ hasText: `${image} In shade` })
+    .waitFor();
+  await page.mouse.click(...west);
+  assert.match(await region(page, 'Marker').innerText(), /<img src=x.*kind\s+hut/s);
+  assert.equal(await page.locator('img[src=x]').count(), 0);
+  await setMinute(page, 1010);
+  await count.filter({ hasText: /2 in sun\s+2 in shade/ }).waitFor();
+  await region(page, 'Marker').getByText('In sun').waitFor();
+
+  await page.mouse.move(0, 0);
+  await page.getByRole('tooltip').waitFor({ state: 'detached' });
+  await count.press('ArrowUp');
+  await count.press('ArrowUp');
+  await count.press('ArrowRight');
+  assert.match(await page.getByRole('status', { name: 'Marker' }).innerText(), /^(=1\+1|Twin)\. In shade\.$/);
+  await count.press('Enter');
+  await button(page, 'All markers').click();
+
+  await button(page, 'Box').click();
+  await dragThrough(page, [east.map((n) => n - 15), east.map((n) => n + 15)]);
+  await page.getByText('2 selected').waitFor();
+  assert.equal(await text(page, 'CSV'), "name,kind,lat,lon,in_sun\n'=1+1,hut,0,0.03,false\nTwin,peak,0,0.03,false\n");
+  await button(page, 'Lasso').click();
+  await dragThrough(page, [
+    [west[0] - 20, west[1] + 20],
+    [west[0] - 20, north[1] - 20],
+    [north[0] + 60, north[1] - 20],
+  ]);
+  const { features } = JSON.parse(await text(page, 'GeoJSON'));
+  assert.deepEqual(
+    features.map(({ properties }) => [properties.name, properties.in_sun]),
+    [
+      [image, true],
+      ['North', true],
+    ],
+  );
+
+  await radio(page, 'In shade').check();
+  await settled(page);
+  assert.deepEqual(
+    await page.evaluate(
+      (points) => Promise.all(points.map((at) => window.shadecast.markers.pick(...at))),
+      [west, east],
+    ),
+    [null, 3],
+  );
+
+  await drop(page, 'two.csv', 'lat,lon,latitude,longitude\n5,5,0.01,0.01');
+  await page.getByLabel('Longitude', { exact: true }).selectOption('longitude');
+  await page.getByLabel('Latitude', { exact: true }).selectOption('latitude');
+  await framing(page, () => button(page, 'Open').click());
+  await drop(page, 'empty.csv', 'lat,lon\n');
+  assert.match(await page.getByRole('alert').innerText(), /“empty.csv” was not opened. It has no rows/);
+  assert.deepEqual(await page.evaluate(() => window.shadecast.markers.position(0)), { lng: 0.01, lat: 0.01 });
+
+  await button(page, 'Data').click();
+  await button(page, 'Example markers').click();
+  await page.getByText('400 in all').waitFor();
+  assert.deepEqual(page.problems, []);
+});
+
+test('a place, a route, the hours and their GeoTIFF all see the same mountain', async () => {
+  const page = await openCone();
+  await page.mouse.click(...(await pointAt(page, -0.027, 0)));
+  // From 3 km the peak stands 26.5 degrees high. On the equinox at the equator the sun passes that at 07:38.
+  await region(page, 'Place')
+    .getByText(/^07:(3[5-9]|4[01]) – 17:5\d$/)
+    .waitFor();
+  await region(page, 'Place').getByText('In shade').waitFor();
+  await radio(page, 'Energy').check();
+  await page.getByText(/kWh\/m² a year, clear-sky/).waitFor();
+  await radio(page, 'Export').check();
+  const { sun_hours, horizon_deg } = JSON.parse(await text(page, 'This day, JSON'));
+  assert.ok(
+    Math.abs(sun_hours - 10.25) < 0.1 && Math.abs(horizon_deg[90] - 26.5) < 1,
+    `${sun_hours} h, ${horizon_deg[90]}°`,
+  );
+
+  await radio(page, 'Hours').check();
+  const shown = await page
+    .locator('.legend output')
+    .filter({ hasText: /h \d+ min/ })
+    .innerText();
+  const [hours, minutes] = shown.match(/\d+/g).map(Number);
+  assert.ok(Math.abs(hours + minutes / 60 - sun_hours) < 0.15, shown);
+  await button(page, 'Data').click();
+  await page.getByLabel('Longer side').selectOption('512');
+  const { path } = await download(page, button(page, 'GeoTIFF'));
+  const written = Number(execFileSync('gdallocationinfo', ['-valonly', '-wgs84', path, '-0.027', '0']));
+  assert.ok(Math.abs(written - sun_hours) < 0.2, `${written} h`);
+  await radio(page, 'Shade').check();
+
+  // Northward across the shadow, which is 1.4 km wide here, at 4 km/h.
+  const walk = gpx(Array.from({ length: 41 }, (_, i) => [-0.02, -0.02 + i / 1000]));
+  await setMinute(page, 400);
+  await framing(page, () => openFiles(page, { 'walk.gpx': walk }));
+  await region(page, 'Route')
+    .getByText(/^[5-7]\d% of 4.4 km in sun/)
+    .waitFor();
+  await setMinute(page, 660);
+  await region(page, 'Route').getByText('100% of 4.4 km in sun').waitFor();
+
+  await page.locator('.maplibregl-canvas').press('Enter');
+  await radio(page, 'Year').check();
+  await page.locator('.chart .target').click();
+  assert.match(await clockOf(page), /^1[12]:\d\d [123] Jul 2026/);
+  assert.deepEqual(page.problems, []);
+});
+
+test('a drawn building casts a shadow as long as its height asks', async () => {
+  const page = await app.open('map=17/0.1/0.1&tz=UTC&t=2026-09-23T08:52&color=0000ff&opacity=1', {
+    config: CONE.config,
+    ...WIDE,
+  });
+  await button(page, 'Data').click();
+  await button(page, 'Draw a planned building').click();
+  for (const corner of [
+    [600, 200],
+    [640, 200],
+    [640, 260],
+    [600, 260],
+  ])
+    await page.mouse.click(...corner);
+  await button(page, 'Done').click();
+  await page.getByLabel('Height, m').fill('60');
+  await page.getByLabel('Height, m').press('Enter');
+  await page.waitForFunction(({ map, shade } = window.shadecast) => shade.inSun(map.unproject([520, 230])) === false);
+  await settled(page);
+  // The sun is 45 degrees high in the east, and a pixel is 0.6 m.
+  const { count } = shadeCentre(await mapPicture(page, 'app/planned'));
+  assert.ok(Math.abs(count / 60 - 100) < 6, `the shadow is ${count / 60} px long`);
+  await button(page, 'Remove').click();
+  await page.waitForFunction(({ map, shade } = window.shadecast) => shade.inSun(map.unproject([520, 230])));
+  assert.deepEqual(page.problems, []);
+});
+
+test(
+  'dropped lidar and its building heights lie over the source, and a photograph is refused',
+  needsShared,
+  async () => {
+    const page = await app.open('t=2026-12-21T11:00Z&color=0000ff&opacity=1', WIDE);
+    const bilbao = (name) => ({ [name]: readFileSync(shared('samples/elevation/bilbao', name)) });
+    await button(page, 'Data').click();
+    await framing(page, () => openFiles(page, bilbao('DEM.tif')));
+    const bare = shadeCentre(await mapPicture(page, 'app/bilbao-ground')).count;
+    await framing(page, () => openFiles(page, bilbao('BDSM.tif')));
+    await page.getByRole('group', { name: 'BDSM.tif' }).getByLabel('It holds').selectOption('heights');
+    await page.getByLabel('Under trees').waitFor();
+    await settled(page);
+    const built = shadeCentre(await mapPicture(page, 'app/bilbao-built')).count;
+    assert.ok(built > 1.5 * bare && built > 10_000, `${bare} shaded pixels, then ${built}`);
+
+    await openFiles(page, { 'photo.tif': await page.screenshot({ type: 'jpeg' }) });
+    await page.getByRole('alert').filter({ hasText: '“photo.tif” was not opened' }).waitFor();
+  },
+);
+
+test("Innsbruck's buildings shade its streets, from a file and from the basemap", needsShared, async () => {
+  const source = { type: 'vector', tiles: [`${app.server.url}/basemap/{z}/{x}/{y}.pbf`], minzoom: 9, maxzoom: 14 };
+  const layers = [
+    { id: 'buildings', type: 'fill', source: 'source', 'source-layer': 'building', paint: { 'fill-color': '#ccc' } },
+  ];
+  const style = `data:application/json,${encodeURIComponent(JSON.stringify({ version: 8, sources: { source }, layers }))}`;
+  app.server.mount('/basemap/', shared('samples/basemap'));
+  const view = 'map=16.5/47.2665/11.394&t=2026-12-21T11:00Z&color=0000ff&opacity=1';
+  const page = await app.open(view, {
+    config: { ...TYROL, basemaps: [{ id: 'b', name: 'B', style }] },
+    viewport: { width: 480, height: 640 },
+  });
+  const picture = async (name) => (await settled(page), mapPicture(page, name));
+  await button(page, 'Data').click();
+  await page.getByRole('switch', { name: 'The basemap’s buildings' }).waitFor();
+  const fromBasemap = await picture('app/innsbruck-basemap');
+  await page.getByRole('switch', { name: 'The basemap’s buildings' }).uncheck();
+  const [some, none] = [shadeCentre(fromBasemap).count, shadeCentre(await picture()).count];
+  assert.ok(some > none + 0.15 * 480 * 640, `${some} shaded pixels with buildings, ${none} without`);
+
+  await framing(page, () =>
+    openFiles(page, { 'town.geojson': readFileSync(shared('samples/buildings/innsbruck.geojson')) }),
+  );
+  await page.getByText('Your buildings: 4,929').waitFor();
+  await app.go(page, view);
+  assert.ok(shareDiffering(fromBasemap, await picture('app/innsbruck-file')) < 0.1);
+  await app.go(page, view.replace('11:00', '14:45'));
+  assert.ok(shadeCentre(await picture()).count > 0.99 * 480 * 640 && (await inSun(page, 11.394, 47.2665)) === false);
+});
