@@ -2,6 +2,7 @@
 
 pub mod geo;
 mod platform;
+pub mod sight;
 pub mod sun;
 #[doc(hidden)]
 pub mod sweep;

@@ -1,7 +1,13 @@
 //! Where the sun stands, by NREL's Solar Position Algorithm (SPA). Pure.
 
+mod energy;
+mod path;
 mod position;
 mod refraction;
+mod seasons;
 
+pub use energy::{Irradiance, Panel};
+pub use path::SunPath;
 pub use position::{DISC_RADIUS, Sun, SunPosition, TimeOutOfRange};
 pub use refraction::{pressure_ratio, refraction};
+pub use seasons::seasons;

@@ -64,6 +64,11 @@ impl Sun {
         Self { direction: (local_axes(place) * DVec3::new(level * east, level * north, up + PARALLAX)).normalize() }
     }
 
+    /// The sun that lies along an earth-fixed vector.
+    pub(super) fn toward(direction: DVec3) -> Self {
+        Self { direction: direction.normalize() }
+    }
+
     /// The unit vector from the earth's centre to the sun: x through (0°, 0°), y through (90° E, 0°), z north.
     pub fn direction(self) -> DVec3 {
         self.direction

@@ -1,0 +1,95 @@
+//! Answers in numbers, worked out on the CPU. Knows no GL.
+//!
+//! | Question | Ask |
+//! |---|---|
+//! | When does this place have sun, and how much energy? | [`Place`] |
+//! | Which of these places have sun now? | [`sun_states`] |
+//! | Where along this route will I be in the sun? | [`Route`] |
+//! | Where is the shade, and for how many hours? | [`shade_raster`], [`hours_raster`] |
+//!
+//! No answer depends on a view, and each fails rather than guess when a tile cannot be had.
+
+mod parallel;
+mod place;
+mod raster;
+mod ray;
+mod report;
+mod route;
+mod spans;
+mod states;
+mod timetable;
+
+pub use place::{Energy, Place};
+#[doc(hidden)]
+pub use raster::{BlockShader, BlockTerrain};
+pub use raster::{Grid, MAX_INSTANTS, Schedule, hours_raster, shade_raster};
+pub use report::{DayReport, HorizonFormat, PlaceReport};
+pub use route::{MAX_ROUTE_LENGTH, Route, Shares};
+pub use spans::{Span, flat_spans, spans_above};
+pub use states::{SunState, sun_states, tiles_needed};
+pub use timetable::{Pace, TimeProblem, Timing};
+
+use crate::{
+    geo::LonLat,
+    sun::TimeOutOfRange,
+    sweep::Patch,
+    terrain::{Terrain, TerrainError},
+};
+
+/// How a line of sight is taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Metres above the ground, 0 to 10,000.
+    pub height: f64,
+    /// The terrain zoom. By default it is the finest that the source has.
+    pub zoom: Option<u8>,
+    /// Work that needs more tiles than this is refused before any is fetched.
+    pub max_tiles: Option<usize>,
+}
+
+impl Options {
+    /// The terrain zoom at which answers over `terrain` are made.
+    pub fn zoom_over(&self, terrain: &Terrain) -> u8 {
+        let detail = terrain.coverage().max_zoom;
+        Patch::new(crate::geo::TileId { z: 0, x: 0, y: 0 }.area(), self.zoom.unwrap_or(detail), detail).zoom
+    }
+
+    fn check(&self) -> Result<(), SightError> {
+        if (0.0..=10_000.0).contains(&self.height) { Ok(()) } else { Err(SightError::Height(self.height)) }
+    }
+}
+
+/// Why there is no answer.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SightError {
+    /// Elevation could not be had.
+    #[error(transparent)]
+    Terrain(#[from] TerrainError),
+    /// The sun is not known that far from the present.
+    #[error(transparent)]
+    Time(#[from] TimeOutOfRange),
+    /// The source has no ground at a place.
+    #[error("{name} has no elevation at longitude {}, latitude {}; choose a place within it, or another source", at.lon, at.lat)]
+    NoGround {
+        /// The source's name.
+        name: String,
+        /// The place.
+        at: LonLat,
+    },
+    /// The height above the ground is out of range.
+    #[error("a height of {0} m above the ground is out of range: give 0 to 10,000")]
+    Height(f64),
+    /// The work needs more tiles than [`Options::max_tiles`].
+    #[error("these places need more than {limit} elevation tiles at zoom {zoom}")]
+    TooManyTiles {
+        /// The limit.
+        limit: usize,
+        /// The terrain zoom that was tried.
+        zoom: u8,
+    },
+    /// A period, a size or a pace is out of range.
+    #[error("{0}")]
+    OutOfRange(String),
+}

@@ -1,0 +1,75 @@
+//! Shade and hours of sun for every pixel of an image: the shadow ceiling, on the CPU.
+
+mod block;
+mod ceiling;
+mod mosaic;
+mod pixels;
+mod schedule;
+
+pub use block::{BlockShader, BlockTerrain};
+use jiff::Timestamp;
+pub use schedule::{MAX_INSTANTS, Schedule};
+
+use super::SightError;
+pub use crate::sweep::Grid;
+use crate::{platform::offload, sun::Sun, terrain::Terrain};
+
+/// The most pixels that are held in memory at once. The `shadecast` program writes larger images piece by piece.
+const MAX_PIXELS: u64 = 1 << 26;
+
+/// 1 where the centre of the sun shows, 0 where it does not and NaN on unknown ground, row by row from the north.
+///
+/// `zoom` is the terrain zoom; [`Grid::zoom`] gives the one that matches the pixels. `progress` hears the share done.
+pub async fn shade_raster(
+    terrain: &Terrain,
+    grid: Grid,
+    zoom: u8,
+    time: Timestamp,
+    progress: impl FnMut(f64),
+) -> Result<Vec<f32>, SightError> {
+    accumulate(terrain, grid, zoom, &[(Sun::at(time)?, 1.0)], progress).await
+}
+
+/// Hours of direct sun, or NaN on unknown ground. Otherwise as [`shade_raster`].
+pub async fn hours_raster(
+    terrain: &Terrain,
+    grid: Grid,
+    zoom: u8,
+    schedule: &Schedule,
+    progress: impl FnMut(f64),
+) -> Result<Vec<f32>, SightError> {
+    accumulate(terrain, grid, zoom, schedule.suns(), progress).await
+}
+
+async fn accumulate(
+    terrain: &Terrain,
+    grid: Grid,
+    zoom: u8,
+    suns: &[(Sun, f64)],
+    mut progress: impl FnMut(f64),
+) -> Result<Vec<f32>, SightError> {
+    let count = grid.size.as_u64vec2().element_product();
+    if !(1..=MAX_PIXELS).contains(&count) {
+        return Err(SightError::OutOfRange("a raster must have from 1 to 8,192 x 8,192 pixels".into()));
+    }
+    let (mut values, mut done) = (vec![f32::NAN; count as usize], 0.0);
+    for block in grid.blocks(zoom, terrain.coverage().max_zoom) {
+        let ground = BlockTerrain::load(terrain, block.clone()).await?;
+        let (mut shader, ground) = offload(move || (BlockShader::new(&ground), ground)).await;
+        for &(sun, hours) in suns {
+            shader = offload(move || {
+                shader.add_hours(sun, hours);
+                shader
+            })
+            .await;
+            done += f64::from(block.pixels.size.element_product()) / (count as f64 * suns.len() as f64);
+            progress(done.min(1.0));
+        }
+        let mut hours = shader.take_hours();
+        ground.apply_cover(&mut hours);
+        for (y, row) in (block.offset.y..).zip(hours.chunks(block.pixels.size.x as usize)) {
+            values[(y * grid.size.x + block.offset.x) as usize..][..row.len()].copy_from_slice(row);
+        }
+    }
+    Ok(values)
+}

@@ -1,0 +1,149 @@
+//! A place's answers in the forms that people and other programs read.
+
+use std::fmt::Write;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Place, SightError, Span, flat_spans};
+
+/// A file that holds a skyline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HorizonFormat {
+    /// `azimuth_deg,altitude_deg`, clockwise from north.
+    Csv,
+    /// What PVGIS imports: one height a line, at equal steps clockwise from north, none below 0°.
+    Pvgis,
+    /// What PVsyst imports: azimuth and height. Azimuth 0 faces the equator and west is positive.
+    Pvsyst,
+}
+
+/// A place and its sun on some days. Serialised, it is the JSON of `shadecast point`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names carry their units")]
+pub struct PlaceReport {
+    pub lon: f64,
+    pub lat: f64,
+    pub elevation_m: f64,
+    pub height_m: f64,
+    pub terrain_zoom: u8,
+    pub timezone: String,
+    /// On all the days together.
+    pub sun_hours: f64,
+    /// Of all the days, in order.
+    pub intervals: Vec<Interval>,
+    pub days: Vec<DayReport>,
+    /// At each whole degree of azimuth, clockwise from north.
+    pub horizon_deg: Vec<f64>,
+}
+
+/// One day of a [`PlaceReport`]. Times are ISO 8601 with the place's offset.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DayReport {
+    /// The day.
+    pub date: String,
+    /// Hours of direct sun.
+    pub sun_hours: f64,
+    /// When there is direct sun.
+    pub intervals: Vec<Interval>,
+    /// Over a flat horizon, if the sun rises that day.
+    pub sunrise: Option<String>,
+    /// Over a flat horizon, if the sun sets that day.
+    pub sunset: Option<String>,
+    /// Hours in which the sun is up over a flat horizon.
+    pub daylight_hours: f64,
+}
+
+/// A span in clock time.
+#[derive(Clone, Debug, Serialize)]
+pub struct Interval {
+    /// When it begins.
+    pub start: String,
+    /// When it ends.
+    pub end: String,
+}
+
+fn rounded(value: f64, decimals: i32) -> f64 {
+    // Adding zero turns -0 into 0.
+    (value * 10f64.powi(decimals)).round() / 10f64.powi(decimals) + 0.0
+}
+
+impl Place {
+    /// The report for `days`. `clock` writes an instant in ISO 8601 as it is in `timezone`.
+    pub fn report(
+        &self,
+        days: &[Span],
+        timezone: &str,
+        clock: impl Fn(Timestamp) -> String,
+    ) -> Result<PlaceReport, SightError> {
+        let hours = |spans: &[Span]| rounded(spans.iter().map(|span| span.hours()).sum(), 3);
+        let report = |&day: &Span| {
+            let (sun, flat) = (self.intervals(day)?, flat_spans(self.position(), day)?);
+            Ok(DayReport {
+                date: clock(day.start).chars().take(10).collect(),
+                sun_hours: hours(&sun),
+                intervals: sun.iter().map(|span| Interval { start: clock(span.start), end: clock(span.end) }).collect(),
+                sunrise: flat.iter().map(|span| span.start).find(|&start| start > day.start).map(&clock),
+                sunset: flat.iter().map(|span| span.end).rfind(|&end| end < day.end).map(&clock),
+                daylight_hours: hours(&flat),
+            })
+        };
+        let days = days.iter().map(report).collect::<Result<Vec<_>, SightError>>()?;
+        Ok(PlaceReport {
+            lon: self.position().lon,
+            lat: self.position().lat,
+            elevation_m: rounded(self.elevation(), 2),
+            height_m: self.height(),
+            terrain_zoom: self.zoom(),
+            timezone: timezone.into(),
+            sun_hours: rounded(days.iter().map(|day| day.sun_hours).sum(), 3),
+            intervals: days.iter().flat_map(|day| day.intervals.clone()).collect(),
+            days,
+            horizon_deg: self.horizon().iter().map(|altitude| rounded(altitude.0, 3)).collect(),
+        })
+    }
+
+    /// The skyline as the text of a file.
+    pub fn horizon_file(&self, format: HorizonFormat) -> String {
+        let (horizon, at) = (self.horizon(), self.position());
+        let altitude = |azimuth: i32| rounded(horizon[azimuth.rem_euclid(360) as usize].0, 2);
+        let (header, lines): (_, Vec<_>) = match format {
+            HorizonFormat::Csv => (
+                "azimuth_deg,altitude_deg\n".into(),
+                (0..360).map(|azimuth| format!("{azimuth},{}\n", altitude(azimuth))).collect(),
+            ),
+            HorizonFormat::Pvgis => {
+                (String::new(), (0..360).map(|azimuth| format!("{}\n", altitude(azimuth).max(0.0))).collect())
+            }
+            HorizonFormat::Pvsyst => {
+                let (facing, compass): (_, fn(i32) -> i32) =
+                    if at.lat >= 0.0 { ("south", |azimuth| 180 + azimuth) } else { ("north", |azimuth| -azimuth) };
+                let header = format!(
+                    "Latitude {:.5}, Longitude {:.5}\nAzimuth (zero is {facing}, west is positive);Height\n",
+                    at.lat, at.lon
+                );
+                let line = |azimuth| format!("{azimuth};{}\n", altitude(compass(azimuth)).max(0.0));
+                (header, (-180..180).map(line).collect())
+            }
+        };
+        header + &lines.concat()
+    }
+}
+
+impl PlaceReport {
+    /// One row for each interval of sun, and one for each day without any.
+    pub fn to_csv(&self) -> String {
+        let mut text = String::from("date,sunrise,sunset,sun_hours,start,end\n");
+        for day in &self.days {
+            let [sunrise, sunset] = [&day.sunrise, &day.sunset].map(|time| time.as_deref().unwrap_or_default());
+            let ends = day.intervals.iter().map(|interval| (interval.start.as_str(), interval.end.as_str()));
+            for (start, end) in ends.chain(day.intervals.is_empty().then_some(("", ""))) {
+                let _ = writeln!(text, "{},{sunrise},{sunset},{},{start},{end}", day.date, day.sun_hours);
+            }
+        }
+        text
+    }
+}

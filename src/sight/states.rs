@@ -1,0 +1,206 @@
+//! Sun or shade for many places, each at its own instant.
+
+use std::{collections::HashSet, sync::Arc};
+
+use glam::DVec2;
+
+use super::{
+    Options, SightError, parallel,
+    ray::{Ray, Surroundings, clears_after},
+};
+use crate::{
+    geo::{Area, LonLat, TileId, TileRange, sea_horizon_slope, texels_at},
+    platform::offload,
+    sun::Sun,
+    sweep::Patch,
+    terrain::Terrain,
+};
+
+/// Whether the centre of the sun's disc can be seen from a place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u8)]
+pub enum SunState {
+    /// It cannot, by day or by night.
+    Shade = 0,
+    /// It can.
+    Sun = 1,
+    /// The source has no ground there.
+    #[default]
+    Unknown = 2,
+}
+
+impl SunState {
+    /// `None` for [`SunState::Unknown`].
+    pub fn in_sun(self) -> Option<bool> {
+        (self != Self::Unknown).then_some(self == Self::Sun)
+    }
+}
+
+/// No ground is higher, in metres.
+const HIGHEST_GROUND: f64 = 9_000.0;
+
+/// Places that are answered in one go, between which a page gets its thread back.
+const BATCH: usize = if cfg!(target_arch = "wasm32") { 512 } else { 16_384 };
+
+/// The state of `count` places anywhere on earth. `sighting` gives the place and the sun for an index, and
+/// `progress` hears how many are done. A place that is off the map is unknown.
+pub async fn sun_states(
+    terrain: &Terrain,
+    count: usize,
+    sighting: impl Fn(usize) -> (LonLat, Sun),
+    options: &Options,
+    mut progress: impl FnMut(usize),
+) -> Result<Vec<SunState>, SightError> {
+    options.check()?;
+    if let Some(limit) = options.max_tiles
+        && tiles_needed(terrain, count, &sighting, options).await > limit
+    {
+        return Err(SightError::TooManyTiles { limit, zoom: options.zoom_over(terrain) });
+    }
+    let mut states = vec![SunState::Unknown; count];
+    let groups = Groups::new(terrain, count, |index| sighting(index).0, options).await;
+    let mut done = count - groups.members.len();
+    for (patch, members) in groups.iter() {
+        let ids = sunward_tiles(patch, members, &sighting).await;
+        let around = Arc::new(Surroundings::new(patch, &terrain.tiles(ids).await?));
+        for batch in members.chunks(BATCH) {
+            let sightings: Vec<_> = batch.iter().map(|&(_, index)| sighting(index as usize)).collect();
+            let (around, height) = (around.clone(), options.height);
+            let state = move |(place, sun): (LonLat, Sun)| {
+                let position = patch.area.nearest_copy(place.to_mercator());
+                let eye = around.ground(position)? + height;
+                Some(around.sees(position, place, eye, sun.position(place, eye)))
+            };
+            let lit = offload(move || parallel::collect(sightings.len(), |index| state(sightings[index]))).await;
+            for (&(_, index), lit) in batch.iter().zip(lit) {
+                states[index as usize] =
+                    lit.map_or(SunState::Unknown, |lit| if lit { SunState::Sun } else { SunState::Shade });
+            }
+            done += batch.len();
+            progress(done);
+        }
+    }
+    Ok(states)
+}
+
+/// How many tiles [`sun_states`] would read. Counting stops soon after [`Options::max_tiles`].
+pub async fn tiles_needed(
+    terrain: &Terrain,
+    count: usize,
+    sighting: impl Fn(usize) -> (LonLat, Sun),
+    options: &Options,
+) -> usize {
+    let mut needed = HashSet::new();
+    for (patch, members) in Groups::new(terrain, count, |index| sighting(index).0, options).await.iter() {
+        needed.extend(sunward_tiles(patch, members, &sighting).await.into_iter().filter(|&id| terrain.covers(id)));
+        if options.max_tiles.is_some_and(|limit| needed.len() > limit) {
+            break;
+        }
+    }
+    needed.len()
+}
+
+/// The height of the ground at each place, or NaN.
+pub(super) async fn elevations(
+    terrain: &Terrain,
+    places: &[LonLat],
+    options: &Options,
+) -> Result<Vec<f64>, SightError> {
+    let mut heights = vec![f64::NAN; places.len()];
+    for (patch, members) in Groups::new(terrain, places.len(), |index| places[index], options).await.iter() {
+        let position = |index: u32| patch.area.nearest_copy(places[index as usize].to_mercator());
+        let mut extent = Extent::EMPTY;
+        members.iter().for_each(|&(_, index)| extent.add(position(index).0));
+        let around = Surroundings::new(patch, &terrain.tiles(extent.tiles(patch.zoom)).await?);
+        for &(_, index) in members {
+            heights[index as usize] = around.ground(position(index)).unwrap_or(f64::NAN);
+        }
+    }
+    Ok(heights)
+}
+
+/// The places within a terrain, by tile. Tiles follow a Z curve, so that neighbours find their surroundings cached.
+struct Groups {
+    /// The tile's place on the curve, and the place's index.
+    members: Vec<(u64, u32)>,
+    zoom: u8,
+    detail_zoom: u8,
+}
+
+impl Groups {
+    async fn new(terrain: &Terrain, count: usize, place: impl Fn(usize) -> LonLat, options: &Options) -> Self {
+        let zoom = options.zoom_over(terrain);
+        let spread = |value: u32| (0..zoom).fold(0, |bits, bit| bits | u64::from(value >> bit & 1) << (2 * bit));
+        let mut members = Vec::new();
+        for index in 0..count {
+            let LonLat { lon, lat } = place(index);
+            let id = LonLat::new(lon, lat).map(|place| TileId::containing(place.to_mercator(), zoom));
+            members.extend(id.ok().filter(|&id| terrain.covers(id)).map(|id| (spread(id.x) | spread(id.y) << 1, index as u32)));
+            breathe(index).await;
+        }
+        let members = offload(move || {
+            members.sort_unstable();
+            members
+        });
+        Self { members: members.await, zoom, detail_zoom: terrain.coverage().max_zoom }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (Patch, &[(u64, u32)])> {
+        let gather = |bits: u64| (0..self.zoom).fold(0, |value, bit| value | ((bits >> (2 * bit) & 1) as u32) << bit);
+        self.members.chunk_by(|a, b| a.0 == b.0).map(move |members| {
+            let id = TileId { z: self.zoom, x: gather(members[0].0), y: gather(members[0].0 >> 1) };
+            (Patch::new(id.area(), self.zoom, self.detail_zoom), members)
+        })
+    }
+}
+
+/// Hands a page's thread back now and then in a long loop.
+async fn breathe(index: usize) {
+    if cfg!(target_arch = "wasm32") && index % 32_768 == 32_767 {
+        crate::platform::sleep(std::time::Duration::ZERO).await;
+    }
+}
+
+/// The tiles that the places of one group stand on, or that could stand between them and their suns.
+async fn sunward_tiles(
+    patch: Patch,
+    members: &[(u64, u32)],
+    sighting: &impl Fn(usize) -> (LonLat, Sun),
+) -> Vec<TileId> {
+    let rings = patch.rings();
+    let mut extents = vec![Extent::EMPTY; rings.len()];
+    for (count, &(_, index)) in members.iter().enumerate() {
+        let (place, sun) = sighting(index as usize);
+        let (position, seen) = (patch.area.nearest_copy(place.to_mercator()), sun.true_position(place));
+        extents[0].add(position.0);
+        // Refraction lifts the sun by less than a degree.
+        if (seen.altitude.0 + 1.0).to_radians() > sea_horizon_slope(2.0 * HIGHEST_GROUND) {
+            let ray = Ray::new(position, place, seen.azimuth);
+            let reach = clears_after(HIGHEST_GROUND + 500.0, seen.altitude.radians().tan());
+            let stretches = ray.stretches(&patch, &rings).take_while(|&(from, _)| from < reach);
+            for (extent, (from, to)) in extents.iter_mut().zip(stretches) {
+                [from, (from + to.min(reach)) / 2.0, to.min(reach)].into_iter().for_each(|at| extent.add(ray.at(at)));
+            }
+        }
+        breathe(count).await;
+    }
+    extents.iter().zip(rings).flat_map(|(extent, ring)| extent.tiles(ring.tiles.zoom)).collect()
+}
+
+/// The upright rectangle around some Mercator positions.
+#[derive(Clone, Copy)]
+struct Extent(DVec2, DVec2);
+
+impl Extent {
+    const EMPTY: Self = Self(DVec2::INFINITY, DVec2::NEG_INFINITY);
+
+    fn add(&mut self, position: DVec2) {
+        *self = Self(self.0.min(position), self.1.max(position));
+    }
+
+    /// The tiles that interpolation within it reads.
+    fn tiles(self, zoom: u8) -> impl Iterator<Item = TileId> {
+        let area = (self.0.x <= self.1.x).then(|| Area::between(self.0, self.1).grown(2.0 / texels_at(zoom)));
+        area.into_iter().flat_map(move |area| TileRange::covering(area, zoom).ids())
+    }
+}
