@@ -1,6 +1,9 @@
 //! Terrain shadows, sun hours and skylines for any place and moment.
 
+#[cfg(feature = "files")]
+pub mod formats;
 pub mod geo;
+mod parallel;
 mod platform;
 pub mod sight;
 pub mod sun;

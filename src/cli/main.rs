@@ -1,15 +1,29 @@
 //! The `shadecast` program.
 
+mod animate;
+mod area;
 mod args;
+mod backend;
+mod caption;
+mod clock;
+mod hours;
+mod image;
+mod markers;
+mod output;
+mod picture;
+mod point;
+mod route;
 mod serve;
+mod shade;
 
-use std::process::ExitCode;
+use std::{io::ErrorKind, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use shadecast::{geo::GeoError, sight::SightError, sun::TimeOutOfRange};
 
 /// Where terrain shadows fall, anywhere, at any moment.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = "Try: shadecast shade --dem sample --time 2026-12-21T16:00 -o shade.png")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -19,17 +33,60 @@ struct Cli {
 enum Command {
     /// Serve the web app, with a disk cache of elevation tiles
     Serve(serve::Args),
+    /// Draw the shadows at one moment, as a picture, a mask or a GeoTIFF
+    Shade(shade::Args),
+    /// Map the hours of direct sun in a day or a longer period
+    Hours(hours::Args),
+    /// Film the shadows through a day or a period, as a GIF or a folder of frames
+    Animate(animate::Args),
+    /// Tell when one place has sun, with its skyline and the energy on a panel
+    Point(point::Args),
+    /// Add `in_sun` to every row of a CSV, GeoJSON or GPX file of points
+    Markers(markers::Args),
+    /// Tell where a GPX track is in the sun at the time that each point is reached
+    Route(route::Args),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Arguments that cannot work, whatever the data. The program then exits with 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+fn usage(message: impl ToString) -> anyhow::Error {
+    Usage(message.to_string()).into()
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Serve(args) => serve::run(args),
+        Command::Shade(args) => shade::run(args),
+        Command::Hours(args) => hours::run(args),
+        Command::Animate(args) => animate::run(args),
+        Command::Point(args) => point::run(args),
+        Command::Markers(args) => markers::run(args),
+        Command::Route(args) => route::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "shadecast", &mut script);
+            output::print(&String::from_utf8_lossy(&script))
+        }
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads the output, `head` perhaps, has had enough.
+        Err(error) if error.downcast_ref().map(std::io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+            let out_of_range = matches!(
+                error.downcast_ref(),
+                Some(SightError::Time(_) | SightError::Height(_) | SightError::OutOfRange(_))
+            );
+            let misused = out_of_range || error.is::<Usage>() || error.is::<GeoError>() || error.is::<TimeOutOfRange>();
+            ExitCode::from(if misused { 2 } else { 1 })
         }
     }
 }

@@ -9,7 +9,6 @@
 //!
 //! No answer depends on a view, and each fails rather than guess when a tile cannot be had.
 
-mod parallel;
 mod place;
 mod raster;
 mod ray;

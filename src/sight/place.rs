@@ -4,12 +4,13 @@ use jiff::{Timestamp, civil::Date, tz::Offset};
 use serde::Serialize;
 
 use super::{
-    Options, SightError, Span, parallel,
+    Options, SightError, Span,
     ray::{Ray, Surroundings},
     spans,
 };
 use crate::{
     geo::{Area, Degrees, LonLat},
+    parallel,
     platform::offload,
     sun::{Panel, Sun, SunPath, SunPosition, TimeOutOfRange},
     sweep::Patch,

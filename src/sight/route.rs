@@ -148,9 +148,11 @@ impl Route {
         }
         let (Some(first), Some(last)) = (starts.iter().min(), starts.iter().max()) else { return Ok(Vec::new()) };
         let elapsed = self.times(Timing { start: Timestamp::UNIX_EPOCH, pace })?;
-        let path = SunPath::new(first.as_millisecond() as f64, last.as_millisecond() as f64 + elapsed[elapsed.len() - 1])?;
+        let path =
+            SunPath::new(first.as_millisecond() as f64, last.as_millisecond() as f64 + elapsed[elapsed.len() - 1])?;
         let middle = |column: usize| (column as f64 + 0.5) / columns as f64 * self.length();
-        let picked: Vec<_> = (0..columns).map(|column| self.distances.partition_point(|&at| at < middle(column))).collect();
+        let picked: Vec<_> =
+            (0..columns).map(|column| self.distances.partition_point(|&at| at < middle(column))).collect();
         let sighting = |cell: usize| {
             let point = picked[cell % columns];
             (self.points[point], path.at(starts[cell / columns].as_millisecond() as f64 + elapsed[point]))

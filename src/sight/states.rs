@@ -5,11 +5,12 @@ use std::{collections::HashSet, sync::Arc};
 use glam::DVec2;
 
 use super::{
-    Options, SightError, parallel,
+    Options, SightError,
     ray::{Ray, Surroundings, clears_after},
 };
 use crate::{
     geo::{Area, LonLat, TileId, TileRange, sea_horizon_slope, texels_at},
+    parallel,
     platform::offload,
     sun::Sun,
     sweep::Patch,
@@ -135,7 +136,9 @@ impl Groups {
         for index in 0..count {
             let LonLat { lon, lat } = place(index);
             let id = LonLat::new(lon, lat).map(|place| TileId::containing(place.to_mercator(), zoom));
-            members.extend(id.ok().filter(|&id| terrain.covers(id)).map(|id| (spread(id.x) | spread(id.y) << 1, index as u32)));
+            members.extend(
+                id.ok().filter(|&id| terrain.covers(id)).map(|id| (spread(id.x) | spread(id.y) << 1, index as u32)),
+            );
             breathe(index).await;
         }
         let members = offload(move || {

@@ -52,9 +52,11 @@ impl Panel {
         }
         // Spencer's (1971) series for the earth's distance from the sun.
         let (sin, cos) = (TAU * (day - 1.0) / 365.0).sin_cos();
-        let nearness = 1.00011 + 0.034221 * cos + 0.00128 * sin + 0.000719 * (cos * cos - sin * sin) + 0.000154 * sin * cos;
+        let nearness =
+            1.00011 + 0.034221 * cos + 0.00128 * sin + 0.000719 * (cos * cos - sin * sin) + 0.000154 * sin * cos;
         let outside = SOLAR_CONSTANT * nearness;
-        let air_mass = pressure_ratio(height) / pressure_ratio(0.0) / (up + 0.50572 * (altitude + 6.07995).powf(-1.6364));
+        let air_mass =
+            pressure_ratio(height) / pressure_ratio(0.0) / (up + 0.50572 * (altitude + 6.07995).powf(-1.6364));
 
         let (fh1, fh2) = ((-height / 8000.0).exp(), (-height / 1250.0).exp());
         let (cg1, cg2) = (5.09e-5 * height + 0.868, 3.92e-5 * height + 0.0387);

@@ -11,10 +11,8 @@ use super::{
 };
 use crate::{
     geo::{Degrees, Mercator, TileId, sea_horizon_slope},
-    sight::{
-        parallel,
-        ray::{Ray, Surroundings},
-    },
+    parallel,
+    sight::ray::{Ray, Surroundings},
     sun::{DISC_RADIUS, Sun},
     sweep::{Block, Relief, Ring, Sweep},
     terrain::{Terrain, TerrainError, Tile},
@@ -76,7 +74,8 @@ impl BlockShader {
                 .collect(),
         };
         let mosaics: Vec<_> = rings.iter().map(|ring| Mosaic::new(&patch, ring.tiles, tiles)).collect();
-        let offset = |x, y| ((block.pixels.centre(UVec2::new(x, y)).0 - patch.area.centre.0) * patch.texels()).as_vec2();
+        let offset =
+            |x, y| ((block.pixels.centre(UVec2::new(x, y)).0 - patch.area.centre.0) * patch.texels()).as_vec2();
         let east: Vec<_> =
             (0..size.x).step_by(LANES).map(|x| lanes(|lane| offset((x + lane as u32).min(size.x - 1), 0).x)).collect();
         let south: Vec<_> = (0..size.y).map(|y| offset(0, y).y).collect();
@@ -125,11 +124,14 @@ impl BlockShader {
             let place = block.pixels.centre(UVec2::new(0, y as u32)).to_lon_lat();
             let run = (2.0 * span * place.metres_per_unit().x / block.patch.texels()) as f32;
             let gradients = east.iter().flat_map(|east| {
-                let at = |dx: f64, dy: f64| mosaics[0].sample(&east.map(|x| x + dx as f32), &[south[y] + dy as f32; LANES]);
+                let at =
+                    |dx: f64, dy: f64| mosaics[0].sample(&east.map(|x| x + dx as f32), &[south[y] + dy as f32; LANES]);
                 let pairs = [(at(-span, 0.0), at(span, 0.0)), (at(0.0, -span), at(0.0, span))];
-                lanes(|lane| pairs.map(|(from, to)| (from[lane], to[lane])).map(|(from, to)| {
-                    if Tile::is_ground(from) && Tile::is_ground(to) { (to - from) / run } else { 0.0 }
-                }))
+                lanes(|lane| {
+                    pairs.map(|(from, to)| (from[lane], to[lane])).map(|(from, to)| {
+                        if Tile::is_ground(from) && Tile::is_ground(to) { (to - from) / run } else { 0.0 }
+                    })
+                })
             });
             gradients.take(block.pixels.size.x as usize).collect::<Vec<_>>()
         });
@@ -185,7 +187,8 @@ impl Scene {
         let (place, eye) = (position.to_lon_lat(), f64::from(height));
         let seen = sun.position(place, eye);
         let altitude = seen.altitude.radians();
-        let [lower, upper] = [-1.0, 1.0].map(|side| (altitude + side * (spread.radians() + 1e-6)).clamp(-1.57, 1.57).tan());
+        let [lower, upper] =
+            [-1.0, 1.0].map(|side| (altitude + side * (spread.radians() + 1e-6)).clamp(-1.57, 1.57).tan());
         if !Tile::is_ground(height) || upper < sea_horizon_slope(eye) {
             return -PI;
         }

@@ -8,7 +8,7 @@ use multiversion::multiversion;
 use super::mosaic::{LANES, Lanes, Mosaic, lanes, mix};
 use crate::{
     geo::OPTICAL_RADIUS,
-    sight::parallel,
+    parallel,
     sweep::{Leg, Sweep},
     terrain::Tile,
 };

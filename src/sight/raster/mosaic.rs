@@ -6,7 +6,7 @@ use glam::{DVec2, Vec2};
 
 use crate::{
     geo::{TILE_SIZE, TileId, TileRange, texels_at},
-    sight::parallel,
+    parallel,
     sweep::Patch,
     terrain::Tile,
 };
@@ -87,7 +87,9 @@ impl Mosaic {
             index[lane] = y * self.width as u32 + x;
         }
         let pairs = |heights: &[f32]| {
-            lanes(|lane| heights.get(index[lane] as usize..).and_then(<[f32]>::first_chunk).copied().unwrap_or([0.0; 2]))
+            lanes(|lane| {
+                heights.get(index[lane] as usize..).and_then(<[f32]>::first_chunk).copied().unwrap_or([0.0; 2])
+            })
         };
         let (above, below) = (pairs(&self.heights), pairs(&self.heights[self.width..]));
         lanes(|lane| {

@@ -28,7 +28,8 @@ impl Schedule {
         });
         let count = (minutes / step).ceil();
         if !(step > 0.0 && (1.0..=MAX_INSTANTS as f64).contains(&count)) {
-            let reason = format!("the period must hold 1 to {MAX_INSTANTS} steps, but steps of {step} minutes give {count}");
+            let reason =
+                format!("the period must hold 1 to {MAX_INSTANTS} steps, but steps of {step} minutes give {count}");
             return Err(SightError::OutOfRange(reason));
         }
         let path = SunPath::new(start as f64, end as f64)?;

@@ -1,0 +1,165 @@
+//! `shadecast animate`.
+
+use std::{fs, io::Write, path::PathBuf};
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+use rayon::prelude::*;
+use shadecast::{
+    geo::Degrees,
+    sight::{Span, spans_above},
+    sun::Sun,
+};
+
+use crate::{
+    backend::{Backend, Ground},
+    caption::Caption,
+    clock::{Clock, Period, ZoneChoice},
+    image::{Image, ImageArgs, count_unknown, write_png},
+    output::{self, Output},
+    picture, usage,
+};
+
+/// Every block of a film stays in memory, so frames are limited to 4K and to so many blocks.
+const MAX_PIXELS: u64 = 4096 * 2304;
+const MAX_BLOCKS: usize = 48;
+
+/// Frames that are compressed at the same time.
+const BATCH: usize = 4;
+
+/// A day's film runs while the sun is above this: from a little before the summits catch it.
+const FIRST_LIGHT: Degrees = Degrees(-4.0);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    period: Period,
+    /// The number of frames. With --date they run from first to last light
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(2..=10_000))]
+    frames: u32,
+    /// A GIF's frames a second
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=50))]
+    fps: u32,
+    /// A .gif, or a new folder for 0001.png, 0002.png and so on
+    #[arg(short, long, value_name = "FILE|DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    zone: ZoneChoice,
+    #[command(flatten)]
+    image: ImageArgs,
+}
+
+struct Film<'a> {
+    image: &'a Image,
+    clock: Clock,
+    backend: Backend,
+    /// Each block with its gradients.
+    blocks: Vec<(Ground, Vec<[f32; 2]>)>,
+    captioned: bool,
+    unknown: u64,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let is_gif = args.output.extension().is_some() && !args.output.is_dir();
+    if is_gif {
+        let remedy = "; for video, write frames to a folder and give them to ffmpeg";
+        output::format_of(&args.output, &[("gif", ())]).map_err(|error| usage(format!("{error}{remedy}")))?;
+    } else if fs::read_dir(&args.output).map_or(args.output.exists(), |mut entries| entries.next().is_some()) {
+        bail!("{} is in use; name a new or empty folder", args.output.display());
+    }
+    let image = Image::open(&args.image)?;
+    if image.pixels() > MAX_PIXELS || image.blocks().nth(MAX_BLOCKS).is_some() {
+        return Err(usage("a film may be 4096 x 2304 pixels at most, at a --zoom close to that of its pixels"));
+    }
+    let clock = args.zone.at(image.centre())?;
+    let mut period = args.period.span(&clock)?;
+    if args.period.is_one_day()
+        && let [light] = spans_above(image.centre(), period, FIRST_LIGHT)?[..]
+    {
+        period = light;
+    }
+    let Span { start, end } = period;
+    let step = end.duration_since(start) / (args.frames as i32 - 1);
+    let times: Vec<_> = (0..args.frames as i32).map(|frame| start + step * frame).collect();
+
+    let load = |block| image.load(block).map(|mut ground| (ground.shader().gradients(), ground));
+    let blocks = image.blocks().map(|block| load(block).map(|(gradients, ground)| (ground, gradients)));
+    let (blocks, backend) = (blocks.collect::<Result<_>>()?, Backend::new(args.image.backend)?);
+    let mut film = Film { image: &image, clock, backend, blocks, captioned: !args.image.no_caption, unknown: 0 };
+    if is_gif { film.write_gif(&args, &times) } else { film.write_folder(&args, &times) }?;
+    image.report(&args.output, &film.backend, film.unknown);
+    Ok(())
+}
+
+impl Film<'_> {
+    fn frame(&mut self, time: Timestamp) -> Result<Vec<[u8; 4]>> {
+        let (sun, mut pixels) = (Sun::at(time)?, vec![[0; 4]; self.image.pixels() as usize]);
+        self.unknown = 0;
+        for (ground, gradients) in &mut self.blocks {
+            let light = self.backend.sunlight(ground, sun, true)?;
+            self.unknown += count_unknown(&light);
+            let block = &ground.terrain.block;
+            self.image.place(&mut pixels, 0, block, &picture::shaded_relief(block.pixels, sun, &light, gradients));
+        }
+        if self.captioned {
+            let title = self.clock.show(time, "%Y-%m-%d %H:%M %Z");
+            Caption::new(self.image.grid.size, &title, None, &self.image.credit()).draw(&mut pixels, 0);
+        }
+        Ok(pixels)
+    }
+
+    /// Calls `write` with the number, from 0, and the encoded form of each frame in turn.
+    fn each<T: Send>(
+        &mut self,
+        times: &[Timestamp],
+        encode: impl Fn(&mut [u8]) -> T + Sync,
+        mut write: impl FnMut(usize, T) -> Result<()>,
+    ) -> Result<()> {
+        let bar = output::progress("Filming", times.len() as u64);
+        for (batch, times) in times.chunks(BATCH).enumerate() {
+            let mut frames = times.iter().map(|&time| self.frame(time)).collect::<Result<Vec<_>>>()?;
+            let encoded: Vec<_> = frames.par_iter_mut().map(|pixels| encode(pixels.as_flattened_mut())).collect();
+            (batch * BATCH..).zip(encoded).try_for_each(|(number, frame)| write(number, frame))?;
+            bar.inc(times.len() as u64);
+        }
+        Ok(())
+    }
+
+    fn write_gif(&mut self, args: &Args, times: &[Timestamp]) -> Result<()> {
+        let (output, size) = (Output::create(&args.output)?, self.image.grid.size.as_u16vec2());
+        let mut encoder = gif::Encoder::new(output.writer(), size.x, size.y, &[])?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+        let encode = |pixels: &mut [u8]| {
+            let mut frame = gif::Frame::from_rgba_speed(size.x, size.y, pixels, 20);
+            frame.make_lzw_pre_encoded();
+            frame
+        };
+        // Delays are whole hundredths of a second, so they vary to keep the rate.
+        let begins = |number: usize| (number * 100 / args.fps as usize) as u32;
+        self.each(times, encode, |number, mut frame| {
+            frame.delay = (begins(number + 1) - begins(number)) as u16;
+            encoder.write_lzw_pre_encoded_frame(&frame).context("cannot write the film")
+        })?;
+        encoder.into_inner()?.flush().context("cannot write the film")?;
+        output.commit()
+    }
+
+    fn write_folder(&mut self, args: &Args, times: &[Timestamp]) -> Result<()> {
+        let failed = || format!("cannot write {}", args.output.display());
+        let draft = tempfile::Builder::new().prefix(".shadecast-").tempdir_in(output::folder_of(&args.output));
+        let (draft, image) = (draft.with_context(failed)?, self.image);
+        let frames = draft.path().join("frames");
+        fs::create_dir(&frames).with_context(failed)?;
+        let encode = |pixels: &mut [u8]| {
+            let mut bytes = Vec::new();
+            write_png(image.png(&mut bytes, "Sun and shade")?, |stream| Ok(stream.write_all(pixels)?))?;
+            anyhow::Ok(bytes)
+        };
+        self.each(times, encode, |number, bytes| {
+            fs::write(frames.join(format!("{:04}.png", number + 1)), bytes?).with_context(failed)
+        })?;
+        // Windows does not rename onto an empty folder.
+        let _ = fs::remove_dir(&args.output);
+        fs::rename(frames, &args.output).with_context(failed)
+    }
+}

@@ -1,0 +1,100 @@
+//! The ground that an image shows.
+
+use anyhow::Result;
+use glam::{DVec2, UVec2};
+use shadecast::{
+    geo::{Area, Bounds, LonLat},
+    sight::Grid,
+    sweep::Patch,
+    terrain::Terrain,
+};
+
+use crate::{args, usage};
+
+/// The most pixels along either side.
+const MAX_SIDE: u32 = 32_768;
+
+/// How many zooms finer than the pixels the terrain may be. Each quadruples the work.
+const MAX_EXTRA_ZOOM: u8 = 4;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Area (by default, all of a source that has bounds)")]
+pub struct AreaArgs {
+    /// The outer edges of the image in degrees
+    #[arg(long, value_name = "W,S,E,N", value_parser = parse_bounds, allow_hyphen_values = true, conflicts_with = "at")]
+    bounds: Option<Bounds>,
+    /// The middle of the image
+    #[arg(long, value_name = "LON,LAT", value_parser = args::parse_place, allow_hyphen_values = true)]
+    at: Option<LonLat>,
+    /// With --at, the width of the image on the ground [default: 20]
+    #[arg(long, value_name = "KM", requires = "at", conflicts_with = "bounds")]
+    span: Option<f64>,
+    /// The size in pixels, or only the width; 32768 a side at most [default: 1280 on the longer side]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<(u32, Option<u32>)>,
+    /// The terrain zoom [default: the one that matches the pixels]
+    #[arg(long, value_parser = clap::value_parser!(u8).range(0..=22))]
+    zoom: Option<u8>,
+}
+
+fn parse_bounds(text: &str) -> Result<Bounds, String> {
+    let [west, south, east, north] =
+        args::numbers(text, "west,south,east,north in degrees, such as 11.2,47.2,11.6,47.4")?;
+    if west.abs().max(east.abs()) > 720.0 || east - west > 360.0 {
+        return Err("the longitudes must be degrees, and at most 360 apart".into());
+    }
+    Bounds::new(west, south, east, north).map_err(|error| error.to_string())
+}
+
+fn parse_size(text: &str) -> Result<(u32, Option<u32>), String> {
+    let side = |text: &str| {
+        let side = text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+        side.ok_or(format!("give width x height, each from 1 to {MAX_SIDE}, such as 1280x800"))
+    };
+    match text.split_once(['x', 'X', '×']) {
+        Some((width, height)) => Ok((side(width)?, Some(side(height)?))),
+        None => Ok((side(text)?, None)),
+    }
+}
+
+impl AreaArgs {
+    /// The pixels, and the terrain zoom at which they are shaded.
+    pub fn grid(&self, terrain: &Terrain) -> Result<(Grid, u8)> {
+        let area = match (self.at, self.bounds.or(terrain.coverage().bounds)) {
+            (Some(place), _) => self.around(place)?,
+            (None, Some(bounds)) => bounds.area(),
+            (None, None) => return Err(usage("name the area: --bounds=W,S,E,N or --at=LON,LAT")),
+        };
+        let size = match self.size {
+            Some((width, Some(height))) => UVec2::new(width, height),
+            Some((width, None)) => (area.half_size / area.half_size.x * f64::from(width)).round().as_uvec2(),
+            None => (area.half_size / area.half_size.max_element() * 1280.0).round().as_uvec2(),
+        };
+        if size.y > MAX_SIDE {
+            return Err(usage(format!("the image would be {} pixels high, but {MAX_SIDE} is the most", size.y)));
+        }
+        let grid = Grid { area, size: size.max(UVec2::ONE) };
+        let zoom = Patch::new(area, self.zoom.unwrap_or(grid.zoom()), terrain.coverage().max_zoom).zoom;
+        let blocks = (2.0 * area.half_size * shadecast::geo::texels_at(zoom) / 1024.0).ceil().element_product();
+        if zoom > grid.zoom() + MAX_EXTRA_ZOOM && blocks > 256.0 {
+            let finest = grid.zoom() + MAX_EXTRA_ZOOM;
+            return Err(usage(format!(
+                "zoom {zoom} is too fine for these pixels; give {finest} at most, or a larger --size"
+            )));
+        }
+        Ok((grid, zoom))
+    }
+
+    fn around(&self, place: LonLat) -> Result<Area> {
+        let half_width = self.span.unwrap_or(20.0) * 500.0 / place.metres_per_unit().x;
+        let shape = match self.size {
+            Some((width, Some(height))) => f64::from(height) / f64::from(width),
+            _ => 0.625,
+        };
+        let (centre, half) = (place.to_mercator().0, DVec2::new(half_width, half_width * shape));
+        if !(half.x > 0.0 && half.x <= 0.5 && half.y <= centre.y.min(1.0 - centre.y)) {
+            return Err(usage("--span must be more than 0 km, and small enough to stay on the map"));
+        }
+        Ok(Area::between(centre - half, centre + half))
+    }
+}

@@ -1,0 +1,78 @@
+//! The labels along the bottom of a picture: what it shows on the left, the terrain's credit on the right.
+
+use glam::UVec2;
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster};
+
+use crate::picture;
+
+const LINE_HEIGHT: usize = 16;
+const PADDING: usize = 4;
+const RAMP_WIDTH: usize = 120;
+const PLATE: [u8; 4] = [16, 20, 32, 200];
+
+/// Columns of pixels from the left, each from the top.
+type Label = Vec<[[u8; 4]; LINE_HEIGHT]>;
+
+pub struct Caption {
+    size: UVec2,
+    /// Each label with the pixel at its top left.
+    labels: Vec<(usize, usize, Label)>,
+}
+
+impl Caption {
+    /// The caption for a picture of `size`. With `most_hours`, the title is followed by the legend of an hours map.
+    pub fn new(size: UVec2, title: &str, most_hours: Option<f64>, credit: &str) -> Self {
+        let mut left = text(&format!(" {title} "));
+        if let Some(most) = most_hours {
+            left.extend(text(" 0 "));
+            left.extend(
+                (0..RAMP_WIDTH).map(|x| [picture::hours_colour(x as f32 / (RAMP_WIDTH - 1) as f32, 1.0); LINE_HEIGHT]),
+            );
+            left.extend(text(&format!(" {most} h ")));
+        }
+        let (width, height, row) = (size.x as usize, size.y as usize, LINE_HEIGHT + 2 * PADDING);
+        let right = text(&if credit.is_empty() { String::new() } else { format!(" {credit} ") });
+        let rows = if left.len() + right.len() > width { 2 } else { 1 };
+        let labels = [(0, rows, left), (width.saturating_sub(right.len()), 1, right)];
+        // A label that would cover much of a small picture is left out.
+        let labels = labels.into_iter().filter(|(_, rows, _)| 4 * rows * row <= height);
+        Self { size, labels: labels.map(|(x, rows, label)| (x, height - rows * row, label)).collect() }
+    }
+
+    /// Draws the part that falls on `rows`, which begin at row `top`.
+    pub fn draw(&self, rows: &mut [[u8; 4]], top: u32) {
+        for (y, row) in (top as usize..).zip(rows.chunks_exact_mut(self.size.x as usize)) {
+            for (left, first, label) in &self.labels {
+                if (*first..first + LINE_HEIGHT + 2 * PADDING).contains(&y) {
+                    for (pixel, column) in row[*left..].iter_mut().zip(label) {
+                        let ink = (y - first).checked_sub(PADDING).and_then(|line| column.get(line));
+                        *pixel = over(ink.copied().unwrap_or_default(), over(PLATE, *pixel));
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn over(top: [u8; 4], below: [u8; 4]) -> [u8; 4] {
+    let mix = |channel: usize| {
+        ((u32::from(top[channel]) * u32::from(top[3]) + u32::from(below[channel]) * u32::from(255 - top[3])) / 255)
+            as u8
+    };
+    [mix(0), mix(1), mix(2), 255]
+}
+
+fn text(text: &str) -> Label {
+    let glyph = |letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size16);
+    let glyphs = text.chars().filter_map(|letter| glyph(letter).or_else(|| glyph('?')));
+    let columns = |glyph: noto_sans_mono_bitmap::RasterizedChar| {
+        (0..glyph.width()).map(move |x| std::array::from_fn(|y| [255, 255, 255, glyph.raster()[y][x]]))
+    };
+    glyphs.flat_map(columns).collect()
+}
+
+/// A credit without its HTML.
+pub fn plain(html: &str) -> String {
+    let text: String = html.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text)).collect();
+    text.replace("&copy;", "©").replace("&amp;", "&")
+}

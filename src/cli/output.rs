@@ -1,0 +1,88 @@
+//! Files that appear whole or not at all, and what is shown while they are made.
+
+use std::{
+    fs,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use tempfile::NamedTempFile;
+
+use crate::usage;
+
+/// A file that is written under another name beside its own, and vanishes unless it is committed.
+pub struct Output {
+    draft: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Output {
+    pub fn create(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            bail!("cannot write {}: it is a folder; name a file", path.display());
+        }
+        let draft = tempfile::Builder::new()
+            .prefix(".shadecast-")
+            .make_in(folder_of(path), |draft| fs::File::create_new(draft));
+        let draft = draft.map_err(|error| io::Error::from(error.kind()));
+        Ok(Self {
+            draft: draft.with_context(|| format!("cannot write into {}", folder_of(path).display()))?,
+            path: path.into(),
+        })
+    }
+
+    pub fn writer(&self) -> BufWriter<&fs::File> {
+        BufWriter::with_capacity(1 << 16, self.draft.as_file())
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.draft.persist(&self.path).map(drop).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+/// Writes a small file at once.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let output = Output::create(path)?;
+    output.draft.as_file().write_all(bytes.as_ref()).with_context(|| format!("cannot write {}", path.display()))?;
+    output.commit()
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The choice that goes with a file's extension, in any letter case.
+pub fn format_of<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T> {
+    let found = formats.iter().find(|(name, _)| path.extension().is_some_and(|given| given.eq_ignore_ascii_case(name)));
+    found.map(|&(_, format)| format).ok_or_else(|| {
+        let names: Vec<_> = formats.iter().map(|(name, _)| format!(".{name}")).collect();
+        usage(format!("the name {} must end in one of {}", path.display(), names.join(", ")))
+    })
+}
+
+/// The bytes of a text file that is not too large.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    if fs::metadata(path).is_ok_and(|file| file.len() > shadecast::formats::MAX_TEXT_SIZE) {
+        bail!("cannot read {}: it is larger than 2 GB; split it up", path.display());
+    }
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Unlike `print!`, this does not panic on a closed pipe.
+pub fn print(text: &str) -> Result<()> {
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
+/// A bar on a terminal's standard error, which is gone once it is dropped.
+pub fn progress(doing: &'static str, total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(total).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear)
+}
+
+/// Users' text without the characters that would steer a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

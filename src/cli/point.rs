@@ -1,0 +1,171 @@
+//! `shadecast point`.
+
+use std::{fmt::Write, path::PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+use shadecast::{
+    block_on,
+    geo::{Degrees, LonLat},
+    sight::{Energy, HorizonFormat, Place, PlaceReport},
+    sun::Panel,
+};
+
+use crate::{
+    args::{self, Sight, Source},
+    clock::{Period, ZoneChoice},
+    output,
+};
+
+const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The place
+    #[arg(long, value_name = "LON,LAT", value_parser = args::parse_place, allow_hyphen_values = true)]
+    at: LonLat,
+    #[command(flatten)]
+    period: Period,
+    /// Print JSON, with the skyline
+    #[arg(long)]
+    json: bool,
+    /// Print CSV: a row for each interval of sun
+    #[arg(long, conflicts_with_all = ["json", "tilt"])]
+    csv: bool,
+    /// Write the skyline: .csv, .txt for PVGIS, or .hor for PVsyst
+    #[arg(long, value_name = "FILE")]
+    horizon: Option<PathBuf>,
+    #[command(flatten)]
+    zone: ZoneChoice,
+    #[command(flatten)]
+    sight: Sight,
+    #[command(flatten)]
+    panel: PanelArgs,
+    #[command(flatten)]
+    source: Source,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Clear-sky energy, by month of that year")]
+struct PanelArgs {
+    /// The panel's tilt, from 0 (flat) to 90
+    #[arg(long, value_name = "DEG")]
+    tilt: Option<f64>,
+    /// Where it faces, clockwise from north [default: the equator]
+    #[arg(long, value_name = "DEG", requires = "tilt", allow_negative_numbers = true)]
+    azimuth: Option<f64>,
+    /// Linke turbidity: 2 is clean mountain air, 5 is haze [default: 3]
+    #[arg(long, requires = "tilt")]
+    turbidity: Option<f64>,
+    /// The share of light that the ground reflects [default: 0.2]
+    #[arg(long, requires = "tilt")]
+    albedo: Option<f64>,
+}
+
+impl PanelArgs {
+    fn panel(&self, at: LonLat) -> Option<Panel> {
+        let azimuth = self.azimuth.unwrap_or(if at.lat >= 0.0 { 180.0 } else { 0.0 });
+        let mut panel = Panel::new(Degrees(self.tilt?), Degrees(azimuth));
+        panel.turbidity = self.turbidity.unwrap_or(panel.turbidity);
+        panel.albedo = self.albedo.unwrap_or(panel.albedo);
+        Some(panel)
+    }
+}
+
+#[derive(Serialize)]
+struct Answer {
+    #[serde(flatten)]
+    place: PlaceReport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clear_sky_energy: Option<EnergyReport>,
+}
+
+#[derive(Serialize)]
+struct EnergyReport {
+    year: i16,
+    tilt_deg: Degrees,
+    azimuth_deg: Degrees,
+    turbidity: f64,
+    albedo: f64,
+    open_kwh_m2: [f64; 12],
+    shaded_kwh_m2: [f64; 12],
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let formats = [("csv", HorizonFormat::Csv), ("txt", HorizonFormat::Pvgis), ("hor", HorizonFormat::Pvsyst)];
+    let horizon = args.horizon.as_deref().map(|path| output::format_of(path, &formats)).transpose()?;
+    let clock = args.zone.at(args.at)?;
+    let period = args.period.span(&clock)?;
+    let place = block_on(Place::survey(&args.source.open()?, args.at, &args.sight.options())).map_err(args::explain)?;
+
+    let year = clock.date(period.start).year();
+    let energy = |panel: Panel| {
+        let Energy { open, shaded, .. } = place.energy(&panel, year)?;
+        let [open_kwh_m2, shaded_kwh_m2] = [open, shaded].map(|months| months.map(|sum| (sum * 100.0).round() / 100.0));
+        let Panel { tilt, azimuth, turbidity, albedo, .. } = panel;
+        anyhow::Ok(EnergyReport {
+            year,
+            tilt_deg: tilt,
+            azimuth_deg: azimuth,
+            turbidity,
+            albedo,
+            open_kwh_m2,
+            shaded_kwh_m2,
+        })
+    };
+    let answer = Answer {
+        place: place.report(&clock.days(period)?, clock.name(), |time| clock.iso(time))?,
+        clear_sky_energy: args.panel.panel(args.at).map(energy).transpose()?,
+    };
+    if let Some((path, format)) = args.horizon.zip(horizon) {
+        output::write(&path, place.horizon_file(format))?;
+    }
+    output::print(&match (args.json, args.csv) {
+        (true, _) => serde_json::to_string(&answer)? + "\n",
+        (_, true) => answer.place.to_csv(),
+        _ => describe(&answer)?,
+    })
+}
+
+fn describe(Answer { place, clear_sky_energy }: &Answer) -> Result<String> {
+    let PlaceReport { lon, lat, elevation_m, height_m, terrain_zoom, timezone, .. } = place;
+    let mut text =
+        format!("{lon},{lat}: {height_m} m above ground at {elevation_m:.0} m, terrain zoom {terrain_zoom}\n");
+    writeln!(text, "Times are those of {timezone}. Sunrise and sunset are for a flat horizon.\n")?;
+    writeln!(text, "Day         Sunrise  Sunset  Direct sun")?;
+    for day in &place.days {
+        let minute = |time: Option<&str>| match time {
+            Some(time) if !time.starts_with(&day.date) => "24:00".to_owned(),
+            time => time.and_then(|time| time.get(11..16)).unwrap_or("none").to_owned(),
+        };
+        let spans =
+            day.intervals.iter().map(|span| format!("  {}-{}", minute(Some(&span.start)), minute(Some(&span.end))));
+        let [sunrise, sunset] = [&day.sunrise, &day.sunset].map(|time| minute(time.as_deref()));
+        writeln!(
+            text,
+            "{}  {sunrise:7}  {sunset:6}  {}{}",
+            day.date,
+            duration(day.sun_hours),
+            spans.collect::<String>()
+        )?;
+    }
+    if place.days.len() > 1 {
+        writeln!(text, "{:29}{}", "In all", duration(place.sun_hours))?;
+    }
+    if let Some(EnergyReport { year, tilt_deg, azimuth_deg, open_kwh_m2, shaded_kwh_m2, .. }) = clear_sky_energy {
+        let (tilt, azimuth) = (tilt_deg.0, azimuth_deg.0);
+        writeln!(text, "\nClear-sky kWh/m² in {year} at tilt {tilt}°, azimuth {azimuth}°. Clouds are not counted.\n")?;
+        writeln!(text, "Month  Flat horizon  This skyline")?;
+        let months = (0..12).map(|month| (MONTHS[month], open_kwh_m2[month], shaded_kwh_m2[month]));
+        for (name, open, shaded) in months.chain([("Year", open_kwh_m2.iter().sum(), shaded_kwh_m2.iter().sum())]) {
+            writeln!(text, "{name:5}  {open:12.1}  {shaded:12.1}")?;
+        }
+    }
+    Ok(text)
+}
+
+/// Hours as hours and minutes.
+pub fn duration(hours: f64) -> String {
+    let minutes = (hours * 60.0).round() as u64;
+    format!("{:2} h {:02} min", minutes / 60, minutes % 60)
+}
