@@ -16,6 +16,8 @@ pub mod terrain;
 pub mod render;
 #[cfg(all(feature = "web", target_arch = "wasm32"))]
 mod web;
+#[cfg(all(feature = "web-files", target_arch = "wasm32"))]
+mod web_files;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use platform::block_on;

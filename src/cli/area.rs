@@ -5,8 +5,6 @@ use glam::{DVec2, UVec2};
 use shadecast::{
     geo::{Area, Bounds, LonLat},
     sight::Grid,
-    sweep::Patch,
-    terrain::Terrain,
 };
 
 use crate::{args, usage};
@@ -14,11 +12,8 @@ use crate::{args, usage};
 /// The most pixels along either side.
 const MAX_SIDE: u32 = 32_768;
 
-/// How many zooms finer than the pixels the terrain may be. Each quadruples the work.
-const MAX_EXTRA_ZOOM: u8 = 4;
-
 #[derive(clap::Args)]
-#[command(next_help_heading = "Area (by default, all of a source that has bounds)")]
+#[command(next_help_heading = "Area (by default, that of your own data)")]
 pub struct AreaArgs {
     /// The outer edges of the image in degrees
     #[arg(long, value_name = "W,S,E,N", value_parser = parse_bounds, allow_hyphen_values = true, conflicts_with = "at")]
@@ -34,7 +29,7 @@ pub struct AreaArgs {
     size: Option<(u32, Option<u32>)>,
     /// The terrain zoom [default: the one that matches the pixels]
     #[arg(long, value_parser = clap::value_parser!(u8).range(0..=22))]
-    zoom: Option<u8>,
+    pub zoom: Option<u8>,
 }
 
 fn parse_bounds(text: &str) -> Result<Bounds, String> {
@@ -58,9 +53,9 @@ fn parse_size(text: &str) -> Result<(u32, Option<u32>), String> {
 }
 
 impl AreaArgs {
-    /// The pixels, and the terrain zoom at which they are shaded.
-    pub fn grid(&self, terrain: &Terrain) -> Result<(Grid, u8)> {
-        let area = match (self.at, self.bounds.or(terrain.coverage().bounds)) {
+    /// The pixels. They show `focus` unless an area is named.
+    pub fn grid(&self, focus: Option<Bounds>) -> Result<Grid> {
+        let area = match (self.at, self.bounds.or(focus)) {
             (Some(place), _) => self.around(place)?,
             (None, Some(bounds)) => bounds.area(),
             (None, None) => return Err(usage("name the area: --bounds=W,S,E,N or --at=LON,LAT")),
@@ -73,16 +68,7 @@ impl AreaArgs {
         if size.y > MAX_SIDE {
             return Err(usage(format!("the image would be {} pixels high, but {MAX_SIDE} is the most", size.y)));
         }
-        let grid = Grid { area, size: size.max(UVec2::ONE) };
-        let zoom = Patch::new(area, self.zoom.unwrap_or(grid.zoom()), terrain.coverage().max_zoom).zoom;
-        let blocks = (2.0 * area.half_size * shadecast::geo::texels_at(zoom) / 1024.0).ceil().element_product();
-        if zoom > grid.zoom() + MAX_EXTRA_ZOOM && blocks > 256.0 {
-            let finest = grid.zoom() + MAX_EXTRA_ZOOM;
-            return Err(usage(format!(
-                "zoom {zoom} is too fine for these pixels; give {finest} at most, or a larger --size"
-            )));
-        }
-        Ok((grid, zoom))
+        Ok(Grid { area, size: size.max(UVec2::ONE) })
     }
 
     fn around(&self, place: LonLat) -> Result<Area> {

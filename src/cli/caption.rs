@@ -66,13 +66,7 @@ fn text(text: &str) -> Label {
     let glyph = |letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size16);
     let glyphs = text.chars().filter_map(|letter| glyph(letter).or_else(|| glyph('?')));
     let columns = |glyph: noto_sans_mono_bitmap::RasterizedChar| {
-        (0..glyph.width()).map(move |x| std::array::from_fn(|y| [255, 255, 255, glyph.raster()[y][x]]))
+        (0..glyph.width()).map(move |x| std::array::from_fn(|y| [255, 255, 255, glyph.pixel(x, y).unwrap_or(0)]))
     };
     glyphs.flat_map(columns).collect()
-}
-
-/// A credit without its HTML.
-pub fn plain(html: &str) -> String {
-    let text: String = html.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text)).collect();
-    text.replace("&copy;", "©").replace("&amp;", "&")
 }

@@ -4,7 +4,7 @@ use std::{str::FromStr, sync::LazyLock};
 
 use anyhow::{Context, Result};
 use jiff::{
-    Timestamp, Zoned,
+    Timestamp, ZonedDateTime,
     civil::{Date, DateTime},
     tz::{AmbiguousOffset, TimeZone},
 };
@@ -28,7 +28,7 @@ impl FromStr for When {
         let parsed = match text {
             "now" => Ok(Self::Instant(Timestamp::now())),
             _ if !text.contains(['T', 't', ' ']) => text.parse().map(Self::Day),
-            _ if text.contains('[') => text.parse().map(|time: Zoned| Self::Instant(time.timestamp())),
+            _ if text.contains('[') => text.parse().map(|time: ZonedDateTime| Self::Instant(time.timestamp())),
             _ => text.parse().map(Self::Instant).or_else(|_| text.parse().map(Self::Clock)),
         };
         parsed
@@ -132,7 +132,7 @@ impl Clock {
 
     /// An instant as `strftime` writes it.
     pub fn show(&self, instant: Timestamp, format: &str) -> String {
-        instant.to_zoned(self.0.clone()).strftime(format).to_string()
+        instant.to_zoned_datetime(self.0.clone()).strftime(format).to_string()
     }
 
     /// An instant in ISO 8601, to the second and with its offset.

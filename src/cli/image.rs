@@ -5,19 +5,19 @@ use std::{io::Write, path::Path};
 use anyhow::{Context, Result};
 use shadecast::{
     block_on,
-    formats::{GeoTiffWriter, Sample},
+    formats::{GeoTiffWriter, Sample, plain_text},
     geo::LonLat,
-    sight::{BlockTerrain, Grid},
+    sight::{BlockTerrain, Grid, terrain_zoom},
     sweep::Block,
     terrain::Terrain,
 };
 
 use crate::{
     area::AreaArgs,
-    args::Source,
     backend::{Backend, Choice, Ground},
-    caption::{self, Caption},
+    caption::Caption,
     output::{self, Output},
+    source::Source,
 };
 
 /// What `shade`, `hours` and `animate` share.
@@ -58,8 +58,9 @@ pub struct Image {
 
 impl Image {
     pub fn open(args: &ImageArgs) -> Result<Self> {
-        let terrain = args.source.open()?;
-        let (grid, zoom) = args.area.grid(&terrain)?;
+        let (terrain, focus) = args.source.open_with_focus()?;
+        let grid = args.area.grid(focus)?;
+        let zoom = terrain_zoom(&terrain, grid, args.area.zoom)?;
         Ok(Self { terrain, grid, zoom })
     }
 
@@ -72,7 +73,7 @@ impl Image {
     }
 
     pub fn credit(&self) -> String {
-        caption::plain(&self.terrain.coverage().attribution)
+        plain_text(&self.terrain.coverage().attribution)
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = Block> + use<> {

@@ -15,6 +15,8 @@ mod point;
 mod route;
 mod serve;
 mod shade;
+mod source;
+mod tile;
 
 use std::{io::ErrorKind, process::ExitCode};
 
@@ -45,6 +47,8 @@ enum Command {
     Markers(markers::Args),
     /// Tell where a GPX track is in the sun at the time that each point is reached
     Route(route::Args),
+    /// Turn GeoTIFF or SRTM rasters into a folder of elevation tiles
+    Tile(tile::Args),
     /// Print the script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -67,6 +71,7 @@ fn main() -> ExitCode {
         Command::Point(args) => point::run(args),
         Command::Markers(args) => markers::run(args),
         Command::Route(args) => route::run(args),
+        Command::Tile(args) => tile::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "shadecast", &mut script);

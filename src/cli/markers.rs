@@ -11,9 +11,10 @@ use shadecast::{
 };
 
 use crate::{
-    args::{self, Sight, Source},
+    args::{self, Sight},
     clock::{self, When, ZoneChoice},
     output::{self, Output, printable},
+    source::Source,
 };
 
 /// Rows between two reports of progress.

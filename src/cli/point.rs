@@ -12,9 +12,10 @@ use shadecast::{
 };
 
 use crate::{
-    args::{self, Sight, Source},
+    args::{self, Sight},
     clock::{Period, ZoneChoice},
     output,
+    source::Source,
 };
 
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];

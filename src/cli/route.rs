@@ -12,10 +12,11 @@ use shadecast::{
 };
 
 use crate::{
-    args::{self, Sight, Source},
+    args::{self, Sight},
     clock::{self, Clock, When, ZoneChoice},
     output::{self, printable},
     point::duration,
+    source::Source,
 };
 
 /// The stretches into which the chart cuts the route.

@@ -37,12 +37,12 @@ pub struct Args {
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
     #[command(flatten)]
-    source: crate::args::Source,
+    source: crate::source::Source,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    let tiles = args.source.tile_set()?;
     shadecast::block_on(async {
-        let tiles = TileSet::open(args.source.name(), &args.source.options()).await?;
         let listener = tokio::net::TcpListener::bind((args.host, args.port)).await.with_context(|| {
             format!("cannot listen on port {} of {}; choose another with --port or --host", args.port, args.host)
         })?;
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     })
 }
 
-fn routes(tiles: TileSet, source: &crate::args::Source) -> Router {
+fn routes(tiles: TileSet, source: &crate::source::Source) -> Router {
     let no_sniffing = HeaderValue::from_static("nosniff");
     Router::new()
         .route("/config.json", get(Json(app_config(source, tiles.description()))))
@@ -65,7 +65,7 @@ fn routes(tiles: TileSet, source: &crate::args::Source) -> Router {
 }
 
 /// The app's `config.json`: this server's source first and, offline, no service at all.
-fn app_config(source: &crate::args::Source, description: &TileJson) -> Value {
+fn app_config(source: &crate::source::Source, description: &TileJson) -> Value {
     let named = source.name();
     let id = if PRESETS.contains(&named) || named == "sample" { named } else { "served" };
     let served = json!({ "id": id, "name": description.name, "source": "tiles/tiles.json" });

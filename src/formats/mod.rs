@@ -1,12 +1,14 @@
-//! Users' files: tables of points, GPX tracks and GeoTIFF. Does no I/O of its own.
+//! Users' files: tables of points, GPX tracks, elevation rasters, and GeoTIFF to write.
 
 mod geotiff;
 mod gpx;
 mod points;
+mod raster;
 
 pub use geotiff::{GeoTiffWriter, Sample};
 pub use gpx::Track;
 pub use points::{BadRow, ExportFormat, Exporter, MAX_POINTS, PointReader, PointTable};
+pub use raster::{HeightUnit, RasterFile, RasterOptions, Rasters};
 
 /// The largest text file in bytes.
 pub const MAX_TEXT_SIZE: u64 = 2_000_000_000;
@@ -38,6 +40,12 @@ fn describe_columns(columns: &[String], lon: &[String], lat: &[String]) -> Strin
             format!("there are no longitude and latitude columns among: {shown}")
         }
     }
+}
+
+/// A credit without its HTML.
+pub fn plain_text(html: &str) -> String {
+    let text: String = html.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text)).collect();
+    text.replace("&copy;", "©").replace("&lt;", "<").replace("&amp;", "&")
 }
 
 fn invalid(reason: impl ToString) -> FormatError {

@@ -24,6 +24,27 @@ impl Bounds {
         if south < north && west < east { Ok(Self { west, south, east, north }) } else { Err(GeoError::EmptyBounds) }
     }
 
+    /// The bounds of the upright rectangle around `area`.
+    pub fn of(area: Area) -> Self {
+        let [north_west, south_east] = <[DVec2; 2]>::from(area.extent()).map(|corner| Mercator(corner).to_lon_lat());
+        Self { west: north_west.lon, south: south_east.lat, east: south_east.lon, north: north_west.lat }
+    }
+
+    /// The bounds around these and the nearest copy of `other`.
+    pub fn union(self, other: Self) -> Self {
+        let shift = 360.0 * ((self.west + self.east - other.west - other.east) / 720.0).round();
+        let west = self.west.min(other.west + shift);
+        let east = self.east.max(other.east + shift).min(west + 360.0);
+        Self { west, south: self.south.min(other.south), east, north: self.north.max(other.north) }
+    }
+
+    /// The longitude, latitude and map zoom of a view that shows about this much.
+    pub fn view(self) -> [f64; 3] {
+        let Area { centre, half_size, .. } = self.area();
+        let LonLat { lon, lat } = centre.to_lon_lat();
+        [lon, lat, (-half_size.max_element().log2() - 0.5).floor().clamp(0.0, 20.0)]
+    }
+
     /// West, south, east, north.
     pub fn to_array(self) -> [f64; 4] {
         [self.west, self.south, self.east, self.north]

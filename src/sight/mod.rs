@@ -21,7 +21,7 @@ mod timetable;
 pub use place::{Energy, Place};
 #[doc(hidden)]
 pub use raster::{BlockShader, BlockTerrain};
-pub use raster::{Grid, MAX_INSTANTS, Schedule, hours_raster, shade_raster};
+pub use raster::{Grid, MAX_INSTANTS, Schedule, hours_raster, shade_raster, terrain_zoom};
 pub use report::{DayReport, HorizonFormat, PlaceReport};
 pub use route::{MAX_ROUTE_LENGTH, Route, Shares};
 pub use spans::{Span, flat_spans, spans_above};
@@ -35,13 +35,16 @@ use crate::{
     terrain::{Terrain, TerrainError},
 };
 
+/// A texel is then 60 cm at most. Finer zooms cost many tiles and change little.
+const FINEST_USUAL_ZOOM: u8 = 18;
+
 /// How a line of sight is taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
     /// Metres above the ground, 0 to 10,000.
     pub height: f64,
-    /// The terrain zoom. By default it is the finest that the source has.
+    /// The terrain zoom. By default it is the finest that the source has, but 18 at most.
     pub zoom: Option<u8>,
     /// Work that needs more tiles than this is refused before any is fetched.
     pub max_tiles: Option<usize>,
@@ -51,7 +54,12 @@ impl Options {
     /// The terrain zoom at which answers over `terrain` are made.
     pub fn zoom_over(&self, terrain: &Terrain) -> u8 {
         let detail = terrain.coverage().max_zoom;
-        Patch::new(crate::geo::TileId { z: 0, x: 0, y: 0 }.area(), self.zoom.unwrap_or(detail), detail).zoom
+        Patch::new(
+            crate::geo::TileId { z: 0, x: 0, y: 0 }.area(),
+            self.zoom.unwrap_or(detail.min(FINEST_USUAL_ZOOM)),
+            detail,
+        )
+        .zoom
     }
 
     fn check(&self) -> Result<(), SightError> {

@@ -54,13 +54,17 @@ impl Place {
         let position = crate::geo::Mercator(position.0.with_x(position.0.x.rem_euclid(1.0)));
         let area = Area::between(position.0, position.0);
         let patch = Patch::new(area, options.zoom_over(terrain), terrain.coverage().max_zoom);
-        let tiles = terrain.tiles(patch.rings().iter().flat_map(|ring| ring.tiles.ids())).await?;
+        let ids: Vec<_> = patch.rings().iter().flat_map(|ring| ring.tiles.ids()).collect();
+        if let Some(limit) = options.max_tiles.filter(|&limit| ids.len() > limit) {
+            return Err(SightError::TooManyTiles { limit, zoom: patch.zoom });
+        }
+        let tiles = terrain.tiles(ids).await?;
         let around = Surroundings::new(patch, &tiles);
         let no_ground = || SightError::NoGround { name: terrain.coverage().name.clone(), at };
-        let elevation = around.ground(position).ok_or_else(no_ground)?;
+        let (elevation, cover) = around.ground(position).ok_or_else(no_ground)?;
         let trace = move |ray: usize| {
             let ray = Ray::new(position, at, Degrees(ray as f64 / RAYS_PER_DEGREE as f64));
-            around.skyline(&ray, elevation + height).atan().to_degrees()
+            if height < cover { 90.0 } else { around.skyline(&ray, elevation + height).atan().to_degrees() }
         };
         let skyline = offload(move || parallel::collect(360 * RAYS_PER_DEGREE, trace)).await;
         let (lowest, highest) = skyline.iter().fold((90.0, -90.0), |(low, high), &at| (at.min(low), at.max(high)));

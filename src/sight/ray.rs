@@ -67,10 +67,12 @@ impl Surroundings {
         Self { layers: rings.iter().map(|ring| Layer::new(ring.tiles, tiles)).collect(), patch, rings }
     }
 
-    /// The height of the ground at a position in the patch, if it is known.
-    pub fn ground(&self, position: Mercator) -> Option<f64> {
-        let height = self.layers[0].height(position.0);
-        Tile::is_ground(height).then_some(height.into())
+    /// The height at which one stands at a position in the patch, if it is known, and the metres of canopy above.
+    pub fn ground(&self, position: Mercator) -> Option<(f64, f64)> {
+        let layer = &self.layers[0];
+        let top = Some(layer.height(position.0)).filter(|&top| Tile::is_ground(top))?;
+        let cover = if layer.is_covered(position.0) { layer.interpolate(position.0, Tile::cover_at) } else { 0.0 };
+        Some(((top - cover).into(), cover.into()))
     }
 
     /// The slope of the skyline along a ray from `eye` metres above sea level.
@@ -125,6 +127,15 @@ impl Layer {
 
     /// The interpolated height at a Mercator position: a void if it touches one, or lies outside.
     pub fn height(&self, position: DVec2) -> f32 {
+        self.interpolate(position, |tile, index| tile.heights()[index])
+    }
+
+    /// Whether the nearest texel lies under a canopy.
+    pub fn is_covered(&self, position: DVec2) -> bool {
+        self.interpolate(((position * self.texels).floor() + 0.5) / self.texels, Tile::cover_at) > 0.0
+    }
+
+    fn interpolate(&self, position: DVec2, value: impl Fn(&Tile, usize) -> f32) -> f32 {
         let at = position * self.texels - self.range.min.as_dvec2() * TILE_SIZE as f64 - 0.5;
         let (corner, size) = (at.as_ivec2(), self.range.size());
         if at.min_element() < 0.0 || corner.cmpge(size * TILE_SIZE as i32 - IVec2::ONE).any() {
@@ -133,7 +144,8 @@ impl Layer {
         let share = (at - corner.as_dvec2()).as_vec2().min(glam::Vec2::splat(1.0 - f32::EPSILON));
         let (x, y) = (corner.x as usize, corner.y as usize);
         let texel = |x: usize, y: usize| {
-            self.tiles[y / TILE_SIZE * size.x as usize + x / TILE_SIZE].row(y % TILE_SIZE)[x % TILE_SIZE]
+            let tile = &self.tiles[y / TILE_SIZE * size.x as usize + x / TILE_SIZE];
+            value(tile, y % TILE_SIZE * TILE_SIZE + x % TILE_SIZE)
         };
         let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
         let [above, below] = [y, y + 1].map(|y| mix(texel(x, y), texel(x + 1, y), share.x));

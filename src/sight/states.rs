@@ -69,8 +69,11 @@ pub async fn sun_states(
             let (around, height) = (around.clone(), options.height);
             let state = move |(place, sun): (LonLat, Sun)| {
                 let position = patch.area.nearest_copy(place.to_mercator());
-                let eye = around.ground(position)? + height;
-                Some(around.sees(position, place, eye, sun.position(place, eye)))
+                let (ground, cover) = around.ground(position)?;
+                Some(
+                    height >= cover
+                        && around.sees(position, place, ground + height, sun.position(place, ground + height)),
+                )
             };
             let lit = offload(move || parallel::collect(sightings.len(), |index| state(sightings[index]))).await;
             for (&(_, index), lit) in batch.iter().zip(lit) {
@@ -114,7 +117,7 @@ pub(super) async fn elevations(
         members.iter().for_each(|&(_, index)| extent.add(position(index).0));
         let around = Surroundings::new(patch, &terrain.tiles(extent.tiles(patch.zoom)).await?);
         for &(_, index) in members {
-            heights[index as usize] = around.ground(position(index)).unwrap_or(f64::NAN);
+            heights[index as usize] = around.ground(position(index)).map_or(f64::NAN, |(ground, _)| ground);
         }
     }
     Ok(heights)

@@ -1,5 +1,6 @@
 use std::{
     collections::HashMap,
+    hash::Hash,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -12,30 +13,30 @@ type Request<T> = Task<'static, Result<T, TerrainError>>;
 
 /// Keeps the most recently used values, and the requests in flight: duplicates share one request, which is dropped
 /// (and so cancelled) when its last waiter leaves. Failures are not kept.
-pub struct Cache<T> {
-    state: Arc<Mutex<State<T>>>,
+pub struct Cache<T, K = TileId> {
+    state: Arc<Mutex<State<T, K>>>,
     capacity: usize,
 }
 
-struct State<T> {
+struct State<T, K> {
     /// Each value with the tick of its last use.
-    ready: HashMap<TileId, (T, u64)>,
-    pending: HashMap<TileId, WeakShared<Request<T>>>,
+    ready: HashMap<K, (T, u64)>,
+    pending: HashMap<K, WeakShared<Request<T>>>,
     tick: u64,
 }
 
-impl<T: Clone + Shareable + 'static> Cache<T> {
+impl<T: Clone + Shareable + 'static, K: Copy + Eq + Hash + Shareable + 'static> Cache<T, K> {
     pub fn new(capacity: usize) -> Self {
         let state = State { ready: HashMap::new(), pending: HashMap::new(), tick: 0 };
         Self { state: Arc::new(Mutex::new(state)), capacity }
     }
 
-    pub fn peek(&self, id: TileId) -> Option<T> {
+    pub fn peek(&self, id: K) -> Option<T> {
         lock(&self.state).touch(id)
     }
 
     /// The value of a tile. `request` is polled only if that is neither kept nor on its way.
-    pub async fn get(&self, id: TileId, request: Request<T>) -> Result<T, TerrainError> {
+    pub async fn get(&self, id: K, request: Request<T>) -> Result<T, TerrainError> {
         let shared = {
             let mut state = lock(&self.state);
             if let Some(value) = state.touch(id) {
@@ -51,7 +52,7 @@ impl<T: Clone + Shareable + 'static> Cache<T> {
         shared.await
     }
 
-    fn keeping(&self, id: TileId, request: Request<T>) -> Request<T> {
+    fn keeping(&self, id: K, request: Request<T>) -> Request<T> {
         let (state, capacity) = (self.state.clone(), self.capacity);
         Box::pin(request.inspect(move |result| {
             let mut state = lock(&state);
@@ -63,15 +64,15 @@ impl<T: Clone + Shareable + 'static> Cache<T> {
     }
 }
 
-impl<T: Clone> State<T> {
-    fn touch(&mut self, id: TileId) -> Option<T> {
+impl<T: Clone, K: Copy + Eq + Hash> State<T, K> {
+    fn touch(&mut self, id: K) -> Option<T> {
         let (value, used) = self.ready.get_mut(&id)?;
         self.tick += 1;
         *used = self.tick;
         Some(value.clone())
     }
 
-    fn insert(&mut self, id: TileId, value: T, capacity: usize) {
+    fn insert(&mut self, id: K, value: T, capacity: usize) {
         self.tick += 1;
         self.ready.insert(id, (value, self.tick));
         if self.ready.len() > capacity
@@ -111,7 +112,7 @@ mod tests {
 
     #[test]
     fn failures_and_the_least_recently_used_value_are_forgotten() {
-        let cache = Cache::new(2);
+        let cache = Cache::<u8>::new(2);
         let put = |x, result| cache.get(id(x), Box::pin(ready(result))).now_or_never().unwrap();
         assert!(put(0, Err(TerrainError::of_tile(id(0), "down"))).is_err());
         assert_eq!([put(0, Ok(1)), put(1, Ok(2)), put(0, Ok(7)), put(2, Ok(3))], [Ok(1), Ok(2), Ok(1), Ok(3)]);

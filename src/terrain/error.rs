@@ -20,12 +20,29 @@ pub enum TerrainError {
         /// The cause and, where there is one, the remedy.
         reason: String,
     },
+    /// A file of buildings, or a tile of them, is unusable.
+    #[error("cannot use the buildings in {name}: {reason}")]
+    Buildings {
+        /// The file, the source or the tile.
+        name: String,
+        /// The cause and, where there is one, the remedy.
+        reason: String,
+    },
 }
 
 impl TerrainError {
     /// An error about a whole source.
     pub fn of_source(name: impl ToString, reason: impl ToString) -> Self {
         Self::Source { name: name.to_string(), reason: reason.to_string() }
+    }
+
+    pub(crate) fn of_buildings(name: impl ToString, reason: String) -> Self {
+        Self::Buildings { name: name.to_string(), reason }
+    }
+
+    pub(crate) fn into_reason(self) -> String {
+        let (Self::Source { reason, .. } | Self::Tile { reason, .. } | Self::Buildings { reason, .. }) = self;
+        reason
     }
 
     /// An error about one tile.

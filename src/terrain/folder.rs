@@ -1,11 +1,12 @@
 //! Tiles on disk, and the sample that is built into the program.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, Read, Seek},
     path::{Path, PathBuf},
 };
 
-use super::{Task, TerrainError, TileJson, TileStore};
+use super::{Ranges, Task, TerrainError, TileJson, TileStore};
 use crate::{geo::TileId, platform::offload};
 
 /// Files named by a template such as `{z}/{x}/{y}.png`.
@@ -22,6 +23,21 @@ impl TileStore for FolderStore {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(TerrainError::of_tile(id, format!("cannot read {}: {error}", path.display()))),
         }))
+    }
+}
+
+/// One file on disk.
+pub struct DiskFile(pub PathBuf);
+
+impl Ranges for DiskFile {
+    fn read(&self, offset: u64, length: u64) -> Task<'_, Result<Vec<u8>, String>> {
+        let path = self.0.clone();
+        let read = move || {
+            let (mut file, mut bytes) = (fs::File::open(path)?, Vec::new());
+            file.seek(io::SeekFrom::Start(offset))?;
+            file.take(length).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        Box::pin(offload(move || read().map_err(|error| error.to_string())))
     }
 }
 

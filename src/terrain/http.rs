@@ -1,14 +1,16 @@
 use std::{sync::Arc, time::Duration};
 
 use async_lock::Semaphore;
-use reqwest::{Client, RequestBuilder, Url};
+use reqwest::{Client, Url, header::RANGE};
 
-use super::{OpenOptions, Task, TerrainError, TileStore};
+use super::{OpenOptions, Ranges, Task, TerrainError, TileStore};
 use crate::{geo::TileId, platform::sleep};
 
 /// The waits before the second and the third attempt.
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1200)];
 const MAX_CONCURRENT_REQUESTS: usize = 12;
+
+pub const NOTHING_THERE: &str = "the server has nothing at that address";
 
 /// An HTTP client with bounded concurrency and retries. Dropping a request's future aborts it.
 #[derive(Clone)]
@@ -37,15 +39,11 @@ impl Http {
 
     /// The body at `url`, or `None` if the server has no such thing.
     pub async fn get(&self, url: &str) -> Result<Option<Vec<u8>>, String> {
-        self.get_with(url, |request| request).await
+        self.get_part(url, None).await
     }
 
-    /// As [`Http::get`], with a request that `adapt` has changed.
-    pub async fn get_with(
-        &self,
-        url: &str,
-        adapt: impl Fn(RequestBuilder) -> RequestBuilder,
-    ) -> Result<Option<Vec<u8>>, String> {
+    /// As [`Http::get`], but only the bytes that the value of a `Range` header names.
+    async fn get_part(&self, url: &str, range: Option<&str>) -> Result<Option<Vec<u8>>, String> {
         let url = Url::parse(url).map_err(|error| format!("{url} is not a URL ({error})"))?;
         // Queries are left out of messages, since they often hold a key.
         let name = format!("{}{}", url.origin().ascii_serialization(), url.path());
@@ -56,7 +54,7 @@ impl Http {
         }
         let mut delays = RETRY_DELAYS.into_iter();
         loop {
-            let failure = match self.attempt(adapt(self.client.get(url.clone()))).await {
+            let failure = match self.attempt(url.clone(), range).await {
                 Ok(body) => return Ok(body),
                 Err(failure) => failure,
             };
@@ -67,7 +65,8 @@ impl Http {
         }
     }
 
-    async fn attempt(&self, request: RequestBuilder) -> Result<Option<Vec<u8>>, Failure> {
+    async fn attempt(&self, url: Url, range: Option<&str>) -> Result<Option<Vec<u8>>, Failure> {
+        let request = range.into_iter().fold(self.client.get(url), |request, range| request.header(RANGE, range));
         let _permit = self.permits.acquire().await;
         let broken = |error: reqwest::Error| Failure {
             reason: if error.is_timeout() {
@@ -83,6 +82,10 @@ impl Http {
         match response.status().as_u16() {
             // S3 answers 403 for a key that does not exist.
             204 | 403 | 404 => Ok(None),
+            416 if range.is_some() => Ok(Some(Vec::new())),
+            200 if range.is_some() => {
+                Err(Failure { reason: "ignores range requests, which PMTiles needs".into(), passing: false })
+            }
             200..300 => Ok(Some(response.bytes().await.map_err(broken)?.into())),
             status => Err(Failure {
                 reason: format!("answered HTTP {}", response.status()),
@@ -128,6 +131,21 @@ impl TileStore for HttpStore {
     fn read(&self, id: TileId) -> Task<'_, Result<Option<Vec<u8>>, TerrainError>> {
         Box::pin(async move {
             self.http.get(&id.fill(&self.template)).await.map_err(|reason| TerrainError::of_tile(id, reason))
+        })
+    }
+}
+
+/// One file on a server.
+pub struct HttpFile {
+    pub http: Http,
+    pub url: String,
+}
+
+impl Ranges for HttpFile {
+    fn read(&self, offset: u64, length: u64) -> Task<'_, Result<Vec<u8>, String>> {
+        Box::pin(async move {
+            let range = format!("bytes={offset}-{}", offset + length - 1);
+            self.http.get_part(&self.url, Some(&range)).await?.ok_or(NOTHING_THERE.into())
         })
     }
 }

@@ -18,6 +18,23 @@ pub struct Coverage {
     pub min_zoom: u8,
     /// The finest zoom that adds detail.
     pub max_zoom: u8,
+    /// Whether the heights are those of roofs and treetops rather than of bare ground.
+    pub is_surface: bool,
+    /// Whether tiles may have a [cover](super::Tile::cover).
+    pub covered: bool,
+}
+
+impl Coverage {
+    /// The coverage of this terrain with `other` laid on it.
+    pub(super) fn with(&self, other: &Self) -> Self {
+        let attribution = match &other.attribution {
+            theirs if self.attribution.contains(theirs) => self.attribution.clone(),
+            theirs if self.attribution.is_empty() => theirs.clone(),
+            theirs => format!("{}, {theirs}", self.attribution),
+        };
+        let (max_zoom, covered) = (self.max_zoom.max(other.max_zoom), self.covered || other.covered);
+        Self { attribution, min_zoom: 0, max_zoom, covered, ..self.clone() }
+    }
 }
 
 /// The description of a tile set: TileJSON, with MapLibre's `encoding` and `tileSize`.
@@ -52,6 +69,8 @@ pub struct TileJson {
     pub attribution: String,
     /// Keeps heights below 0 m. Otherwise they are sea floor, and the water's surface stands in.
     pub below_sea_level: bool,
+    /// Whether the heights are those of roofs and treetops rather than of bare ground.
+    pub surface: bool,
 }
 
 impl TileJson {
@@ -62,6 +81,23 @@ impl TileJson {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         serde_json::from_slice(bytes)
             .map_err(|error| format!("it is not TileJSON ({error}); a URL template needs {{z}}, {{x}} and {{y}}"))
+    }
+
+    /// The description of a terrain as a folder of 256 px Terrarium tiles.
+    pub fn of(coverage: &Coverage) -> Self {
+        Self {
+            name: coverage.name.clone(),
+            tiles: vec!["{z}/{x}/{y}.png".into()],
+            encoding: Some(Encoding::Terrarium),
+            tile_size: Some(256),
+            maxzoom: Some(coverage.max_zoom),
+            bounds: coverage.bounds.map(Bounds::to_array),
+            center: coverage.center,
+            attribution: coverage.attribution.clone(),
+            below_sea_level: true,
+            surface: coverage.is_surface,
+            ..Self::default()
+        }
     }
 
     /// The public tile sets that go by a name.
@@ -109,7 +145,7 @@ impl TileJson {
         self.tile_size.is_some_and(|size| size >= 512).into()
     }
 
-    pub(super) fn coverage(&self) -> Result<Coverage, String> {
+    pub(crate) fn coverage(&self) -> Result<Coverage, String> {
         let maxzoom = self.maxzoom.unwrap_or(15).min(Self::MAX_ZOOM - self.zoom_offset());
         if self.minzoom > maxzoom {
             return Err(format!("its minzoom {} is above its maxzoom {maxzoom}", self.minzoom));
@@ -124,6 +160,8 @@ impl TileJson {
             center: self.center,
             min_zoom: self.minzoom + self.zoom_offset(),
             max_zoom: maxzoom + self.zoom_offset(),
+            is_surface: self.surface,
+            covered: false,
         })
     }
 }

@@ -3,11 +3,15 @@
 //! A [`TileStore`] yields encoded images. A [`TileSet`] decodes them, which makes it a [`Surface`]. A [`Terrain`]
 //! turns any surface into a complete, cached pyramid of 256 x 256 height [`Tile`]s, which is all that shading sees.
 
+mod archive;
+mod buildings;
 mod cache;
 mod decode;
 mod error;
 pub(crate) mod http;
+mod layers;
 mod metadata;
+mod packed;
 mod pyramid;
 mod resample;
 mod tile;
@@ -16,12 +20,20 @@ mod tile_set;
 #[cfg(not(target_arch = "wasm32"))]
 mod disk_cache;
 #[cfg(not(target_arch = "wasm32"))]
+mod encode;
+#[cfg(not(target_arch = "wasm32"))]
 mod folder;
 mod open;
 
 pub use crate::platform::{Shareable, Task};
+pub use archive::Ranges;
+pub use buildings::Buildings;
 pub use decode::Encoding;
+#[cfg(not(target_arch = "wasm32"))]
+#[doc(hidden)]
+pub use encode::write_folder;
 pub use error::TerrainError;
+pub use layers::Under;
 pub use metadata::{Coverage, TileJson};
 pub use open::OpenOptions;
 pub use pyramid::{Surface, Terrain};

@@ -5,8 +5,9 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use reqwest::Url;
 
 use super::{
-    Terrain, TerrainError, TileJson, TileSet, TileStore,
-    http::{Http, HttpStore},
+    Ranges, Terrain, TerrainError, TileJson, TileSet, TileStore,
+    archive::Archive,
+    http::{Http, HttpFile, HttpStore, NOTHING_THERE},
 };
 
 /// How a source is opened.
@@ -17,6 +18,8 @@ pub struct OpenOptions {
     pub offline: bool,
     /// Keeps heights below 0 m, for land such as the Dead Sea's shore. Otherwise they are taken for sea floor.
     pub below_sea_level: bool,
+    /// Says that the heights are those of roofs and treetops rather than of bare ground.
+    pub surface: bool,
     /// Where downloaded tiles are kept, if anywhere. Browsers have their own cache and ignore this.
     pub cache_dir: Option<PathBuf>,
     /// The most bytes that `cache_dir` may hold.
@@ -30,6 +33,7 @@ impl Default for OpenOptions {
         Self {
             offline: false,
             below_sea_level: false,
+            surface: false,
             cache_dir: None,
             cache_limit: 1 << 30,
             timeout: Duration::from_secs(15),
@@ -45,15 +49,15 @@ impl Terrain {
 }
 
 impl TileSet {
-    /// Opens `aws`, `mapterhorn`, a URL template or a TileJSON URL; natively also `sample`, a tile folder or a
-    /// TileJSON file.
+    /// Opens `aws`, `mapterhorn`, a URL template, or the URL of TileJSON or of a `.pmtiles` archive; natively
+    /// also `sample`, a tile folder, or such a file.
     pub async fn open(source: &str, options: &OpenOptions) -> Result<Self, TerrainError> {
-        let found = match TileJson::preset(source) {
-            Some(description) => with_remote_store(description, options),
-            None if is_url(source) => remote(source, options).await,
-            None => local(source, options),
-        };
-        Self::from_parts(source, found, options).await
+        Self::from_parts(source, find_store(source, options).await, options).await
+    }
+
+    /// Opens a PMTiles archive, wherever it is kept.
+    pub async fn open_archive(name: &str, file: Arc<dyn Ranges>, options: &OpenOptions) -> Result<Self, TerrainError> {
+        Self::from_parts(name, archive(file, None, options).await, options).await
     }
 
     /// Opens the tiles at the URL template in `description`.
@@ -67,6 +71,7 @@ impl TileSet {
         let name = source.split('?').next().unwrap_or(source);
         let (mut description, store) = found.map_err(|reason| TerrainError::of_source(name, reason))?;
         description.below_sea_level |= options.below_sea_level;
+        description.surface |= options.surface;
         if description.name.is_empty() {
             description.name = name.into();
         }
@@ -76,6 +81,31 @@ impl TileSet {
 
 type Found = Result<(TileJson, Arc<dyn TileStore>), String>;
 
+pub(super) async fn find_store(source: &str, options: &OpenOptions) -> Found {
+    let is_archive = source.split('?').next().is_some_and(|path| path.to_ascii_lowercase().ends_with(".pmtiles"));
+    match TileJson::preset(source) {
+        Some(description) => with_remote_store(description, options),
+        None if is_url(source) && is_archive => {
+            let file = HttpFile { http: Http::new(options)?, url: source.into() };
+            archive(shared(file), Some(source), options).await
+        }
+        None if is_url(source) => remote(source, options).await,
+        #[cfg(not(target_arch = "wasm32"))]
+        None if is_archive => archive(Arc::new(super::folder::DiskFile(source.into())), None, options).await,
+        None => local(source, options),
+    }
+}
+
+/// `Arc::new`, for what is not `Sync` in a browser.
+fn shared<T>(value: T) -> Arc<T> {
+    Arc::new(value)
+}
+
+async fn archive(file: Arc<dyn Ranges>, url: Option<&str>, options: &OpenOptions) -> Found {
+    let (description, archive) = Archive::open(file).await?;
+    Ok((description, if let Some(url) = url { cached(archive, url, options) } else { shared(archive) }))
+}
+
 fn is_url(text: &str) -> bool {
     text.starts_with("http://") || text.starts_with("https://")
 }
@@ -84,7 +114,7 @@ async fn remote(source: &str, options: &OpenOptions) -> Found {
     if source.contains('{') {
         return with_remote_store(TileJson { tiles: vec![source.into()], ..TileJson::default() }, options);
     }
-    let body = Http::new(options)?.get(source).await?.ok_or("the server has nothing at that address")?;
+    let body = Http::new(options)?.get(source).await?.ok_or(NOTHING_THERE)?;
     let mut description = TileJson::parse(&body)?;
     for template in &mut description.tiles {
         let url = Url::parse(source).and_then(|base| base.join(template)).map_err(|error| error.to_string())?;
@@ -96,19 +126,22 @@ async fn remote(source: &str, options: &OpenOptions) -> Found {
 fn with_remote_store(description: TileJson, options: &OpenOptions) -> Found {
     let template = description.template()?;
     let store = HttpStore { http: Http::new(options)?, template: template.clone() };
+    Ok((description, cached(store, &template, options)))
+}
+
+/// A remote store behind the disk cache, if there is one.
+#[cfg_attr(target_arch = "wasm32", expect(unused_variables))]
+fn cached(store: impl TileStore + 'static, address: &str, options: &OpenOptions) -> Arc<dyn TileStore> {
     #[cfg(not(target_arch = "wasm32"))]
     if let Some(root) = &options.cache_dir {
-        return Ok((
-            description,
-            Arc::new(super::disk_cache::DiskCache::new(store, &template, root, options.cache_limit)),
-        ));
+        return Arc::new(super::disk_cache::DiskCache::new(store, address, root, options.cache_limit));
     }
-    Ok((description, Arc::new(store)))
+    Arc::new(store)
 }
 
 #[cfg(target_arch = "wasm32")]
 fn local(_source: &str, _options: &OpenOptions) -> Found {
-    Err("give `aws`, `mapterhorn`, a TileJSON URL or a URL template".into())
+    Err("give `aws`, `mapterhorn`, a URL template, or the URL of TileJSON or PMTiles".into())
 }
 
 #[cfg(not(target_arch = "wasm32"))]
@@ -126,7 +159,7 @@ fn local(source: &str, options: &OpenOptions) -> Found {
         Err(_) if path.is_dir() => describe(root).ok_or("the folder holds neither tiles.json nor Z/X/Y.png tiles")?,
         Err(error) => {
             return Err(format!(
-                "{error}; give `aws`, `mapterhorn`, `sample`, a tile folder, TileJSON or a URL template"
+                "{error}; give `aws`, `mapterhorn`, `sample`, a tile folder, TileJSON, PMTiles, a raster or a URL template"
             ));
         }
     };

@@ -15,6 +15,11 @@ pub trait Surface: Shareable {
 
     /// The heights of a tile within the coverage, or `None` if it is missing and its parent should stand in.
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>>;
+
+    /// The ground beneath, if this surface adds buildings or trees to it.
+    fn bare(&self) -> Option<&Terrain> {
+        None
+    }
 }
 
 /// A surface as a complete pyramid: it has a tile for every id, at any zoom. Clones share one bounded cache.
@@ -40,6 +45,15 @@ impl Terrain {
     /// Where and at which zooms there is data.
     pub fn coverage(&self) -> &Coverage {
         self.surface.coverage()
+    }
+
+    /// The terrain without the buildings and the heights that were added to it.
+    pub fn bare(&self) -> &Terrain {
+        self.surface.bare().unwrap_or(self)
+    }
+
+    pub(super) fn surface(&self) -> &dyn Surface {
+        &*self.surface
     }
 
     /// Whether a tile touches the source's bounds. One that does not is void and costs no request.

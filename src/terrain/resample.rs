@@ -51,7 +51,12 @@ pub fn enlarge(id: TileId, zoom: u8, source: impl Fn(TileId) -> Option<Arc<Tile>
         let (above, below) = (&widened[(y - top) as usize], &widened[(y - top) as usize + 1]);
         heights.extend(above.iter().zip(below).map(|(&above, &below)| mix(above, below, share)));
     }
-    Some(Tile::new(heights))
+    if home.cover().is_none() {
+        return Some(Tile::new(heights));
+    }
+    let nearest = |(texel, share): (i32, f32)| (texel + i32::from(share >= 0.5)).clamp(0, SIZE - 1) as usize;
+    let cover = |index: usize| nearest(rows[index / TILE_SIZE]) * TILE_SIZE + nearest(columns[index % TILE_SIZE]);
+    Some(Tile::layered(|index| (heights[index], home.cover_at(cover(index)))))
 }
 
 fn mix(from: f32, to: f32, share: f32) -> f32 {
@@ -81,7 +86,10 @@ pub fn clip(tile: Arc<Tile>, id: TileId, bounds: Area) -> Arc<Tile> {
     if inside.iter().all(|both| both.all()) {
         return tile;
     }
-    Arc::new(Tile::from_fn(|x, y| if inside[x].x && inside[y].y { tile.row(y)[x] } else { Tile::VOID }))
+    Arc::new(Tile::layered(|index| match inside[index % TILE_SIZE].x && inside[index / TILE_SIZE].y {
+        true => (tile.heights()[index], tile.cover_at(index)),
+        false => (Tile::VOID, 0.0),
+    }))
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ pub struct Tile {
     heights: Box<[f32]>,
     lowest: f32,
     highest: f32,
+    cover: Option<Box<[f32]>>,
 }
 
 impl Tile {
@@ -40,7 +41,30 @@ impl Tile {
             heights: heights.into(),
             lowest: lowest.into_iter().fold(f32::INFINITY, f32::min),
             highest: highest.into_iter().fold(Self::VOID, f32::max),
+            cover: None,
         }
+    }
+
+    /// A tile with the height and the [cover](Tile::cover) that `texel` gives each index, row by row.
+    pub(super) fn layered(texel: impl Fn(usize) -> (f32, f32)) -> Self {
+        let (heights, cover): (Vec<_>, Vec<_>) = (0..TILE_SIZE * TILE_SIZE).map(texel).unzip();
+        Self { cover: cover.iter().any(|&depth| depth > 0.0).then(|| cover.into()), ..Self::new(heights) }
+    }
+
+    /// For each texel, the metres by which one stands below its height, under a canopy that lets no sun through.
+    pub fn cover(&self) -> Option<&[f32]> {
+        self.cover.as_deref()
+    }
+
+    pub(crate) fn cover_at(&self, index: usize) -> f32 {
+        self.cover().map_or(0.0, |cover| cover[index])
+    }
+
+    /// The heights with their lowest bit set where there is cover, and cleared where there is none.
+    #[doc(hidden)]
+    pub fn heights_marked(&self) -> Vec<f32> {
+        let marked = |(index, height): (_, &f32)| height.to_bits() & !1 | u32::from(self.cover_at(index) > 0.0);
+        self.heights.iter().enumerate().map(marked).map(f32::from_bits).collect()
     }
 
     /// A tile with the height that `height(column, row)` gives each texel.

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     geo::{Degrees, Mercator, TileId, sea_horizon_slope},
     parallel,
-    sight::ray::{Ray, Surroundings},
+    sight::ray::{Layer, Ray, Surroundings},
     sun::{DISC_RADIUS, Sun},
     sweep::{Block, Relief, Ring, Sweep},
     terrain::{Terrain, TerrainError, Tile},
@@ -37,7 +37,18 @@ impl BlockTerrain {
     }
 
     /// Takes the sun from pixels that lie under a canopy.
-    pub fn apply_cover(&self, _values: &mut [f32]) {}
+    pub fn apply_cover(&self, values: &mut [f32]) {
+        if self.tiles.values().all(|tile| tile.cover().is_none()) {
+            return;
+        }
+        let (layer, pixels) = (Layer::new(self.block.patch.rings()[0].tiles, &self.tiles), self.block.pixels);
+        parallel::for_each_run(values, pixels.size.x as usize, |y, row| {
+            for (x, value) in (0..).zip(row) {
+                // Unknown ground stays NaN.
+                *value *= f32::from(!layer.is_covered(pixels.centre(UVec2::new(x, y as u32)).0));
+            }
+        });
+    }
 }
 
 /// Shades one block under any number of suns. Results run row by row from the north, with NaN on unknown ground.

@@ -12,14 +12,29 @@ pub use schedule::{MAX_INSTANTS, Schedule};
 
 use super::SightError;
 pub use crate::sweep::Grid;
-use crate::{platform::offload, sun::Sun, terrain::Terrain};
+use crate::{platform::offload, sun::Sun, sweep::Patch, terrain::Terrain};
 
 /// The most pixels that are held in memory at once. The `shadecast` program writes larger images piece by piece.
 const MAX_PIXELS: u64 = 1 << 26;
 
+/// How many zooms finer than the pixels the terrain may be, unless the image is small. Each quadruples the work.
+const MAX_EXTRA_ZOOM: u8 = 4;
+
+/// The terrain zoom at which an image is made: the `wanted` one if the terrain has a use for it, and by default the
+/// one that matches the pixels.
+pub fn terrain_zoom(terrain: &Terrain, grid: Grid, wanted: Option<u8>) -> Result<u8, SightError> {
+    let patch = Patch::new(grid.area, wanted.unwrap_or(grid.zoom()), terrain.coverage().max_zoom);
+    let (zoom, finest) = (patch.zoom, grid.zoom() + MAX_EXTRA_ZOOM);
+    if zoom > finest && (2.0 * grid.area.half_size * patch.texels() / 1024.0).ceil().element_product() > 256.0 {
+        let reason = format!("zoom {zoom} is too fine for these pixels; give {finest} at most, or a larger size");
+        return Err(SightError::OutOfRange(reason));
+    }
+    Ok(zoom)
+}
+
 /// 1 where the centre of the sun shows, 0 where it does not and NaN on unknown ground, row by row from the north.
 ///
-/// `zoom` is the terrain zoom; [`Grid::zoom`] gives the one that matches the pixels. `progress` hears the share done.
+/// `zoom` is the terrain zoom; [`terrain_zoom`] gives the one that matches the pixels. `progress` hears the share done.
 pub async fn shade_raster(
     terrain: &Terrain,
     grid: Grid,
@@ -27,7 +42,7 @@ pub async fn shade_raster(
     time: Timestamp,
     progress: impl FnMut(f64),
 ) -> Result<Vec<f32>, SightError> {
-    accumulate(terrain, grid, zoom, &[(Sun::at(time)?, 1.0)], progress).await
+    hours_raster(terrain, grid, zoom, &Schedule::moment(Sun::at(time)?), progress).await
 }
 
 /// Hours of direct sun, or NaN on unknown ground. Otherwise as [`shade_raster`].
@@ -36,22 +51,13 @@ pub async fn hours_raster(
     grid: Grid,
     zoom: u8,
     schedule: &Schedule,
-    progress: impl FnMut(f64),
-) -> Result<Vec<f32>, SightError> {
-    accumulate(terrain, grid, zoom, schedule.suns(), progress).await
-}
-
-async fn accumulate(
-    terrain: &Terrain,
-    grid: Grid,
-    zoom: u8,
-    suns: &[(Sun, f64)],
     mut progress: impl FnMut(f64),
 ) -> Result<Vec<f32>, SightError> {
-    let count = grid.size.as_u64vec2().element_product();
+    let (suns, count) = (schedule.suns(), grid.size.as_u64vec2().element_product());
     if !(1..=MAX_PIXELS).contains(&count) {
         return Err(SightError::OutOfRange("a raster must have from 1 to 8,192 x 8,192 pixels".into()));
     }
+    let zoom = terrain_zoom(terrain, grid, Some(zoom))?;
     let (mut values, mut done) = (vec![f32::NAN; count as usize], 0.0);
     for block in grid.blocks(zoom, terrain.coverage().max_zoom) {
         let ground = BlockTerrain::load(terrain, block.clone()).await?;

@@ -40,6 +40,11 @@ impl Schedule {
         Ok(Self { suns: suns.collect(), step })
     }
 
+    /// One look at one sun, which counts as an hour.
+    pub(crate) fn moment(sun: Sun) -> Self {
+        Self { suns: vec![(sun, 1.0)], step: 60.0 }
+    }
+
     /// Each sun with the hours that it stands for.
     pub fn suns(&self) -> &[(Sun, f64)] {
         &self.suns

@@ -1,0 +1,157 @@
+//! Rectangles of a raster's pixels, at its own resolution or averaged, through a bounded cache of decoded chunks.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use glam::{DVec2, UVec2};
+
+use super::{Format, Raster, geotiff, hgt};
+use crate::terrain::Tile;
+
+/// The most pixels in the cache: 192 MiB.
+const CACHED_PIXELS: usize = 48 << 20;
+
+/// An overview has at most so many pixels, and at most an eighth of the raster's resolution.
+const OVERVIEW: (u64, u32) = (4 << 20, 3);
+
+/// Heights in metres, with NaN for voids. One pixel at `level` is the mean of `2^level` a side in the file.
+pub struct Window {
+    level: u32,
+    origin: UVec2,
+    size: UVec2,
+    heights: Vec<f32>,
+}
+
+impl Window {
+    /// The interpolated height at a column and row of the file. It is a void where the nearest pixel is one, and
+    /// leaves out the voids among the others, so that they neither spread nor pull it down.
+    pub fn sample(&self, at: DVec2) -> f32 {
+        let last = self.size - 1;
+        let at = (at / f64::from(1 << self.level) - self.origin.as_dvec2() - 0.5).clamp(DVec2::ZERO, last.as_dvec2());
+        let height = |pixel: UVec2| self.heights[(pixel.y * self.size.x + pixel.x) as usize];
+        if height((at + 0.5).as_uvec2()).is_nan() {
+            return f32::NAN;
+        }
+        let corner = at.as_uvec2();
+        let (share, mut sum, mut weights) = ((at - corner.as_dvec2()).as_vec2(), 0.0, 0.0);
+        for step in [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE] {
+            let (height, weight) =
+                (height((corner + step).min(last)), (1.0 - step.as_vec2() - share).abs().element_product());
+            if !height.is_nan() {
+                (sum, weights) = (sum + f64::from(height) * f64::from(weight), weights + f64::from(weight));
+            }
+        }
+        (sum / weights) as f32
+    }
+}
+
+/// A window in the making.
+struct Means {
+    window: Window,
+    counts: Vec<u32>,
+}
+
+impl Means {
+    fn new(level: u32, (min, end): (UVec2, UVec2)) -> Self {
+        let count = (end - min).element_product() as usize;
+        Self {
+            window: Window { level, origin: min, size: end - min, heights: vec![0.0; count] },
+            counts: vec![0; count],
+        }
+    }
+
+    /// Takes in the pixels of a window of the same or a finer level.
+    fn add(&mut self, part: &Window) {
+        let Window { level, origin, size, ref mut heights } = self.window;
+        let shift = level - part.level;
+        let (min, end) = ((origin << shift).max(part.origin), ((origin + size) << shift).min(part.origin + part.size));
+        for y in min.y..end.y {
+            let row = &part.heights[((y - part.origin.y) * part.size.x) as usize..];
+            let start = ((y >> shift) - origin.y) * size.x;
+            for x in min.x..end.x {
+                let (height, index) = (row[(x - part.origin.x) as usize], (start + (x >> shift) - origin.x) as usize);
+                if Tile::is_ground(height) {
+                    heights[index] += height;
+                    self.counts[index] += 1;
+                }
+            }
+        }
+    }
+
+    fn finish(mut self) -> Window {
+        self.window.heights.iter_mut().zip(self.counts).for_each(|(sum, count)| *sum /= count as f32);
+        self.window
+    }
+}
+
+/// Decoded chunks by raster and number. The oldest go first.
+#[derive(Default)]
+pub struct ChunkCache(Mutex<Chunks>);
+
+#[derive(Default)]
+struct Chunks {
+    kept: HashMap<(usize, u32), Arc<Window>>,
+    order: VecDeque<(usize, u32)>,
+    pixels: usize,
+}
+
+impl ChunkCache {
+    /// The pixels at `level` from the first of `corners` up to the second. `index` tells the raster from others.
+    pub fn window(&self, index: usize, raster: &Raster, level: u32, corners: (UVec2, UVec2)) -> Result<Window, String> {
+        let size = raster.header.size;
+        let pixels = size.as_u64vec2().element_product();
+        let coarse = (OVERVIEW.1..).find(|level| pixels >> (2 * level) <= OVERVIEW.0).unwrap_or(OVERVIEW.1);
+        if level < coarse {
+            return self.read(index, raster, level, corners);
+        }
+        let whole = (UVec2::ZERO, ((size - 1) >> coarse) + 1);
+        let mut means = Means::new(level, corners);
+        means.add(raster.overview.get_or_init(|| self.read(index, raster, coarse, whole)).as_ref()?);
+        Ok(means.finish())
+    }
+
+    fn read(&self, index: usize, raster: &Raster, level: u32, corners: (UVec2, UVec2)) -> Result<Window, String> {
+        let (size, chunk) = (raster.header.size, raster.header.chunk);
+        let (first, last) = ((corners.0 << level) / chunk, ((corners.1 << level).min(size) - 1) / chunk);
+        let (mut means, mut tiff) = (Means::new(level, corners), None);
+        for at in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y))) {
+            let (number, origin) = (at.y * size.x.div_ceil(chunk.x) + at.x, at * chunk);
+            let size = chunk.min(size - origin);
+            let decode = || {
+                let heights = match (&raster.header.format, &mut tiff) {
+                    (Format::Hgt, _) => hgt::read(&raster.file, size),
+                    (Format::GeoTiff(values), tiff) => {
+                        let tiff =
+                            if let Some(tiff) = tiff { tiff } else { tiff.insert(geotiff::reader(&raster.file)?) };
+                        values.read(tiff, number, size.element_product() as usize)
+                    }
+                };
+                Ok(Window { level: 0, origin, size, heights: heights? })
+            };
+            means.add(&*self.get((index, number), decode)?);
+        }
+        Ok(means.finish())
+    }
+
+    /// The lock is held while a chunk is decoded, so that threads do not each hold a copy of a large one.
+    fn get(&self, key: (usize, u32), decode: impl FnOnce() -> Result<Window, String>) -> Result<Arc<Window>, String> {
+        let mut chunks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(chunk) = chunks.kept.get(&key) {
+            return Ok(chunk.clone());
+        }
+        let chunk = Arc::new(decode()?);
+        // Tiny chunks cost more than their pixels.
+        let cost = |chunk: &Window| chunk.heights.len() + 32;
+        chunks.pixels += cost(&chunk);
+        while chunks.pixels > CACHED_PIXELS
+            && let Some(oldest) = chunks.order.pop_front()
+        {
+            chunks.pixels -= chunks.kept.remove(&oldest).map_or(0, |chunk| cost(&chunk));
+        }
+        chunks.order.push_back(key);
+        chunks.kept.insert(key, chunk.clone());
+        Ok(chunk)
+    }
+}

@@ -1,0 +1,113 @@
+//! From a raster's own grid to Web Mercator.
+
+use glam::{DVec2, UVec2};
+
+use super::{Header, Raster, crs, pixels::Window};
+use crate::geo::{Area, Mercator, TILE_SIZE, TileId, texels_at};
+
+/// Positions are projected at the corners of so many cells a side, and interpolated within them.
+const CELLS: usize = 16;
+
+/// The finest texels are at most this share of a pixel, so that resampling keeps the edges of roofs.
+const FINEST_TEXEL: f64 = 0.75;
+
+/// The upright rectangle around a raster, and the terrain zoom that holds its detail.
+pub fn locate(header: &Header) -> Result<(Area, u8), String> {
+    let (size, placement) = (header.size.as_dvec2(), header.placement);
+    let misplaced = || {
+        let DVec2 { x, y } = placement.translation;
+        format!("its corner at {x}, {y} and its pixel size make no sense in its CRS; {}", crs::REMEDY)
+    };
+    let place = |pixel: DVec2| header.crs.to_lon_lat(placement.transform_point2(pixel)).map(|at| at.to_mercator().0);
+    let middle = place(size / 2.0).filter(|_| placement.inverse().is_finite()).ok_or_else(misplaced)?;
+    // Each point is taken in the copy of the world that is nearest to one a little closer to the middle.
+    let near = |at: DVec2, to: DVec2| at.with_x(at.x + (to.x - at.x).round());
+    let (mut min, mut max) = (middle, middle);
+    for node in nodes() {
+        let pixel = node.as_dvec2() / CELLS as f64 * size;
+        if let Some((at, between)) = place(pixel).zip(place((pixel + size / 2.0) / 2.0)) {
+            let at = near(at, near(between, middle));
+            (min, max) = (min.min(at), max.max(at));
+        }
+    }
+    let step = |step: DVec2| Some(near(place(size / 2.0 + step)?, middle).distance(middle));
+    let pixel = step(DVec2::X).zip(step(DVec2::Y)).map(|(across, down)| across.min(down));
+    let pixel = pixel.filter(|&pixel| pixel > 0.0 && min.cmplt(max).all()).ok_or_else(misplaced)?;
+    if max.x - min.x > 1.0 {
+        (min.x, max.x) = (middle.x - 0.5, middle.x + 0.5);
+    }
+    Ok((Area::between(min, max), (1.0 / (FINEST_TEXEL * pixel * texels_at(0))).log2().ceil() as u8))
+}
+
+fn nodes() -> impl Iterator<Item = UVec2> {
+    (0..=CELLS as u32).flat_map(|y| (0..=CELLS as u32).map(move |x| UVec2::new(x, y)))
+}
+
+/// Fills those of a tile's `heights` that are NaN and lie on the raster.
+pub fn draw(
+    raster: &Raster,
+    id: TileId,
+    heights: &mut [f32],
+    window: impl Fn(u32, (UVec2, UVec2)) -> Result<Window, String>,
+) -> Result<(), String> {
+    // A tile at the antimeridian, or the whole world's, may hold a part of two copies of the raster.
+    let nearest = (raster.area.centre.0.x - id.area().centre.0.x).round();
+    [0.0, -1.0, 1.0].into_iter().try_for_each(|copy| {
+        draw_copy(raster, (id.area().extent().0 + DVec2::X * (nearest + copy), texels_at(id.z)), heights, &window)
+    })
+}
+
+fn draw_copy(
+    Raster { header, area, .. }: &Raster,
+    (corner, texels): (DVec2, f64),
+    heights: &mut [f32],
+    window: impl Fn(u32, (UVec2, UVec2)) -> Result<Window, String>,
+) -> Result<(), String> {
+    let next_centre = |at: DVec2| ((at - corner) * texels - 0.5).ceil().as_uvec2().min(UVec2::splat(TILE_SIZE as u32));
+    let (first, end) = (next_centre(area.extent().0), next_centre(area.extent().1));
+    if first.cmpge(end).any() {
+        return Ok(());
+    }
+    let (size, to_pixels) = (header.size.as_dvec2(), header.placement.inverse());
+    let (middle, middle_lon) = (header.placement.transform_point2(size / 2.0), area.centre.to_lon_lat().lon);
+    let cell = (end - first - 1).max(UVec2::ONE).as_dvec2() / CELLS as f64;
+    let project = |node: UVec2| {
+        let place = Mercator(corner + (first.as_dvec2() + 0.5 + node.as_dvec2() * cell) / texels).to_lon_lat();
+        to_pixels.transform_point2(header.crs.locate(place, middle + DVec2::X * (place.lon - middle_lon)))
+    };
+    let mesh: Vec<_> = nodes().map(project).collect();
+    let known = mesh.iter().filter(|at| at.is_finite());
+    let (min, max) = known.fold((DVec2::MAX, DVec2::MIN), |(min, max), &at| (min.min(at), max.max(at)));
+    if min.cmpge(size).any() || max.cmplt(DVec2::ZERO).any() {
+        return Ok(());
+    }
+
+    // The level at which a texel spans one to two pixels, and at which the window cannot grow large.
+    let (min, max) = (min.max(DVec2::ZERO), max.min(size - 0.5));
+    let centre = (CELLS + 2) * CELLS / 2;
+    let across = mesh[centre].distance(mesh[centre + 1]) / cell.x;
+    let down = mesh[centre].distance(mesh[centre + CELLS + 1]) / cell.y;
+    let level = (across.min(down).max((max - min).max_element() / 1024.0).log2() as u32).min(20);
+    let last = (header.size - 1) >> level;
+    let corners = ((min.as_uvec2() >> level).saturating_sub(UVec2::ONE), ((max.as_uvec2() >> level) + 1).min(last) + 1);
+    let window = window(level, corners)?;
+
+    let split = |texel: u32, axis: usize| {
+        let at = f64::from(texel - first[axis]) / cell[axis];
+        let index = (at as usize).min(CELLS - 1);
+        (index, at - index as f64)
+    };
+    for y in first.y..end.y {
+        let (row, share) = split(y, 1);
+        let line: [_; CELLS + 1] =
+            std::array::from_fn(|x| mesh[row * (CELLS + 1) + x].lerp(mesh[(row + 1) * (CELLS + 1) + x], share));
+        for x in first.x..end.x {
+            let ((column, share), height) = (split(x, 0), &mut heights[y as usize * TILE_SIZE + x as usize]);
+            let at = line[column].lerp(line[column + 1], share);
+            if height.is_nan() && at.cmpge(DVec2::ZERO).all() && at.cmple(size).all() {
+                *height = window.sample(at);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! Terrains made of others: a fine one over a wide one, and heights above the ground.
+
+use std::sync::Arc;
+
+use futures::future::try_join3;
+
+use super::{Coverage, Surface, Task, Terrain, TerrainError, Tile};
+use crate::{geo::TileId, platform::offload};
+
+/// Whatever is lower than this many metres is undergrowth, and nobody stands beneath it.
+const LOWEST_CANOPY: f32 = 2.0;
+
+/// Where one stands at a place that has something above its ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Under {
+    /// On the treetops or the roofs.
+    #[default]
+    Top,
+    /// On the ground, in the shade of whatever is more than 2 m high.
+    Ground,
+}
+
+impl Terrain {
+    /// This terrain wherever it has ground, and `wide` around it and in its voids.
+    pub fn over(&self, wide: &Terrain) -> Terrain {
+        let (own, other) = (self.coverage(), wide.coverage());
+        let coverage = Coverage {
+            name: format!("{} over {}", own.name, other.name),
+            bounds: own.bounds.zip(other.bounds).map(|(own, other)| other.union(own)),
+            is_surface: own.is_surface || other.is_surface,
+            ..own.with(other)
+        };
+        let bare = (self.surface().bare().or(wide.surface().bare())).map(|_| self.bare().over(wide.bare()));
+        Terrain::new(Overlay { fine: self.clone(), wide: wide.clone(), bare, coverage })
+    }
+
+    /// This terrain with `heights` above its bare ground, such as those of trees. Where layers meet, the highest counts.
+    pub fn with_heights(&self, heights: &Terrain, under: Under) -> Terrain {
+        let mut coverage = self.coverage().with(heights.coverage());
+        coverage.covered |= under == Under::Ground;
+        Terrain::new(Heights { base: self.clone(), heights: heights.clone(), under, coverage })
+    }
+
+    /// What to tell someone who adds buildings or trees to this terrain, if it has them already.
+    pub fn surface_warning(&self) -> Option<String> {
+        let Coverage { name, is_surface, .. } = self.bare().coverage();
+        is_surface.then(|| format!("{name} is a surface that has its buildings and trees already, so they count twice"))
+    }
+}
+
+struct Overlay {
+    fine: Terrain,
+    wide: Terrain,
+    bare: Option<Terrain>,
+    coverage: Coverage,
+}
+
+impl Surface for Overlay {
+    fn coverage(&self) -> &Coverage {
+        &self.coverage
+    }
+
+    fn bare(&self) -> Option<&Terrain> {
+        self.bare.as_ref()
+    }
+
+    fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
+        Box::pin(async move {
+            let fine = self.fine.tile(id).await?;
+            if !fine.heights().contains(&Tile::VOID) {
+                return Ok(Some(fine));
+            }
+            let wide = self.wide.tile(id).await?;
+            if fine.highest() == Tile::VOID {
+                return Ok(Some(wide));
+            }
+            let merge = move || {
+                let top = |index: usize| if fine.heights()[index] == Tile::VOID { &wide } else { &fine };
+                Tile::layered(|index| (top(index).heights()[index], top(index).cover_at(index)))
+            };
+            Ok(Some(Arc::new(offload(merge).await)))
+        })
+    }
+}
+
+struct Heights {
+    base: Terrain,
+    heights: Terrain,
+    under: Under,
+    coverage: Coverage,
+}
+
+impl Surface for Heights {
+    fn coverage(&self) -> &Coverage {
+        &self.coverage
+    }
+
+    fn bare(&self) -> Option<&Terrain> {
+        Some(self.base.bare())
+    }
+
+    fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
+        Box::pin(async move {
+            let (base, bare, heights) =
+                try_join3(self.base.tile(id), self.base.bare().tile(id), self.heights.tile(id)).await?;
+            if heights.highest() <= 0.0 {
+                return Ok(Some(base));
+            }
+            let shelters = self.under == Under::Ground;
+            let texel = move |index: usize| {
+                let (ground, height) = (bare.heights()[index], heights.heights()[index]);
+                if ground + height > base.heights()[index] {
+                    (ground + height, if shelters && height > LOWEST_CANOPY { height } else { 0.0 })
+                } else {
+                    (base.heights()[index], base.cover_at(index))
+                }
+            };
+            Ok(Some(Arc::new(offload(move || Tile::layered(texel)).await)))
+        })
+    }
+}
