@@ -1,9 +1,11 @@
 //! The wasm-bindgen surface. `www/src` wraps it; it is no public API of its own.
 
 mod callbacks;
+mod layers;
 mod loader;
 mod markers;
 mod scene;
+mod sight;
 mod sun;
 mod terrain;
 

@@ -30,7 +30,9 @@ impl WebTerrain {
         } else {
             TileSet::open(&source, &options).await?
         };
-        Ok(Self { description: Some(set.description().clone()), terrain: Terrain::new(set) })
+        // An archive's tiles have no URL of their own.
+        let description = Some(set.description().clone()).filter(|description| !description.tiles.is_empty());
+        Ok(Self { description, terrain: Terrain::new(set) })
     }
 
     #[wasm_bindgen(getter)]

@@ -1,7 +1,7 @@
-/** Elevation and the sun. Nothing here needs a map, a GPU or a DOM. */
+/** Elevation, the sun, and answers in numbers. Nothing here needs a map, a GPU or a DOM. */
 
 export type { LngLat } from './core/lng-lat.js';
-export { sunPosition, type SunPosition } from './core/sun.js';
+export { seasons, sunPosition, sunSpans, sunTimes, type Seasons, type Span, type SunPosition } from './core/sun.js';
 export {
   Terrain,
   type ElevationSource,
@@ -11,3 +11,30 @@ export {
   type TileSetDescription,
 } from './core/terrain.js';
 export { init } from './core/wasm.js';
+export { initFiles, type FileData } from './headless/files.js';
+export { surveyPlace, type Energy, type PanelOptions, type Place } from './headless/place.js';
+export { ColumnsError, readPoints, type BadRow, type PointTable, type ReadPointsOptions } from './headless/points.js';
+export { sunRaster, toGeoTiff, type RasterArea, type RasterTime, type SunRaster } from './headless/raster.js';
+export {
+  readRoute,
+  type Pace,
+  type PaceOptions,
+  type Route,
+  type RouteChart,
+  type RouteShade,
+} from './headless/route.js';
+export { sunStates, type Positions } from './headless/states.js';
+export {
+  mapBuildings,
+  openElevation,
+  overlay,
+  withBuildings,
+  withHeights,
+  type BuildingsOptions,
+  type BuildingTiles,
+  type BuiltUp,
+  type ElevationOptions,
+  type HeightsOptions,
+  type StyledMap,
+} from './headless/surface.js';
+export type { Cancellable, SightOptions, WorkOptions } from './headless/work.js';

@@ -23,3 +23,44 @@ export function sunPosition(date: Date, at: LngLat): SunPosition {
   const [altitude, azimuth] = wasm().sunPosition(timeOf(date), at.lng, at.lat);
   return { altitude: altitude!, azimuth: azimuth! };
 }
+
+/** A stretch of time. */
+export interface Span {
+  start: Date;
+  end: Date;
+}
+
+/** @internal Spans from their starts and ends in one list. */
+export function spansOf(edges: Float64Array): Span[] {
+  const span = (_: unknown, index: number) => ({
+    start: new Date(edges[2 * index]!),
+    end: new Date(edges[2 * index + 1]!),
+  });
+  return Array.from({ length: edges.length / 2 }, span);
+}
+
+/**
+ * When the sun is up over a flat horizon, as almanacs have it, within a period of up to a year. With `altitude`, when
+ * its centre is truly higher than so many degrees: -6 gives civil dawn to dusk. Await `init()` first.
+ */
+export function sunSpans(from: Date, to: Date, at: LngLat, altitude?: number): Span[] {
+  return spansOf(wasm().sunSpans(timeOf(from), timeOf(to), at.lng, at.lat, altitude));
+}
+
+/** A period's first sunrise and last sunset over a flat horizon, or `null` where it has none. Await `init()` first. */
+export function sunTimes(from: Date, to: Date, at: LngLat): { sunrise: Date | null; sunset: Date | null } {
+  const spans = sunSpans(from, to, at);
+  return {
+    sunrise: spans.find(({ start }) => start > from)?.start ?? null,
+    sunset: spans.findLast(({ end }) => end < to)?.end ?? null,
+  };
+}
+
+export type Seasons = Record<'marchEquinox' | 'juneSolstice' | 'septemberEquinox' | 'decemberSolstice', Date>;
+
+/** A year's equinoxes and solstices, to within ten minutes. Await `init()` first. */
+export function seasons(year: number): Seasons {
+  const instants = wasm().seasons(year);
+  const at = (quarter: number) => new Date(instants[quarter]!);
+  return { marchEquinox: at(0), juneSolstice: at(1), septemberEquinox: at(2), decemberSolstice: at(3) };
+}

@@ -19,9 +19,11 @@ export interface TileSetDescription {
   attribution?: string;
   /** As in `TerrainOptions`. */
   belowSeaLevel?: boolean;
+  /** Whether the heights are those of roofs and treetops rather than of bare ground. */
+  surface?: boolean;
 }
 
-/** `'aws'`, `'mapterhorn'`, the URL of TileJSON, a URL template, or a description. URLs may be relative to the page. */
+/** `'aws'`, `'mapterhorn'`, the URL of TileJSON or PMTiles, a URL template, or a description. URLs may be relative to the page. */
 export type ElevationSource = string | TileSetDescription;
 
 export interface TerrainOptions {
@@ -42,7 +44,7 @@ export interface TerrainInfo {
 }
 
 /** A source for MapLibre's `addSource`. */
-export type RasterDem = Omit<TileSetDescription, 'encoding' | 'name' | 'belowSeaLevel'> & {
+export type RasterDem = Omit<TileSetDescription, 'encoding' | 'name' | 'belowSeaLevel' | 'surface'> & {
   type: 'raster-dem';
   encoding: 'terrarium' | 'mapbox';
 };
@@ -90,7 +92,8 @@ export class Terrain {
   }
 }
 
-function absolute(url: string): string {
+/** @internal */
+export function absolute(url: string): string {
   const base = (globalThis as { location?: Location }).location?.href;
   return URL.canParse(url, base) ? new URL(url, base).href.replaceAll('%7B', '{').replaceAll('%7D', '}') : url;
 }

@@ -1,0 +1,245 @@
+//! The CPU's answers. Times are Unix milliseconds, and spans are their starts and ends in one flat list.
+
+use std::{pin::pin, rc::Rc};
+
+use futures::future::{Either, select};
+use jiff::Timestamp;
+use js_sys::{Float32Array, Function, Promise, Uint8Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, future_to_promise};
+
+use super::terrain::WebTerrain;
+use crate::{
+    geo::{Bounds, Degrees, LonLat},
+    sight::{self, Grid, HorizonFormat, Options, Pace, Place, Route, Schedule, Span, SunState, Timing},
+    sun::{Panel, Sun, TimeOutOfRange},
+};
+
+pub(super) fn instant(time: f64) -> Result<Timestamp, TimeOutOfRange> {
+    Sun::at_unix_ms(time).and(Timestamp::from_millisecond(time as i64).map_err(|_| TimeOutOfRange))
+}
+
+pub(super) fn span(start: f64, end: f64) -> Result<Span, TimeOutOfRange> {
+    Ok(Span { start: instant(start)?, end: instant(end)? })
+}
+
+pub(super) fn flatten(spans: Vec<Span>) -> Vec<f64> {
+    spans.iter().flat_map(|span| [span.start, span.end]).map(|time| time.as_millisecond() as f64).collect()
+}
+
+fn codes(states: &[SunState]) -> JsValue {
+    Uint8Array::from(&states.iter().map(|&state| state as u8).collect::<Vec<_>>()[..]).into()
+}
+
+/// The promise of `work`, which is dropped, with its requests, if `stop` is rejected first.
+fn unless(stop: Promise, work: impl Future<Output = Result<JsValue, JsError>> + 'static) -> Promise {
+    future_to_promise(async move {
+        match select(JsFuture::from(stop), pin!(work)).await {
+            Either::Left((stopped, _)) => stopped,
+            Either::Right((result, _)) => result.map_err(Into::into),
+        }
+    })
+}
+
+fn tell(listener: &Function, share: f64) {
+    listener.call1(&JsValue::UNDEFINED, &share.into()).ok();
+}
+
+#[wasm_bindgen]
+pub struct WebSight(Options);
+
+#[wasm_bindgen]
+impl WebSight {
+    #[wasm_bindgen(constructor)]
+    pub fn new(height: f64, zoom: Option<u8>, max_tiles: usize) -> Self {
+        Self(Options { height, zoom, max_tiles: Some(max_tiles) })
+    }
+}
+
+#[wasm_bindgen]
+impl WebTerrain {
+    #[wasm_bindgen(unchecked_return_type = "Promise<WebPlace>")]
+    pub fn place(&self, lon: f64, lat: f64, sight: WebSight, stop: Promise) -> Promise {
+        let terrain = self.terrain.clone();
+        unless(
+            stop,
+            async move { Ok(WebPlace(Place::survey(&terrain, LonLat::new(lon, lat)?, &sight.0).await?).into()) },
+        )
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array>")]
+    pub fn states(
+        &self,
+        lon: Vec<f64>,
+        lat: Vec<f64>,
+        time: f64,
+        sight: WebSight,
+        progress: Function,
+        stop: Promise,
+    ) -> Promise {
+        let (terrain, count) = (self.terrain.clone(), lon.len().min(lat.len()));
+        unless(stop, async move {
+            let sun = Sun::at_unix_ms(time)?;
+            let sighting = |index: usize| (LonLat { lon: lon[index], lat: lat[index] }, sun);
+            let progress = |done| tell(&progress, done as f64 / count as f64);
+            Ok(codes(&sight::sun_states(&terrain, count, sighting, &sight.0, progress).await?))
+        })
+    }
+
+    /// `points` holds each one's longitude, latitude and time, which may be NaN.
+    #[wasm_bindgen(unchecked_return_type = "Promise<WebRoute>")]
+    pub fn route(&self, points: Vec<f64>, sight: WebSight, stop: Promise) -> Promise {
+        let terrain = self.terrain.clone();
+        unless(stop, async move {
+            let point = |&[lon, lat, time]: &[f64; 3]| LonLat::new(lon, lat).map(|at| (at, instant(time).ok()));
+            let track: Vec<_> = points.as_chunks().0.iter().map(point).collect::<Result<_, _>>()?;
+            Ok(WebRoute(Rc::new(Route::survey(&terrain, &track, &sight.0).await?)).into())
+        })
+    }
+
+    /// The terrain zoom of a raster. `area` is west, south, east, north, width and height.
+    #[wasm_bindgen(js_name = rasterZoom)]
+    pub fn raster_zoom(&self, area: &[f64], zoom: Option<u8>) -> Result<u8, JsError> {
+        Ok(sight::terrain_zoom(&self.terrain, grid(area)?, zoom)?)
+    }
+
+    /// The shade at one of `times`, or the hours between two.
+    #[wasm_bindgen(unchecked_return_type = "Promise<Float32Array>")]
+    pub fn raster(
+        &self,
+        area: Vec<f64>,
+        zoom: u8,
+        times: Vec<f64>,
+        step_minutes: Option<f64>,
+        progress: Function,
+        stop: Promise,
+    ) -> Promise {
+        let terrain = self.terrain.clone();
+        unless(stop, async move {
+            let schedule = match times[..] {
+                [from, to] => Schedule::new(span(from, to)?, step_minutes)?,
+                _ => Schedule::moment(Sun::at_unix_ms(times.first().copied().unwrap_or(f64::NAN))?),
+            };
+            let values = sight::hours_raster(&terrain, grid(&area)?, zoom, &schedule, |share| tell(&progress, share));
+            Ok(Float32Array::from(&values.await?[..]).into())
+        })
+    }
+}
+
+fn grid(area: &[f64]) -> Result<Grid, JsError> {
+    let &[west, south, east, north, width, height] = area else { return Err(JsError::new("bounds need four numbers")) };
+    Ok(Grid::new(Bounds::new(west, south, east, north)?, width as u32, height as u32))
+}
+
+#[wasm_bindgen]
+pub struct WebPlace(Place);
+
+#[wasm_bindgen]
+impl WebPlace {
+    #[wasm_bindgen(getter)]
+    pub fn elevation(&self) -> f64 {
+        self.0.elevation()
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn zoom(&self) -> u8 {
+        self.0.zoom()
+    }
+
+    pub fn horizon(&self) -> Vec<f64> {
+        self.0.horizon().iter().map(|altitude| altitude.0).collect()
+    }
+
+    #[wasm_bindgen(js_name = inSun)]
+    pub fn in_sun(&self, time: f64) -> Result<bool, JsError> {
+        Ok(self.0.in_sun(instant(time)?)?)
+    }
+
+    pub fn intervals(&self, from: f64, to: f64) -> Result<Vec<f64>, JsError> {
+        Ok(flatten(self.0.intervals(span(from, to)?)?))
+    }
+
+    /// Twelve months with a flat horizon, and then twelve with the skyline.
+    pub fn energy(
+        &self,
+        tilt: f64,
+        azimuth: f64,
+        turbidity: Option<f64>,
+        albedo: Option<f64>,
+        year: i32,
+    ) -> Result<Vec<f64>, JsError> {
+        let usual = Panel::new(Degrees(tilt), Degrees(azimuth));
+        let panel =
+            Panel { turbidity: turbidity.unwrap_or(usual.turbidity), albedo: albedo.unwrap_or(usual.albedo), ..usual };
+        let energy = self.0.energy(&panel, year.try_into().map_err(|_| TimeOutOfRange)?)?;
+        Ok([energy.open, energy.shaded].concat())
+    }
+
+    /// `clock` writes a time in ISO 8601 as it is in `timezone`.
+    pub fn report(&self, edges: &[f64], csv: bool, timezone: &str, clock: Function) -> Result<String, JsError> {
+        let days: Vec<_> = edges.windows(2).map(|day| span(day[0], day[1])).collect::<Result<_, _>>()?;
+        let report = self.0.report(&days, timezone, |time| {
+            let text = clock.call1(&JsValue::UNDEFINED, &(time.as_millisecond() as f64).into());
+            text.ok().and_then(|text| text.as_string()).unwrap_or_default()
+        })?;
+        Ok(if csv { report.to_csv() } else { serde_json::to_string(&report)? + "\n" })
+    }
+
+    #[wasm_bindgen(js_name = horizonFile)]
+    pub fn horizon_file(&self, format: &str) -> Result<String, JsError> {
+        Ok(self.0.horizon_file(match format {
+            "csv" => HorizonFormat::Csv,
+            "pvgis" => HorizonFormat::Pvgis,
+            "pvsyst" => HorizonFormat::Pvsyst,
+            _ => return Err(JsError::new("the format must be 'csv', 'pvgis' or 'pvsyst'")),
+        }))
+    }
+}
+
+/// A pace is a speed and a climb, or nothing.
+fn pace_of(pace: &[f64]) -> Option<Pace> {
+    pace.first_chunk().map(|&[speed, climb]| Pace { speed, climb })
+}
+
+#[wasm_bindgen]
+pub struct WebRoute(Rc<Route>);
+
+#[wasm_bindgen]
+impl WebRoute {
+    /// All longitudes, then all latitudes, distances and elevations.
+    pub fn columns(&self) -> Vec<f64> {
+        let (lon, lat): (Vec<_>, Vec<_>) = self.0.points().iter().map(|at| (at.lon, at.lat)).unzip();
+        [&lon, &lat, self.0.distances(), self.0.elevations()].concat()
+    }
+
+    /// Throws the reason why the track's own times are of no use.
+    #[wasm_bindgen(js_name = recordedStart)]
+    pub fn recorded_start(&self) -> Result<f64, JsError> {
+        Ok(self.0.recorded_start()?.as_millisecond() as f64)
+    }
+
+    pub fn times(&self, start: f64, pace: &[f64]) -> Result<Vec<f64>, JsError> {
+        Ok(self.0.times(Timing { start: instant(start)?, pace: pace_of(pace) })?)
+    }
+
+    /// The states, and the shares of the distance in sun, in shade and unknown.
+    #[wasm_bindgen(unchecked_return_type = "Promise<[Uint8Array, number, number, number]>")]
+    pub fn states(&self, start: f64, pace: Vec<f64>, stop: Promise) -> Promise {
+        let route = self.0.clone();
+        unless(stop, async move {
+            let states = route.states(Timing { start: instant(start)?, pace: pace_of(&pace) }).await?;
+            let shares = route.shares(&states);
+            Ok(js_sys::Array::of4(&codes(&states), &shares.sun.into(), &shares.shade.into(), &shares.unknown.into())
+                .into())
+        })
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array>")]
+    pub fn chart(&self, starts: Vec<f64>, pace: Vec<f64>, columns: usize, stop: Promise) -> Promise {
+        let route = self.0.clone();
+        unless(stop, async move {
+            let starts: Vec<_> = starts.into_iter().map(instant).collect::<Result<_, _>>()?;
+            Ok(codes(&route.chart(&starts, pace_of(&pace), columns).await?))
+        })
+    }
+}

@@ -1,0 +1,58 @@
+import { timeOf } from '../core/sun.js';
+import type { Terrain } from '../core/terrain.js';
+import { fileReaders } from './files.js';
+import { checkZoom, stoppable, type WorkOptions } from './work.js';
+
+/** The pixels of a Web Mercator image: 8,192 x 8,192 at most in all. */
+export interface RasterArea {
+  /** Its outer edges. */
+  bounds: [west: number, south: number, east: number, north: number];
+  width: number;
+  height: number;
+  /** The terrain zoom: the one that matches the pixels if absent. */
+  zoom?: number;
+}
+
+/** One moment, or a period of up to a year in steps of 5 minutes, or of more beyond two weeks. */
+export type RasterTime = { date: Date } | { from: Date; to: Date; stepMinutes?: number };
+
+export interface SunRaster extends Required<RasterArea> {
+  /** Row by row from the north, with NaN on unknown ground. */
+  values: Float32Array;
+  unit: '1 sun, 0 shade' | 'hours';
+  description: string;
+  /** The terrain's credit. */
+  attribution: string;
+}
+
+/** Shade at a moment, or hours of direct sun in a period, worked out on the CPU whatever a map shows. */
+export async function sunRaster(
+  terrain: Terrain,
+  request: RasterArea & RasterTime,
+  { signal, onProgress = () => {} }: WorkOptions = {},
+): Promise<SunRaster> {
+  const { bounds, width, height } = request;
+  if (![width, height].every((side) => Number.isInteger(side) && side > 0)) {
+    throw new RangeError(`The size must be whole numbers of pixels, but is ${width} x ${height}.`);
+  }
+  const area = Float64Array.of(...bounds, width, height);
+  const zoom = terrain.handle.rasterZoom(area, checkZoom(request.zoom));
+  const [dates, step] = 'date' in request ? [[request.date]] : [[request.from, request.to], request.stepMinutes];
+  const times = Float64Array.from(dates, timeOf);
+  const values = await stoppable(signal, (stop) => terrain.handle.raster(area, zoom, times, step, onProgress, stop));
+
+  const when = dates.map((date) => date.toISOString()).join(' to ');
+  const [unit, title] =
+    'date' in request
+      ? (['1 sun, 0 shade', 'Sun and shade at'] as const)
+      : (['hours', 'Hours of direct sun from'] as const);
+  const description = `${title} ${when}, terrain zoom ${zoom}`;
+  return { bounds, width, height, zoom, values, unit, description, attribution: terrain.info.attribution };
+}
+
+/** A GeoTIFF in EPSG:3857 with one float32 band, whose no-data is NaN. */
+export async function toGeoTiff({ bounds, width, values, unit, description, attribution }: SunRaster): Promise<Blob> {
+  const readers = await fileReaders();
+  const bytes = readers.writeGeoTiff(Float64Array.from(bounds), width, values, [unit, description, attribution]);
+  return new Blob([bytes as Uint8Array<ArrayBuffer>], { type: 'image/tiff' });
+}

@@ -1,0 +1,69 @@
+import type { WebSight } from '../../wasm/shadecast.js';
+import { wasm } from '../core/wasm.js';
+
+export interface Cancellable {
+  /** Stops the work and its requests. The promise then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface WorkOptions extends Cancellable {
+  /** Hears the share that is done, from 0 to 1. */
+  onProgress?: (share: number) => void;
+}
+
+/** How lines of sight are taken. */
+export interface SightOptions extends Cancellable {
+  /** Metres above the ground: 0 if absent. */
+  height?: number;
+  /** The terrain zoom, counted in 256 px tiles: the finest that the source has, but 18 at most, if absent. */
+  zoom?: number;
+  /** Work that needs more elevation tiles is refused before any is fetched: 5,000 if absent. */
+  maxTiles?: number;
+}
+
+/** Milliseconds of work after which the thread is handed back. */
+const SLICE = 10;
+
+/** @internal */
+export function checkZoom(zoom?: number): number | undefined {
+  if (zoom === undefined || (Number.isInteger(zoom) && zoom >= 0 && zoom <= 22)) return zoom;
+  throw new RangeError(`The terrain zoom must be a whole number from 0 to 22, but is ${zoom}.`);
+}
+
+/** @internal */
+export function sightOf({ height = 0, zoom, maxTiles = 5000 }: SightOptions): WebSight {
+  return new (wasm().WebSight)(height, checkZoom(zoom), Math.min(maxTiles, 2 ** 31));
+}
+
+/** @internal Gives `work` a promise that is rejected when `signal` aborts. */
+export async function stoppable<Result>(
+  signal: AbortSignal | undefined,
+  work: (stop: Promise<never>) => Promise<Result>,
+): Promise<Result> {
+  signal?.throwIfAborted();
+  let abort = (): void => {};
+  const stop = new Promise<never>((_, reject) => (abort = () => reject(signal?.reason as Error)));
+  signal?.addEventListener('abort', abort);
+  // Rejecting it at the end frees what waits for it inside the wasm module.
+  stop.catch(() => {});
+  try {
+    return await work(stop);
+  } finally {
+    signal?.removeEventListener('abort', abort);
+    abort();
+  }
+}
+
+/** @internal Calls `step`, which returns the share that is done, until it returns nothing. The page stays live. */
+export async function inSlices(step: () => number | undefined, { signal, onProgress }: WorkOptions = {}) {
+  signal?.throwIfAborted();
+  let due = performance.now() + SLICE;
+  for (let share = step(); share !== undefined; share = step()) {
+    if (performance.now() < due) continue;
+    onProgress?.(share);
+    await new Promise((resolve) => setTimeout(resolve));
+    signal?.throwIfAborted();
+    due = performance.now() + SLICE;
+  }
+  onProgress?.(1);
+}
