@@ -1,7 +1,16 @@
 /** Elevation, the sun, and answers in numbers. Nothing here needs a map, a GPU or a DOM. */
 
 export type { LngLat } from './core/lng-lat.js';
-export { seasons, sunPosition, sunSpans, sunTimes, type Seasons, type Span, type SunPosition } from './core/sun.js';
+export {
+  seasons,
+  sunPosition,
+  sunSpans,
+  sunTimes,
+  type Seasons,
+  type Span,
+  type SunPosition,
+  type SunTimes,
+} from './core/sun.js';
 export {
   Terrain,
   type ElevationSource,

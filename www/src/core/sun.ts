@@ -47,13 +47,15 @@ export function sunSpans(from: Date, to: Date, at: LngLat, altitude?: number): S
   return spansOf(wasm().sunSpans(timeOf(from), timeOf(to), at.lng, at.lat, altitude));
 }
 
-/** A period's first sunrise and last sunset over a flat horizon, or `null` where it has none. Await `init()` first. */
-export function sunTimes(from: Date, to: Date, at: LngLat): { sunrise: Date | null; sunset: Date | null } {
-  const spans = sunSpans(from, to, at);
-  return {
-    sunrise: spans.find(({ start }) => start > from)?.start ?? null,
-    sunset: spans.findLast(({ end }) => end < to)?.end ?? null,
-  };
+/** Over a flat horizon. Dawn and dusk are civil: the sun is then 6° below it. Each is `null` if it does not happen. */
+export type SunTimes = Record<'dawn' | 'sunrise' | 'sunset' | 'dusk', Date | null>;
+
+/** A period's first dawn and sunrise, and its last sunset and dusk. Await `init()` first. */
+export function sunTimes(from: Date, to: Date, at: LngLat): SunTimes {
+  const [day, light] = [sunSpans(from, to, at), sunSpans(from, to, at, -6)];
+  const begins = (spans: Span[]) => spans.find(({ start }) => start > from)?.start ?? null;
+  const ends = (spans: Span[]) => spans.findLast(({ end }) => end < to)?.end ?? null;
+  return { dawn: begins(light), sunrise: begins(day), sunset: ends(day), dusk: ends(light) };
 }
 
 export type Seasons = Record<'marchEquinox' | 'juneSolstice' | 'septemberEquinox' | 'decemberSolstice', Date>;

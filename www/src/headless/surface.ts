@@ -74,7 +74,7 @@ export interface BuiltUp {
 /** `terrain` with buildings on its bare ground, from a GeoJSON object or file, or from vector tiles. */
 export async function withBuildings(
   terrain: Terrain,
-  buildings: { type: string } | FileData | BuildingTiles,
+  buildings: { type: string; features?: unknown[] } | FileData | BuildingTiles,
   { defaultHeight }: BuildingsOptions = {},
 ): Promise<BuiltUp> {
   const { WebBuildings } = wasm();
