@@ -58,7 +58,8 @@ impl Terrain {
 
     /// Whether a tile touches the source's bounds. One that does not is void and costs no request.
     pub fn covers(&self, id: TileId) -> bool {
-        self.overlap(id).min_element() > 1e-6
+        // Bounds are written with six decimals, which may take them a few centimetres into the next tile.
+        self.overlap(id).min_element() > 3e-9 * f64::from(1 << id.z)
     }
 
     /// The heights of a tile. Dropping the future cancels the requests that nobody else waits for.

@@ -1,28 +1,21 @@
 // What the tests of the MapLibre layers share: one browser, the test page, and analytic terrain.
 import { readFileSync } from 'node:fs';
-import { after, before } from 'node:test';
 import { bundlePage, decodePng, encodePng, launch, openPage, repo, serve, shared } from './support/index.mjs';
 
 /** A view of the built-in sample with long shadows. */
 export const SAMPLE = { center: [-84.2458, 36.3029], zoom: 11 };
 export const EVENING = '2026-09-23T22:30:00Z';
 
-/** Starts a browser and a server for one test file. `open` gives a page with `www/tests/pages/layers.js`. */
-export function useLayers() {
-  const rig = {
-    async open(t, options) {
-      const page = await openPage(rig.browser, rig.server.url, { viewport: { width: 400, height: 300 }, ...options });
-      t.after(() => page.close());
-      return page;
-    },
+/** Starts a browser, and a server of `www/tests/pages/layers.js` and the terrains. */
+export async function startLayers() {
+  const routes = { '/': await bundlePage('www/tests/pages/layers.js'), '/sample': repo('tiles-cache/sample') };
+  if (process.env.SHADECAST_SHARED) routes['/tyrol'] = shared('terrain/tyrol');
+  const [browser, server] = await Promise.all([launch(), serve(routes)]);
+  return {
+    server,
+    open: (options) => openPage(browser, server.url, { viewport: { width: 400, height: 300 }, ...options }),
+    close: () => Promise.all([browser.close(), server.close()]),
   };
-  before(async () => {
-    const routes = { '/': await bundlePage('www/tests/pages/layers.js'), '/sample': repo('tiles-cache/sample') };
-    if (process.env.SHADECAST_SHARED) routes['/tyrol'] = shared('terrain/tyrol');
-    [rig.browser, rig.server] = await Promise.all([launch(), serve(routes)]);
-  });
-  after(() => Promise.all([rig.browser.close(), rig.server.close()]));
-  return rig;
 }
 
 /** Shows the sample's evening shade. */
@@ -46,6 +39,27 @@ export function hideFloatExtensions() {
       return getSupportedExtensions.call(this).filter((name) => !/float/i.test(name));
     },
   });
+}
+
+/** For `before`: keeps `window.glObjects`, the live ones of each kind, and `window.wasmMemory`. */
+export function countGlObjects() {
+  const { prototype } = WebGL2RenderingContext;
+  window.glObjects = {};
+  for (const kind of ['Buffer', 'Framebuffer', 'Program', 'Shader', 'Texture', 'VertexArray']) {
+    for (const [verb, change] of Object.entries({ create: 1, delete: -1 })) {
+      const call = prototype[verb + kind];
+      prototype[verb + kind] = function (...parameters) {
+        window.glObjects[kind] = (window.glObjects[kind] ?? 0) + change;
+        return call.apply(this, parameters);
+      };
+    }
+  }
+  const { instantiateStreaming } = WebAssembly;
+  WebAssembly.instantiateStreaming = async (...parameters) => {
+    const result = await instantiateStreaming(...parameters);
+    window.wasmMemory ??= result.instance.exports.memory;
+    return result;
+  };
 }
 
 const EQUATOR = 40_075_016.686;

@@ -1,10 +1,11 @@
 // The wasm module in Chromium against independent brute-force answers.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { hideFloatExtensions, reference, useLayers } from './layers.mjs';
+import { after, test } from 'node:test';
+import { hideFloatExtensions, reference, startLayers } from './layers.mjs';
 import { needsShared, screenshot } from './support/index.mjs';
 
-const rig = useLayers();
+const rig = await startLayers();
+after(rig.close);
 const SOURCE = '/tyrol/tiles.json';
 
 /** The share of judged pixels on which `isLit(index)` is right. */
@@ -53,7 +54,7 @@ for (const [name, before] of [
 ]) {
   test(`shade, markers and hours agree with the reference ${name} float extensions`, needsShared, async (t) => {
     const [cases, [day]] = [reference('shade'), reference('hours')];
-    const page = await rig.open(t, { before, viewport: day.viewport });
+    const page = await rig.open({ before, viewport: day.viewport });
     await page.evaluate(([view, source]) => window.show(view, { source, date: 0 }), [day.view, SOURCE]);
 
     const hours = await page.evaluate(

@@ -62,12 +62,12 @@ impl Site {
         Self { origin, terrain: Terrain::new(tiles), scene: Scene::new(Egl::gl().unwrap()).unwrap() }
     }
 
-    /// The sun that appears at this altitude from sea level at the origin.
-    fn sun(&self, altitude: f64, azimuth: f64) -> Sun {
+    /// The sun that appears at this altitude from `height` metres at the origin.
+    fn sun(&self, altitude: f64, azimuth: f64, height: f64) -> Sun {
         let standing = |altitude| {
             Sun::standing(SunPosition { altitude: Degrees(altitude), azimuth: Degrees(azimuth) }, self.origin)
         };
-        let seen = |guess| standing(guess).position(self.origin, 0.0).altitude.0;
+        let seen = |guess| standing(guess).position(self.origin, height).altitude.0;
         standing((0..8).fold(altitude, |guess, _| guess + altitude - seen(guess)))
     }
 
@@ -90,7 +90,7 @@ impl Site {
     }
 
     fn shade_from(&mut self, altitude: f64, azimuth: f64) -> Picture {
-        self.shade(self.sun(altitude, azimuth))
+        self.shade(self.sun(altitude, azimuth, 0.0))
     }
 }
 

@@ -59,13 +59,13 @@ fn the_shadow_of_a_cone_keeps_its_area_all_around_the_compass() {
 
 #[test]
 fn flat_ground_and_open_sea_dim_evenly_as_the_sun_sets() {
-    for (height, expected) in [(-3000.0, [1.0, 0.52, 0.5, 0.0]), (400.0, [1.0, 0.5, 0.5, 0.0])] {
+    for height in [-3000.0, 400.0] {
         let mut site = Site::new(ALPS, 12, 256, move |_| height);
         site.look(14.0, [256, 256]);
         assert!(site.scene.wanted_tiles().len() < 100);
-        for (altitude, expected) in [1.0, 0.01, 0.0, -0.5].into_iter().zip(expected) {
-            let shares = site.shade_from(altitude, 250.0).shares;
-            assert!(shares.iter().all(|share| (share - expected).abs() < 0.07), "{height} m, {altitude}°");
+        for (altitude, expected) in [(1.0, 1.0), (0.01, 0.52), (0.0, 0.5), (-0.5, 0.0)] {
+            let shares = site.shade(site.sun(altitude, 250.0, height.max(0.0))).shares;
+            assert!(shares.iter().all(|share| (share - expected).abs() < 0.03), "{height} m, {altitude}°");
             assert!(shares.chunks(256).all(|row| row.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.01)));
         }
     }

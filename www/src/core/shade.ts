@@ -201,7 +201,7 @@ export abstract class Shade extends Emitter<ShadeEvents> {
   protected terrainChanged(): void {}
 
   /** @internal Turns what was given as a source into something to open. */
-  protected resolve(source: ShadeSource): ShadeSource {
+  protected resolve(source: ShadeSource): ShadeSource | Promise<ElevationSource | Terrain> {
     return source;
   }
 
@@ -284,9 +284,9 @@ export abstract class Shade extends Emitter<ShadeEvents> {
     this.#failure = undefined;
     this.#broken = false;
     try {
-      const source = this.resolve(this.#source);
-      const given = source instanceof Terrain || source instanceof Promise;
-      const [terrain] = await Promise.all([given ? source : Terrain.open(source), this.#makeScene()]);
+      const [source] = await Promise.all([this.resolve(this.#source), this.#makeScene()]);
+      const given = source instanceof Terrain;
+      const terrain = given ? source : await Terrain.open(source);
       if (this.#opening !== opening || !this.scene) return given ? undefined : terrain.free();
       this.scene.setTerrain(terrain.handle, (message?: string) => this.#tileSettled(message));
       this.#use(terrain, !given);

@@ -1,10 +1,14 @@
 import type { CustomLayerInterface, CustomRenderMethodInput, Map as MapLibreMap } from 'maplibre-gl';
-import { Shade, type ShadeOptions } from '../core/shade.js';
+import { Shade, type ShadeOptions, type ShadeSource } from '../core/shade.js';
+import type { ElevationSource } from '../core/terrain.js';
 import { cameraOf } from './camera.js';
 import { setCredit } from './credit.js';
 import { Mount } from './mount.js';
+import { sourceNamed } from './raster-dem.js';
 
 export interface ShadeLayerOptions extends ShadeOptions {
+  /** Also the id of a `raster-dem` source on the map. */
+  source?: ShadeSource;
   /** The layer's id in the map's style: `'shadecast'` if absent. */
   id?: string;
 }
@@ -98,6 +102,11 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
     this.#finished = false;
     this.terrainTileRevision++;
     this.repaint();
+  }
+
+  /** @internal */
+  protected override resolve(source: ShadeSource): ShadeSource | Promise<ElevationSource> {
+    return typeof source === 'string' && this.map ? sourceNamed(this.map, source) : source;
   }
 
   /** @internal */

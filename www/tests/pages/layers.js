@@ -22,6 +22,17 @@ Object.assign(window, core, layers, {
       ...options,
     }),
 
+  view: () => ({ pitch: window.map.getPitch(), center: window.map.getCenter(), zoom: window.map.getZoom() }),
+
+  /** Markers at CSS pixels of `window.map`, as `window.markers`, once they are drawn. */
+  markAt(spots, { height, ...options } = {}, beforeId = undefined) {
+    const places = spots.map((spot) => window.map.unproject(spot));
+    const points = { lng: places.map(({ lng }) => lng), lat: places.map(({ lat }) => lat), height };
+    window.markers?.remove();
+    window.markers = new layers.MarkerLayer(window.shade, { points, ...options }).addTo(window.map, beforeId);
+    return window.shade.whenIdle();
+  },
+
   /** A white map with black shade, as `window.map` and `window.shade`, once it is drawn. */
   async show(view, { date, ...options }) {
     window.map = window.makeMap(view);
