@@ -29,5 +29,5 @@ float sunClearance(vec2 at, float eye) {
         if (u_highest <= eye && lowerLimb > 0.0) break;
         skyline = max(skyline, slopeTo(heightAt(uv + texels * stride) - eye, distance));
     }
-    return clearance(sun, skyline);
+    return unlessCovered(uv, clearance(sun, skyline));
 }

@@ -26,6 +26,15 @@ float heightAt(vec2 uv) {
 }
 #endif
 
+// Ground under a canopy has the lowest bit of its height set, and never sees the sun.
+float unlessCovered(vec2 uv, float clearance) {
+#ifdef COVERED
+    float nearest = texelFetch(u_heights, ivec2(fract(uv) * vec2(textureSize(u_heights, 0))), 0).r;
+    clearance = (floatBitsToUint(nearest) & 1u) == 1u ? -1.0 : clearance;
+#endif
+    return clearance;
+}
+
 // A void is so low that whatever is interpolated from it fails this too.
 bool isGround(float height) {
     return height >= -11000.0;

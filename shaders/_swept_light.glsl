@@ -28,5 +28,5 @@ float sunClearance(vec2 at, float eye) {
         skyline = max(skyline, slopeTo(heightAt(uv + texels * stride) - eye, texels * metres));
         texels += 1.0;
     } while (texels <= end && skyline < hidden);
-    return clearance(sun, skyline);
+    return unlessCovered(uv, clearance(sun, skyline));
 }

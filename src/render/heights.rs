@@ -36,6 +36,11 @@ pub trait TileSupply {
     fn freshness(&self, id: TileId) -> Freshness;
     /// The tile that `freshness` has just described.
     fn tile(&self, id: TileId, freshness: Freshness) -> Option<Arc<Tile>>;
+
+    /// Whether ground under a tile's cover is to be shown in shade.
+    fn is_covered(&self) -> bool {
+        false
+    }
 }
 
 impl TileSupply for HashMap<TileId, Arc<Tile>> {
@@ -120,7 +125,7 @@ impl Heights {
                 return Ok(if in_place { Stitched::Roughly } else { Stitched::Partly });
             }
             let tile = id.and_then(|id| supply.tile(id, freshness)).unwrap_or_else(Tile::void);
-            self.sheets.entry(zoom).and_modify(|sheet| sheet.put(at.into(), &tile, freshness));
+            self.sheets.entry(zoom).and_modify(|sheet| sheet.put(at.into(), &tile, freshness, supply.is_covered()));
             self.revision += 1;
         }
         Ok(Stitched::Fully)
@@ -199,11 +204,13 @@ impl Sheet {
         self.slots[self.index(at)].filter(|slot| slot.at == at)
     }
 
-    fn put(&mut self, at: IVec2, tile: &Tile, freshness: Freshness) {
+    fn put(&mut self, at: IVec2, tile: &Tile, freshness: Freshness, covered: bool) {
         let (index, side) = (self.index(at), TILE_SIZE as u32);
         let void_already = self.slots[index].is_some_and(|slot| slot.highest == Tile::VOID);
         if !(void_already && tile.highest() == Tile::VOID) {
-            self.texture.write(at.rem_euclid(self.capacity).as_uvec2() * side, UVec2::splat(side), tile.heights());
+            let marked = covered.then(|| tile.heights_marked());
+            let heights = marked.as_deref().unwrap_or(tile.heights());
+            self.texture.write(at.rem_euclid(self.capacity).as_uvec2() * side, UVec2::splat(side), heights);
         }
         self.slots[index] = Some(Slot { at, freshness, lowest: tile.lowest(), highest: tile.highest() });
     }

@@ -141,19 +141,28 @@ pub fn shader_source(gl: &Gl, parts: &[&str]) -> String {
 /// A context with the programs that have been compiled in it.
 pub struct Programs {
     pub gl: Gl,
+    covered: bool,
     compiled: RefCell<HashMap<Kind, Rc<Program>>>,
 }
 
 impl Programs {
     pub fn new(gl: Gl) -> Self {
-        Self { gl, compiled: RefCell::default() }
+        Self { gl, covered: false, compiled: RefCell::default() }
+    }
+
+    /// Whether heights carry a canopy's mark. Looking for it costs a fetch, so other terrain does without.
+    pub fn set_covered(&mut self, covered: bool) {
+        if std::mem::replace(&mut self.covered, covered) != covered {
+            self.compiled.take();
+        }
     }
 
     pub fn get(&self, kind: Kind) -> Result<Rc<Program>, RenderError> {
         match self.compiled.borrow_mut().entry(kind) {
             Entry::Occupied(entry) => Ok(entry.get().clone()),
             Entry::Vacant(entry) => {
-                let (vertex, fragment) = kind.parts();
+                let (vertex, mut fragment) = kind.parts();
+                fragment.splice(..0, self.covered.then_some("#define COVERED"));
                 let [vertex, fragment] = [vertex, fragment].map(|parts| shader_source(&self.gl, &parts));
                 Ok(entry.insert(Rc::new(Program::new(&self.gl, &format!("{kind:?}"), &vertex, &fragment)?)).clone())
             }

@@ -145,6 +145,7 @@ impl Scene {
         steps: u32,
     ) -> Result<bool, RenderError> {
         let rings = self.rings();
+        self.studio.programs.set_covered(supply.is_covered());
         let stitched = self.studio.heights.stitch(&self.studio.programs.gl, &rings, supply, budget)?;
         let awaited = self.framings.iter().any(|framing| self.studio.heights.awaits(&framing.rings[0]));
         let same_light = self.shaded.as_ref().is_none_or(|shaded| shaded.sun == subject.sun);

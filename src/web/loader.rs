@@ -104,6 +104,10 @@ impl TileSupply for Loader {
         }
     }
 
+    fn is_covered(&self) -> bool {
+        self.terrain.coverage().covered
+    }
+
     fn tile(&self, id: TileId, freshness: Freshness) -> Option<Arc<Tile>> {
         match freshness {
             Freshness::StandIn(zoom) => self.terrain.stand_in(id, zoom),

@@ -184,7 +184,7 @@ test('a box finds all 10,000 markers at one spot, a lasso only what it encloses,
         [150, 90],
         [150, 150],
         [90, 150],
-        [125, 125],
+        [115, 115],
       ]),
     ];
     const steps = [
@@ -197,7 +197,7 @@ test('a box finds all 10,000 markers at one spot, a lasso only what it encloses,
     ];
     return [box, lasso, steps.map((step) => markers.neighbour(...step))];
   });
-  assert.deepEqual(found, [10_000, [10_001, 10_002], [10_002, 1, 10_000, 10_002, null, 4]]);
+  assert.deepEqual(found, [10_000, [10_000, 10_001, 10_002], [10_002, 1, 10_000, 10_002, null, 4]]);
 });
 
 test('markers follow the time, can be filtered and counted, and look different in the shade', async () => {

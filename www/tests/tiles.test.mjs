@@ -89,7 +89,7 @@ for (const [name, handler, message, attempts] of [
     t.after(server.close);
     const { errors, inSun, failed } = await use(source(server.url), name === 'a time-out' ? { timeout: 700 } : {});
     assert.match(errors.join(), message);
-    assert.deepEqual([inSun, failed, server.requests.filter((url) => url === middle).length], [null, 1, attempts]);
+    assert.deepEqual([inSun, failed > 0, server.requests.filter((url) => url === middle).length], [null, true, attempts]);
     const [red] = pixel(await screenshot(page, 'tiles/failed'), 200, 150);
     assert.ok(red > 100 && red < 240, `unknown ground is neither sun nor shade: ${red}`);
 

@@ -29,7 +29,7 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
   #mount?: Mount;
   #beforeId?: string;
   #finished = false;
-  /** The revisions of the picture and of the draped tiles in the last frame. */
+  /** The revisions of the picture and of the draped tiles at the end of the last frame. */
   #drawn = { picture: 0, tiles: 0 };
 
   constructor(options: ShadeLayerOptions = {}) {
@@ -78,7 +78,7 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
       // MapLibre has chosen the tiles to redraw before this call, so they get the new picture in the next frame.
       this.invalidate();
     }
-    this.#drawn = { picture, tiles };
+    this.#drawn = { picture, tiles: this.terrainTileRevision };
   }
 
   /** For MapLibre. */
