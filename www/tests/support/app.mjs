@@ -64,8 +64,9 @@ export async function settled(page) {
     const { map, shade } = window.shadecast;
     do {
       await shade.whenIdle();
-      await new Promise(requestAnimationFrame);
-    } while (!map.loaded() || shade.maxPixelRatio <= 1);
+      map.triggerRepaint();
+      await map.once('idle');
+    } while (shade.maxPixelRatio <= 1);
   });
 }
 

@@ -34,7 +34,7 @@ export function launch(extraArguments = []) {
  */
 export async function openPage(browser, url, { before, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 640, height: 480 }, ...options });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(60_000);
   page.problems = [];
   page.on('pageerror', (error) => page.problems.push(error.stack ?? String(error)));
   page.on('console', (message) => {
