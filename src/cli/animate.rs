@@ -67,7 +67,10 @@ pub fn run(args: Args) -> Result<()> {
     } else if fs::read_dir(&args.output).map_or(args.output.exists(), |mut entries| entries.next().is_some()) {
         bail!("{} is in use; name a new or empty folder", args.output.display());
     }
-    let image = Image::open(&args.image)?;
+    let mut image = Image::open(&args.image)?;
+    while args.image.area.zoom.is_none() && image.zoom > image.grid.zoom() && image.blocks().nth(MAX_BLOCKS).is_some() {
+        image.zoom -= 1;
+    }
     if image.pixels() > MAX_PIXELS || image.blocks().nth(MAX_BLOCKS).is_some() {
         return Err(usage("a film may be 4096 x 2304 pixels at most, at a --zoom close to that of its pixels"));
     }

@@ -27,7 +27,7 @@ pub struct AreaArgs {
     /// The size in pixels, or only the width; 32768 a side at most [default: 1280 on the longer side]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<(u32, Option<u32>)>,
-    /// The terrain zoom [default: the one that matches the pixels]
+    /// The terrain zoom [default: the one that matches the pixels; two more in a close view of lidar or buildings]
     #[arg(long, value_parser = clap::value_parser!(u8).range(0..=22))]
     pub zoom: Option<u8>,
 }
@@ -53,12 +53,15 @@ fn parse_size(text: &str) -> Result<(u32, Option<u32>), String> {
 }
 
 impl AreaArgs {
-    /// The pixels. They show `focus` unless an area is named.
-    pub fn grid(&self, focus: Option<Bounds>) -> Result<Grid> {
+    /// The pixels. Unless an area is named they show `focus`, or else the ground around the terrain's centre.
+    pub fn grid(&self, focus: Option<Bounds>, centre: Option<[f64; 3]>) -> Result<Grid> {
         let area = match (self.at, self.bounds.or(focus)) {
             (Some(place), _) => self.around(place)?,
             (None, Some(bounds)) => bounds.area(),
-            (None, None) => return Err(usage("name the area: --bounds=W,S,E,N or --at=LON,LAT")),
+            (None, None) => {
+                let [lon, lat, _] = centre.ok_or_else(|| usage("name the area: --bounds=W,S,E,N or --at=LON,LAT"))?;
+                self.around(LonLat::new(lon, lat)?)?
+            }
         };
         let size = match self.size {
             Some((width, Some(height))) => UVec2::new(width, height),

@@ -30,7 +30,7 @@ pub struct ImageArgs {
     #[arg(long)]
     pub no_caption: bool,
     #[command(flatten)]
-    area: AreaArgs,
+    pub area: AreaArgs,
     #[command(flatten)]
     source: Source,
 }
@@ -59,7 +59,7 @@ pub struct Image {
 impl Image {
     pub fn open(args: &ImageArgs) -> Result<Self> {
         let (terrain, focus) = args.source.open_with_focus()?;
-        let grid = args.area.grid(focus)?;
+        let grid = args.area.grid(focus, terrain.coverage().center)?;
         let zoom = terrain_zoom(&terrain, grid, args.area.zoom)?;
         Ok(Self { terrain, grid, zoom })
     }

@@ -90,8 +90,9 @@ pub fn run(args: Args) -> Result<()> {
     let states = block_on(route.states(timing)).map_err(args::explain)?;
     let chart = block_on(route.chart(&starts, timing.pace, COLUMNS)).map_err(args::explain)?;
     let tour = Tour { name: track.name, route, clock, times, states, starts, chart };
-    if tour.route.shares(&tour.states).unknown > 0.0 {
-        eprintln!("warning: the route leaves {}, and is unknown there", terrain.coverage().name);
+    if let percent @ 1.0.. = (100.0 * tour.route.shares(&tour.states).unknown - 1e-9).ceil() {
+        let name = &terrain.coverage().name;
+        eprintln!("warning: {name} has no elevation for {percent}% of the route, which is unknown there");
     }
     if let Some(path) = &args.output {
         output::write(path, tour.stretches().to_string() + "\n")?;

@@ -33,7 +33,7 @@ pub struct Args {
     /// A new folder, or one in which the same command was broken off
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// The finest zoom [default: the one that holds the rasters' detail]
+    /// The finest zoom [default: the one whose texels are just smaller than the rasters' pixels]
     #[arg(long, value_name = "ZOOM", value_parser = clap::value_parser!(u8).range(0..=22))]
     max_zoom: Option<u8>,
     /// The name to show [default: that of the first raster]
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<()> {
     let paths: Vec<_> = args.rasters.iter().flat_map(within).collect();
     let rasters = args.raster.open(&paths)?;
     let mut coverage = rasters.coverage().clone();
-    coverage.max_zoom = args.max_zoom.unwrap_or(coverage.max_zoom);
+    coverage.max_zoom = args.max_zoom.unwrap_or(rasters.pixel_zoom());
     coverage.name = args.name.unwrap_or(coverage.name);
     coverage.attribution = args.attribution.unwrap_or(coverage.attribution);
 

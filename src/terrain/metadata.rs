@@ -20,11 +20,16 @@ pub struct Coverage {
     pub max_zoom: u8,
     /// Whether the heights are those of roofs and treetops rather than of bare ground.
     pub is_surface: bool,
+    /// Whether it is made here from lidar or buildings, whose walls repay shading at a finer zoom than the pixels'.
+    pub has_walls: bool,
     /// Whether tiles may have a [cover](super::Tile::cover).
     pub covered: bool,
 }
 
 impl Coverage {
+    /// Rasters with detail at this zoom have pixels of a few metres at most, and so may show walls.
+    pub(crate) const ZOOM_OF_WALLS: u8 = 17;
+
     /// The coverage of this terrain with `other` laid on it.
     pub(super) fn with(&self, other: &Self) -> Self {
         let attribution = match &other.attribution {
@@ -33,7 +38,8 @@ impl Coverage {
             theirs => format!("{}, {theirs}", self.attribution),
         };
         let (max_zoom, covered) = (self.max_zoom.max(other.max_zoom), self.covered || other.covered);
-        Self { attribution, min_zoom: 0, max_zoom, covered, ..self.clone() }
+        let has_walls = self.has_walls || other.has_walls;
+        Self { attribution, min_zoom: 0, max_zoom, has_walls, covered, ..self.clone() }
     }
 }
 
@@ -161,6 +167,7 @@ impl TileJson {
             min_zoom: self.minzoom + self.zoom_offset(),
             max_zoom: maxzoom + self.zoom_offset(),
             is_surface: self.surface,
+            has_walls: false,
             covered: false,
         })
     }

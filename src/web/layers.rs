@@ -56,7 +56,9 @@ impl WebTerrain {
     #[wasm_bindgen(js_name = ofHeights)]
     pub fn of_heights(description: &str, tile: Function) -> Result<WebTerrain, JsError> {
         let coverage = TileJson::parse(description.as_bytes()).and_then(|description| description.coverage());
-        Ok(Terrain::new(Foreign(coverage.map_err(|reason| JsError::new(&reason))?, tile)).into())
+        let mut coverage = coverage.map_err(|reason| JsError::new(&reason))?;
+        coverage.has_walls = coverage.max_zoom >= Coverage::ZOOM_OF_WALLS;
+        Ok(Terrain::new(Foreign(coverage, tile)).into())
     }
 
     #[wasm_bindgen(js_name = ofArchive)]

@@ -1,1 +1,14 @@
-//! x
+//! The program and the library as their users meet them. Tests marked `ignore` read `SHADECAST_SHARED` and run GDAL:
+//! `cargo xtask test` includes them when that is set.
+
+mod buildings;
+mod fields;
+mod markers;
+mod outputs;
+mod properties;
+mod rasters;
+mod references;
+mod routes;
+mod support;
+mod tiling;
+mod time;

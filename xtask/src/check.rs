@@ -11,7 +11,9 @@ pub fn test() -> Result<()> {
     setup::system_packages()?;
     build::app(Effort::Full)?;
     build::package(Effort::Full)?;
-    run(cargo().arg("test").env("SHADECAST_OFFLINE", "1"))?;
+    // The Rust tests that read the reference material are marked `ignore`.
+    let with_shared = std::env::var_os("SHADECAST_SHARED").map(|_| "--include-ignored");
+    run(cargo().args(["test", "--"]).args(with_shared).env("SHADECAST_OFFLINE", "1"))?;
     run(npm().arg("test").env("SHADECAST_BIN", target_folder().join("debug/shadecast")))
 }
 

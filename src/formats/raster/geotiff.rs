@@ -79,7 +79,7 @@ pub fn header(file: &RasterFile, options: &RasterOptions) -> Result<Header, Stri
         [Tag::GeoAsciiParamsTag, Tag::Unknown(GDAL_METADATA), Tag::GdalNodata, Tag::Copyright].map(&mut text);
     let placement = placement(&mut tiff, key(RASTER_TYPE) == Some(2))?;
 
-    let projected = key(MODEL_TYPE) == Some(1) || key(PROJECTED_CRS).is_some();
+    let projected = key(MODEL_TYPE).is_some_and(|model| model != 2) || key(PROJECTED_CRS).is_some();
     let crs = match (&options.crs, key(if projected { PROJECTED_CRS } else { GEOGRAPHIC_CRS })) {
         (Some(given), _) => Crs::parse(given)?,
         (None, Some(code @ 1..USER_DEFINED)) => Crs::parse(&format!("EPSG:{code}"))?,

@@ -153,10 +153,16 @@ impl Rasters {
             center: Some(bounds.view()),
             bounds: Some(bounds),
             max_zoom,
+            has_walls: max_zoom >= Coverage::ZOOM_OF_WALLS,
             is_surface: options.is_surface,
             ..Coverage::default()
         };
         Ok(Self(Arc::new(Mosaic { rasters, coverage, chunks })))
+    }
+
+    /// The zoom whose texels are just smaller than the finest pixels. The coverage reaches two zooms further.
+    pub fn pixel_zoom(&self) -> u8 {
+        self.0.coverage.max_zoom.saturating_sub(warp::EXTRA_ZOOMS)
     }
 
     /// For each raster, the tiles at `zoom` that it touches.

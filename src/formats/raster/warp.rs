@@ -8,8 +8,8 @@ use crate::geo::{Area, Mercator, TILE_SIZE, TileId, texels_at};
 /// Positions are projected at the corners of so many cells a side, and interpolated within them.
 const CELLS: usize = 16;
 
-/// The finest texels are at most this share of a pixel, so that resampling keeps the edges of roofs.
-const FINEST_TEXEL: f64 = 0.75;
+/// Texels do not line up with pixels, and round off the edges of roofs unless they are so many zooms finer.
+pub const EXTRA_ZOOMS: u8 = 2;
 
 /// The upright rectangle around a raster, and the terrain zoom that holds its detail.
 pub fn locate(header: &Header) -> Result<(Area, u8), String> {
@@ -36,7 +36,7 @@ pub fn locate(header: &Header) -> Result<(Area, u8), String> {
     if max.x - min.x > 1.0 {
         (min.x, max.x) = (middle.x - 0.5, middle.x + 0.5);
     }
-    Ok((Area::between(min, max), (1.0 / (FINEST_TEXEL * pixel * texels_at(0))).log2().ceil() as u8))
+    Ok((Area::between(min, max), (f64::from(EXTRA_ZOOMS) - (pixel * texels_at(0)).log2() - 1e-3).ceil() as u8))
 }
 
 fn nodes() -> impl Iterator<Item = UVec2> {

@@ -12,7 +12,12 @@ pub use schedule::{MAX_INSTANTS, Schedule};
 
 use super::SightError;
 pub use crate::sweep::Grid;
-use crate::{platform::offload, sun::Sun, sweep::Patch, terrain::Terrain};
+use crate::{
+    platform::offload,
+    sun::Sun,
+    sweep::Patch,
+    terrain::{Coverage, Terrain},
+};
 
 /// The most pixels that are held in memory at once. The `shadecast` program writes larger images piece by piece.
 const MAX_PIXELS: u64 = 1 << 26;
@@ -20,10 +25,18 @@ const MAX_PIXELS: u64 = 1 << 26;
 /// How many zooms finer than the pixels the terrain may be, unless the image is small. Each quadruples the work.
 const MAX_EXTRA_ZOOM: u8 = 4;
 
-/// The terrain zoom at which an image is made: the `wanted` one if the terrain has a use for it, and by default the
-/// one that matches the pixels.
+/// A march may place the edge of a wall's shadow two texels off. From pixels of this zoom on, that shows.
+const CLOSE_VIEW: u8 = 15;
+
+/// The terrain zoom at which an image is made: the `wanted` one if the terrain has a use for it. By default it is
+/// the one that matches the pixels, and two more for a close view of lidar or buildings.
 pub fn terrain_zoom(terrain: &Terrain, grid: Grid, wanted: Option<u8>) -> Result<u8, SightError> {
-    let patch = Patch::new(grid.area, wanted.unwrap_or(grid.zoom()), terrain.coverage().max_zoom);
+    let &Coverage { max_zoom: detail, has_walls, .. } = terrain.coverage();
+    let usual = match grid.zoom() {
+        zoom @ CLOSE_VIEW.. if has_walls => detail.clamp(zoom, zoom + 2),
+        zoom => zoom,
+    };
+    let patch = Patch::new(grid.area, wanted.unwrap_or(usual), detail);
     let (zoom, finest) = (patch.zoom, grid.zoom() + MAX_EXTRA_ZOOM);
     if zoom > finest && (2.0 * grid.area.half_size * patch.texels() / 1024.0).ceil().element_product() > 256.0 {
         let reason = format!("zoom {zoom} is too fine for these pixels; give {finest} at most, or a larger size");

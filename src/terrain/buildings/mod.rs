@@ -112,8 +112,12 @@ impl Buildings {
 impl Terrain {
     /// This terrain with buildings on its bare ground. A roof is level, at its height above the building's middle.
     pub fn with_buildings(&self, buildings: Buildings) -> Terrain {
-        let own =
-            Coverage { attribution: buildings.attribution.clone(), max_zoom: OUTLINE_ZOOM, ..Coverage::default() };
+        let own = Coverage {
+            attribution: buildings.attribution.clone(),
+            max_zoom: OUTLINE_ZOOM,
+            has_walls: true,
+            ..Coverage::default()
+        };
         Terrain::new(BuiltUp { coverage: self.coverage().with(&own), base: self.clone(), buildings })
     }
 }
