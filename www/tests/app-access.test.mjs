@@ -22,7 +22,17 @@ const STATES = {
   record: press('Record'),
   share: press('Share'),
   data: press('Data'),
-  route: (page) => openFiles(page, { 'walk.gpx': WALK }).then(() => page.getByText('The sunniest').waitFor()),
+  markers: (page) => press('Example markers')(page).then(() => page.getByText('Terrace').waitFor()),
+  marker: async (page) => {
+    for (const key of ['ArrowUp', 'Enter']) await page.getByRole('button', { name: /^Markers:/ }).press(key);
+  },
+  columns: (page) => press('Data')(page).then(() => openFiles(page, { 'huts.csv': 'name,a,b\nHut,1,2' })),
+  building: (page) => press('Data')(page).then(() => press('Draw a planned building')(page)),
+  route: async (page) => {
+    await press('Cancel')(page);
+    await openFiles(page, { 'walk.gpx': WALK });
+    await page.getByText('The sunniest').waitFor();
+  },
   hours: (page) => press('Remove route')(page).then(() => choose('Hours')(page)),
 };
 

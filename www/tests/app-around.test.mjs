@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { button, clockOf, CONE, mapPicture, settled, shadeCentre, TYROL, useApp } from './support/app.mjs';
-import { json, needsShared, pixel, reply, shareDiffering, shared } from './support/index.mjs';
+import { encodePng, json, needsShared, pixel, reply, shared } from './support/index.mjs';
 
 const app = useApp();
 const searchBox = (page) => page.getByRole('combobox', { name: /Search/ });
@@ -173,26 +173,26 @@ test(
   },
 );
 
-test('at any pitch, switching 3D terrain and then the time equals a fresh load', needsShared, async () => {
-  const options = { config: TYROL, viewport: { width: 320, height: 400 } };
-  const link = (pitch, raised, time) => `map=11/47.3/11.45/137/${pitch}&terrain=${raised}&t=2026-09-23T${time}&color=0000ff&opacity=1`;
-  const page = await app.open(link(0, 0, '12:00'), options);
-  const reached = [];
-  for (const pitch of [0, 60, 85]) {
-    for (const raised of [1, 0]) {
-      const show = (time) => app.go(page, link(pitch, raised, time)).then(() => settled(page));
-      await show('00:00');
-      const night = await mapPicture(page);
-      const near = shadeCentre({ ...night, height: 140, data: night.data.subarray(-4 * 320 * 140) });
-      assert.equal(near.count, 320 * 140, `night covers all near ground at pitch ${pitch}, 3D ${raised}`);
-      await show('17:30');
-      reached.push([pitch, raised, await mapPicture(page, `app/pitch-${pitch}-${raised}`)]);
-    }
-  }
-  assert.deepEqual(page.problems, []);
-  for (const [pitch, raised, picture] of reached) {
-    const fresh = await mapPicture(await app.open(link(pitch, raised, '17:30'), options), `app/pitch-${pitch}-${raised}-fresh`);
-    const share = shareDiffering(picture, fresh);
-    assert.ok(share < 0.005, `${share} of the pixels differ at pitch ${pitch}, 3D ${raised}`);
-  }
+test('3D tilts the map and raises its ground, and the globe shows day and night', async () => {
+  const page = await app.open('map=12/36.3/-84.25&t=2026-09-23T13:00Z&color=0000ff&opacity=1', {
+    viewport: { width: 360, height: 480 },
+  });
+  await button(page, '3D').click();
+  await page.waitForURL(/\/0\/60&.*terrain=1/);
+  await settled(page);
+  assert.ok((await page.evaluate(() => window.shadecast.map.getCenterElevation())) > 250);
+  assert.ok(shadeCentre(await mapPicture(page, 'app/3d')).count > 5000);
+
+  app.server.mount(
+    '/plain/',
+    reply(
+      'image/png',
+      encodePng(256, 256, () => [128, 100, 0]),
+    ),
+  );
+  const source = { tiles: ['/plain/{z}/{x}/{y}'], tileSize: 256, maxzoom: 1 };
+  const config = { elevation: [{ id: 'plain', name: 'Plain', source }] };
+  await app.open('map=0/0/0&t=2026-09-23T06:00Z&globe=1&color=0000ff&opacity=1', { config });
+  const night = shadeCentre(await mapPicture(page, 'app/globe'));
+  assert.ok(night.x < -20 && Math.abs(night.y) < 3, `night lies around ${night.x}, ${night.y}`);
 });

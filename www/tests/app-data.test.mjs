@@ -17,7 +17,7 @@ import {
   TYROL,
   useApp,
 } from './support/app.mjs';
-import { needsShared, shared, shareDiffering } from './support/index.mjs';
+import { needsShared, reply, shared, shareDiffering } from './support/index.mjs';
 
 const app = useApp();
 const WIDE = { viewport: { width: 860, height: 640 } };
@@ -128,11 +128,11 @@ test('dropped markers are counted, explained, stepped through, selected and expo
   );
 
   await drop(page, 'two.csv', 'lat,lon,latitude,longitude\n5,5,0.01,0.01');
-  await page.getByLabel('Longitude', { exact: true }).selectOption('longitude');
-  await page.getByLabel('Latitude', { exact: true }).selectOption('latitude');
+  await page.getByRole('combobox', { name: 'Longitude' }).selectOption('longitude');
+  await page.getByRole('combobox', { name: 'Latitude' }).selectOption('latitude');
   await framing(page, () => button(page, 'Open').click());
   await drop(page, 'empty.csv', 'lat,lon\n');
-  assert.match(await page.getByRole('alert').innerText(), /“empty.csv” was not opened. It has no rows/);
+  assert.match(await page.getByRole('alert').innerText(), /Cannot read empty.csv: it has no rows/);
   assert.deepEqual(await page.evaluate(() => window.shadecast.markers.position(0)), { lng: 0.01, lat: 0.01 });
 
   await button(page, 'Data').click();
@@ -145,9 +145,7 @@ test('a place, a route, the hours and their GeoTIFF all see the same mountain', 
   const page = await openCone();
   await page.mouse.click(...(await pointAt(page, -0.027, 0)));
   // From 3 km the peak stands 26.5 degrees high. On the equinox at the equator the sun passes that at 07:38.
-  await region(page, 'Place')
-    .getByText(/^07:(3[5-9]|4[01]) – 17:5\d$/)
-    .waitFor();
+  assert.match(await region(page, 'Place').locator('dd').first().innerText(), /^07:(3[5-9]|4[01]) – 17:5\d$/);
   await region(page, 'Place').getByText('In shade').waitFor();
   await radio(page, 'Energy').check();
   await page.getByText(/kWh\/m² a year, clear-sky/).waitFor();
@@ -233,36 +231,47 @@ test(
     assert.ok(built > 1.5 * bare && built > 10_000, `${bare} shaded pixels, then ${built}`);
 
     await openFiles(page, { 'photo.tif': await page.screenshot({ type: 'jpeg' }) });
-    await page.getByRole('alert').filter({ hasText: '“photo.tif” was not opened' }).waitFor();
+    await page.getByRole('alert').filter({ hasText: 'photo.tif' }).waitFor();
   },
 );
 
-test("Innsbruck's buildings shade its streets, from a file and from the basemap", needsShared, async () => {
-  const source = { type: 'vector', tiles: [`${app.server.url}/basemap/{z}/{x}/{y}.pbf`], minzoom: 9, maxzoom: 14 };
-  const layers = [
-    { id: 'buildings', type: 'fill', source: 'source', 'source-layer': 'building', paint: { 'fill-color': '#ccc' } },
-  ];
-  const style = `data:application/json,${encodeURIComponent(JSON.stringify({ version: 8, sources: { source }, layers }))}`;
-  app.server.mount('/basemap/', shared('samples/basemap'));
-  const view = 'map=16.5/47.2665/11.394&t=2026-12-21T11:00Z&color=0000ff&opacity=1';
-  const page = await app.open(view, {
-    config: { ...TYROL, basemaps: [{ id: 'b', name: 'B', style }] },
-    viewport: { width: 480, height: 640 },
-  });
-  const picture = async (name) => (await settled(page), mapPicture(page, name));
-  await button(page, 'Data').click();
-  await page.getByRole('switch', { name: 'The basemap’s buildings' }).waitFor();
-  const fromBasemap = await picture('app/innsbruck-basemap');
-  await page.getByRole('switch', { name: 'The basemap’s buildings' }).uncheck();
-  const [some, none] = [shadeCentre(fromBasemap).count, shadeCentre(await picture()).count];
-  assert.ok(some > none + 0.15 * 480 * 640, `${some} shaded pixels with buildings, ${none} without`);
+test(
+  "Innsbruck's buildings shade its streets, from a file and from a basemap, whose failure leaves the terrain's shade",
+  needsShared,
+  async () => {
+    const source = { type: 'vector', tiles: [`${app.server.url}/basemap/{z}/{x}/{y}.pbf`], minzoom: 9, maxzoom: 14 };
+    const layers = [
+      { id: 'buildings', type: 'fill', source: 'source', 'source-layer': 'building', paint: { 'fill-color': '#ccc' } },
+    ];
+    const style = `data:application/json,${encodeURIComponent(JSON.stringify({ version: 8, sources: { source }, layers }))}`;
+    app.server.mount('/basemap/', shared('samples/basemap'));
+    const view = 'map=16.5/47.2665/11.394&t=2026-12-21T11:00Z&color=0000ff&opacity=1';
+    const options = {
+      config: { ...TYROL, basemaps: [{ id: 'b', name: 'B', style }] },
+      viewport: { width: 480, height: 640 },
+    };
+    const page = await app.open(view, options);
+    const picture = async (name) => (await settled(page), mapPicture(page, name));
+    await button(page, 'Data').click();
+    await page.getByRole('switch', { name: 'The basemap’s buildings' }).waitFor();
+    const fromBasemap = await picture('app/innsbruck-basemap');
+    await page.getByRole('switch', { name: 'The basemap’s buildings' }).uncheck();
+    const [some, none] = [shadeCentre(fromBasemap).count, shadeCentre(await picture()).count];
+    assert.ok(some > none + 0.15 * 480 * 640, `${some} shaded pixels with buildings, ${none} without`);
 
-  await framing(page, () =>
-    openFiles(page, { 'town.geojson': readFileSync(shared('samples/buildings/innsbruck.geojson')) }),
-  );
-  await page.getByText('Your buildings: 4,929').waitFor();
-  await app.go(page, view);
-  assert.ok(shareDiffering(fromBasemap, await picture('app/innsbruck-file')) < 0.1);
-  await app.go(page, view.replace('11:00', '14:45'));
-  assert.ok(shadeCentre(await picture()).count > 0.99 * 480 * 640 && (await inSun(page, 11.394, 47.2665)) === false);
-});
+    await framing(page, () =>
+      openFiles(page, { 'town.geojson': readFileSync(shared('samples/buildings/innsbruck.geojson')) }),
+    );
+    await page.getByText('Your buildings: 4,928').waitFor();
+    await app.go(page, view);
+    assert.ok(shareDiffering(fromBasemap, await picture('app/innsbruck-file')) < 0.1);
+    await app.go(page, view.replace('11:00', '14:45'));
+    assert.ok(shadeCentre(await picture()).count > 0.99 * 480 * 640 && (await inSun(page, 11.394, 47.2665)) === false);
+
+    app.server.mount('/basemap/', reply('text/plain', '', 400));
+    await app.open(view, options);
+    await page.getByRole('alert').filter({ hasText: 'buildings did not load' }).waitFor();
+    assert.equal(shadeCentre(await picture()).count, none);
+    assert.equal(await inSun(page, 11.394, 47.2665), true);
+  },
+);

@@ -38,6 +38,7 @@ test('the app opens and shades in Firefox', { timeout: 120_000 }, async (t) => {
     '/config.json': json({ ...CONE.config, basemaps: [], search: null }),
     '/cone/': cone,
   });
+  t.after(() => server.close());
   const reported = new Promise((resolve) =>
     server.mount('/report', async (request, response) => (resolve(await buffer(request)), response.end())),
   );
@@ -74,7 +75,7 @@ test('the app opens and shades in Firefox', { timeout: 120_000 }, async (t) => {
   const exited = once(firefox, 'exit');
   t.after(async () => {
     firefox.kill();
-    await Promise.all([exited, server.close()]);
+    await exited;
     display?.server.kill();
     rmSync(profile, { recursive: true, maxRetries: 10 });
   });

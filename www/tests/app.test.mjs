@@ -54,7 +54,10 @@ test('dragging the slider swings the shadow from west to east, with no lookup, u
   const { drawArrays, drawElements, ...others } = await page.evaluate(() => window.calls);
   assert.ok(drawArrays > 0 || drawElements > 0);
   assert.deepEqual(others, {});
-  assert.deepEqual(app.server.requests.slice(requests).filter((path) => !path.endsWith('icon.svg')), []);
+  assert.deepEqual(
+    app.server.requests.slice(requests).filter((path) => !path.endsWith('icon.svg')),
+    [],
+  );
   assert.match(await clockOf(page), /^16:4\d/);
   const evening = shadeCentre(await mapPicture(page, 'app/evening'));
   assert.ok(morning.x < -25 && evening.x > 25, `the shadow's middle went from ${morning.x} to ${evening.x} px`);

@@ -17,7 +17,10 @@ export async function openFiles(map: MapLibreMap, files: Iterable<File>): Promis
 export async function reportingFailure(file: File, open: () => Promise<void>): Promise<void> {
   const topic = `file ${file.name}`;
   withdraw(topic);
-  await open().catch((error: unknown) => notify(topic, `“${file.name}” was not opened. ${reasonOf(error)}`));
+  await open().catch((error: unknown) => {
+    const reason = reasonOf(error);
+    notify(topic, reason.includes(file.name) ? reason : `Cannot read ${file.name}. ${reason}`);
+  });
 }
 
 async function openFile(map: MapLibreMap, file: File): Promise<void> {

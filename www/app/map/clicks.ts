@@ -19,7 +19,7 @@ export function followClicks({ map, markers }: Scene): void {
     reveal(map, at);
   }
 
-  let timer: number | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
   function press(point: Point, at: LngLat) {
     clearTimeout(timer);
     if (tool.value === 'building') addCorner(at);

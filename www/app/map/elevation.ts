@@ -99,7 +99,9 @@ export function followElevation({ map, shade }: Scene): void {
   effect(() => {
     const opened = sourceTerrain.value!;
     if (opened.info.bounds) return;
-    probe(opened).catch((error: unknown) => opened === sourceTerrain.peek() && !proven && show(openStandIn(error)));
+    probe(opened).catch((error: unknown) => {
+      if (opened === sourceTerrain.peek() && !proven) void show(openStandIn(error));
+    });
   });
 
   let opened = { source: chosenElevation.peek().source, attempt: 0 };
@@ -116,7 +118,8 @@ export function followElevation({ map, shade }: Scene): void {
   addEventListener('online', () => (loading.peek().failed > 0 || sourceTerrain.peek() === standIn) && retry());
   shade.on('error', ({ error }) => {
     lastError = error;
-    if (shade.progress.failed === 0) notify('shade', `The shade could not be drawn. ${reasonOf(error)}`);
+    // Failed tiles are summed up once the view is complete.
+    if (!/\btile \d/.test(error.message)) notify('shade', `The shade could not be drawn. ${reasonOf(error)}`);
   });
   shade.on('progress', (progress) => (loading.value = progress));
   shade.on('idle', () => {
@@ -131,7 +134,10 @@ export function followElevation({ map, shade }: Scene): void {
     });
   });
 
-  const outside = computed(() => !covers(terrain.value!, view.value));
+  const outside = computed(() => {
+    const [bounds, centre] = [terrain.value!.info.bounds, view.value];
+    return bounds && !covers(terrain.value!, centre) && !map.getBounds().intersects(bounds);
+  });
   effect(() => {
     if (!outside.value) return withdraw('bounds');
     const action = { label: 'Go to the data', run: () => look(homeOf(terrain.peek()!)) };

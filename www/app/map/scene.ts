@@ -70,7 +70,7 @@ export async function createScene(): Promise<Scene> {
   followPace(scene);
   followRoute(map);
   followPlanned(map);
-  followBasemapBuildings(map);
+  followBasemapBuildings(scene);
   followClicks(scene);
   shade.addTo(map);
   followPin(map, shade);

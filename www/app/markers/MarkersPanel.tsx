@@ -1,10 +1,11 @@
+import { useSignal, useSignalEffect } from '@preact/signals';
 import { Download, Lasso, SquareDashed } from 'lucide-preact';
 import { sunStates, type PointTable } from 'shadecast';
 import { useScene } from '../map/scene';
 import { withProgress } from '../state/job';
 import { notify, reasonOf } from '../state/notices';
 import { highContrast } from '../state/preferences';
-import { terrain, time, tool } from '../state/store';
+import { terrain, time, tool, view } from '../state/store';
 import { countText } from '../time/format';
 import { NumberField, Problem, Segmented, Select, Switch } from '../ui/controls';
 import { Panel } from '../ui/Panel';
@@ -77,11 +78,15 @@ function BadRows({ table: { badRows, badRowCount } }: { table: PointTable }) {
 
 function Selection({ table }: { table: PointTable }) {
   const { markers } = useScene();
+  // Finer terrain than the view needs would take more tiles than an export may fetch.
+  const finest = terrain.value!.info.maxZoom;
+  const zoom = useSignal(0);
+  useSignalEffect(() => void (zoom.value = Math.min(Math.round(view.value.zoom) + 2, finest)));
   const rows = selection.value;
   const [right, bottom] = [innerWidth, innerHeight];
   return (
     <>
-      <h3 role="status">{rows ? `${countText(rows.length)} selected` : 'Select and export'}</h3>
+      <h3 aria-live="polite">{rows ? `${countText(rows.length)} selected` : 'Export all, or select some'}</h3>
       <div class="row">
         <button class="button" onClick={() => (tool.value = 'box')}>
           <SquareDashed size={16} /> Box
@@ -106,14 +111,15 @@ function Selection({ table }: { table: PointTable }) {
         </button>
       </div>
       <div class="row">
+        <NumberField label="Terrain zoom" value={zoom} min={0} max={finest} step={1} />
         {(['CSV', 'GeoJSON'] as const).map((format) => (
           <button
             key={format}
             class="button"
             disabled={rows?.length === 0}
-            onClick={() => void exportRows(table, rows, format === 'CSV' ? 'csv' : 'geojson')}
+            onClick={() => void exportRows(table, rows, zoom.value, format === 'CSV' ? 'csv' : 'geojson')}
           >
-            <Download size={16} /> {rows ? format : `All as ${format}`}
+            <Download size={16} /> {format}
           </button>
         ))}
       </div>
@@ -121,7 +127,12 @@ function Selection({ table }: { table: PointTable }) {
   );
 }
 
-async function exportRows(table: PointTable, selected: Uint32Array | null, format: 'csv' | 'geojson'): Promise<void> {
+async function exportRows(
+  table: PointTable,
+  selected: Uint32Array | null,
+  zoom: number,
+  format: 'csv' | 'geojson',
+): Promise<void> {
   const rows = selected ?? new Uint32Array(table.length).map((_, index) => index);
   const [lng, lat] = [table.lng, table.lat].map((all) => Float64Array.from(rows, (row) => all[row]!)) as [
     Float64Array,
@@ -132,11 +143,11 @@ async function exportRows(table: PointTable, selected: Uint32Array | null, forma
     const file = await withProgress('Tracing each marker’s line to the sun', async (options) =>
       table.export(
         rows,
-        await sunStates(terrain.value!, { lng, lat, height: markerHeight.value }, date, options),
+        await sunStates(terrain.value!, { lng, lat, height: markerHeight.value }, date, { ...options, zoom }),
         format,
       ),
     );
-    if (file) save(`shadecast-markers-${date.toISOString().slice(0, 16).replace(':', '')}Z.${format}`, file);
+    if (file) save(`shadecast-markers-${date.toISOString().slice(0, 16).replace(':', '')}Z-z${zoom}.${format}`, file);
   } catch (error) {
     notify('export', `The markers were not exported. ${reasonOf(error)}`);
   }

@@ -35,9 +35,8 @@ export function createMarkers(map: MapLibreMap, shade: ShadeLayer): MarkerLayer 
 
 /** The pin goes through the same pipeline as the markers, so it is in recordings and stands on the 3D ground. */
 export function followPin(map: MapLibreMap, shade: ShadeLayer): void {
-  const layer = new MarkerLayer(shade, { id: 'pin', sunState: false, color: '#e8402a', size: 16 });
+  const layer = new MarkerLayer(shade, { id: 'pin', sunState: false, color: '#2f5bea', size: 16, highContrast: true });
   const shown = computed(() => pin.value !== null);
   effect(() => void (pin.value && layer.setPoints({ lng: [pin.value.lng], lat: [pin.value.lat] })));
-  effect(() => void layer.setHighContrast(highContrast.value));
   effect(() => void (shown.value ? layer.addTo(map) : layer.remove()));
 }

@@ -7,7 +7,7 @@ import { countText } from '../time/format';
 import { Field, IconButton, NumberField, Problem, Select, Switch } from '../ui/controls';
 import { buildingTiles, useBasemapBuildings } from './basemap-buildings';
 import { planned } from './planned';
-import { buildingFile, defaultHeight, rasters, showRaster, surface, under, type Raster } from './surface';
+import { buildingFile, defaultHeight, rasters, showBounds, surface, under, type Raster } from './surface';
 
 const KINDS = { ground: 'Bare ground', surface: 'Surface, with buildings and trees', heights: 'Heights above ground' };
 
@@ -58,7 +58,7 @@ function RasterLayer({ raster }: { raster: Raster }) {
   const failure = surface.value.value?.failures.get(raster);
   function setCrs(crs: string) {
     raster.crs.value = crs;
-    raster.read?.terrain.then((opened) => showRaster(map, opened)).catch(() => {});
+    raster.read?.terrain.then((opened) => showBounds(map, opened.info)).catch(() => {});
   }
   return (
     <Layer name={raster.file.name} remove={() => (rasters.value = rasters.value.filter((other) => other !== raster))}>

@@ -1,12 +1,13 @@
 import { signal } from '@preact/signals';
-import type { Map as MapLibreMap } from 'maplibre-gl';
 import { mapBuildings } from 'shadecast';
+import type { Scene } from '../map/scene';
+import { notify, reasonOf } from '../state/notices';
 
 export const useBasemapBuildings = signal(true);
 /** Where the basemap that is shown keeps its buildings, if it has any. */
 export const buildingTiles = signal<ReturnType<typeof mapBuildings>>(undefined);
 
-export function followBasemapBuildings(map: MapLibreMap): void {
+export function followBasemapBuildings({ map, shade }: Scene): void {
   // A source that is given by its TileJSON names its tiles only once that has loaded.
   const update = () => {
     const found = mapBuildings(map);
@@ -14,4 +15,12 @@ export function followBasemapBuildings(map: MapLibreMap): void {
   };
   map.on('style.load', update);
   map.on('sourcedata', ({ sourceDataType }) => sourceDataType === 'metadata' && update());
+
+  // Ground whose buildings fail is unknown, and a failing basemap must not stop the shade.
+  shade.on('error', ({ error }) => {
+    if (!useBasemapBuildings.value || !/\bbuildings in tile\b/.test(error.message)) return;
+    useBasemapBuildings.value = false;
+    const retry = { label: 'Try again', run: () => (useBasemapBuildings.value = true) };
+    notify('buildings', `The basemap’s buildings did not load, so they cast no shade. ${reasonOf(error)}`, retry);
+  });
 }

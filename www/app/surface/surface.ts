@@ -1,8 +1,8 @@
 /** What the person adds to the elevation source: their own rasters, heights above ground, and buildings. */
 
 import { effect, signal, type Signal } from '@preact/signals';
-import { LngLatBounds, type Map as MapLibreMap } from 'maplibre-gl';
-import { openElevation, overlay, withBuildings, withHeights, type Terrain } from 'shadecast';
+import type { Map as MapLibreMap } from 'maplibre-gl';
+import { openElevation, overlay, withBuildings, withHeights, type Terrain, type TerrainInfo } from 'shadecast';
 import { frame } from '../map/frame';
 import { withProgress } from '../state/job';
 import { resource } from '../state/resource';
@@ -21,12 +21,9 @@ export interface Raster {
   read?: { options: string; terrain: Promise<Terrain> };
 }
 
-/** Past this, a browser's JSON parser stalls the page or gives up. */
-const MAX_BUILDINGS_BYTES = 200e6;
-
 export const rasters = signal<Raster[]>([]);
 export const under = signal<'top' | 'ground'>('top');
-export const buildingFile = signal<{ name: string; features: GeoJSON.Feature[] } | null>(null);
+export const buildingFile = signal<File | null>(null);
 export const defaultHeight = signal(10);
 
 function read(raster: Raster): Promise<Terrain> {
@@ -50,41 +47,28 @@ export async function addRaster(map: MapLibreMap, file: File): Promise<void> {
   });
   if (opened === undefined) return;
   [rasters.value, panel.value] = [[...rasters.value, raster], 'data'];
-  if (opened) showRaster(map, opened);
+  if (opened) showBounds(map, opened.info);
 }
 
-export function showRaster(map: MapLibreMap, { info: { bounds } }: Terrain): void {
+export function showBounds(map: MapLibreMap, { bounds }: Pick<TerrainInfo, 'bounds'>): void {
   if (bounds) frame(map, { lng: [bounds[0], bounds[2]], lat: [bounds[1], bounds[3]] }, 17);
 }
 
 export async function addBuildings(map: MapLibreMap, file: File): Promise<void> {
-  if (file.size > MAX_BUILDINGS_BYTES) throw new Error('Buildings may take 200 MB at most; cut the file to your area');
-  const json = JSON.parse(await file.text()) as GeoJSON.GeoJSON;
-  const features = json.type === 'FeatureCollection' ? json.features : [json as GeoJSON.Feature];
-  const bounds = new LngLatBounds();
-  for (const { geometry } of features) {
-    const ring =
-      geometry?.type === 'Polygon'
-        ? geometry.coordinates[0]
-        : geometry?.type === 'MultiPolygon'
-          ? geometry.coordinates[0]?.[0]
-          : [];
-    for (const [lng = NaN, lat = NaN] of ring ?? [])
-      if (Math.abs(lng) <= 360 && Math.abs(lat) <= 90) bounds.extend([lng, lat]);
-  }
-  if (bounds.isEmpty())
-    throw new Error('It has no polygon in degrees of longitude and latitude; export it as EPSG:4326');
-  [buildingFile.value, panel.value] = [{ name: file.name, features }, 'data'];
-  frame(map, { lng: [bounds.getWest(), bounds.getEast()], lat: [bounds.getSouth(), bounds.getNorth()] }, 17);
+  const built = await withProgress(`Reading ${file.name}`, () => withBuildings(sourceTerrain.value!, file));
+  if (!built) return;
+  [buildingFile.value, panel.value] = [file, 'data'];
+  showBounds(map, built);
 }
 
 type Buildings = Parameters<typeof withBuildings>[1];
 
 /** All of it as one terrain, which shade, hours, markers and place answers share. */
 export const surface = resource(() => {
-  const collections = [buildingFile.value?.features ?? [], plannedFeatures.value].filter((list) => list.length > 0);
-  const buildings: Buildings[] = collections.map((features) => ({ type: 'FeatureCollection', features }));
-  if (useBasemapBuildings.value && buildingTiles.value) buildings.unshift(buildingTiles.value);
+  const drawn = plannedFeatures.value.length > 0 && { type: 'FeatureCollection', features: plannedFeatures.value };
+  const buildings = [useBasemapBuildings.value && buildingTiles.value, buildingFile.value, drawn].filter(
+    (each) => !!each,
+  );
   if (!sourceTerrain.value || rasters.value.length + buildings.length === 0) return null;
   const layers = rasters.value.map((raster) => ({ raster, kind: raster.kind.value, opening: read(raster) }));
   return stack(sourceTerrain.value, layers, buildings, { under: under.value, defaultHeight: defaultHeight.value });

@@ -34,7 +34,7 @@ export function launch(extraArguments = []) {
  */
 export async function openPage(browser, url, { before, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 640, height: 480 }, ...options });
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(1000 * (process.env.SHADECAST_PATIENCE ?? 60));
   page.problems = [];
   page.on('pageerror', (error) => page.problems.push(error.stack ?? String(error)));
   page.on('console', (message) => {
