@@ -33,6 +33,8 @@ struct Shaded {
     heights: u64,
     sun: Sun,
     sum: Option<Sum>,
+    /// Markers need only the ceilings, so a picture that cannot be seen is not drawn.
+    visible: bool,
 }
 
 /// A sum of sunshine, perhaps unfinished.
@@ -175,11 +177,12 @@ impl Scene {
 
         let begun = before.as_ref().and_then(|shaded| shaded.sum);
         let sum = subject.period.map(|period| self.add_hours(period, begun, steps)).transpose()?;
-        let shaded = Shaded { heights: self.studio.heights.revision, sun: subject.sun, sum };
+        let visible = subject.style.opacity > 0.0 || subject.style.relief.is_some();
+        let shaded = Shaded { heights: self.studio.heights.revision, sun: subject.sun, sum, visible };
         if before.as_ref() != Some(&shaded) {
             for panel in &mut self.panels {
                 panel.light(&mut self.studio, subject.sun, SOFT)?;
-                if sum.is_none() {
+                if sum.is_none() && visible {
                     panel.draw_sunlight(&self.studio)?;
                 }
             }
@@ -227,7 +230,7 @@ impl Scene {
 
     /// Draws into the framebuffer that is bound. `camera` may show any part of the view, such as one terrain tile.
     pub fn paint(&self, camera: &Camera, style: Style) -> Result<(), RenderError> {
-        let Some(shaded) = &self.shaded else { return Ok(()) };
+        let Some(shaded) = self.shaded.as_ref().filter(|shaded| shaded.visible) else { return Ok(()) };
         let content = match shaded.sum {
             Some(sum) => Content::Hours { scale: sum.hours_per_tick() / sum.top, ramp: &self.ramp },
             None => Content::Sunlight(shaded.sun),

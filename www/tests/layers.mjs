@@ -13,7 +13,7 @@ export async function startLayers() {
   const [browser, server] = await Promise.all([launch(), serve(routes)]);
   return {
     server,
-    open: (options) => openPage(browser, server.url, { viewport: { width: 400, height: 300 }, ...options }),
+    open: (options, url = server.url) => openPage(browser, url, { viewport: { width: 400, height: 300 }, ...options }),
     close: () => Promise.all([browser.close(), server.close()]),
   };
 }

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { land, startLayers } from './layers.mjs';
+import { stress } from './stress.mjs';
 import { pixel, reply, screenshot, serve, shareDiffering } from './support/index.mjs';
 
 const rig = await startLayers();
@@ -89,7 +90,10 @@ for (const [name, handler, message, attempts] of [
     t.after(server.close);
     const { errors, inSun, failed } = await use(source(server.url), name === 'a time-out' ? { timeout: 700 } : {});
     assert.match(errors.join(), message);
-    assert.deepEqual([inSun, failed > 0, server.requests.filter((url) => url === middle).length], [null, true, attempts]);
+    assert.deepEqual(
+      [inSun, failed > 0, server.requests.filter((url) => url === middle).length],
+      [null, true, attempts],
+    );
     const [red] = pixel(await screenshot(page, 'tiles/failed'), 200, 150);
     assert.ok(red > 100 && red < 240, `unknown ground is neither sun nor shade: ${red}`);
 
@@ -172,4 +176,8 @@ test("a map's own raster-dem source is reused by its id, and a wrong id is named
   assert.match(message, /no raster-dem source with the id "nowhere"/);
   assert.equal(await page.evaluate(() => window.shade.terrain.info.name), 'dem');
   assert.equal(shareDiffering(await screenshot(page), healthy), 0);
+});
+
+test('after 400 random moves against an ailing server, the healed picture is that of a fresh load', async () => {
+  assert.deepEqual(await stress(await rig.open(), { rounds: 1, moves: 400 }), { problems: [], differing: 0 });
 });
