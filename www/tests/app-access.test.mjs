@@ -69,7 +69,7 @@ for (const [device, options, colorScheme] of [
     const faults = [];
     for (const [state, reach] of Object.entries(STATES)) {
       await reach(page);
-      if (state !== 'hours') await settled(page);
+      if (['place-day', 'markers', 'route'].includes(state)) await settled(page);
       await screenshot(page, `app/${device}-${state}`);
       const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
       const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact));

@@ -144,18 +144,19 @@ test('dropped markers are counted, explained, stepped through, selected and expo
 test('a place, a route, the hours and their GeoTIFF all see the same mountain', async () => {
   const page = await openCone();
   await page.mouse.click(...(await pointAt(page, -0.027, 0)));
-  // From 3 km the peak stands 26.5 degrees high. On the equinox at the equator the sun passes that at 07:38.
-  assert.match(await region(page, 'Place').locator('dd').first().innerText(), /^07:(3[5-9]|4[01]) – 17:5\d$/);
+  // The tiles' highest cells have 1,446 m, which is 25.7 degrees from 3 km. The sun passes that at 07:35.
+  assert.match(await region(page, 'Place').locator('dd').first().innerText(), /^07:3[3-7] – 17:5\d$/);
   await region(page, 'Place').getByText('In shade').waitFor();
   await radio(page, 'Energy').check();
   await page.getByText(/kWh\/m² a year, clear-sky/).waitFor();
   await radio(page, 'Export').check();
   const { sun_hours, horizon_deg } = JSON.parse(await text(page, 'This day, JSON'));
   assert.ok(
-    Math.abs(sun_hours - 10.25) < 0.1 && Math.abs(horizon_deg[90] - 26.5) < 1,
+    Math.abs(sun_hours - 10.32) < 0.1 && Math.abs(horizon_deg[90] - 25.7) < 0.5,
     `${sun_hours} h, ${horizon_deg[90]}°`,
   );
 
+  await page.setViewportSize({ width: 360, height: 560 });
   await radio(page, 'Hours').check();
   const shown = await page
     .locator('.legend output')
@@ -169,6 +170,7 @@ test('a place, a route, the hours and their GeoTIFF all see the same mountain', 
   const written = Number(execFileSync('gdallocationinfo', ['-valonly', '-wgs84', path, '-0.027', '0']));
   assert.ok(Math.abs(written - sun_hours) < 0.2, `${written} h`);
   await radio(page, 'Shade').check();
+  await page.setViewportSize(WIDE.viewport);
 
   // Northward across the shadow, which is 1.4 km wide here, at 4 km/h.
   const walk = gpx(Array.from({ length: 41 }, (_, i) => [-0.02, -0.02 + i / 1000]));

@@ -160,7 +160,7 @@ for (const library of ['MapLibre', 'Leaflet']) {
       });
       return [shade.getHoursOfSun(200, 200), shade.getHoursOfSun(160, 120)];
     });
-    // From 3 km the peak stands 26 degrees high, which the sun passes at 07:38; 32 steps are 15 minutes each.
+    // From 3 km the peak stands about 25 degrees high, which the sun passes at 07:35; 32 steps are 15 minutes each.
     assert.ok(hours[0] === 8 && Math.abs(hours[1] - 6.4) <= 0.25, `${hours}`);
     await page.evaluate(() => shade.setSunExposure(false).then(() => void shade.remove()));
     assert.deepEqual(pixel(await screenshot(page), 240, 120), [255, 255, 255, 255]);

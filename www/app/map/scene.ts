@@ -58,7 +58,11 @@ export async function createScene(): Promise<Scene> {
 
   effect(() => void shade.setSource(store.terrain.value!));
   effect(() => void shade.setDate(new Date(store.time.value)));
-  effect(() => void shade.setColor(store.shadeColor.value).setOpacity(store.shadeOpacity.value));
+  effect(() => {
+    // Hours are read against a legend, so less of the map may show through them.
+    const clear = (1 - store.shadeOpacity.value) * (store.mode.value === 'hours' ? 0.4 : 1);
+    shade.setColor(store.shadeColor.value).setOpacity(1 - clear);
+  });
   effect(() => {
     const span = store.mode.value === 'hours' && hoursSpan.value;
     shade.setHours(span ? { from: new Date(span.from), to: new Date(span.to) } : null);

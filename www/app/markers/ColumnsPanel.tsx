@@ -2,7 +2,6 @@ import { signal } from '@preact/signals';
 import { useMemo } from 'preact/hooks';
 import { openPointFile, reportingFailure } from '../data/open';
 import { useScene } from '../map/scene';
-import { reasonOf } from '../state/notices';
 import { Select } from '../ui/controls';
 import { Panel } from '../ui/Panel';
 import { question } from './state';
@@ -19,7 +18,7 @@ export function ColumnsPanel() {
   const open = () => reportingFailure(file, () => openPointFile(map, file, { lng: lng.value, lat: lat.value }));
   return (
     <Panel title={file.name} name="Columns">
-      <p class="note">{reasonOf(error)} Choose them; they must be in degrees.</p>
+      <p class="note">Which columns hold the position, in degrees? Their names do not settle it.</p>
       <div class="row">
         <Select label="Longitude" value={lng} options={options} />
         <Select label="Latitude" value={lat} options={options} />

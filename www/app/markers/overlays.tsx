@@ -49,8 +49,9 @@ export function MarkerCount() {
   return (
     <>
       <button class="marker-count card" onKeyDown={step} onClick={open} onBlur={() => (pointed.value = null)}>
-        <span class="unseen">Markers:</span> <Swatch /> {countText(counts.value.sun)} in sun <Swatch state="shade" />{' '}
-        {countText(counts.value.shade)} in shade <span class="keyboard-hint">Arrow keys step through them</span>
+        <span class="unseen">Markers:</span> <Swatch /> {countText(counts.value.sun)} <span class="word">in sun</span>{' '}
+        <Swatch state="shade" /> {countText(counts.value.shade)} <span class="word">in shade</span>{' '}
+        <span class="keyboard-hint">Arrow keys step through them</span>
       </button>
       <p class="unseen" role="status" aria-label="Marker">
         {said}

@@ -1,4 +1,5 @@
 import type { Map as MapLibreMap } from 'maplibre-gl';
+import { reveal } from '../map/frame';
 import { panel, pin, type Position } from '../state/store';
 import type { Found } from './photon';
 
@@ -10,4 +11,5 @@ export function goTo(map: MapLibreMap, { lng, lat, bounds }: Position & Pick<Fou
   map.jumpTo({ center: { lng, lat }, zoom });
   pin.value = { lng, lat };
   panel.value = 'place';
+  reveal(map, { lng, lat });
 }
