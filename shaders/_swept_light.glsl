@@ -8,8 +8,7 @@ float sunClearance(vec2 at, float eye) {
     float here = sunward(at);
     float sun = sunSlope(altitudeAt(here), eye);
 
-    // The ceiling takes over at least two texels away: nearer than that, a neighbouring line is no stand-in for this one.
-    float cell = floor((at.x + u_lead + 1.5 + u_half_grid.x) * (1.0 / float(CELL_LENGTH)));
+    float cell = cellAt(at.x + u_lead + NEAR);
     float line = lineThrough(at) + u_half_grid.y;
     uvec4 left = texelFetch(u_ceiling, ivec2(line, cell), 0);
     uvec4 right = texelFetch(u_ceiling, ivec2(line + 1.0, cell), 0);
@@ -17,7 +16,7 @@ float sunClearance(vec2 at, float eye) {
     float skyline = max(slopeTo(occluders.x - eye, occluders.y - here), slopeTo(occluders.z - eye, occluders.w - here));
     skyline = max(skyline, seaHorizon(eye));
 
-    bool steep = ((left.w | right.w) & 1u) == 1u;
+    bool steep = ((left.w | right.w) & STEEP) != 0u;
     float end = steep ? (cell + 1.0) * float(CELL_LENGTH) - 0.5 - u_half_grid.x - at.x : 0.0;
     float hidden = upperLimb(sun);
     float metres = stepLength(at);

@@ -1,8 +1,8 @@
-// The best occluders within each cell (x is the line, y the cell). The lowest bit says whether the ground there
-// climbs nearly as fast as the sun's rays: where it does not, pixels have nothing to march for.
+// The best occluders within each cell (x is the line, y the cell), and its flags: STEEP, STEEP_START for the step into
+// it, and WHOLE if it has no void.
 
 // The ground between two lines may be steeper than on either.
-const float STEEP_SHARE = 0.7;
+const float STEEP_SHARE = 0.9;
 
 out uvec4 result;
 
@@ -14,14 +14,18 @@ void main() {
     float metres = stepLength(at);
 
     float previous = heightAt(uv - stride);
-    float climb = NO_GROUND;
+    float lowest = previous;
+    // Into the cell, and anywhere.
+    vec2 climb = vec2(NO_GROUND);
     for (int i = 0; i < CELL_LENGTH; i++) {
         float height = heightAt(uv + float(i) * stride);
         consider(search, vec2(height, search.metres + float(i) * metres).xyxy);
-        climb = max(climb, height - previous);
+        climb = max(climb, vec2(i == 0 ? height - previous : NO_GROUND, height - previous));
+        lowest = min(lowest, height);
         previous = height;
     }
     float rays = search.slopes.x * metres;
+    uvec2 steep = uvec2(greaterThan(climb, vec2(min(rays, STEEP_SHARE * rays))));
     result = floatBitsToUint(search.best);
-    result.w = result.w & ~1u | uint(climb > min(rays, STEEP_SHARE * rays));
+    result.w = result.w & ~FLAGS | steep.x * STEEP_START | steep.y * STEEP | uint(isGround(lowest)) * WHOLE;
 }

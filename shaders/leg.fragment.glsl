@@ -7,6 +7,9 @@ uniform usampler2D u_coarser;
 // The coarser ring's lines for each of these, or 0 if there is no coarser ring.
 uniform float u_coarser_lines;
 
+// There are too few lines to hide a GPU's latency, so each fetches several heights before it looks at them.
+const int BATCH = 8;
+
 out uvec4 result;
 
 void main() {
@@ -21,10 +24,14 @@ void main() {
     }
 
     float end = lineExit(v, u_margins.y);
-    for (float a = lineExit(v, u_margins.x); a <= end; a += u_step) {
-        vec2 at = onLine(a, v);
-        float metres = sunward(at);
-        consider(search, vec2(heightAt(toRing(at)), metres).xyxy);
+    for (float a = lineExit(v, u_margins.x); a <= end;) {
+        float metres;
+        for (int i = 0; i < BATCH; i++, a += u_step) {
+            vec2 at = onLine(a, v);
+            float height = heightAt(toRing(at));
+            metres = sunward(at);
+            consider(search, vec2(a <= end ? height : NO_GROUND, metres).xyxy);
+        }
         bool outOfReach = search.slopes.x > 0.0 && u_highest - (metres - search.metres) * search.slopes.x < search.ceiling.y;
         if (outOfReach) break;
     }

@@ -1,7 +1,7 @@
 // The three steps of the running maximum along each line, from the sunward end. A block is BLOCK_CELLS cells.
 //   GATHER  each block's own best occluders
 //   CARRY   the best beyond each block
-//   SPREAD  the best beyond each cell: the ceiling. It keeps the cell's own steepness bit
+//   SPREAD  the best beyond each cell: the ceiling. Its flags are STEEP, ALL_SUN and ALL_SHADE
 
 uniform usampler2D u_items;
 uniform usampler2D u_beyond;
@@ -40,6 +40,17 @@ void main() {
 
     result = floatBitsToUint(search.best);
 #ifdef SPREAD
-    result.w = result.w & ~1u | texelFetch(u_items, texel, 0).w & 1u;
+    uvec2 own = texelFetch(u_items, texel, 0).zw;
+    uint next = texelFetch(u_items, texel + ivec2(0, 1), 0).w;
+    // Gentle ground lies in the sun if the highest shadow from beyond is that of the very next sample.
+    float texelLength = 0.5 * u_metres_per_texel;
+    bool open = search.best.y - search.metres < texelLength && search.slopes.x > 0.002 && texel.y < lastCell;
+    bool sunny = open && (own.y & STEEP | next & STEEP_START) == 0u;
+    // The margin is for peaks between samples, and for the refraction of another height.
+    vec2 top = uintBitsToFloat(own);
+    float margin = texelLength + 0.002 * (search.best.w - search.metres);
+    bool shady = search.ceiling.y - margin > top.x + (search.metres - top.y) * search.slopes.y;
+    uint verdict = (own.y & WHOLE) == 0u ? 0u : uint(sunny) * ALL_SUN | uint(shady) * ALL_SHADE;
+    result.w = result.w & ~FLAGS | own.y & STEEP | verdict;
 #endif
 }

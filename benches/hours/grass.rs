@@ -23,7 +23,10 @@ impl Project {
         let found = found.context("this benchmark needs GRASS GIS (Debian: grass-core)")?;
         let project = Self { folder: folder.into(), installation: String::from_utf8(found.stdout)?.trim().into() };
         measure(Command::new("grass").args(["-c", "XY", "-e"]).arg(folder.join("view")), 1)?;
-        fs::write(folder.join("gisrc"), format!("GISDBASE: {}\nLOCATION_NAME: view\nMAPSET: PERMANENT\n", folder.display()))?;
+        fs::write(
+            folder.join("gisrc"),
+            format!("GISDBASE: {}\nLOCATION_NAME: view\nMAPSET: PERMANENT\n", folder.display()),
+        )?;
 
         let lat = view.area.centre.to_lon_lat().lat;
         let world = std::f64::consts::TAU * 6_378_137.0 * lat.to_radians().cos();
@@ -34,7 +37,8 @@ impl Project {
             ((corner.x - 0.5) * world, (0.5 - corner.y) * world)
         });
         fs::write(folder.join("dem.bin"), bytemuck::cast_slice(heights))?;
-        let extent = format!("north={north} south={south} east={east} west={west} cols={} rows={}", view.size.x, view.size.y);
+        let extent =
+            format!("north={north} south={south} east={east} west={west} cols={} rows={}", view.size.x, view.size.y);
         measure(&mut project.module(&format!("r.in.bin -f input=dem.bin output=dem {extent}")), 1)?;
         measure(&mut project.module("g.region raster=dem"), 1)?;
         Ok(project)

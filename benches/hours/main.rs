@@ -40,14 +40,21 @@ struct Args {
 /// The quickest of some runs of the program.
 fn shadecast(folder: &Path, dem: &Path, rounds: usize, words: &str) -> Result<Cost> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_shadecast"));
-    command.current_dir(folder).env("RAYON_NUM_THREADS", "2").args(words.split(' ')).arg("--offline").arg("--dem").arg(dem);
+    command
+        .current_dir(folder)
+        .env("RAYON_NUM_THREADS", "2")
+        .args(words.split(' '))
+        .arg("--offline")
+        .arg("--dem")
+        .arg(dem);
     measure(&mut command, rounds)
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
     let (scratch, tyrol) = (tempfile::tempdir()?, fs::canonicalize(&args.shared)?.join("terrain/tyrol"));
-    let (folder, terrain) = (scratch.path(), block_on(Terrain::open(&tyrol.to_string_lossy(), &OpenOptions::default()))?);
+    let (folder, terrain) =
+        (scratch.path(), block_on(Terrain::open(&tyrol.to_string_lossy(), &OpenOptions::default()))?);
     let view = Grid::new(Bounds::new(BOUNDS[0], BOUNDS[1], BOUNDS[2], BOUNDS[3])?, 1280, 800);
     let heights = cells(&terrain, view)?;
     let project = grass::Project::new(folder, view, &heights)?;
@@ -78,10 +85,18 @@ fn main() -> Result<()> {
     let year = shadecast(folder, &tyrol, 5, "point --at=11.3933,47.2683 --from 2026-01-01 --to 2026-12-31 --json")?;
     let at_hand = year_in_memory(&terrain, view)?;
     println!("r.sun, noon          {instant}\nshadecast point      {year}");
-    println!("  a place's year takes {:.3} of that instant; {:.3} with decoded tiles", year.wall / instant.wall, at_hand / instant.wall);
+    println!(
+        "  a place's year takes {:.3} of that instant; {:.3} with decoded tiles",
+        year.wall / instant.wall,
+        at_hand / instant.wall
+    );
 
     let tenfold = shadecast(folder, &tyrol, 2, &hours("4048x2530", 30))?;
-    println!("ten times the pixels {tenfold}\n  {:.1} times the time; {:.1} times the CPU", tenfold.wall / ours.wall, tenfold.cpu / ours.cpu);
+    println!(
+        "ten times the pixels {tenfold}\n  {:.1} times the time; {:.1} times the CPU",
+        tenfold.wall / ours.wall,
+        tenfold.cpu / ours.cpu
+    );
     let huge = args.huge.then(|| shadecast(folder, &tyrol, 1, &hours("16384x16384", 240))).transpose()?;
     huge.iter().for_each(|cost| println!("16,384 x 16,384      {cost}"));
     if args.json {
@@ -108,7 +123,9 @@ fn cells(terrain: &Terrain, view: Grid) -> Result<Vec<f32>> {
 
 /// The mean absolute and the mean signed difference in minutes, and the percentage within half an hour.
 fn difference(ours: &Path, theirs: &[f32]) -> Result<[f64; 3]> {
-    let DecodingResult::F32(ours) = Decoder::new(fs::File::open(ours)?)?.read_image()? else { anyhow::bail!("not float32") };
+    let DecodingResult::F32(ours) = Decoder::new(fs::File::open(ours)?)?.read_image()? else {
+        anyhow::bail!("not float32")
+    };
     let minutes = ours.iter().zip(theirs).map(|(ours, theirs)| f64::from(ours - theirs) * 60.0);
     let minutes: Vec<_> = minutes.filter(|minutes| minutes.is_finite()).collect();
     let mean = |of: fn(f64) -> f64| minutes.iter().copied().map(of).sum::<f64>() / minutes.len() as f64;

@@ -3,21 +3,15 @@
 //! The view is `equinox-dawn` over Innsbruck; the suns are every half hour of daylight on 2026-09-23.
 
 mod baseline;
-
-use std::time::{Duration, Instant};
+mod extras;
+mod rig;
 
 use anyhow::Context;
 use clap::Parser;
-use glam::DVec3;
-use jiff::{SignedDuration, Timestamp};
+use rig::{Rig, equinox_suns};
 use shadecast::{
     block_on,
     geo::Bounds,
-    render::{
-        Camera, Scene, Style, Subject,
-        gl::{Egl, Gl},
-    },
-    sun::Sun,
     sweep::Grid,
     terrain::{OpenOptions, Terrain},
 };
@@ -30,6 +24,12 @@ struct Args {
     /// How often each sun is timed; the fastest time counts, for both methods
     #[arg(long, default_value_t = 3)]
     rounds: u32,
+    /// Time a street view with and without buildings instead
+    #[arg(long)]
+    buildings: bool,
+    /// Time so many markers instead
+    #[arg(long, value_name = "COUNT")]
+    markers: Option<u32>,
     /// End with one line of JSON
     #[arg(long)]
     json: bool,
@@ -40,35 +40,21 @@ struct Args {
     bench: bool,
 }
 
-/// Milliseconds until the GPU has done `work`.
-fn time(gl: &Gl, work: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<f64> {
-    gl.finish()?;
-    let start = Instant::now();
-    work()?;
-    gl.finish()?;
-    Ok(start.elapsed().as_secs_f64() * 1e3)
-}
-
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let terrain = block_on(Terrain::open(&format!("{}/terrain/tyrol", args.shared), &OpenOptions::default()))?;
     let bounds = Bounds::new(11.200_218_2, 47.206_741_57, 11.639_671_33, 47.393_003_86)?;
     let view = Grid::new(bounds, 1280 * args.scale, 800 * args.scale);
-    let midnight: Timestamp = "2026-09-23T00:00Z".parse()?;
-    let mut suns = Vec::new();
-    for time in (0..48).map(|index| midnight + SignedDuration::from_mins(30 * index)) {
-        let sun = Sun::at(time)?;
-        let altitude = sun.position(view.area.centre.to_lon_lat(), 0.0).altitude.0;
-        suns.extend((altitude > 0.0).then_some((time, sun, altitude)));
+    let (scale, renderer) = (f64::from(args.scale), shadecast::render::gl::Egl::gl()?.renderer_name());
+    println!("{renderer}, {} x {}", view.size.x, view.size.y);
+    if args.buildings {
+        return extras::buildings(&terrain, &args.shared, view, scale, args.rounds);
     }
-
-    let gl = Egl::gl()?;
-    let baseline = baseline::Baseline::new(&gl, &terrain, view)?;
-    let mut scene = Scene::new(gl.clone())?;
-    let ratio = f64::from(args.scale);
-    scene.look(Camera::overhead(view.area, view.size.as_dvec2() / ratio, ratio), terrain.coverage().max_zoom, ratio);
-    let tiles = block_on(terrain.tiles(scene.wanted_tiles()))?;
-    let style = Style { colour: DVec3::ZERO, opacity: 1.0, relief: None };
+    if let Some(count) = args.markers {
+        return extras::markers(&terrain, count, view, scale);
+    }
+    let (suns, mut rig) = (equinox_suns(view)?, Rig::new(&terrain, view, scale)?);
+    let baseline = baseline::Baseline::new(&rig.gl, &terrain, view)?;
 
     // For each sun: the baseline's time, ours, and the share of pixels on which the two agree.
     let mut rows = vec![(f64::MAX, f64::MAX, 0.0); suns.len()];
@@ -76,23 +62,24 @@ fn main() -> anyhow::Result<()> {
     // Round 0 compiles the shaders and uploads the terrain, and is not counted.
     for round in 0..=args.rounds {
         for (&(_, sun, _), row) in suns.iter().zip(&mut rows).take(if round == 0 { 2 } else { usize::MAX }) {
-            let theirs = time(&gl, || Ok(baseline.shade(sun)))?;
-            let subject = Subject { sun, period: None, style };
-            let ours = time(&gl, || Ok(scene.prepare(&tiles, &subject, Duration::MAX, 0).map(drop)?))?;
-            let (_, shares) = scene.values().context("nothing was shaded")?;
+            let theirs = rig.time(|_| {
+                baseline.shade(sun);
+                Ok(())
+            })?;
+            let ours = rig.time(|rig| rig.shade(sun))?;
+            let (_, shares) = rig.scene.values().context("nothing was shaded")?;
             let same = shares.iter().zip(baseline.lit()).filter(|&(&share, lit)| (share > 0.5) == lit).count();
-            floor = floor.min(time(&gl, || Ok(baseline.floor()))?);
+            floor = floor.min(rig.time(|_| {
+                baseline.floor();
+                Ok(())
+            })?);
             if round > 0 {
                 *row = (row.0.min(theirs), row.1.min(ours), same as f64 / shares.len() as f64);
             }
         }
     }
 
-    let renderer = gl.renderer_name();
-    println!(
-        "{renderer}, {} x {}\n UTC   altitude  baseline ms  shade ms   ratio  same pixels",
-        view.size.x, view.size.y
-    );
+    println!(" UTC   altitude  baseline ms  shade ms   ratio  same pixels");
     for ((time, _, altitude), (theirs, ours, same)) in suns.iter().zip(&rows) {
         println!(
             "{} {altitude:9.1} {theirs:12.2} {ours:9.2} {:7.1} {:11.2}%",
@@ -109,7 +96,7 @@ fn main() -> anyhow::Result<()> {
     if args.json {
         let figures = serde_json::json!({
             "speedup": speedup, "baseline_ms": baseline_ms, "shade_ms": shade_ms, "renderer": renderer,
-            "worst_ms": worst_ms, "floor_ms": floor, "suns": rows.len(),
+            "worst_ms": worst_ms, "floor_ms": floor, "times": suns.iter().map(|sun| sun.0.to_string()).collect::<Vec<_>>(),
         });
         println!("{figures}");
     }

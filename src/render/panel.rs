@@ -25,6 +25,12 @@ pub const HARD: Degrees = Degrees(0.05);
 /// Sums of sunshine count in ticks of two seconds, so that a year of them fits three bytes.
 pub const TICKS_PER_HOUR: f64 = 1800.0;
 
+/// A square of the picture that gets one verdict is about this wide.
+const SQUARE_TEXELS: f64 = 6.0;
+
+/// The flag in `_sweep.glsl`.
+const ALL_SHADE: i32 = 4;
+
 /// What all panels of a context share.
 pub struct Studio {
     pub programs: Programs,
@@ -61,6 +67,7 @@ pub struct Panel {
     /// The other half of a running sum.
     spare: Option<Target>,
     ceiling: Option<Target>,
+    verdicts: Option<Target>,
     light: Option<Light>,
 }
 
@@ -83,7 +90,7 @@ pub fn northing(position: Mercator) -> f64 {
 
 impl Panel {
     pub fn new(framing: Framing) -> Self {
-        Self { framing, picture: None, relief_picture: None, spare: None, ceiling: None, light: None }
+        Self { framing, picture: None, relief_picture: None, spare: None, ceiling: None, verdicts: None, light: None }
     }
 
     /// Turns to other ground, keeping the targets.
@@ -144,11 +151,10 @@ impl Panel {
         DMat2::from_cols(forward, forward.perp()).transpose() * patch.texels()
     }
 
-    fn fill(&self, pass: &mut Pass, pixels: Grid, to_frame: DMat2) {
+    fn bind_pixels<'a, 'b>(&self, pass: &'a mut Pass<'b>, pixels: Grid, to_frame: DMat2) -> &'a mut Pass<'b> {
         let (patch, right, pixel) = (&self.framing.patch, pixels.area.right, pixels.pixel_size());
         pass.set("u_picture_origin", to_frame * (pixels.area.position(DVec2::NEG_ONE).0 - patch.area.centre.0))
             .set("u_picture_axes", to_frame * DMat2::from_cols(right * pixel.x, right.perp() * pixel.y))
-            .fill();
     }
 
     /// Draws the share of the sun's disc that each pixel sees.
@@ -158,7 +164,37 @@ impl Panel {
         let target = Target::exact(&mut self.picture, &studio.programs.gl, Format::Colour, size)?;
         let mut pass = Pass::offscreen(&program, target, size);
         let to_frame = self.bind_light(&mut pass, &studio.heights);
-        self.fill(&mut pass, self.framing.pixels, to_frame);
+        self.bind_pixels(&mut pass, self.framing.pixels, to_frame).fill();
+        Ok(())
+    }
+
+    /// As [`Panel::draw_sunlight`], but marches only in those squares of the picture that the ceiling leaves in doubt.
+    pub fn draw_sunlight_sparingly(&mut self, studio: &Studio) -> Result<(), RenderError> {
+        if self.sweep().is_none() {
+            return self.draw_sunlight(studio);
+        }
+        let (programs, Framing { patch, pixels, .. }) = (&studio.programs, &self.framing);
+        let texels = pixels.pixel_size().max_element() * patch.texels();
+        let side = ((SQUARE_TEXELS / texels) as u32).clamp(8, 32).next_power_of_two();
+        let squares = (pixels.size + side - 1) / side;
+        self.spare = None;
+        Target::exact(&mut self.picture, &programs.gl, Format::Colour, pixels.size)?.clear([1.0, 0.0, 0.0, 1.0]);
+        Target::exact(&mut self.verdicts, &programs.gl, Format::Colour, squares)?;
+        let (Some(picture), Some(verdicts)) = (&self.picture, &self.verdicts) else { return Ok(()) };
+
+        let program = programs.get(Kind::Verdict)?;
+        let mut pass = Pass::offscreen(&program, verdicts, squares);
+        let to_frame = self.bind_light(&mut pass, &studio.heights);
+        pass.set("u_square", f64::from(side)).set("u_picture_size", pixels.size.as_dvec2());
+        self.bind_pixels(&mut pass, *pixels, to_frame).fill();
+
+        for (marched, verdict) in [(false, ALL_SHADE), (true, 0)] {
+            let program = programs.get(Kind::Squares { marched })?;
+            let mut pass = Pass::offscreen(&program, picture, squares * side);
+            self.bind_light(&mut pass, &studio.heights);
+            pass.texture("u_verdicts", verdicts).set("u_verdict", verdict).set("u_square", f64::from(side));
+            self.bind_pixels(&mut pass, *pixels, to_frame).points(squares.element_product(), 1);
+        }
         Ok(())
     }
 
@@ -168,7 +204,8 @@ impl Panel {
         let target = Target::new(&studio.programs.gl, Format::Colour, UVec2::ONE)?;
         let mut pass = Pass::offscreen(&program, &target, UVec2::ONE);
         let to_frame = self.bind_light(&mut pass, &studio.heights);
-        self.fill(&mut pass, Grid { area: Area::between(position.0, position.0), size: UVec2::ONE }, to_frame);
+        self.bind_pixels(&mut pass, Grid { area: Area::between(position.0, position.0), size: UVec2::ONE }, to_frame)
+            .fill();
         Ok(target
             .read(UVec2::ZERO, UVec2::ONE)
             .pop()
@@ -184,7 +221,7 @@ impl Panel {
         let mut pass = Pass::offscreen(&program, Target::exact(&mut self.picture, gl, Format::Colour, size)?, size);
         pass.texture("u_sum", sum).set("u_first", first).set("u_ticks", (hours * TICKS_PER_HOUR).round() as u32);
         let to_frame = self.bind_light(&mut pass, &studio.heights);
-        self.fill(&mut pass, self.framing.pixels, to_frame);
+        self.bind_pixels(&mut pass, self.framing.pixels, to_frame).fill();
         Ok(())
     }
 
@@ -196,7 +233,7 @@ impl Panel {
         let span = 1.5 * patch.lead();
         pass.set("u_span", span).set("u_span_metres", span * TAU * EARTH_RADIUS / patch.texels());
         let to_frame = self.bind_ground(&mut pass, &studio.heights, DVec2::X);
-        self.fill(&mut pass, self.framing.pixels, to_frame);
+        self.bind_pixels(&mut pass, self.framing.pixels, to_frame).fill();
         Ok(())
     }
 

@@ -54,13 +54,26 @@ pub enum Kind {
     Cells,
     Scan(Scan),
     Sunlight(Method),
+    Verdict,
+    /// The squares that need a march, or else those wholly in shade.
+    Squares {
+        marched: bool,
+    },
     Hours(Method),
     Relief,
-    Paint { hours: bool, relief: bool },
-    MarkerState { method: Method, raised: bool },
+    Paint {
+        hours: bool,
+        relief: bool,
+    },
+    MarkerState {
+        method: Method,
+        raised: bool,
+    },
     MarkerCount,
     MarkerPick,
-    Marker { shaped: bool },
+    Marker {
+        shaped: bool,
+    },
 }
 
 impl Kind {
@@ -80,6 +93,12 @@ impl Kind {
                 vec![step, SUN, SWEEP, glsl!("scan.fragment")]
             }
             Self::Sunlight(method) => lit(method, &[PICTURE, glsl!("sunlight.fragment")]),
+            Self::Verdict => vec![SUN, SWEEP, PICTURE, glsl!("verdict.fragment")],
+            Self::Squares { marched } => {
+                let fragment =
+                    if marched { Self::Sunlight(Method::Swept).parts().1 } else { vec![glsl!("shade.fragment")] };
+                return (vec![glsl!("squares.vertex")], fragment);
+            }
             Self::Hours(method) => lit(method, &[PICTURE, BYTES, glsl!("hours.fragment")]),
             Self::Relief => vec![RING, SUN, PICTURE, glsl!("relief.fragment")],
             Self::Paint { hours, relief } => {

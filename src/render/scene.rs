@@ -183,7 +183,7 @@ impl Scene {
             for panel in &mut self.panels {
                 panel.light(&mut self.studio, subject.sun, SOFT)?;
                 if sum.is_none() && visible {
-                    panel.draw_sunlight(&self.studio)?;
+                    panel.draw_sunlight_sparingly(&self.studio)?;
                 }
             }
             self.revision = self.revision.wrapping_add(1);

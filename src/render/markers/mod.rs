@@ -131,7 +131,7 @@ impl Markers {
         write_rows(&markers.records, set.records());
         write_rows(&markers.palette, colours);
         write_rows::<u8>(&markers.selection, &[]);
-        markers.states.clear();
+        markers.states.clear([0.0; 4]);
         Ok(markers)
     }
 
@@ -153,7 +153,7 @@ impl Markers {
             return Ok(());
         };
         let eye = camera.eye().filter(|_| camera.exaggeration > 0.0);
-        self.states.clear();
+        self.states.clear([0.0; 4]);
         for panel in scene.panels.iter().rev() {
             let program =
                 scene.studio.programs.get(Kind::MarkerState { method: panel.method(), raised: eye.is_some() })?;

@@ -6,13 +6,13 @@ use std::{io::Cursor, sync::Arc, time::Duration};
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::{Camera, Scene, Style, Subject, gl::Egl};
+use super::{Camera, Freshness, Scene, Style, Subject, TileSupply, gl::Egl};
 use crate::{
     block_on,
     geo::{Area, Degrees, LonLat, Mercator, TileId, texels_at},
     sun::{Sun, SunPosition},
     sweep::Grid,
-    terrain::{Task, Terrain, TerrainError, TileJson, TileSet, TileStore},
+    terrain::{Task, Terrain, TerrainError, Tile, TileJson, TileSet, TileStore},
 };
 
 /// Terrarium images of a height that depends on the metres east and north of `origin`.
@@ -36,6 +36,20 @@ impl<F: Fn(DVec2) -> f64 + Send + Sync> TileStore for Land<F> {
         let mut png = Cursor::new(Vec::new());
         image.write_to(&mut png, image::ImageFormat::Png).unwrap();
         Box::pin(async { Ok(Some(png.into_inner())) })
+    }
+}
+
+impl TileSupply for Terrain {
+    fn freshness(&self, _: TileId) -> Freshness {
+        Freshness::Exact
+    }
+
+    fn tile(&self, id: TileId, _: Freshness) -> Option<Arc<Tile>> {
+        block_on(Terrain::tile(self, id)).ok()
+    }
+
+    fn is_covered(&self) -> bool {
+        self.coverage().covered
     }
 }
 
@@ -81,9 +95,8 @@ impl Site {
     }
 
     fn shade(&mut self, sun: Sun) -> Picture {
-        let tiles = block_on(self.terrain.tiles(self.scene.wanted_tiles())).unwrap();
         let style = Style { colour: DVec3::ZERO, opacity: 1.0, relief: None };
-        assert!(self.scene.prepare(&tiles, &Subject { sun, period: None, style }, Duration::MAX, 0).unwrap());
+        assert!(self.scene.prepare(&self.terrain, &Subject { sun, period: None, style }, Duration::MAX, 0).unwrap());
         let (grid, shares) = self.scene.values().unwrap();
         Egl::gl().unwrap().finish().unwrap();
         Picture { origin: self.origin, grid, shares }

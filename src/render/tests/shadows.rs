@@ -4,12 +4,13 @@ use super::Site;
 use crate::{
     geo::{Area, LonLat, Mercator, texels_at},
     render::{
-        Camera, RenderError,
+        Camera, RenderError, Scene,
         gl::{Egl, Program},
         layout::{Limits, layout},
         shader_source,
     },
     sun::Sun,
+    terrain::Under,
 };
 
 const ALPS: LonLat = LonLat { lon: 11.0, lat: 47.0 };
@@ -139,4 +140,34 @@ fn a_shader_that_does_not_compile_is_reported_with_the_drivers_log() {
     let source = shader_source(&gl, &["void main() { undeclared_name = 1; }"]);
     let Err(error @ RenderError::Shader { .. }) = Program::new(&gl, "trial", &source, &source) else { panic!() };
     assert!(error.to_string().contains("trial") && error.to_string().contains("undeclared_name"), "{error}");
+}
+
+#[test]
+fn squares_that_are_not_marched_come_out_as_if_they_were() {
+    let hills = |at: DVec2| {
+        let wave = |length: f64| (at.x / length + (at.y / length).sin()).sin() * (at.y / length * 0.7).cos() * length;
+        if at.distance(DVec2::splat(900.0)) < 100.0 { 32_767.0 } else { 900.0 + 0.5 * wave(900.0) + 0.2 * wave(70.0) }
+    };
+    let mut site = Site::new(ALPS, 12, 256, hills);
+    for (zoom, altitude, azimuth) in [(11.0, 3.0, 95.0), (11.4, 20.0, 140.0), (10.6, 38.0, 181.0), (15.0, 14.0, 250.0)]
+    {
+        let spared = site.look(zoom, [333, 217]).shade_from(altitude, azimuth).shares;
+        let Scene { panels, studio, .. } = &mut site.scene;
+        panels[0].draw_sunlight(studio).unwrap();
+        let marched = site.scene.values().unwrap().1;
+        assert!(spared.iter().zip(&marched).all(|(a, b)| a.is_nan() == b.is_nan()));
+        let differing = spared.iter().zip(&marched).filter(|&(a, b)| (a - b).abs() > 0.1).count();
+        assert!(differing * 10_000 < marched.len(), "zoom {zoom}: {differing} pixels");
+    }
+}
+
+#[test]
+fn ground_under_a_canopy_is_shaded_only_if_the_observer_stands_on_it() {
+    let wood = Site::new(ALPS, 14, 256, |at| if at.x > 0.0 { 20.0 } else { 0.0 }).terrain;
+    for (under, lit) in [(Under::Top, 1.0), (Under::Ground, 0.0)] {
+        let mut site = Site::new(ALPS, 14, 256, |_| 500.3);
+        site.terrain = site.terrain.with_heights(&wood, under);
+        let picture = site.look(13.0, [200, 100]).shade_from(45.0, 180.0);
+        assert_eq!([picture.at(-200.0, 0.0), picture.at(200.0, 0.0)], [1.0, lit]);
+    }
 }
