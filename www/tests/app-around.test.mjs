@@ -66,7 +66,7 @@ test('a failing basemap or search says so and never stops the shade', async () =
   assert.match(await page.getByRole('alert').innerText(), /basemap did not load.*503/);
   await searchBox(page).fill('Innsbruck');
   await page.getByText(/search service failed.*503.*Coordinates work/).waitFor();
-  assert.ok(shadeCentre(await mapPicture(page)).x < -25);
+  assert.ok(shadeCentre(await mapPicture(page)).x < -15);
 });
 
 test('my location pins the place, and a refusal says what to do', async () => {

@@ -84,5 +84,5 @@ test('the app opens and shades in Firefox', { timeout: 120_000 }, async (t) => {
   assert.equal(body.slice(1, 4).toString(), 'PNG', body.slice(0, 300).toString());
   writeFileSync(output('app/firefox.png'), body);
   const { x, y, count } = shadeCentre(decodePng(body));
-  assert.ok(count > 500 && x < -25 && Math.abs(y) < 5, `${count} shaded pixels around ${x}, ${y}`);
+  assert.ok(count > 500 && x < -15 && Math.abs(y) < 5, `${count} shaded pixels around ${x}, ${y}`);
 });

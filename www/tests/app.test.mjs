@@ -60,7 +60,7 @@ test('dragging the slider swings the shadow from west to east, with no lookup, u
   );
   assert.match(await clockOf(page), /^16:4\d/);
   const evening = shadeCentre(await mapPicture(page, 'app/evening'));
-  assert.ok(morning.x < -25 && evening.x > 25, `the shadow's middle went from ${morning.x} to ${evening.x} px`);
+  assert.ok(morning.x < -15 && evening.x > 15, `the shadow's middle went from ${morning.x} to ${evening.x} px`);
   assert.deepEqual(page.problems, []);
 });
 

@@ -40,13 +40,15 @@ test('through a Leaflet zoom animation the shade stays within a pixel of a marke
   await page.evaluate(({ x, y }) => {
     const icon = L.divIcon({ iconSize: [2, 2], className: '' });
     L.marker(map.containerPointToLatLng([Math.round(200 + x), Math.round(120 + y)]), { icon }).addTo(map);
+    // Without a layout first, the marker would have no place to move from.
+    document.body.getBoundingClientRect();
     const { setTimeout } = window;
     window.setTimeout = (callback, delay) =>
       delay === 250 ? (window.finishZoom = callback) : setTimeout(callback, delay);
     map.once('zoomanim', () =>
       queueMicrotask(() => document.getAnimations().forEach((animation) => animation.pause())),
     );
-    map.setZoomAround([110, 150], 12);
+    map.setZoomAround(L.point(110, 150), 12);
   }, before);
   await page.waitForFunction(() => window.finishZoom);
   const rest = { x: before.x + 0.5 - Math.round(before.x), y: before.y + 0.5 - Math.round(before.y) };

@@ -87,7 +87,7 @@ test('the Node example answers for a place', async () => {
   const printed = await run(join(home, 'node'), process.execPath, 'main.js', `${server.url}/dem/{z}/{x}/{y}.png`);
   assert.match(
     printed,
-    /^Elevation: 0 m\nSun from \S+T0[67]:\S+ to \S+T1[01]:\S+\nSun from \S+T11:\S+ to \S+T15:\S+\n$/,
+    /^Elevation: 0 m\nSun from \S+T0[67]:\S+ to \S+T10:\S+\nSun from \S+T12:\S+ to \S+T15:\S+\n$/,
   );
 });
 
