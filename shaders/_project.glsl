@@ -17,6 +17,7 @@ vec2 radiansAt(vec2 offset) {
 vec4 project(vec2 offset, float height, out float facing) {
     vec4 clip = u_matrix * vec4(offset, height, 1.0);
     facing = 1.0;
+#ifndef FLAT
     if (u_globeness > 0.0) {
         vec2 place = radiansAt(offset);
         vec2 lon = sinCos(clamp(place.x, -PI, PI));
@@ -25,5 +26,6 @@ vec4 project(vec2 offset, float height, out float facing) {
         facing = dot(vec4(onSphere, 1.0), u_horizon_plane);
         clip = mix(clip, u_globe_matrix * vec4(onSphere * (1.0 + height / EARTH_RADIUS), 1.0), u_globeness);
     }
+#endif
     return clip;
 }

@@ -1,4 +1,5 @@
 // One point sprite a marker. In the sun it is filled, in the shade a ring round a dark core, else pale and slashed.
+// A small one is a dot: bright, dark or pale.
 
 uniform sampler2D u_palette;
 // A byte a marker, or a single 0 while nothing is selected.
@@ -8,8 +9,8 @@ uniform int u_first_copy;
 // The viewport is larger than the screen, so that a sprite stays while its centre is outside.
 uniform vec2 u_shrink;
 uniform float u_pixel_ratio;
-// Of markers that are not selected, and of those that are.
-uniform vec2 u_opacity;
+// Of markers that are not selected.
+uniform float u_opacity;
 uniform bool u_sun_state;
 uniform bool u_high_contrast;
 // Added to the radius of the highlighted marker.
@@ -33,15 +34,16 @@ void main() {
     uint state = u_sun_state ? placed.state : SUN;
     float shape = float(placed.marker.w >> 16);
     float radius = markerRadius(markerSize(placed.marker)) + u_growth + (selected ? u_pixel_ratio : 0.0);
+    bool isDot = radius < 0.5 * float(MARKER_DOT) * u_pixel_ratio && !selected && u_halo == 0.0;
 
     vec4 colour = texelFetch(u_palette, ivec2(placed.marker.w & 255u, 0), 0);
     vec3 body = state == UNKNOWN ? mix(colour.rgb, vec3(0.85), 0.65) : colour.rgb;
-    vec3 core = state == SHADE ? DARK : u_high_contrast && u_sun_state ? vec3(1.0) : body;
-    float edge = u_high_contrast || selected ? 1.5 * u_pixel_ratio : min(u_pixel_ratio, 0.2 * radius);
-    float rim = u_halo + edge;
-    v_body = vec4(body, u_high_contrast ? 1.0 : colour.a * (selected ? u_opacity.y : u_opacity.x));
+    body = state == SHADE && isDot ? mix(body, DARK, 0.72) : body;
+    vec3 core = isDot ? body : state == SHADE ? DARK : u_high_contrast && u_sun_state ? vec3(1.0) : body;
+    float rim = u_halo + (u_high_contrast || selected ? 1.5 : 1.0) * u_pixel_ratio;
+    v_body = vec4(body, u_high_contrast ? 1.0 : colour.a * (selected ? 1.0 : u_opacity));
     v_core = vec4(core, mix(rim, radius, 0.28));
-    v_edge = vec4(selected ? SELECTED : state == SHADE && !u_high_contrast ? body : DARK, rim);
+    v_edge = vec4(selected ? SELECTED : isDot || state == SHADE && !u_high_contrast ? body : DARK, rim);
 
     gl_PointSize = (shape > 0.5 ? 2.0 * CORNER * radius + 1.0 : 2.0 * radius) + 1.0;
     v_form = vec4(gl_PointSize, radius, shape, state == UNKNOWN ? 0.12 * radius : -1.0);

@@ -6,7 +6,7 @@ import '../../www/tests/pages/layers.js';
 
 const VIEW = { center: [-84.2458, 36.3029], zoom: 12 };
 const EVENING = Date.parse('2026-09-23T22:00Z');
-const DIAMETER = 6;
+const DIAMETER = Number(new URLSearchParams(location.search).get('size'));
 const container = document.querySelector('#map');
 
 /** From -1 to 1. */
@@ -23,18 +23,18 @@ function places([x, y]) {
   };
 }
 
-async function shadecast(points, opacity) {
-  await window.show(VIEW, { source: '/sample/tiles.json', date: EVENING, opacity });
+async function shadecast(points, scrubbing) {
+  await window.show(VIEW, { source: '/sample/tiles.json', date: EVENING, opacity: scrubbing ? 0.5 : 0 });
   const before = window.gpuBytes;
   new window.MarkerLayer(window.shade, { points: places(points), size: DIAMETER }).addTo(window.map);
   await window.shade.whenIdle();
-  const step = (frame) => window.shade.setDate(new Date(EVENING + 60_000 * frame));
+  const step = (frame) => window.shade.setDate(new Date(EVENING + (scrubbing ? 60_000 * frame : 0)));
   return { canvas: window.map.getCanvas(), step, bytes: window.gpuBytes - before };
 }
 
 const CONTENDERS = {
-  'Shadecast, a new sun': (points) => shadecast(points, 0),
-  'Shadecast, a new sun and the shade': (points) => shadecast(points, 0.5),
+  Shadecast: (points) => shadecast(points, false),
+  'Shadecast, with a new sun and its shade': (points) => shadecast(points, true),
 
   async 'deck.gl'(points) {
     const { lng, lat } = places(points);

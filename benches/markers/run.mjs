@@ -1,14 +1,19 @@
 // Markers beside deck.gl's ScatterplotLayer and regl-scatterplot, at one size in one Chromium.
 import { execFileSync } from 'node:child_process';
+import { parseArgs } from 'node:util';
 import { bundlePage, launch, openPage, repo, screenshot, serve } from '../../www/tests/support/index.mjs';
 import { meterGpu } from '../meter.mjs';
 
-const SECONDS = 6;
+const SECONDS = 5;
+const { values } = parseArgs({ options: { size: { type: 'string', default: '6' }, json: { type: 'boolean' } } });
 
 execFileSync('npm', ['install', '--no-package-lock', '--silent'], { cwd: repo('benches/markers'), stdio: 'inherit' });
 const server = await serve({ '/': await bundlePage('benches/markers/page.js'), '/sample': repo('tiles-cache/sample') });
 const browser = await launch();
-const page = await openPage(browser, server.url, { viewport: { width: 1280, height: 800 }, before: meterGpu });
+const page = await openPage(browser, `${server.url}/?size=${values.size}`, {
+  viewport: { width: 1280, height: 800 },
+  before: meterGpu,
+});
 
 const rows = [];
 for (const markers of [100_000, 1_000_000]) {
@@ -24,5 +29,5 @@ for (const markers of [100_000, 1_000_000]) {
 }
 console.log(await page.evaluate(() => window.rendererName()));
 console.table(rows);
-if (process.argv.includes('--json')) console.log(JSON.stringify(rows));
+if (values.json) console.log(JSON.stringify(rows));
 await Promise.all([browser.close(), server.close()]);

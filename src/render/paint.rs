@@ -31,7 +31,7 @@ impl Palette {
     fn colours(self) -> DMat4 {
         let colours: [u32; 4] = match self {
             Self::Light => [0xbfd9e8, 0xdde6c8, 0xefe6d2, 0xfffdf9],
-            Self::Dark => [0x2c4256, 0x66705c, 0x878070, 0xb4b0a8],
+            Self::Dark => [0x26384c, 0x666e76, 0x858890, 0xb8bac2],
         };
         let [sea, low, up, top] = colours
             .map(|rgb| DVec4::from(rgb.to_be_bytes().map(f64::from)) / 255.0)

@@ -48,6 +48,14 @@ pub enum Scan {
     Spread,
 }
 
+/// The most that a set's markers need. Less is quicker to draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Detail {
+    Dots,
+    Circles,
+    Shapes,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Leg,
@@ -69,10 +77,13 @@ pub enum Kind {
         method: Method,
         raised: bool,
     },
-    MarkerCount,
+    MarkerCount {
+        flat: bool,
+    },
     MarkerPick,
     Marker {
-        shaped: bool,
+        detail: Detail,
+        flat: bool,
     },
 }
 
@@ -83,8 +94,10 @@ impl Kind {
             Method::Swept => [&[RING, SUN, SWEEP, glsl!("_swept_light")], main].concat(),
             Method::Marched => [&[RING, SUN, glsl!("_marched_light")], main].concat(),
         };
-        let placed = |main: &[&'static str]| [&[SUN, PROJECT, MARKER, glsl!("_marker_place")], main].concat();
         let define = |on, line| if on { line } else { "" };
+        let placed = |flat, main: &[&'static str]| {
+            [&[define(flat, "#define FLAT"), SUN, PROJECT, MARKER, glsl!("_marker_place")], main].concat()
+        };
         let fragment = match self {
             Self::Leg => vec![RING, SUN, SWEEP, glsl!("leg.fragment")],
             Self::Cells => vec![RING, SUN, SWEEP, glsl!("cells.fragment")],
@@ -113,14 +126,15 @@ impl Kind {
             Self::MarkerState { method, raised } => {
                 lit(method, &[define(raised, "#define RAISED"), MARKER, glsl!("marker_state.fragment")])
             }
-            Self::MarkerCount => placed(&[glsl!("marker_count.fragment")]),
+            Self::MarkerCount { flat } => placed(flat, &[glsl!("marker_count.fragment")]),
             Self::MarkerPick => {
-                let vertex = placed(&["#define SHAPES", SHAPE, BYTES, glsl!("marker_pick.vertex")]);
+                let vertex = placed(false, &["#define SHAPES", SHAPE, BYTES, glsl!("marker_pick.vertex")]);
                 return (vertex, vec![glsl!("marker_pick.fragment")]);
             }
-            Self::Marker { shaped } => {
-                let fragment = vec![define(shaped, "#define SHAPES"), SHAPE, glsl!("marker.fragment")];
-                return (placed(&[SHAPE, glsl!("marker.vertex")]), fragment);
+            Self::Marker { detail, flat } => {
+                let detail = ["#define DOTS", "", "#define SHAPES"][detail as usize];
+                let fragment = vec![detail, SHAPE, glsl!("marker.fragment")];
+                return (placed(flat, &[SHAPE, glsl!("marker.vertex")]), fragment);
             }
         };
         (vec![COVER], fragment)
@@ -148,6 +162,7 @@ pub fn shader_source(gl: &Gl, parts: &[&str]) -> String {
         ("FOLD", FOLD),
         ("MARKER_ROW", markers::ROW),
         ("MARKER_RUN", markers::RUN),
+        ("MARKER_DOT", markers::DOT),
     ] {
         source += &format!("const int {name} = {value};\n");
     }

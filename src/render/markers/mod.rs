@@ -14,11 +14,14 @@ use super::{
     Camera, RenderError, Scene,
     gl::{Format, Pass, Readback, Target, Texture},
     paint::axes,
-    programs::Kind,
+    programs::{Detail, Kind},
 };
 
 /// Markers that one pixel of the counting pass adds up, so that each sum fits a byte.
 pub(super) const RUN: u32 = 128;
+
+/// A marker of fewer CSS pixels has no room for an outline.
+pub(super) const DOT: u32 = 8;
 
 /// The greatest size of a marker in CSS pixels. At three device pixels to one, any GPU can draw such a sprite.
 const MAX_SIZE: f64 = 64.0;
@@ -182,7 +185,7 @@ impl Markers {
         });
         let wanted = scene.camera().map(|&camera| (self.judged, camera));
         if let Some((_, camera)) = wanted.filter(|_| self.counting.is_none() && wanted != self.counted) {
-            let program = scene.studio.programs.get(Kind::MarkerCount)?;
+            let program = scene.studio.programs.get(Kind::MarkerCount { flat: camera.globe.is_none() })?;
             let mut pass = Pass::offscreen(&program, &self.tally, self.tally.size());
             self.bind(&mut pass, &camera, &Look::default());
             pass.fill();
@@ -197,35 +200,45 @@ impl Markers {
 
     /// Draws into the framebuffer that is bound, and leaves its viewport enlarged.
     pub fn paint(&self, scene: &Scene, look: &Look) -> Result<(), RenderError> {
+        self.draw(scene, look, None)?;
+        look.highlight.filter(|&index| index < self.count).map_or(Ok(()), |index| self.draw(scene, look, Some(index)))
+    }
+
+    /// Draws all markers, or one of them enlarged.
+    fn draw(&self, scene: &Scene, look: &Look, highlight: Option<u32>) -> Result<(), RenderError> {
         let Some(camera) = scene.camera() else { return Ok(()) };
-        let program = scene.studio.programs.get(Kind::Marker { shaped: self.shaped })?;
+        let detail = match self.shaped {
+            true => Detail::Shapes,
+            false if highlight.is_some() || self.selective || 2.0 * self.reach(look) >= DOT.into() => Detail::Circles,
+            false => Detail::Dots,
+        };
+        let program = scene.studio.programs.get(Kind::Marker { detail, flat: camera.globe.is_none() })?;
         let mut pass = Pass::onscreen(&program);
         self.bind(&mut pass, camera, look);
         let (ratio, copies) = (camera.pixel_ratio, scene.copies());
-        let (screen, margin) = ((camera.size * ratio).round(), (self.reach(look) + 5.0) * ratio);
-        let viewport = screen + 2.0 * margin.ceil();
-        let dimmed = if self.selective { 0.4 } else { 1.0 };
+        let (screen, margin) = ((camera.size * ratio).round(), ((self.reach(look) + 7.0) * ratio).ceil());
+        let [growth, halo, opacity] = match highlight {
+            Some(_) => [4.0, 2.0, 1.0],
+            None => [
+                0.0,
+                if look.high_contrast { 1.25 } else { 0.0 },
+                look.opacity * if self.selective { 0.4 } else { 1.0 },
+            ],
+        };
         pass.over_everything()
-            .viewport(IVec2::splat(-margin.ceil() as i32), viewport.as_uvec2())
+            .viewport(IVec2::splat(-margin as i32), (screen + 2.0 * margin).as_uvec2())
             .texture("u_palette", &self.palette)
             .texture("u_selection", &self.selection)
-            .set("u_shrink", screen / viewport)
+            .set("u_shrink", screen / (screen + 2.0 * margin))
             .set("u_pixel_ratio", ratio)
             .set("u_sun_state", look.sun_state)
             .set("u_high_contrast", look.high_contrast)
             .set("u_first_copy", copies.start)
-            .set("u_first", 0)
-            .set("u_growth", 0.0)
-            .set("u_halo", if look.high_contrast { 1.25 * ratio } else { 0.0 })
-            .set("u_opacity", DVec2::new(dimmed * look.opacity, 1.0))
-            .points(self.count, copies.len() as u32);
-        if let Some(index) = look.highlight.filter(|&index| index < self.count) {
-            pass.set("u_first", index as i32)
-                .set("u_growth", 4.0 * ratio)
-                .set("u_halo", 2.0 * ratio)
-                .set("u_opacity", DVec2::ONE)
-                .points(1, copies.len() as u32);
-        }
+            .set("u_first", highlight.unwrap_or(0) as i32)
+            .set("u_growth", growth * ratio)
+            .set("u_halo", halo * ratio)
+            .set("u_opacity", opacity)
+            .points(highlight.map_or(self.count, |_| 1), copies.len() as u32);
         Ok(())
     }
 

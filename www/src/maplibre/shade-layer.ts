@@ -18,6 +18,16 @@ interface TerrainTile {
   tileID: { wrap?: number; canonical: { x: number; y: number; z: number } };
 }
 
+/** Where the longest run of symbol layers begins. Styles have stray ones, such as one-way arrows, under the roads. */
+function firstLabel(map: MapLibreMap): string | undefined {
+  const runs: string[][] = [[]];
+  for (const id of map.getLayersOrder()) {
+    if (map.getLayer(id)?.type === 'symbol') runs.at(-1)!.push(id);
+    else runs.push([]);
+  }
+  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest))[0];
+}
+
 /** Terrain shadows on a MapLibre map: flat, pitched, draped on its 3D terrain, or on the globe. */
 export class ShadeLayer extends Shade implements CustomLayerInterface {
   readonly id: string;
@@ -123,7 +133,7 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
     this.#mount = new Mount(map, this, {
       below: () => {
         if (this.#beforeId && map.getLayer(this.#beforeId)) return this.#beforeId;
-        return map.getLayersOrder().find((id) => map.getLayer(id)?.type === 'symbol');
+        return firstLabel(map);
       },
       placed: () => this.terrainChanged(),
       contextLost: () => this.detach(),
