@@ -5,12 +5,13 @@ use std::process::Command;
 use std::{env, fs, io};
 
 /// What building the app reads.
-const SOURCES: [&str; 16] = [
+const SOURCES: [&str; 17] = [
     ".cargo",
     "Cargo.lock",
     "Cargo.toml",
     "benches",
     "build.rs",
+    "examples",
     "package-lock.json",
     "package.json",
     "shaders",

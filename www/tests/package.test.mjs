@@ -85,10 +85,7 @@ test('the Node example answers for a place', async () => {
   const tiles = coneTiles({ ...INNSBRUCK, lat: 47.24 });
   server.mount('/dem/', (request, response) => reply('image/png', tiles(...tileIn(request.url)))(request, response));
   const printed = await run(join(home, 'node'), process.execPath, 'main.js', `${server.url}/dem/{z}/{x}/{y}.png`);
-  assert.match(
-    printed,
-    /^Elevation: 0 m\nSun from \S+T0[67]:\S+ to \S+T10:\S+\nSun from \S+T12:\S+ to \S+T15:\S+\n$/,
-  );
+  assert.match(printed, /^Elevation: 0 m\nSun from \S+T0[67]:\S+ to \S+T10:\S+\nSun from \S+T12:\S+ to \S+T15:\S+\n$/);
 });
 
 test('every entry imports on a server, and has types', async () => {

@@ -72,11 +72,12 @@ export async function createScene(): Promise<Scene> {
   followElevation(scene);
   followRelief(map);
   followPace(scene);
+  // In this order they are put back on each new style.
+  shade.addTo(map);
   followRoute(map);
   followPlanned(map);
   followBasemapBuildings(scene);
   followClicks(scene);
-  shade.addTo(map);
   followPin(map, shade);
   return scene;
 }

@@ -3,7 +3,7 @@
 import { batch, signal } from '@preact/signals';
 import { ColumnsError, readPoints, type PointTable } from 'shadecast';
 import type { MarkerCounts, MarkerFilter, SunState } from 'shadecast/maplibre';
-import { withProgress } from '../state/job';
+import { jobs, withProgress } from '../state/job';
 import { panel } from '../state/store';
 
 export const STATE_TEXT: Record<SunState, string> = { sun: 'In sun', shade: 'In shade', unknown: 'Unknown' };
@@ -27,6 +27,7 @@ export const selection = signal<Uint32Array | null>(null);
 
 /** Replaces the markers. Whatever was chosen among the old ones goes with them. */
 export function showPoints(opened: typeof points.value): void {
+  const old = points.value?.table;
   batch(() => {
     pointed.value = chosen.value = selection.value = question.value = null;
     for (const column of Object.values(styleBy)) column.value = '';
@@ -34,6 +35,8 @@ export function showPoints(opened: typeof points.value): void {
     points.value = opened;
     panel.value = opened ? 'markers' : null;
   });
+  // The collector does not see a file's size in wasm memory. An export under way may still read it.
+  if (jobs.value.length === 0) old?.free();
 }
 
 /** Resolves to the table, or to nothing if the person has to be asked first. On failure the old markers stay. */

@@ -23,7 +23,7 @@ async function scalesOf(
   color: string,
   size: string,
 ): Promise<MarkerStyle & { table: PointTable }> {
-  const usual = table.length > 200_000 ? 4 : table.length > 10_000 ? 7 : 12;
+  const usual = table.length > 200_000 ? 3 : table.length > 10_000 ? 7 : 12;
   const style: MarkerStyle = { color: PLAIN_COLOR, shape: 'circle', size: usual };
   if (category) {
     const { codes, labels } = await table.categories(category, SHAPES.length - 1);

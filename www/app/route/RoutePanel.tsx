@@ -42,11 +42,11 @@ export function RoutePanel() {
 function Summary() {
   if (!walk.value.value) return null;
   const { sun, unknown, start, end, track } = walk.value.value;
+  if (unknown > 0.999)
+    return <Problem>The elevation source has no data along this route. Choose another under Map.</Problem>;
   const rows: [string, string][] = [
-    [
-      'Start and finish',
-      `${clockText(+start, zone.value)} – ${clockText(+end, zone.value)} (${hoursText((+end - +start) / 3_600_000)})`,
-    ],
+    ['Start and finish', `${clockText(+start, zone.value)} – ${clockText(+end, zone.value)}`],
+    ['Time on the way', hoursText((+end - +start) / 3_600_000)],
   ];
   if (unknown > 0) rows.push(['Beyond the elevation data, unknown', percent(unknown)]);
   return (
@@ -63,7 +63,7 @@ function Summary() {
 
 /** A row for each start, from the route's beginning on the left to its end. */
 function StartChart({ kilometres }: { kilometres: number }) {
-  if (!startChart.value.value) return null;
+  if (!startChart.value.value || startChart.value.value.track !== route.value.value) return null;
   const { columns, states, starts, sun } = startChart.value.value;
   const cells = ['', '', ''];
   for (let at = 0, run = 1; at < states.length; at++, run++) {
@@ -113,8 +113,9 @@ function StartChart({ kilometres }: { kilometres: number }) {
       </svg>
       <Key entries={{ lit: 'Sun', shaded: 'Shade or night', ...(cells[2] && { unknown: 'Unknown' }) }} />
       <p class="note">
-        Each row is a start time; click one, or use the time ruler. The sunniest is {clockText(+sunniest, zone.value)},
-        with {percent(Math.max(...sun))}.
+        Each row is a start time; click one, or use the time ruler.{' '}
+        {Math.max(...sun) > 0 &&
+          `The sunniest is ${clockText(+sunniest, zone.value)}, with ${percent(Math.max(...sun))}.`}
       </p>
     </>
   );

@@ -30,21 +30,24 @@ const pace = computed(() =>
   timing.value === 'own' && opened.value?.start ? undefined : { speed: speed.value, climb: climb.value },
 );
 
-export const walk = resource(() => {
+export const walk = resource((signal) => {
   const track = opened.value;
-  return track?.shade({ start: new Date(time.value), pace: pace.value }).then((result) => ({ ...result, track }));
+  return track
+    ?.shade({ start: new Date(time.value), pace: pace.value, signal })
+    .then((result) => ({ ...result, track }));
 });
 
 const dayFrom = computed(() => day.value.from);
 const dayTo = computed(() => day.value.to);
 
-export const startChart = resource(() => {
-  if (panel.value !== 'route' || !opened.value) return null;
+export const startChart = resource((signal) => {
+  const track = opened.value;
+  if (panel.value !== 'route' || !track) return null;
   const starts = Array.from(
     { length: (dayTo.value - dayFrom.value) / CHART_STEP },
     (_, row) => new Date(dayFrom.value + row * CHART_STEP),
   );
-  return opened.value.chart(starts, { pace: pace.value }).then((chart) => ({ ...chart, starts }));
+  return track.chart(starts, { pace: pace.value, signal }).then((chart) => ({ ...chart, starts, track }));
 });
 
 /** Rejects if the file holds no route; the one that was open then stays. */

@@ -44,7 +44,11 @@ export function App() {
 
   return (
     <>
-      {panel.value === 'record' ? <Viewfinder /> : sunLines.value && mode.value === 'shade' && <SunLines />}
+      {panel.value === 'record' ? (
+        <Viewfinder />
+      ) : (
+        sunLines.value && mode.value === 'shade' && panel.value !== 'route' && <SunLines />
+      )}
       {(tool.value === 'box' || tool.value === 'lasso') && <SelectionGesture />}
       <div class="layout">
         <Search />
