@@ -10,7 +10,7 @@ export default defineConfig(
   {
     // Tests and benchmarks run in Node and hand functions to a page, so they see both sets of globals.
     files: ['**/*.{js,mjs,jsx}'],
-    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+    languageOptions: { globals: { ...globals.node, ...globals.browser }, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
   {
     files: ['**/*.{ts,tsx}'],

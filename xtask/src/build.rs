@@ -29,6 +29,9 @@ const WASM_FEATURES: [&str; 7] = [
     "--enable-simd",
 ];
 
+/// Makes the modules smaller without the cost of `opt-level = "s"`, which leaves the shading loops unvectorised.
+const LESS_INLINING: &str = "-Cllvm-args=-inline-threshold=70";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effort {
     /// What is shipped.
@@ -59,7 +62,8 @@ fn module(name: &str, feature: &str, effort: Effort) -> Result<()> {
 
     run(cargo()
         .args(["rustc", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET, "--profile", profile])
-        .args(["--no-default-features", "--features", feature]))?;
+        .args(["--no-default-features", "--features", feature, "--"])
+        .args((effort == Effort::Full).then_some(LESS_INLINING)))?;
     Bindgen::new()
         .input_path(target_folder().join(WASM_TARGET).join(folder).join("shadecast.wasm"))
         .out_name(name)

@@ -46,7 +46,7 @@ function optional<T>(
   const initial = value.peek();
   return {
     read: (text) => void (value.value = text === null ? initial : parse(text)),
-    write: () => (value.value === initial ? null : format(value.value!)),
+    write: () => (value.value === initial ? null : format(value.value)),
   };
 }
 

@@ -69,7 +69,8 @@ export class ShadeLayer extends Shade {
 
   /** @internal */
   repaint(): void {
-    this.#frame ||= requestAnimationFrame(() => {
+    if (this.#frame) return;
+    this.#frame = requestAnimationFrame(() => {
       this.#frame = 0;
       // A map has no view until it is given a centre and a zoom.
       this.map?.whenReady(this.#draw);
