@@ -59,7 +59,7 @@ pub fn layout(camera: &Camera, limits: Limits) -> Vec<Framing> {
         let ends = rays.iter().map(|&ray| caster.ground(ray, caster.hit(ray, floor).min(depth)));
         let starts = rays.iter().filter(|_| raised).map(|&ray| caster.ground(ray, 0.0));
         let area = enclose(camera, &ends.chain(starts).collect::<Vec<_>>());
-        frame(camera, area, size_at(index + 0.5), overhead, limits)
+        frame(camera, area, size_at(index + 0.5), (!overhead).then_some(index), limits)
     };
     (0..count as u32).map(|index| panel(index.into())).collect()
 }
@@ -94,9 +94,10 @@ fn enclose(camera: &Camera, offsets: &[DVec2]) -> Area {
     }
 }
 
-fn frame(camera: &Camera, area: Area, pixel: f64, overhead: bool, limits: Limits) -> Framing {
+/// `rank` counts the nested panels from the nearest, and is absent for a view from above.
+fn frame(camera: &Camera, area: Area, pixel: f64, rank: Option<f64>, limits: Limits) -> Framing {
     // The terrain zoom nearest to the pixels gives up to two texels for each. Several panels have to make do with less.
-    let budget = camera.size.element_product().max(65_536.0) * if overhead { 2.1 } else { 1.5 };
+    let budget = camera.size.element_product().max(65_536.0) * rank.map_or(2.1, |rank| 1.5 / (1.0 + rank / 3.0));
     let longest = f64::from(limits.max_texture_size) - 4.5 * TILE_SIZE as f64;
     let fits = |&zoom: &u8| {
         let texels = 2.0 * area.half_size * texels_at(zoom);
@@ -106,9 +107,9 @@ fn frame(camera: &Camera, area: Area, pixel: f64, overhead: bool, limits: Limits
     let patch = Patch::new(area.grown(RIM * pixel), zoom, limits.detail_zoom);
 
     let mut size = 2.0 * area.half_size / pixel;
-    if !overhead {
-        // Whole steps, so that a turning camera seldom needs a new texture.
-        size = (size.min(camera.size * DVec2::new(1.5, 1.25)) / 32.0).ceil() * 32.0;
+    if let Some(rank) = rank {
+        // Distant ground fills few rows of the screen. Whole steps, so that a turning camera seldom needs a new texture.
+        size = (size.min(camera.size * DVec2::new(1.5, 1.25 / (1.0 + rank))) / 32.0).ceil() * 32.0;
     }
     let size = (size * camera.pixel_ratio.min(limits.max_pixel_ratio)).round().as_uvec2();
     Framing::new(patch, Grid { area, size: size.clamp(UVec2::ONE, UVec2::splat(limits.max_texture_size)) })

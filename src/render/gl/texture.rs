@@ -132,17 +132,17 @@ impl Target {
         Ok(slot.insert(kept.map_or_else(|| Self::new(gl, format, size), Ok)?))
     }
 
-    /// The target in `slot`, made anew only if it is smaller than `size`, or over twice as large each way.
+    /// The target in `slot`, made anew only if it is smaller than `size`, or far larger.
     pub fn roomy<'a>(
         slot: &'a mut Option<Self>,
         gl: &Gl,
         format: Format,
         size: UVec2,
     ) -> Result<&'a Self, RenderError> {
-        let wanted = (size + size / 8).min(UVec2::splat(gl.max_texture_size)).max(size);
+        let wanted = (size + size / 16).min(UVec2::splat(gl.max_texture_size)).max(size);
         let current = slot.as_ref().map(|target| target.size);
-        let size =
-            current.filter(|current| current.cmpge(size).all() && current.cmple(2 * wanted).all()).unwrap_or(wanted);
+        let fits = |current: &UVec2| current.cmpge(size).all() && current.cmple(wanted + wanted / 4).all();
+        let size = current.filter(fits).unwrap_or(wanted);
         Self::exact(slot, gl, format, size)
     }
 
