@@ -2,8 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { button, clockOf, CONE, mapPicture, settled, shadeCentre, TYROL, useApp } from './support/app.mjs';
-import { encodePng, json, needsShared, pixel, reply, shared } from './support/index.mjs';
+import { button, clockOf, CONE, mapPicture, PLAIN, settled, shadeCentre, TYROL, useApp } from './support/app.mjs';
+import { json, needsShared, pixel, reply, shared } from './support/index.mjs';
 
 const app = useApp();
 const searchBox = (page) => page.getByRole('combobox', { name: /Search/ });
@@ -84,6 +84,7 @@ test('a share link restores view, time, mode and pin', async () => {
   const page = await app.open(link, {
     permissions: ['clipboard-read', 'clipboard-write'],
     viewport: { width: 400, height: 600 },
+    wait: false,
   });
   await button(page, 'Share').click();
   await button(page, 'Copy link').click();
@@ -183,16 +184,7 @@ test('3D tilts the map and raises its ground, and the globe shows day and night'
   assert.ok((await page.evaluate(() => window.shadecast.map.getCenterElevation())) > 250);
   assert.ok(shadeCentre(await mapPicture(page, 'app/3d')).count > 5000);
 
-  app.server.mount(
-    '/plain/',
-    reply(
-      'image/png',
-      encodePng(256, 256, () => [128, 100, 0]),
-    ),
-  );
-  const source = { tiles: ['/plain/{z}/{x}/{y}'], tileSize: 256, maxzoom: 1 };
-  const config = { elevation: [{ id: 'plain', name: 'Plain', source }] };
-  await app.open('map=0/0/0&t=2026-09-23T06:00Z&globe=1&color=0000ff&opacity=1', { config });
+  await app.open('map=0/0/0&t=2026-09-23T06:00Z&globe=1&color=0000ff&opacity=1', { config: PLAIN });
   const night = shadeCentre(await mapPicture(page, 'app/globe'));
   assert.ok(night.x < -20 && Math.abs(night.y) < 3, `night lies around ${night.x}, ${night.y}`);
 });

@@ -5,7 +5,17 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { button, CONE, download, instantOf, mapPicture, settled, TYROL, useApp } from './support/app.mjs';
-import { decodePng, folder, needsShared, output, reply, repo, shareDiffering, shared } from './support/index.mjs';
+import {
+  decodePng,
+  folder,
+  needsShared,
+  output,
+  pixel,
+  reply,
+  repo,
+  shareDiffering,
+  shared,
+} from './support/index.mjs';
 
 const app = useApp();
 const [WIDTH, HEIGHT] = [640, 360];
@@ -160,7 +170,7 @@ test('cancelling puts the map back as it was, and the next recordings work', asy
   assert.deepEqual(page.problems, []);
 });
 
-test('a 4K still has the clock and the credit in it', async () => {
+test('a 4K still has the pin, the clock and the credit in it', async () => {
   const before = () => {
     const { fillText } = CanvasRenderingContext2D.prototype;
     window.written = [];
@@ -169,11 +179,11 @@ test('a 4K still has the clock and the credit in it', async () => {
       fillText.call(this, text, ...rest);
     };
   };
-  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config: CONE.config, before });
+  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00&pin=0/0`, { config: CONE.config, before });
   await button(page, 'Record').click();
   await page.getByLabel('Size').selectOption({ label: '4K' });
-  const { width, height } = decodePng((await take(page, 'PNG still')).bytes);
-  assert.deepEqual([width, height], [3840, 2160]);
+  const still = decodePng((await take(page, 'PNG still')).bytes);
+  assert.deepEqual([still.width, still.height, pixel(still, 1920, 1080)], [3840, 2160, [0x2f, 0x5b, 0xea, 255]]);
   assert.deepEqual(await page.evaluate(() => window.written), ['07:00', '23 September 2026 · UTC', 'A cone']);
 });
 

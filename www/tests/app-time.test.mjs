@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { button, clockOf, CONE, instantOf, PHONE, settled, useApp } from './support/app.mjs';
+import { button, clockOf, CONE, instantOf, PHONE, PLAIN, settled, useApp } from './support/app.mjs';
 
 const app = useApp();
 const SMALL = { viewport: { width: 400, height: 700 } };
@@ -50,6 +50,17 @@ test('the first and last minutes of the ruler are on the same local day', async 
     await dayRuler(page).press('End');
     assert.equal(await clockOf(page), `23:59 21 Jun 2026 ${offset}`);
   }
+});
+
+test('at 79 degrees north June has 24 hours of sun and December none, which is not a lack of data', async () => {
+  const page = await open('map=8/79.1/12&t=2026-06-21T12:00', { config: PLAIN, viewport: { width: 320, height: 560 } });
+  await settled(page);
+  await page.locator('.maplibregl-canvas').press('Enter');
+  await page.getByText('24 h 00 min of sun on 21 Jun').waitFor();
+  await page.getByRole('slider', { name: 'Day of the year' }).fill('355');
+  await page.getByText('0 h 00 min of sun on 21 Dec').waitFor();
+  await page.getByRole('radio', { name: 'Hours' }).check();
+  await page.locator('.legend output').getByText('0 h 00 min').waitFor();
 });
 
 test('the panel jumps to the computed equinox and to sunrise, and changes the zone but not the instant', async () => {

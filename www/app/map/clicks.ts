@@ -8,13 +8,17 @@ import type { Scene } from './scene';
 
 /** A click waits this long, since it may be the first half of a double click that zooms. */
 const DOUBLE_CLICK_MS = 220;
+const PIN_RADIUS = 8;
 
 /** A click on the map, or Enter for its middle: the corner of a building, a marker's attributes, or a place's sun. */
 export function followClicks({ map, markers }: Scene): void {
-  async function choose({ x, y }: Point, at: LngLat) {
-    const index = points.value ? await markers.pick(x, y, matchMedia('(pointer: coarse)').matches ? 12 : 3) : null;
+  async function choose(point: Point, at: LngLat) {
+    const tolerance = matchMedia('(pointer: coarse)').matches ? 12 : 3;
+    const index = points.value ? await markers.pick(point.x, point.y, tolerance) : null;
+    const onPin = pin.value && map.project(pin.value).dist(point) < PIN_RADIUS + tolerance;
     const { lng, lat } = at.wrap();
-    if (index === null) [pin.value, panel.value] = [{ lng, lat }, 'place'];
+    if (onPin) panel.value = 'place';
+    else if (index === null) [pin.value, panel.value] = [{ lng, lat }, 'place'];
     else [chosen.value, panel.value] = [index, 'marker'];
     reveal(map, at);
   }

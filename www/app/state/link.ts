@@ -31,8 +31,7 @@ function oneOf<T extends string>(options: readonly T[], text: string): T {
 }
 
 function position(lat?: string, lng?: string): store.Position {
-  const east = number(lng, -720, 720);
-  return { lat: number(lat, -90, 90), lng: east - 360 * Math.round(east / 360) };
+  return { lat: number(lat, -90, 90), lng: store.wrapped(number(lng, -720, 720)) };
 }
 
 const rounded = (value: number, digits: number) => String(Number(value.toFixed(digits)));

@@ -59,5 +59,6 @@ export const recording = signal(false);
 
 /** The place whose sun and clock are shown: the pin while it is in view, or else the middle of the map. */
 export const site = computed<Position>(() => (pinInView.value && pin.value) || view.value);
-export const zoneOf = ({ lng, lat }: Position) => chosenZone.value ?? zoneAt(lat, lng);
+export const wrapped = (lng: number) => (Math.abs(lng) > 180 ? lng - 360 * Math.round(lng / 360) : lng);
+export const zoneOf = ({ lng, lat }: Position) => chosenZone.value ?? zoneAt(lat, wrapped(lng));
 export const zone = computed(() => zoneOf(site.value));

@@ -6,8 +6,8 @@ import { after, afterEach, before } from 'node:test';
 import { launch, openPage } from './browser.mjs';
 import { cone } from './cone.mjs';
 import { output, repo, shared } from './folders.mjs';
-import { screenshot, shareDiffering } from './pictures.mjs';
-import { json, serve } from './server.mjs';
+import { encodePng, screenshot, shareDiffering } from './pictures.mjs';
+import { json, reply, serve } from './server.mjs';
 
 export { cone, shadeCentre } from './cone.mjs';
 
@@ -17,6 +17,9 @@ export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 /** No service of any kind: the app shows its sample. */
 const ALONE = { elevation: [], basemaps: [], search: null };
 export const TYROL = { elevation: [{ id: 'tyrol', name: 'Tyrol', source: '/tyrol/tiles.json' }] };
+/** Level ground all over the world. */
+const plain = { tiles: ['/plain/{z}/{x}/{y}'], tileSize: 256, maxzoom: 1 };
+export const PLAIN = { elevation: [{ id: 'plain', name: 'Plain', source: plain }] };
 
 /**
  * Gives a test file a browser and the built app, as static files under a sub-path. `open(fragment, options)` loads it
@@ -47,6 +50,13 @@ export function useApp() {
   before(async () => {
     if (!existsSync(repo('www/dist/index.html'))) throw new Error('The app is not built: run `cargo xtask app`.');
     app.server = await serve({ '/some/where/': repo('www/dist'), '/tyrol/': shared('terrain/tyrol'), '/cone/': cone });
+    app.server.mount(
+      '/plain/',
+      reply(
+        'image/png',
+        encodePng(256, 256, () => [128, 100, 0]),
+      ),
+    );
     app.url = `${app.server.url}/some/where/`;
     app.browser = await launch();
   });
