@@ -10,7 +10,10 @@ export default defineConfig(
   {
     // Tests and benchmarks run in Node and hand functions to a page, so they see both sets of globals.
     files: ['**/*.{js,mjs,jsx}'],
-    languageOptions: { globals: { ...globals.node, ...globals.browser }, parserOptions: { ecmaFeatures: { jsx: true } } },
+    languageOptions: {
+      globals: { ...globals.node, ...globals.browser },
+      parserOptions: { ecmaFeatures: { jsx: true } },
+    },
   },
   {
     files: ['**/*.{ts,tsx}'],

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { build } from 'vite';
 import { output, repo } from './folders.mjs';
 import { folder } from './server.mjs';
@@ -22,7 +22,8 @@ const PAGE = `<!doctype html>
  * page with a full-size `#map`. MapLibre stays out of the bundle, which keeps this quick and lets it find its worker.
  */
 export async function bundlePage(entry) {
-  const outDir = output('pages', relative(repo(), repo(entry)).replaceAll(/\W/g, '-'));
+  // Test files run side by side, and may bundle the same entry.
+  const outDir = output('pages', basename(process.argv[1]), relative(repo(), repo(entry)).replaceAll(/\W/g, '-'));
   await build({
     configFile: repo('www/vite.config.ts'),
     publicDir: false,
