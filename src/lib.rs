@@ -1,4 +1,25 @@
 //! Terrain shadows, sun hours and skylines for any place and moment.
+//!
+//! Open a [`terrain::Terrain`], and put a question from [`sight`] to it:
+//!
+//! ```
+#![doc = include_str!("../examples/sun_hours.rs")]
+//! ```
+//!
+//! Whatever reads tiles is `async` and needs a Tokio runtime. A program without one uses `block_on`.
+//! Times are [`jiff::Timestamp`]s, and vectors are [`glam`]'s.
+//!
+//! # Features
+//!
+//! For answers alone, depend on this crate with `default-features = false`: that has no server, GL or web build.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | none | [`geo`], [`sun`], [`sight`], and [`terrain`] with tiles, PMTiles, layers and buildings |
+//! | `files` | `formats`: GeoTIFF and SRTM rasters, tables of points, GPX |
+//! | `cli` | The `shadecast` program, whose `serve` then has no app |
+//! | `app` (default) | The program with the web app inside it |
+//! | `gpu`, `web`, `web-files` | The renderer and the wasm modules, which are not public API |
 
 #[cfg(feature = "files")]
 pub mod formats;
@@ -19,5 +40,7 @@ mod web;
 #[cfg(all(feature = "web-files", target_arch = "wasm32"))]
 mod web_files;
 
+pub use glam;
+pub use jiff;
 #[cfg(not(target_arch = "wasm32"))]
 pub use platform::block_on;

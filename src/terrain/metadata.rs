@@ -1,4 +1,7 @@
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::Encoding;
 use crate::geo::{Bounds, MAX_LATITUDE};
@@ -85,8 +88,23 @@ impl TileJson {
 
     /// Reads a TileJSON document. The error says what is wrong with it.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        serde_json::from_slice(bytes)
-            .map_err(|error| format!("it is not TileJSON ({error}); a URL template needs {{z}}, {{x}} and {{y}}"))
+        let members: BTreeMap<String, &RawValue> = serde_json::from_slice(bytes)
+            .map_err(|error| format!("it is not TileJSON ({error}); a URL template needs {{z}}, {{x}} and {{y}}"))?;
+        // Tile servers write null for what they lack, and pass on numbers as the text that MBTiles keeps them in.
+        let tidy = |(name, value): (&String, &&RawValue)| match (name.as_str(), value.get()) {
+            (_, "null") => None,
+            ("minzoom" | "maxzoom" | "tileSize", number) => {
+                Some(format!("{name:?}:{}", number.trim_matches('"').trim_end_matches(".0")))
+            }
+            ("bounds" | "center", list) => Some(format!("{name:?}:[{}]", list.replace(['"', '[', ']'], ""))),
+            ("encoding" | "scheme", word) => Some(format!("{name:?}:{}", word.to_ascii_lowercase().replace(' ', ""))),
+            (_, value) => name.bytes().all(|letter| letter.is_ascii_alphabetic()).then(|| format!("{name:?}:{value}")),
+        };
+        let tidied = format!("{{{}}}", members.iter().filter_map(tidy).collect::<Vec<_>>().join(","));
+        serde_json::from_slice(tidied.as_bytes()).map_err(|error| {
+            let error = error.to_string();
+            format!("its TileJSON has a wrong value ({})", error.split(" at line").next().unwrap_or_default())
+        })
     }
 
     /// The description of a terrain as a folder of 256 px Terrarium tiles.
@@ -170,5 +188,18 @@ impl TileJson {
             has_walls: false,
             covered: false,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tilejson_reads_the_same_with_nulls_and_with_numbers_as_text() {
+        let clean = br#"{"maxzoom":12,"tileSize":256,"encoding":"terrarium","bounds":[1,2,3,4]}"#;
+        let loose = br#"{"maxzoom":"12","tileSize":256.0,"encoding":"Terrarium","bounds":"1,2,3,4","name":null}"#;
+        assert_eq!(TileJson::parse(loose).unwrap(), TileJson::parse(clean).unwrap());
+        assert!(TileJson::parse(br#"{"encoding":"lerc"}"#).unwrap_err().contains("`lerc`"));
     }
 }

@@ -3,6 +3,7 @@
 
 mod buildings;
 mod fields;
+mod fuzz;
 mod markers;
 mod outputs;
 mod properties;

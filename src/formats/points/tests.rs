@@ -1,5 +1,3 @@
-use proptest::prelude::*;
-
 use super::*;
 use crate::sight::SunState;
 
@@ -95,28 +93,5 @@ fn a_file_without_points_is_refused_with_its_cause() {
     ] {
         let message = read(text).err().unwrap().to_string();
         assert!(message.contains(cause), "{text}: {message}");
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-    #[test]
-    fn whatever_loads_after_damage_exports_as_valid_json_with_every_row(
-        sample in prop::sample::select(vec![
-            "name;lat;lon\n\"a\"\"b\";47,5;11\nÖ;1;2\n",
-            r#"{"features":[{"id":1,"properties":{"é":"b"},"geometry":{"type":"Point","coordinates":[1,2]}},{}]}"#,
-            "<gpx><wpt lat='1' lon='2'><name>é&amp;</name></wpt><wpt lat='3' lon='4'/></gpx>",
-        ]),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), "[\"{}\\[\\]<>/,;:&\\\\\n\r é1\u{feff}]{0,2}"), 1..4),
-    ) {
-        let mut letters: Vec<_> = sample.chars().map(String::from).collect();
-        for (index, replacement) in edits {
-            *index.get_mut(&mut letters) = replacement;
-        }
-        if let Ok(table) = read(&letters.concat()) {
-            let json: serde_json::Value = serde_json::from_str(&exported(&table, ExportFormat::GeoJson)).unwrap();
-            prop_assert_eq!(json["features"].as_array().unwrap().len(), table.len() + table.bad_rows().1);
-        }
     }
 }

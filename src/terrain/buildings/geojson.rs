@@ -64,7 +64,8 @@ pub fn read(bytes: &[u8], default_height: f32) -> Result<(Vec<Footprint>, Vec<St
 impl Reader {
     fn add(&mut self, object: &Object, height: Option<f32>) -> Result<(), String> {
         let height = object.properties.and_then(height_in).or(height);
-        let coordinates = object.coordinates.map_or("", RawValue::get);
+        // Some exports write numbers as text.
+        let coordinates = &object.coordinates.map_or("", RawValue::get).replace('"', "");
         let polygons: Result<Vec<Vec<Vec<Vec<f64>>>>, _> = match (object.kind.as_str(), &object.geometry) {
             (_, Some(geometry)) => return self.add(geometry, height),
             ("Polygon", _) => serde_json::from_str(coordinates).map(|polygon| vec![polygon]),
@@ -106,7 +107,7 @@ fn height_in(properties: &RawValue) -> Option<f32> {
 mod tests {
     use super::*;
 
-    const RING: &str = "[[11,47],[11.001,47,600],[11.001,47.001],[11,47]]";
+    const RING: &str = "[[11,47],[\"11.001\",47,600],[11.001,47.001],[11,47]]";
 
     #[test]
     fn polygons_take_their_features_height_or_the_default() {
