@@ -67,6 +67,9 @@ fn a_roof_is_level_on_sloping_ground_and_shades_the_street_for_a_place_too() {
 fn a_street_in_innsbruck_has_shadows_of_buildings_at_noon_and_of_mountains_later() {
     let desk = Desk::new();
     let shaded = |words: &str| share(desk.mask(&format!("{STREET} {words}")), |lit| lit == 0);
+    let file = std::fs::read(shared("samples/buildings/innsbruck.geojson")).unwrap();
+    let read = Buildings::from_geojson("", &file, 5.0).unwrap();
+    assert!(read.count() == 4928 && read.warnings()[0].starts_with("1 of the features have no area or no height"));
     let bare = shaded("--time 2026-12-21T11:00Z");
     for buildings in ["buildings/innsbruck.geojson", "basemap"] {
         let [noon, later] = ["11:00", "14:45"]

@@ -147,7 +147,7 @@ test('buildings from a file and from a basemap raise the skyline of a street', n
     getSource: () => ({ tiles: [`${server.url}/shared/samples/basemap/{z}/{x}/{y}.pbf`], maxzoom: 14 }),
   };
   const listed = await withBuildings(tyrol, fileAt('buildings/innsbruck.geojson'));
-  assert.equal(listed.count, 4929);
+  assert.equal(listed.count, 4928);
   const tiled = await withBuildings(tyrol, shadecast.mapBuildings(map));
   const mean = async (terrain) =>
     (await surveyPlace(terrain, { lng: 11.3933, lat: 47.2683 })).horizon.reduce((a, b) => a + b) / 360;

@@ -33,6 +33,7 @@ struct Reader {
     footprints: Vec<Footprint>,
     without_height: usize,
     without_polygon: usize,
+    without_size: usize,
 }
 
 /// The outlines, and warnings about what was left out or assumed.
@@ -49,13 +50,14 @@ pub fn read(bytes: &[u8], default_height: f32) -> Result<(Vec<Footprint>, Vec<St
         });
         reader.add(&object?, None)?;
     }
-    let Reader { footprints, without_height, without_polygon, .. } = reader;
+    let Reader { footprints, without_height, without_polygon, without_size, .. } = reader;
     if footprints.is_empty() && (without_polygon > 0 || bytes.trim_ascii().is_empty()) {
         return Err("it has no polygons; buildings must be outlines".into());
     }
     let warnings = [
         (without_height, format!("state no readable height or levels, and are taken to be {default_height} m high")),
         (without_polygon, "are not polygons, and are left out".into()),
+        (without_size, "have no area or no height, and are left out".into()),
     ];
     let warnings = warnings.into_iter().filter(|(count, _)| *count > 0);
     Ok((footprints, warnings.map(|(count, what)| format!("{count} of the features {what}")).collect()))
@@ -83,7 +85,9 @@ impl Reader {
         for polygon in polygons {
             let rings = polygon.iter().map(|ring| ring.iter().map(|at| position(at)).collect());
             let rings = rings.collect::<Result<_, _>>()?;
-            self.footprints.extend(Footprint::new(rings, height.unwrap_or(self.default_height)));
+            let footprint = Footprint::new(rings, height.unwrap_or(self.default_height));
+            self.without_size += usize::from(footprint.is_none());
+            self.footprints.extend(footprint);
         }
         Ok(())
     }
