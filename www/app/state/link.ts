@@ -45,7 +45,10 @@ function optional<T>(
   const initial = value.peek();
   return {
     read: (text) => void (value.value = text === null ? initial : parse(text)),
-    write: () => (value.value === initial ? null : format(value.value)),
+    write() {
+      const now = value.value ?? null;
+      return now === null || now === initial ? null : format(now);
+    },
   };
 }
 
