@@ -23,6 +23,8 @@ after(() => browser.close().then(() => rmSync(home, { recursive: true })));
 
 /** A debug build shares its dependencies with the tests', and holds the same files as a release. */
 async function installProgram(name, ...from) {
+  // Cargo would otherwise take the app that the last install embedded for this one's.
+  await run(repo(), 'cargo', 'clean', '--package', 'shadecast');
   await run(home, 'cargo', 'install', '--debug', '--locked', '--root', join(home, name), ...from);
   await checkOfflineServer(browser, join(home, name, 'bin/shadecast'));
 }
