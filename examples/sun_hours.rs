@@ -1,5 +1,5 @@
-// When a place in the built-in sample has sun on the shortest day.
-// Run it with `cargo run --no-default-features --example sun_hours`.
+//! When a place in the built-in sample has sun on the shortest day.
+//! Run it with `cargo run --no-default-features --example sun_hours`.
 
 use shadecast::{
     block_on,

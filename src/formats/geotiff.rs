@@ -92,12 +92,12 @@ impl<W: Write + Seek, T: Sample> GeoTiffWriter<W, T> {
         let unit = unit.replace(['<', '>', '&'], " ");
         let metadata =
             format!(r#"<GDALMetadata><Item name="UNITTYPE" sample="0" role="unittype">{unit}</Item></GDALMetadata>"#);
-        let short = |values: &[u16]| (3, values.len(), bytemuck::cast_slice(values).to_vec());
-        let long = |values: &[u32]| (4, values.len(), bytemuck::cast_slice(values).to_vec());
-        let double = |values: &[f64]| (12, values.len(), bytemuck::cast_slice(values).to_vec());
+        let short = |values: &[u16]| (3u16, values.len(), bytemuck::cast_slice::<_, u8>(values).to_vec());
+        let long = |values: &[u32]| (4, values.len(), bytemuck::cast_slice::<_, u8>(values).to_vec());
+        let double = |values: &[f64]| (12, values.len(), bytemuck::cast_slice::<_, u8>(values).to_vec());
         let text = |text: &str| (2, text.len() + 1, [text.as_bytes(), &[0]].concat());
-        let fields: [(u16, (u16, usize, Vec<u8>)); _] = [
-            (256, long(&[self.grid.size.x])),
+        let fields = [
+            (256u16, long(&[self.grid.size.x])),
             (257, long(&[self.grid.size.y])),
             (258, short(&[8 * size_of::<T>() as u16])),
             (259, short(&[8])), // Deflate

@@ -51,14 +51,14 @@ fn ground_without_data_is_no_data_and_is_warned_of() {
 fn gdal_reads_each_geotiff_at_the_right_place_with_its_unit_and_no_data() {
     let desk = Desk::new();
     for (command, kind, no_data, unit) in [
-        ("hours --date 2026-12-21 --step 30", "Float32", "\"NaN\"", "hours"),
-        ("shade --time 2026-12-21T16:00 --mask", "Byte", "128.0", "255 sun, 0 shade"),
+        ("hours --date 2026-12-21 --step 30", "Float32", Value::from("NaN"), "hours"),
+        ("shade --time 2026-12-21T16:00 --mask", "Byte", Value::from(128.0), "255 sun, 0 shade"),
     ] {
         desk.run(&format!("{command} {VIEW} -o a.tif"));
         let info: Value = serde_json::from_str(&desk.gdal("gdalinfo -json a.tif", "")).unwrap();
         let (band, corners) = (&info["bands"][0], &info["wgs84Extent"]["coordinates"][0]);
         assert_eq!([numbers(&corners[0]), numbers(&corners[2])], [[-84.3, 36.3], [-84.2, 36.25]]);
-        assert!(band["type"] == kind && band["noDataValue"].to_string() == no_data && band["unit"] == unit, "{band}");
+        assert!(band["type"] == kind && band["noDataValue"] == no_data && band["unit"] == unit, "{band}");
         assert!(info["bands"].as_array().unwrap().len() == 1 && info["stac"]["proj:epsg"] == 3857);
     }
     desk.gdal("gdal_translate -of PNG a.tif gdal.png", "");

@@ -42,7 +42,7 @@ fn add_layer(footprints: &mut Vec<Footprint>, layer: &[(u64, Field)], id: TileId
         let tag = |pair: &[u64]| Some((*keys.get(pair[0] as usize)?, values.get(pair[1] as usize)?.as_str()));
         let tags: Vec<_> = packed(&feature, 2)?.chunks_exact(2).map(tag).collect::<Option<_>>()?;
         // OpenMapTiles marks an outline whose parts are drawn instead.
-        if number(&feature, 3) != Some(POLYGON) || tags.iter().any(|&tag| tag == ("hide_3d", "1")) {
+        if number(&feature, 3) != Some(POLYGON) || tags.contains(&("hide_3d", "1")) {
             continue;
         }
         let (height, rings) = (tags::height(&tags).unwrap_or(default_height), rings(&packed(&feature, 4)?)?);
