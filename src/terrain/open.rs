@@ -87,7 +87,7 @@ pub(super) async fn find_store(source: &str, options: &OpenOptions) -> Found {
         Some(description) => with_remote_store(description, options),
         None if is_url(source) && is_archive => {
             let file = HttpFile { http: Http::new(options)?, url: source.into() };
-            archive(shared(file), Some(source), options).await
+            archive(Arc::new(file), Some(source), options).await
         }
         None if is_url(source) => remote(source, options).await,
         #[cfg(not(target_arch = "wasm32"))]
@@ -96,14 +96,10 @@ pub(super) async fn find_store(source: &str, options: &OpenOptions) -> Found {
     }
 }
 
-/// `Arc::new`, for what is not `Sync` in a browser.
-fn shared<T>(value: T) -> Arc<T> {
-    Arc::new(value)
-}
-
+#[cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
 async fn archive(file: Arc<dyn Ranges>, url: Option<&str>, options: &OpenOptions) -> Found {
     let (description, archive) = Archive::open(file).await?;
-    Ok((description, if let Some(url) = url { cached(archive, url, options) } else { shared(archive) }))
+    Ok((description, if let Some(url) = url { cached(archive, url, options) } else { Arc::new(archive) }))
 }
 
 fn is_url(text: &str) -> bool {

@@ -46,7 +46,6 @@ pub async fn open_with_callbacks(description: String, url: Function, heights: Fu
     let failed = |reason| TerrainError::of_source("object", reason);
     let store = CallbackStore { http: Http::new(&OpenOptions::default()).map_err(failed)?, url, heights };
     let description = TileJson::parse(description.as_bytes()).map_err(failed)?;
-    #[expect(clippy::arc_with_non_send_sync, reason = "a page has one thread")]
     let set = TileSet::new(description, Arc::new(store)).await?;
     Ok(Terrain::new(set).into())
 }

@@ -62,7 +62,6 @@ impl WebTerrain {
     }
 
     #[wasm_bindgen(js_name = ofArchive)]
-    #[expect(clippy::arc_with_non_send_sync)]
     pub async fn of_archive(name: String, surface: bool, slice: Function) -> Result<WebTerrain, JsError> {
         let options = OpenOptions { surface, ..OpenOptions::default() };
         Ok(Terrain::new(TileSet::open_archive(&name, Arc::new(Slices(slice)), &options).await?).into())
