@@ -208,7 +208,7 @@ impl Scene {
                     panel.light(&mut self.studio, sun, HARD)?;
                     if sum.steps == 0 || !panel.is_dark() {
                         panel.add_hours(&self.studio, hours, sum.steps == 0)?;
-                        worked = true;
+                        worked |= !panel.is_dark();
                     }
                 }
                 sum.hours += hours;
