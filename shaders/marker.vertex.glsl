@@ -45,7 +45,8 @@ void main() {
     v_core = vec4(core, mix(rim, radius, 0.28));
     v_edge = vec4(selected ? SELECTED : isDot || state == SHADE && !u_high_contrast ? body : DARK, rim);
 
-    gl_PointSize = (shape > 0.5 ? 2.0 * CORNER * radius + 1.0 : 2.0 * radius) + 1.0;
+    // Dots come in crowds, where the faint pixels around each would cost more than they show.
+    gl_PointSize = shape > 0.5 ? 2.0 * CORNER * radius + 2.0 : 2.0 * radius + float(!isDot);
     v_form = vec4(gl_PointSize, radius, shape, state == UNKNOWN ? 0.12 * radius : -1.0);
     gl_Position = vec4(placed.shown ? placed.at * u_shrink : vec2(2.0), 0.0, 1.0);
 }

@@ -1,14 +1,23 @@
-// One point sprite over each square of the picture that has a certain verdict.
+// One point sprite over each square of the picture that needs a march, or else over each that does not. Four squares
+// with one verdict share a sprite.
 
 uniform sampler2D u_verdicts;
-uniform int u_verdict;
+uniform bool u_marched;
 uniform float u_square;
+
+flat out float v_share;
 
 void main() {
     ivec2 count = textureSize(u_verdicts, 0);
     int row = int((float(gl_VertexID) + 0.5) / float(count.x));
     ivec2 square = ivec2(gl_VertexID - row * count.x, row);
-    bool wanted = int(255.0 * texelFetch(u_verdicts, square, 0).r + 0.5) == u_verdict;
-    gl_PointSize = u_square;
-    gl_Position = vec4(wanted ? (2.0 * vec2(square) + 1.0) / vec2(count) - 1.0 : vec2(4.0), 0.0, 1.0);
+    vec4 group;
+    for (int i = 0; i < 4; i++) group[i] = texelFetch(u_verdicts, square ^ ivec2(i & 1, i >> 1), 0).r;
+    bool merged = group == group.xxxx;
+    bool wanted = (group.x == 0.0) == u_marched && (!merged || ((square.x | square.y) & 1) == 0);
+
+    float side = merged ? 2.0 : 1.0;
+    v_share = float(uint(255.0 * group.x + 0.5) == ALL_SUN);
+    gl_PointSize = side * u_square;
+    gl_Position = vec4(wanted ? (2.0 * vec2(square) + side) / vec2(count) - 1.0 : vec2(4.0), 0.0, 1.0);
 }

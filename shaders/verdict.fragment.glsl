@@ -8,7 +8,7 @@ uniform vec2 u_picture_size;
 out vec4 colour;
 
 void main() {
-    vec2 first = floor(gl_FragCoord.xy) * u_square + 0.5;
+    vec2 first = min(floor(gl_FragCoord.xy) * u_square + 0.5, u_picture_size - 0.5);
     vec2 last = min(first + u_square - 1.0, u_picture_size - 0.5);
     vec2 middle = u_picture_origin + u_picture_axes * (0.5 * (first + last));
     vec2 reach = mat2(abs(u_picture_axes[0]), abs(u_picture_axes[1])) * (0.5 * (last - first));

@@ -61,7 +61,7 @@ pub fn markers(terrain: &Terrain, count: u32, view: Grid, scale: f64) -> Result<
             Ok(markers.judge(&rig.scene)?)
         })?;
         let draw = rig.time(|rig| {
-            screen.clear([1.0; 4]);
+            screen.clear();
             Ok(markers.paint(&rig.scene, &Look::default())?)
         })?;
         frames.push([draw, light + draw]);

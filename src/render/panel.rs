@@ -26,10 +26,7 @@ pub const HARD: Degrees = Degrees(0.05);
 pub const TICKS_PER_HOUR: f64 = 1800.0;
 
 /// A square of the picture that gets one verdict is about this wide.
-const SQUARE_TEXELS: f64 = 6.0;
-
-/// The flag in `_sweep.glsl`.
-const ALL_SHADE: i32 = 4;
+const SQUARE_TEXELS: f64 = 3.5;
 
 /// What all panels of a context share.
 pub struct Studio {
@@ -176,9 +173,9 @@ impl Panel {
         let (programs, Framing { patch, pixels, .. }) = (&studio.programs, &self.framing);
         let texels = pixels.pixel_size().max_element() * patch.texels();
         let side = ((SQUARE_TEXELS / texels) as u32).clamp(8, 32).next_power_of_two();
-        let squares = (pixels.size + side - 1) / side;
+        let squares = (pixels.size + 2 * side - 1) / (2 * side) * 2;
         self.spare = None;
-        Target::exact(&mut self.picture, &programs.gl, Format::Colour, pixels.size)?.clear([1.0, 0.0, 0.0, 1.0]);
+        Target::exact(&mut self.picture, &programs.gl, Format::Colour, pixels.size)?;
         Target::exact(&mut self.verdicts, &programs.gl, Format::Colour, squares)?;
         let (Some(picture), Some(verdicts)) = (&self.picture, &self.verdicts) else { return Ok(()) };
 
@@ -188,11 +185,11 @@ impl Panel {
         pass.set("u_square", f64::from(side)).set("u_picture_size", pixels.size.as_dvec2());
         self.bind_pixels(&mut pass, *pixels, to_frame).fill();
 
-        for (marched, verdict) in [(false, ALL_SHADE), (true, 0)] {
+        for marched in [false, true] {
             let program = programs.get(Kind::Squares { marched })?;
             let mut pass = Pass::offscreen(&program, picture, squares * side);
             self.bind_light(&mut pass, &studio.heights);
-            pass.texture("u_verdicts", verdicts).set("u_verdict", verdict).set("u_square", f64::from(side));
+            pass.texture("u_verdicts", verdicts).set("u_marched", marched).set("u_square", f64::from(side));
             self.bind_pixels(&mut pass, *pixels, to_frame).points(squares.element_product(), 1);
         }
         Ok(())

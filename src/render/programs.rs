@@ -32,7 +32,7 @@ const PROJECT: &str = glsl!("_project");
 const RING: &str = glsl!("_ring");
 const SHAPE: &str = glsl!("_marker_shape");
 const SUN: &str = glsl!("_sun");
-const SWEEP: &str = glsl!("_sweep");
+const SWEEP: &str = concat!(glsl!("_flags"), glsl!("_sweep"));
 
 /// How a place finds out whether it is lit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +63,7 @@ pub enum Kind {
     Scan(Scan),
     Sunlight(Method),
     Verdict,
-    /// The squares that need a march, or else those wholly in shade.
+    /// The squares that need a march, or else the others.
     Squares {
         marched: bool,
     },
@@ -109,8 +109,8 @@ impl Kind {
             Self::Verdict => vec![SUN, SWEEP, PICTURE, glsl!("verdict.fragment")],
             Self::Squares { marched } => {
                 let fragment =
-                    if marched { Self::Sunlight(Method::Swept).parts().1 } else { vec![glsl!("shade.fragment")] };
-                return (vec![glsl!("squares.vertex")], fragment);
+                    if marched { Self::Sunlight(Method::Swept).parts().1 } else { vec![glsl!("squares.fragment")] };
+                return (vec![glsl!("_flags"), glsl!("squares.vertex")], fragment);
             }
             Self::Hours(method) => lit(method, &[PICTURE, BYTES, glsl!("hours.fragment")]),
             Self::Relief => vec![RING, SUN, PICTURE, glsl!("relief.fragment")],

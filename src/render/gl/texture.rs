@@ -146,14 +146,14 @@ impl Target {
         Self::exact(slot, gl, format, size)
     }
 
-    /// Fills a colour target, and leaves it bound.
-    pub fn clear(&self, colour: [f32; 4]) {
+    /// Makes a colour target transparent black, and leaves it bound.
+    pub fn clear(&self) {
         let gl = &self.gl.raw;
         unsafe {
             gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer));
             gl.disable(glow::SCISSOR_TEST);
             gl.color_mask(true, true, true, true);
-            gl.clear_buffer_f32_slice(glow::COLOR, 0, &colour);
+            gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]);
         }
     }
 

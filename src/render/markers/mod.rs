@@ -134,7 +134,7 @@ impl Markers {
         write_rows(&markers.records, set.records());
         write_rows(&markers.palette, colours);
         write_rows::<u8>(&markers.selection, &[]);
-        markers.states.clear([0.0; 4]);
+        markers.states.clear();
         Ok(markers)
     }
 
@@ -156,7 +156,7 @@ impl Markers {
             return Ok(());
         };
         let eye = camera.eye().filter(|_| camera.exaggeration > 0.0);
-        self.states.clear([0.0; 4]);
+        self.states.clear();
         for panel in scene.panels.iter().rev() {
             let program =
                 scene.studio.programs.get(Kind::MarkerState { method: panel.method(), raised: eye.is_some() })?;

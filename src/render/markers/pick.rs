@@ -29,7 +29,7 @@ impl Markers {
         tolerance: f64,
     ) -> Result<(), RenderError> {
         let programs = &scene.studio.programs;
-        self.picked.clear([0.0; 4]);
+        self.picked.clear();
         if let Some(camera) = scene.camera() {
             let list = (self.count > MAX_UNINDEXED).then(|| {
                 let reach = self.reach(look) + tolerance + 1.0;
