@@ -27,7 +27,7 @@ pub struct AreaArgs {
     /// The size in pixels, or only the width; 32768 a side at most [default: 1280 on the longer side]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<(u32, Option<u32>)>,
-    /// The terrain zoom [default: the one that matches the pixels; two more in a close view of lidar or buildings]
+    /// The terrain zoom [default: the one that matches the pixels; two or three more in a close view of lidar or buildings]
     #[arg(long, value_parser = clap::value_parser!(u8).range(0..=22))]
     pub zoom: Option<u8>,
 }

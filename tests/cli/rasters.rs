@@ -205,7 +205,7 @@ fn on_lidar_with_buildings_the_mask_agrees_with_a_brute_force_march() {
             rises.all(|rise| rise <= 0.0)
         };
         let source = format!("--dem {DEM} --above-ground @samples/elevation/bilbao/BDSM.tif");
-        let mask = desk.mask(&format!("{source} {} --zoom 18 --time {time}", bilbao()));
+        let mask = desk.mask(&format!("{source} {} --time {time}", bilbao()));
         let agreed = share(starts.iter().zip(&mask), |(&start, &ours)| lit(start) == (ours == 255));
         let shaded = share(&mask, |&lit| lit == 0);
         println!("sun at {:.0}°: {:.2}% agree, {:.0}% shaded", seen.altitude.0, 100.0 * agreed, 100.0 * shaded);

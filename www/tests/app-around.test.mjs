@@ -40,7 +40,8 @@ test('pasted coordinates are read in their usual spellings', async () => {
   }
   await searchBox(page).fill('36.25, -84.2');
   await searchBox(page).press('Enter');
-  await page.waitForURL(/map=13\/36.25\/-84.2&.*pin=36.25\/-84.2/);
+  // The view then moves a little south, which lifts the pin clear of the panel.
+  await page.waitForURL(/map=13\/36.2\d*\/-84.2&.*pin=36.25\/-84.2/);
 });
 
 test('a place is found by name with one request, and its name stays text', async () => {

@@ -29,11 +29,14 @@ const MAX_EXTRA_ZOOM: u8 = 4;
 const CLOSE_VIEW: u8 = 15;
 
 /// The terrain zoom at which an image is made: the `wanted` one if the terrain has a use for it. By default it is
-/// the one that matches the pixels, and two more for a close view of lidar or buildings.
+/// the one that matches the pixels, and in a close view of lidar or buildings the one with four texels or more to a
+/// pixel.
 pub fn terrain_zoom(terrain: &Terrain, grid: Grid, wanted: Option<u8>) -> Result<u8, SightError> {
     let &Coverage { max_zoom: detail, has_walls, .. } = terrain.coverage();
+    // Dividing by nearly 4 √2 rounds a quarter of a pixel up to the next zoom.
+    let quarter = Patch::zoom_for(grid.pixel_size().element_product().sqrt() / 5.6);
     let usual = match grid.zoom() {
-        zoom @ CLOSE_VIEW.. if has_walls => detail.clamp(zoom, zoom + 2),
+        zoom @ CLOSE_VIEW.. if has_walls => detail.clamp(zoom, quarter),
         zoom => zoom,
     };
     let patch = Patch::new(grid.area, wanted.unwrap_or(usual), detail);

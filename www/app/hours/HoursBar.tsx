@@ -30,6 +30,8 @@ function Legend() {
   useMapEvent('mouseout', () => (pointer.value = null));
   useEffect(() => {
     const update = () => (done.value = { share: shade.progress.hours ?? 0 });
+    // A short sum may be complete before this runs.
+    update();
     shade.on('progress', update).on('idle', update);
     return () => void shade.off('progress', update).off('idle', update);
   }, [shade, done]);

@@ -9,7 +9,7 @@ export interface RasterArea {
   bounds: [west: number, south: number, east: number, north: number];
   width: number;
   height: number;
-  /** The terrain zoom: if absent, the one that matches the pixels, or two more in a close view of lidar or buildings. */
+  /** The terrain zoom: if absent, the one that matches the pixels, or finer in a close view of lidar or buildings. */
   zoom?: number;
 }
 
