@@ -4,6 +4,13 @@ uniform sampler2D u_states;
 // One bit for each state that passes the filter.
 uniform uint u_shown;
 uniform float u_exaggeration;
+// With a list, each vertex stands for the marker that the list names. A texel holds four.
+uniform bool u_listed;
+uniform usampler2D u_list;
+
+int markerOf(int vertex) {
+    return u_listed ? int(texelFetch(u_list, markerTexel(vertex >> 2), 0)[vertex & 3]) : vertex;
+}
 
 struct Placed {
     uvec4 marker;

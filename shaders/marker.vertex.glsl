@@ -28,7 +28,7 @@ const vec3 DARK = vec3(0.04, 0.05, 0.12);
 const vec3 SELECTED = vec3(0.0, 0.75, 1.0);
 
 void main() {
-    ivec2 texel = markerTexel(u_first + gl_VertexID);
+    ivec2 texel = markerTexel(u_first + markerOf(gl_VertexID));
     Placed placed = placeMarker(texel, u_first_copy + gl_InstanceID);
     bool selected = texelFetch(u_selection, min(texel, textureSize(u_selection, 0) - 1), 0).r > 0u;
     uint state = u_sun_state ? placed.state : SUN;

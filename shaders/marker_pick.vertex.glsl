@@ -1,8 +1,5 @@
 // Sends a marker under the pointer to the left of two pixels, and one near it to the right. The last one drawn stays.
 
-// With a list, only the markers that it names are tried.
-uniform bool u_listed;
-uniform usampler2D u_list;
 uniform int u_first_copy;
 // The pointer in normalised device coordinates, and from those to device pixels with y down.
 uniform vec2 u_pointer;
@@ -13,7 +10,7 @@ uniform float u_tolerance;
 flat out vec4 v_id;
 
 void main() {
-    int index = u_listed ? int(texelFetch(u_list, markerTexel(gl_VertexID / 4), 0)[gl_VertexID % 4]) : gl_VertexID;
+    int index = markerOf(gl_VertexID);
     Placed placed = placeMarker(markerTexel(index), u_first_copy + gl_InstanceID);
     float radius = markerRadius(markerSize(placed.marker));
     float distance = shapeDistance(float(placed.marker.w >> 16), (u_pointer - placed.at) * u_to_pixels, radius);

@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { bundlePage, launch, openPage, repo, screenshot, serve } from '../../www/tests/support/index.mjs';
 import { meterGpu } from '../meter.mjs';
 
-const SECONDS = 5;
+const [ROUNDS, SECONDS] = [3, 2];
 const { values } = parseArgs({ options: { size: { type: 'string', default: '6' }, json: { type: 'boolean' } } });
 
 execFileSync('npm', ['install', '--no-package-lock', '--silent'], { cwd: repo('benches/markers'), stdio: 'inherit' });
@@ -17,14 +17,20 @@ const page = await openPage(browser, `${server.url}/?size=${values.size}`, {
 
 const rows = [];
 for (const markers of [100_000, 1_000_000]) {
-  let ours;
-  for (const name of await page.evaluate(() => window.contenders)) {
-    await page.reload();
-    const { ms, bytes } = await page.evaluate((entry) => window.race(...entry), [name, markers, SECONDS]);
-    await screenshot(page, `bench/${markers}-${name.replaceAll(/\W+/g, '-')}`);
-    ours ??= ms;
+  // The contenders take turns, so that a busy spell of the machine does not fall on one alone.
+  const best = new Map();
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const name of await page.evaluate(() => window.contenders)) {
+      await page.reload();
+      const result = await page.evaluate((entry) => window.race(...entry), [name, markers, SECONDS]);
+      if (round === 0) await screenshot(page, `bench/${markers}-${name.replaceAll(/\W+/g, '-')}`);
+      if (round === 0 || result.ms < best.get(name).ms) best.set(name, result);
+    }
+  }
+  const [ours] = best.values();
+  for (const [name, { ms, bytes }] of best) {
     const memory = bytes > 0 && { 'GPU bytes a marker': +bytes.toFixed(1) };
-    rows.push({ markers, name, 'frame ms': +ms.toFixed(1), ratio: +(ms / ours).toFixed(2), ...memory });
+    rows.push({ markers, name, 'frame ms': +ms.toFixed(1), ratio: +(ms / ours.ms).toFixed(2), ...memory });
   }
 }
 console.log(await page.evaluate(() => window.rendererName()));

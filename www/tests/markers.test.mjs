@@ -54,6 +54,27 @@ for (const count of [1_000_000, 4_000_001]) {
   });
 }
 
+test('in a crowd that is drawn cell by cell, the marker that shows is the one picked', async () => {
+  await page.evaluate(() => {
+    const spread = (step) => Array.from({ length: 70_000 }, (_, index) => (index * step) % 1);
+    const [x, y] = [spread(0.754_877_666), spread(0.569_840_291)];
+    const color = { categories: x.map((_, index) => index % 3), values: ['#f00', '#0f0', '#00f'] };
+    return window.markAt(
+      x.map((_, index) => [400 * x[index], 300 * y[index]]),
+      { size: 20, sunState: false, color },
+    );
+  });
+  const picture = await screenshot(page, 'markers/crowd');
+  const channel = ([x, y]) => pixel(picture, x, y).findIndex((value) => value === 255);
+  const plain = GRID.filter((spot) => channel(spot) < 3).slice(0, 30);
+  const picked = await pickAll(plain.map(([x, y]) => [x + 0.5, y + 0.5]));
+  assert.equal(plain.length, 30);
+  assert.deepEqual(
+    picked.map((index) => index % 3),
+    plain.map(channel),
+  );
+});
+
 test('of overlapping markers the one on top is picked, by its shape', async () => {
   const by = (values) => ({ categories: [0, 1, 2], values });
   const style = {

@@ -1,10 +1,12 @@
 //! Point sprites that know whether they are in the sun. `docs/architecture.md` describes the passes.
 
+mod order;
 mod pick;
 mod search;
 mod set;
 
 use glam::{DMat2, DVec2, DVec3, IVec2, UVec2};
+use order::{BATCH, Order};
 pub use pick::Hit;
 pub use search::{Heading, Search};
 pub(super) use set::ROW;
@@ -12,7 +14,7 @@ pub use set::{MarkerSet, Symbol};
 
 use super::{
     Camera, RenderError, Scene,
-    gl::{Format, Pass, Readback, Target, Texture},
+    gl::{Format, Gl, Pass, Readback, Target, Texture},
     paint::axes,
     programs::{Detail, Kind},
 };
@@ -76,6 +78,8 @@ impl Look {
 /// One [`MarkerSet`] in one context.
 pub struct Markers {
     records: Texture,
+    /// For a large set, with the list of its markers in that order.
+    order: Option<(Order, Texture)>,
     palette: Texture,
     states: Target,
     selection: Texture,
@@ -107,6 +111,16 @@ fn write_rows<T: bytemuck::Pod>(texture: &Texture, items: &[T]) {
     }
 }
 
+/// Uploads `count` indices for `markerOf`, a row at a time.
+fn write_list(gl: &Gl, count: usize, mut indices: impl Iterator<Item = u32>) -> Result<Texture, RenderError> {
+    let list = Texture::new(gl, Format::Words, rows_for(count.div_ceil(4)))?;
+    for row in 0..list.size().y {
+        let texels: Vec<u32> = indices.by_ref().chain(std::iter::repeat(0)).take(4 * ROW as usize).collect();
+        list.write(UVec2::Y * row, UVec2::new(ROW, 1), &texels);
+    }
+    Ok(list)
+}
+
 fn rows_for(count: usize) -> UVec2 {
     UVec2::new(ROW, (count as u32).div_ceil(ROW).max(1))
 }
@@ -114,9 +128,15 @@ fn rows_for(count: usize) -> UVec2 {
 impl Markers {
     /// Uploads a set, and up to 256 colours for its symbols.
     pub fn new(scene: &Scene, set: &MarkerSet, colours: &[[u8; 4]]) -> Result<Self, RenderError> {
-        let (gl, size) = (&scene.studio.programs.gl, rows_for(set.records().len()));
+        let (gl, records) = (&scene.studio.programs.gl, set.records());
+        let size = rows_for(records.len());
+        let order = (records.len() > BATCH).then(|| {
+            let order = Order::new(records);
+            write_list(gl, records.len(), order.batches(records).flatten()).map(|list| (order, list))
+        });
         let markers = Self {
             records: Texture::new(gl, Format::Words, size)?,
+            order: order.transpose()?,
             palette: Texture::new(gl, Format::Colour, rows_for(0))?,
             states: Target::new(gl, Format::Colour, size)?,
             selection: Texture::new(gl, Format::Byte, rows_for(0))?,
@@ -131,7 +151,7 @@ impl Markers {
             picked: Target::new(gl, Format::Colour, UVec2::new(2, 1))?,
             picking: None,
         };
-        write_rows(&markers.records, set.records());
+        write_rows(&markers.records, records);
         write_rows(&markers.palette, colours);
         write_rows::<u8>(&markers.selection, &[]);
         markers.states.clear();
@@ -215,6 +235,7 @@ impl Markers {
         let program = scene.studio.programs.get(Kind::Marker { detail, flat: camera.globe.is_none() })?;
         let mut pass = Pass::onscreen(&program);
         self.bind(&mut pass, camera, look);
+        self.bind_list(&mut pass, self.list().filter(|_| highlight.is_none()));
         let (ratio, copies) = (camera.pixel_ratio, scene.copies());
         let (screen, margin) = ((camera.size * ratio).round(), ((self.reach(look) + 7.0) * ratio).ceil());
         let [growth, halo, opacity] = match highlight {
@@ -246,6 +267,15 @@ impl Markers {
     fn reach(&self, look: &Look) -> f64 {
         let [least, greatest] = look.sizes();
         (self.largest * look.scale).clamp(least, greatest) * if self.shaped { 0.65 } else { 0.5 }
+    }
+
+    fn list(&self) -> Option<&Texture> {
+        self.order.as_ref().map(|(_, list)| list)
+    }
+
+    /// Sets up `markerOf`. Its sampler needs an integer texture even when it is not read.
+    fn bind_list(&self, pass: &mut Pass, list: Option<&Texture>) {
+        pass.texture("u_list", list.unwrap_or(&self.records)).set("u_listed", list.is_some());
     }
 
     fn bind_records(&self, pass: &mut Pass, camera: &Camera) {

@@ -2,12 +2,8 @@
 
 use glam::DVec2;
 
-use super::{Look, MarkerSet, Markers, State, rows_for, search::ground_under, write_rows};
-use crate::render::{
-    RenderError, Scene,
-    gl::{Format, Pass, Texture},
-    programs::Kind,
-};
+use super::{Look, MarkerSet, Markers, State, search::ground_under, write_list};
+use crate::render::{RenderError, Scene, gl::Pass, programs::Kind};
 
 /// In a larger set, only the markers that the spatial index finds near the pointer are tried.
 const MAX_UNINDEXED: u32 = 4_000_000;
@@ -31,28 +27,26 @@ impl Markers {
         let programs = &scene.studio.programs;
         self.picked.clear();
         if let Some(camera) = scene.camera() {
-            let list = (self.count > MAX_UNINDEXED).then(|| {
+            let near = self.order.as_ref().filter(|_| self.count > MAX_UNINDEXED).map(|(order, _)| {
                 let reach = self.reach(look) + tolerance + 1.0;
                 let (min, max) = ground_under(camera, point - reach, point + reach);
-                set.between(min, max)
+                let mut near = set.between(min, max);
+                near.sort_by_key(|&index| order.group(set.records(), index));
+                near
             });
-            let texels: Vec<[u32; 4]> = (list.iter().flat_map(|list| list.chunks(4)))
-                .map(|four| std::array::from_fn(|slot| four[slot.min(four.len() - 1)]))
-                .collect();
-            let listed = Texture::new(&programs.gl, Format::Words, rows_for(texels.len()))?;
-            write_rows(&listed, &texels);
+            let count = near.as_ref().map_or(self.count, |near| near.len() as u32);
+            let list = near.map(|near| write_list(&programs.gl, near.len(), near.into_iter())).transpose()?;
 
             let (program, copies) = (programs.get(Kind::MarkerPick)?, scene.copies());
             let mut pass = Pass::offscreen(&program, &self.picked, self.picked.size());
             self.bind(&mut pass, camera, look);
             let half = camera.size * DVec2::new(0.5, -0.5);
-            pass.texture("u_list", &listed)
-                .set("u_listed", list.is_some())
-                .set("u_first_copy", copies.start)
+            self.bind_list(&mut pass, list.as_ref().or(self.list()));
+            pass.set("u_first_copy", copies.start)
                 .set("u_pointer", (point - camera.size / 2.0) / half)
                 .set("u_to_pixels", half * camera.pixel_ratio)
                 .set("u_tolerance", tolerance * camera.pixel_ratio)
-                .points(list.map_or(self.count, |list| list.len() as u32), copies.len() as u32);
+                .points(count, copies.len() as u32);
         }
         self.picking = Some(self.picked.start_read()?);
         Ok(())
