@@ -10,6 +10,7 @@ import { meterGpu } from '../meter.mjs';
 const run = (...task) =>
   execFileSync('cargo', ['xtask', ...task], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
 const SOURCE = '/tyrol/tiles.json';
+const LOADS = 5;
 const [{ view, viewport }] = reference('shade');
 
 /** The milliseconds that the layer's offscreen work takes for each of some suns, summed. The fastest of three counts. */
@@ -120,19 +121,27 @@ async function coldStart(rig) {
   rig.server.mount('/app/', app());
   const elevation = [{ id: 'tyrol', name: 'Tyrol', source: SOURCE }];
   rig.server.mount('/app/config.json', json({ elevation, basemaps: [], search: null }));
-  // The first load only has the server compress its files. Each has a browser profile of its own.
-  for (const counted of [false, true]) {
+  // Each load has a browser profile of its own.
+  const loads = [];
+  while (loads.length <= LOADS) {
     const page = await rig.open({ viewport, before: watchStart }, 'about:blank');
     const devtools = await page.context().newCDPSession(page);
     await devtools.send('Network.enable');
     const speed = { downloadThroughput: 20e6 / 8, uploadThroughput: 20e6 / 8 };
     await devtools.send('Network.emulateNetworkConditions', { offline: false, latency: 50, ...speed });
     await page.goto(`${rig.server.url}/app/#map=11/47.3/11.42&t=2026-09-23T05:25Z`);
-    const [first, all] = (await page.evaluate(() => window.started)).map(
-      ([ms, bytes]) => `${(ms / 1000).toFixed(2)} s and ${(bytes / 1e6).toFixed(2)} MB of tiles`,
-    );
-    if (counted) console.log(`the app from cold: first shadows after ${first}; complete after ${all}`);
+    loads.push(await page.evaluate(() => window.started));
     await page.close();
+  }
+  // The first load only has the server compress its files.
+  loads.shift();
+  const spread = (moment, part, unit) => {
+    const sorted = loads.map((load) => load[moment][part] / unit).sort((a, b) => a - b);
+    const [least, median, most] = [0, LOADS >> 1, LOADS - 1].map((rank) => sorted[rank].toFixed(2));
+    return `${median} (${least} to ${most})`;
+  };
+  for (const [moment, name] of ['first shadows', 'complete'].entries()) {
+    console.log(`the app from cold, ${name}: ${spread(moment, 0, 1e3)} s, ${spread(moment, 1, 1e6)} MB of tiles`);
   }
 }
 

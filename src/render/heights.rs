@@ -79,7 +79,7 @@ struct Slot {
 /// What [`Heights::stitch`] got done.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stitched {
-    /// Some places still hold other ground, so nothing may be shaded yet.
+    /// Some places still hold other ground or none, so nothing may be shaded yet.
     Partly,
     /// Every place holds its own ground, but better tiles are waiting.
     Roughly,
@@ -93,6 +93,12 @@ pub fn places(ring: &Ring) -> impl Iterator<Item = IVec2> {
     ring.tiles
         .places()
         .filter(move |at| touched.local(Mercator((at.as_dvec2() + 0.5) * side)).abs().max_element() <= 1.0)
+}
+
+/// Whether some of a ring has not arrived in any form.
+pub fn awaits(ring: &Ring, supply: &impl TileSupply) -> bool {
+    let mut tiles = places(ring).filter_map(|at| TileId::wrapped(ring.tiles.zoom, at));
+    tiles.any(|id| supply.freshness(id) == Freshness::Awaited)
 }
 
 impl Heights {
@@ -114,7 +120,7 @@ impl Heights {
                 let offered = id.map_or(Freshness::Exact, |id| supply.freshness(id));
                 match sheet.slot(at).map(|slot| slot.freshness) {
                     Some(held) if held == offered || held == Freshness::Exact => {}
-                    held => jobs.push((held.is_some(), zoom, at.to_array(), id, offered)),
+                    held => jobs.push((held.is_some_and(|held| held != Freshness::Awaited), zoom, at.to_array(), id, offered)),
                 }
             }
         }
@@ -164,11 +170,6 @@ impl Heights {
     fn slots<'a>(&'a self, ring: &'a Ring) -> impl Iterator<Item = Slot> + 'a {
         let sheet = self.sheets.get(&ring.tiles.zoom);
         places(ring).filter_map(move |at| sheet?.slot(at))
-    }
-
-    /// Whether some of a ring has not arrived in any form.
-    pub fn awaits(&self, ring: &Ring) -> bool {
-        self.slots(ring).any(|slot| slot.freshness == Freshness::Awaited)
     }
 
     pub fn relief(&self, rings: &[Ring]) -> Relief {

@@ -7,7 +7,7 @@ use glam::{DVec2, UVec2};
 use super::{
     Camera, Period, RenderError, Style, TileSupply,
     gl::{Format, Gl, Texture},
-    heights::{Stitched, places},
+    heights::{Stitched, awaits, places},
     layout::{Limits, layout},
     paint::{Content, paint},
     panel::{Framing, HARD, Panel, SOFT, Studio, TICKS_PER_HOUR},
@@ -17,6 +17,9 @@ use crate::{
     sun::Sun,
     sweep::{Grid, Ring},
 };
+
+/// Until the first picture there is no motion to keep smooth, so uploads may take this long in one frame.
+const FIRST_BUDGET: Duration = Duration::from_millis(100);
 
 /// What a scene is to show.
 #[derive(Clone, Debug, PartialEq)]
@@ -146,14 +149,18 @@ impl Scene {
         budget: Duration,
         steps: u32,
     ) -> Result<bool, RenderError> {
+        self.lit = false;
+        // The old picture is better than one with holes, unless it shows another time.
+        let same_light = self.shaded.as_ref().is_none_or(|shaded| shaded.sun == subject.sun);
+        if same_light && self.framings.iter().any(|framing| awaits(&framing.rings[0], supply)) {
+            return Ok(true);
+        }
         let rings = self.rings();
+        let budget = if self.panels.is_empty() { budget.max(FIRST_BUDGET) } else { budget };
         self.studio.programs.set_covered(supply.is_covered());
         let stitched = self.studio.heights.stitch(&self.studio.programs.gl, &rings, supply, budget)?;
-        let awaited = self.framings.iter().any(|framing| self.studio.heights.awaits(&framing.rings[0]));
-        let same_light = self.shaded.as_ref().is_none_or(|shaded| shaded.sun == subject.sun);
-        if stitched == Stitched::Partly || awaited && same_light {
-            self.lit = false;
-            return Ok(stitched == Stitched::Fully);
+        if stitched == Stitched::Partly {
+            return Ok(false);
         }
 
         let moved = !self.panels.iter().map(|panel| &panel.framing).eq(&self.framings);

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// How long one frame may spend on stitching.
-const UPLOAD_BUDGET: Duration = Duration::from_millis(8);
+const UPLOAD_BUDGET: Duration = Duration::from_millis(4);
 
 /// A shade layer's state. Tiles and settings outlive the GL context, which comes and goes.
 #[wasm_bindgen]

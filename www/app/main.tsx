@@ -2,7 +2,7 @@ import 'maplibre-gl/dist/maplibre-gl.css';
 import './styles/index.css';
 import { render } from 'preact';
 import { init } from 'shadecast';
-import { createScene, SceneContext } from './map/scene';
+import { createScene, requireWebGl2, SceneContext } from './map/scene';
 import { loadConfig } from './state/config';
 import { followAddress } from './state/link';
 import { reasonOf } from './state/notices';
@@ -13,7 +13,10 @@ const splash = document.querySelector('#splash')!;
 
 try {
   applyPreferences();
-  await Promise.all([init(), loadConfig()]);
+  const loading = Promise.all([init(), loadConfig()]);
+  // A page's first context is slow to come, so it is asked for while those load.
+  requireWebGl2();
+  await loading;
   const scene = await createScene();
   followAddress(scene.map);
   // For the browser's console, and for tests.
