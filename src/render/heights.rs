@@ -150,7 +150,8 @@ impl Heights {
             let capacity = ((max - min) * f64::from(1 << zoom)).ceil().as_ivec2() + 1;
             let needed = TileRange::covering(Area::between(min, max), zoom).size();
             let fits = |sheet: &Sheet| {
-                sheet.capacity.cmpge(needed).all() && sheet.capacity.element_product() <= 2 * capacity.element_product()
+                let snug = 2 * sheet.capacity.element_product() <= 3 * capacity.element_product();
+                sheet.capacity.cmpge(needed).all() && snug
             };
             if !self.sheets.get(&zoom).is_some_and(fits) {
                 self.sheets.remove(&zoom);
