@@ -1,5 +1,6 @@
 // One point sprite over each square of the picture that needs a march, or else over each that does not. Four squares
-// with one verdict share a sprite.
+// with one verdict share a sprite. The viewport is one square larger than all of them: a sprite that is not wanted
+// goes there, beyond the target, which costs a software rasteriser far less than to clip it.
 
 uniform sampler2D u_verdicts;
 uniform bool u_marched;
@@ -18,6 +19,7 @@ void main() {
 
     float side = merged ? 2.0 : 1.0;
     v_share = float(uint(255.0 * group.x + 0.5) == ALL_SUN);
-    gl_PointSize = side * u_square;
-    gl_Position = vec4(wanted ? (2.0 * vec2(square) + side) / vec2(count) - 1.0 : vec2(4.0), 0.0, 1.0);
+    gl_PointSize = wanted ? side * u_square : 1.0;
+    vec2 centre = wanted ? vec2(square) + 0.5 * side : vec2(count) + 0.5;
+    gl_Position = vec4(2.0 * centre / vec2(count + 1) - 1.0, 0.0, 1.0);
 }

@@ -16,8 +16,8 @@ use crate::{
 /// Cells in a block of the running maximum. A power of two.
 pub const BLOCK_CELLS: u32 = 8;
 
-/// Lines in one row of a target that holds one value a line.
-pub const FOLD: u32 = 32;
+/// Lines in one row of a target that holds one value a line. A narrower target would keep only one thread busy.
+pub const FOLD: u32 = 128;
 
 /// A sweep with all that its passes read.
 pub struct Plan<'a> {

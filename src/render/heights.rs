@@ -120,7 +120,13 @@ impl Heights {
                 let offered = id.map_or(Freshness::Exact, |id| supply.freshness(id));
                 match sheet.slot(at).map(|slot| slot.freshness) {
                     Some(held) if held == offered || held == Freshness::Exact => {}
-                    held => jobs.push((held.is_some_and(|held| held != Freshness::Awaited), zoom, at.to_array(), id, offered)),
+                    held => jobs.push((
+                        held.is_some_and(|held| held != Freshness::Awaited),
+                        zoom,
+                        at.to_array(),
+                        id,
+                        offered,
+                    )),
                 }
             }
         }

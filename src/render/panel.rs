@@ -167,13 +167,14 @@ impl Panel {
 
     /// As [`Panel::draw_sunlight`], but marches only in those squares of the picture that the ceiling leaves in doubt.
     pub fn draw_sunlight_sparingly(&mut self, studio: &Studio) -> Result<(), RenderError> {
-        if self.sweep().is_none() {
-            return self.draw_sunlight(studio);
-        }
         let (programs, Framing { patch, pixels, .. }) = (&studio.programs, &self.framing);
         let texels = pixels.pixel_size().max_element() * patch.texels();
         let side = ((SQUARE_TEXELS / texels) as u32).clamp(8, 32).next_power_of_two();
         let squares = (pixels.size + 2 * side - 1) / (2 * side) * 2;
+        let viewport = (squares + 1) * side;
+        if self.sweep().is_none() || viewport.max_element() > programs.gl.max_texture_size {
+            return self.draw_sunlight(studio);
+        }
         self.spare = None;
         Target::exact(&mut self.picture, &programs.gl, Format::Colour, pixels.size)?;
         Target::exact(&mut self.verdicts, &programs.gl, Format::Colour, squares)?;
@@ -187,7 +188,7 @@ impl Panel {
 
         for marched in [false, true] {
             let program = programs.get(Kind::Squares { marched })?;
-            let mut pass = Pass::offscreen(&program, picture, squares * side);
+            let mut pass = Pass::offscreen(&program, picture, viewport);
             self.bind_light(&mut pass, &studio.heights);
             pass.texture("u_verdicts", verdicts).set("u_marched", marched).set("u_square", f64::from(side));
             self.bind_pixels(&mut pass, *pixels, to_frame).points(squares.element_product(), 1);
