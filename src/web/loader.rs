@@ -8,6 +8,7 @@ use web_time::Instant;
 
 use crate::{
     geo::TileId,
+    platform::sleep,
     render::{Freshness, TileSupply},
     terrain::{Terrain, Tile},
 };
@@ -60,9 +61,10 @@ impl Loader {
             return;
         }
         let (entries, notify) = (Rc::downgrade(&self.entries), self.notify.clone());
-        let (task, handle) = self
-            .terrain
-            .tile(id)
+        let tile = self.terrain.tile(id);
+        // Starting a dozen requests takes milliseconds, which the frame that wants them should not pay.
+        let (task, handle) = sleep(Duration::ZERO)
+            .then(|()| tile)
             .map(move |result| {
                 let message = result.as_ref().err().map_or(JsValue::UNDEFINED, |error| error.to_string().into());
                 if let Some(entries) = entries.upgrade() {
