@@ -17,7 +17,7 @@ import {
   TYROL,
   useApp,
 } from './support/app.mjs';
-import { needsShared, reply, shared, shareDiffering } from './support/index.mjs';
+import { needsShared, output, reply, shared, shareDiffering } from './support/index.mjs';
 
 const app = useApp();
 const WIDE = { viewport: { width: 860, height: 640 } };
@@ -236,6 +236,21 @@ test(
     await page.getByRole('alert').filter({ hasText: 'photo.tif' }).waitFor();
   },
 );
+
+test('a raster whose CRS has no code says so, and is shaded once it is given one', needsShared, async () => {
+  const file = output('unnamed.tif');
+  const corners = '-a_srs ESRI:54009 -a_ullr 500000 4790000 501000 4789000 -outsize 100 100'.split(' ');
+  execFileSync('gdal_translate', ['-q', ...corners, shared('samples/elevation/bilbao/DEM.tif'), file]);
+  const page = await app.open('t=2026-12-21T11:00Z', WIDE);
+  await button(page, 'Data').click();
+  await openFiles(page, { 'unnamed.tif': readFileSync(file) });
+  const layer = page.getByRole('group', { name: 'unnamed.tif' });
+  await layer.getByRole('alert').filter({ hasText: 'Mollweide' }).waitFor();
+  await layer.getByLabel('Its CRS').fill('EPSG:25830');
+  await framing(page, () => layer.getByLabel('Its CRS').press('Enter'));
+  assert.equal(typeof (await inSun(page, -2.9938, 43.258)), 'boolean');
+  assert.equal(await layer.getByText('Mollweide').count(), 0);
+});
 
 test(
   "Innsbruck's buildings shade its streets, from a file and from a basemap, whose failure leaves the terrain's shade",
