@@ -119,6 +119,21 @@ test('a source that cannot be used is named with its cause, and the sample stand
   }
 });
 
+test('when the sample stands in on a European morning, it opens by its own daylight', async () => {
+  app.server.mount('/gone/', (_request, response) => response.destroy());
+  const source = { tiles: [`${app.server.url}/gone/{z}/{x}/{y}.png`], tileSize: 256 };
+  const before = `{ const now = Date.now, shift = Date.parse('2026-12-26T09:00Z') - now(); Date.now = () => now() + shift; }`;
+  const page = await app.open('', {
+    config: { elevation: [{ id: 'world', name: 'World', source }] },
+    before,
+    wait: false,
+  });
+  await page.getByText('U.S. Geological Survey').waitFor();
+  await page.waitForURL(/-84.2458&t=2026-12-26T21:13/);
+  await settled(page);
+  await mapPicture(page, 'app/stand-in');
+});
+
 test('tiles that fail are reported, and trying again brings the whole picture', async () => {
   const sample = folder(repo('tiles-cache/sample'));
   let healthy = false;

@@ -3,6 +3,7 @@ import { Terrain } from 'shadecast';
 import { config, SAMPLE, type Elevation } from '../state/config';
 import { notify, reasonOf, withdraw } from '../state/notices';
 import { elevationId, sourceTerrain, terrain, view, type Position } from '../state/store';
+import { reviseFirstTime } from '../time/clock';
 import type { Scene } from './scene';
 
 export const elevations = computed(() => {
@@ -75,7 +76,11 @@ function covers({ info: { bounds } }: Terrain, { lng, lat }: Position): boolean 
 
 /** Shows the chosen source, and says when its data is missing, late or out of reach. */
 export function followElevation({ map, shade }: Scene): void {
-  const look = (at?: Position & { zoom: number }) => at && map.jumpTo({ center: [at.lng, at.lat], zoom: at.zoom });
+  function look(at?: Position & { zoom: number }) {
+    if (!at) return;
+    map.jumpTo({ center: [at.lng, at.lat], zoom: at.zoom });
+    reviseFirstTime();
+  }
   /** Whether the source on the map has ever delivered a tile. */
   let proven = false;
   let lastError: unknown;

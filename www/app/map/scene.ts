@@ -12,8 +12,7 @@ import { openLink } from '../state/link';
 import * as store from '../state/store';
 import { followBasemapBuildings } from '../surface/basemap-buildings';
 import { followPlanned } from '../surface/planned';
-import { MINUTE } from '../time/calendar';
-import { hoursSpan, setTime, sun, sunOfDay } from '../time/clock';
+import { chooseFirstTime, hoursSpan } from '../time/clock';
 import { BLANK_STYLE, followBasemap } from './basemap';
 import { followClicks } from './clicks';
 import { followElevation, homeOf, openChosenElevation } from './elevation';
@@ -48,9 +47,7 @@ export async function createScene(): Promise<Scene> {
     // A time without an offset is that of the place, which is known only now.
     openLink(location.hash);
   }
-  // Night, or a sun on the horizon, would make a dark first picture.
-  const { sunset } = sunOfDay.value;
-  if (!linked.has('t') && sun.value.altitude < 3 && sunset) setTime(sunset.getTime() - 75 * MINUTE);
+  if (!linked.has('t')) chooseFirstTime();
 
   const map = createMap();
   const shade = new ShadeLayer({ date: new Date(store.time.value) });

@@ -30,6 +30,21 @@ export const day = computed(() => daysFrom(date.value, 1, zone.value));
 export const sun = computed(() => sunPosition(new Date(time.value), site.value));
 export const sunOfDay = computed(() => sunTimes(new Date(day.value.from), new Date(day.value.to), site.value));
 
+/** The time that the app opened with, if it was the app's own choice. */
+let firstTime: number | undefined;
+
+/** Night, or a sun on the horizon, would make a dark first picture. */
+export function chooseFirstTime(): void {
+  const { sunset } = sunOfDay.value;
+  if (sun.value.altitude < 3 && sunset) setTime(sunset.getTime() - 75 * MINUTE);
+  firstTime = time.value;
+}
+
+/** For when the app has moved the view, and nobody has chosen a time yet. */
+export function reviseFirstTime(): void {
+  if (time.value === firstTime) chooseFirstTime();
+}
+
 export const seasonsOfYear = computed(() => {
   const instants = seasons(year.value);
   return (Object.keys(SEASONS) as Season[]).map((id) => ({ id, name: SEASONS[id], time: instants[id].getTime() }));
