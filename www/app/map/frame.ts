@@ -40,7 +40,8 @@ export function frame(map: MapLibreMap, { lng, lat }: Record<'lng' | 'lat', Arra
       bottom: sides.bottom + margin,
       left: sides.left + margin,
     };
-    map.fitBounds(new LngLatBounds([west, south, east, north]), {
+    // The map learns of a new window size some frames after the interface does.
+    map.resize().fitBounds(new LngLatBounds([west, south, east, north]), {
       padding,
       maxZoom,
       animate: false,
