@@ -61,8 +61,8 @@ struct Geometry<'a> {
     boundaries: &'a RawValue,
 }
 
-/// Rings of indices.
-type Face = Vec<Vec<usize>>;
+/// Rings of indices, which some programs write as `34.0`.
+type Face = Vec<Vec<f64>>;
 
 impl Geometry<'_> {
     fn detail(&self) -> f64 {
@@ -99,8 +99,10 @@ pub fn read(text: &str, crs: Option<&str>) -> Result<Model, FormatError> {
         transform = own.or(transform);
         stated = stated.or_else(|| metadata["referenceSystem"].as_str().map(String::from));
         let Transform { scale, translate } = transform.unwrap_or(Transform { scale: [1.0; 3], translate: [0.0; 3] });
-        let vertex =
-            |&index: &usize| Some(DVec3::from(*vertices.get(index)?) * DVec3::from(scale) + DVec3::from(translate));
+        let vertex = |&index: &f64| {
+            let stored = vertices.get(index as usize).filter(|_| index as usize as f64 == index)?;
+            Some(DVec3::from(*stored) * DVec3::from(scale) + DVec3::from(translate))
+        };
         for (id, object) in &objects {
             // Level 0 is a footprint without height.
             let shapes = object.geometry.iter().filter(|shape| shape.detail() >= 1.0 && SOLID.contains(&&*object.kind));

@@ -5,11 +5,11 @@ use glam::DVec3;
 use super::{FormatError, Triangle, add_face, check_count, invalid};
 
 pub fn read(text: &str) -> Result<Vec<Triangle>, FormatError> {
+    // Rhino continues a long line after a backslash.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", " ");
     check_count(text.lines().filter(|line| line.starts_with("f ")).count())?;
     // The reader would cut faces into fans, which is wrong for concave ones.
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..tobj::LoadOptions::default() };
-    // Rhino continues a long line after a backslash.
-    let text = text.replace("\\\r\n", " ").replace("\\\n", " ");
     let read = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()));
     let (models, _) = read.map_err(|error| invalid(format!("the OBJ is damaged ({error})")))?;
     let mut triangles = Vec::new();

@@ -77,6 +77,7 @@ fn a_node_takes_its_parents_scale() {
 fn a_model_is_turned_clockwise_raised_and_scaled() {
     let obj = "\u{feff}mtllib gone.mtl\r\nv 0 0 0\r\nv 4 0 0\r\nv 0 3 -2\r\nusemtl brick\r\nf 1 \\\r\n 2 3\r\n";
     assert_eq!(corners(&read(obj, &placed()).unwrap()), PLACED_SAIL);
+    assert_eq!(corners(&read(obj.replace("\r\n", "\r"), &placed()).unwrap()), PLACED_SAIL);
     let moved = ModelOptions { turn: 90.0, raise: -1.0, scale: Some(2.0), ..placed() };
     assert_eq!(corners(&read(obj, &moved).unwrap()), [[-200, 400, -100], [-200, -400, -100], [200, 400, 500]]);
     let cad = read("v 0 0 0\nv 4000 0 0\nv 0 2000 3000\nf 1 2 3", &ModelOptions { z_up: true, ..placed() }).unwrap();
@@ -91,7 +92,7 @@ fn a_concave_face_keeps_its_notch() {
 }
 
 fn city(metadata: serde_json::Value) -> serde_json::Value {
-    let shape = |lod: &str, top: u32| json!({ "type": "Solid", "lod": lod, "boundaries": [[[[0, 1, top]]]] });
+    let shape = |lod: &str, top: u32| json!({ "type": "Solid", "lod": lod, "boundaries": [[[[0, 1.0, top]]]] });
     json!({
         "type": "CityJSON",
         "metadata": metadata,

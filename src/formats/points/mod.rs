@@ -11,7 +11,7 @@ mod geometry;
 #[cfg(test)]
 mod tests;
 
-pub(super) use coordinates::{parse_number, parse_position};
+pub(super) use coordinates::{parse_grouped, parse_number, parse_position};
 pub use export::{ExportFormat, Exporter};
 
 use super::{FormatError, binary, content_start, gpx, invalid, line_at, projected, text_of};

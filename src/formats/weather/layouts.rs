@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{FormatError, Stamp, Station, Year, invalid, parse_number};
+use super::{FormatError, Stamp, Station, Year, decimal_mark, invalid, parse_number};
 use crate::formats::records::{SEPARATORS, each_record};
 
 /// The header is among so many rows.
@@ -24,8 +24,10 @@ type Row = Vec<String>;
 struct Layout {
     station: Station,
     columns: [usize; 5],
-    stamp: fn(&Row) -> Option<Stamp>,
+    stamp: Box<StampOf>,
 }
+
+type StampOf = dyn Fn(&Row) -> Option<Stamp>;
 
 /// EPW, TMY3, or PVGIS's CSV.
 pub fn table(text: &str) -> Result<(Station, Year), FormatError> {
@@ -36,8 +38,13 @@ pub fn table(text: &str) -> Result<(Station, Year), FormatError> {
             layout(&head)
         });
         let Some(Layout { station, columns, stamp }) = layout.transpose()? else { continue };
-        let mut year = Year::new(&station);
-        for (line, row) in rows {
+        let mut records = each_record(text, separator).skip(head.len());
+        let mark = records.find_map(|(_, row)| columns.iter().find_map(|&column| decimal_mark(row.get(column)?)));
+        let mut year = Year::new(&station, mark);
+        // Units may stand beneath the header.
+        for (line, row) in
+            rows.skip_while(|(_, row)| stamp(row).is_none() && row.iter().all(|cell| parse_number(cell).is_none()))
+        {
             // PVGIS ends with a legend.
             if stamp(&row).is_none() && year.records.len() == 8760 * year.records_an_hour {
                 break;
@@ -94,15 +101,18 @@ fn layout(head: &[Row]) -> Option<Result<Layout, FormatError>> {
             let part = |column: usize| parse_number(row.get(column)?).map(|number| number as i32);
             Some([part(1)?, part(2)?, part(3)?.saturating_sub(1)])
         };
-        return Some(Ok(Layout { station, columns: EPW, stamp }));
+        return Some(Ok(Layout { station, columns: EPW, stamp: Box::new(stamp) }));
     }
-    if begins(&last[0], "Date (MM/DD") {
-        let station = located(before.last()?, [4, 5, 3, 6]);
-        return Some(named(TMY3).map(|columns| Layout { station, columns, stamp: tmy3_stamp }));
+    let column = |name: &str| last.iter().position(|cell| begins(cell, name));
+    if let Some((date, time)) = column("Date (MM/DD").zip(column("Time (HH")) {
+        let station =
+            located(before.iter().rfind(|row| (3..6).all(|column| number(row, column).is_some()))?, [4, 5, 3, 6]);
+        let stamp = Box::new(move |row: &Row| tmy3_stamp(row.get(date)?, row.get(time)?));
+        return Some(named(TMY3).map(|columns| Layout { station, columns, stamp }));
     }
-    last.iter().any(|cell| begins(cell, "time(UTC)")).then(|| {
+    column("time(UTC)").map(|time| {
         let station = pvgis_station([stated("Longitude"), stated("Latitude"), stated("Elevation"), stated(OFFSET)]);
-        Ok(Layout { station, columns: named(PVGIS)?, stamp: |row| row.iter().find_map(|cell| pvgis_stamp(cell)) })
+        Ok(Layout { station, columns: named(PVGIS)?, stamp: Box::new(move |row| pvgis_stamp(row.get(time)?)) })
     })
 }
 
@@ -111,10 +121,10 @@ fn integers(text: &str) -> Vec<i32> {
 }
 
 /// `01/31/1988` and `24:00`, or what a spreadsheet makes of them.
-fn tmy3_stamp(row: &Row) -> Option<Stamp> {
-    let hour = *integers(row.get(1)?).first()?;
+fn tmy3_stamp(date: &str, time: &str) -> Option<Stamp> {
+    let hour = *integers(time).first()?;
     let hour = if hour == 0 { 23 } else { hour - 1 };
-    match integers(&row[0])[..] {
+    match integers(date)[..] {
         [1000..=9999, month, day] | [month, day, _] => Some([month, day, hour]),
         _ => None,
     }
@@ -140,7 +150,7 @@ pub fn json(text: &str) -> Result<(Station, Year), FormatError> {
     let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     let stated = |name| parse_number(&cell(&file["inputs"]["location"][name]));
     let station = pvgis_station(["longitude", "latitude", "elevation", "irradiance_time_offset"].map(stated));
-    let mut year = Year::new(&station);
+    let mut year = Year::new(&station, Some('.'));
     for (index, record) in file["outputs"]["tmy_hourly"].as_array().ok_or(invalid(UNKNOWN))?.iter().enumerate() {
         let (stamp, cells) = (pvgis_stamp(&cell(&record["time(UTC)"])), PVGIS.map(|name| cell(&record[name])));
         year.add(format!("record {}", index + 1), stamp, cells.each_ref().map(|cell| Some(cell.as_str())))?;

@@ -6,7 +6,10 @@ mod tests;
 
 use jiff::civil::Date;
 
-use super::{FormatError, invalid, points::parse_number};
+use super::{
+    FormatError, invalid,
+    points::{parse_grouped, parse_number},
+};
 use crate::{
     geo::LonLat,
     sun::{Weather, WeatherRecord},
@@ -40,17 +43,27 @@ struct Station {
 /// The month, the day, and the hour from 0 to 23 in which a record lies.
 type Stamp = [i32; 3];
 
+/// The decimal mark that a number shows. In `1,022` it may as well stand between thousands.
+fn decimal_mark(cell: &str) -> Option<char> {
+    let readings = [false, true].map(|decimal_comma| parse_grouped(cell, decimal_comma));
+    let is_clear = matches!(readings, [Some(_), None] | [None, Some(_)])
+        || readings[0].is_some_and(|one| readings[1] == Some(one));
+    cell.chars().rev().find(|mark| matches!(mark, '.' | ',')).filter(|_| is_clear)
+}
+
 /// The records of a file so far, each of which must follow the one before.
 struct Year {
     records: Vec<WeatherRecord>,
     records_an_hour: usize,
+    /// The file's decimal mark. If it has none, both stand between thousands.
+    mark: Option<char>,
     /// Where the last record stands, such as `line 9`.
     last: String,
 }
 
 impl Year {
-    fn new(station: &Station) -> Self {
-        Self { records: Vec::new(), records_an_hour: station.records_an_hour, last: "the header".into() }
+    fn new(station: &Station, mark: Option<char>) -> Self {
+        Self { records: Vec::new(), records_an_hour: station.records_an_hour, mark, last: "the header".into() }
     }
 
     /// `cells` are in the order of [`QUANTITIES`].
@@ -71,9 +84,11 @@ impl Year {
         let mut numbers = [0.0; 5];
         for ((number, cell), (name, least, most)) in numbers.iter_mut().zip(cells).zip(QUANTITIES) {
             let cell = cell.ok_or_else(|| wrong(format!("it is cut short before the {name}")))?;
-            *number = parse_number(cell).filter(|value| (least..=most).contains(value)).ok_or_else(|| {
-                wrong(format!("the {name} \"{cell:.20}\" marks a gap, or is no number from {least} to {most}"))
-            })? as f32;
+            let decimal_comma = self.mark.map_or(cell.contains('.'), |mark| mark == ',');
+            *number =
+                parse_grouped(cell, decimal_comma).filter(|value| (least..=most).contains(value)).ok_or_else(|| {
+                    wrong(format!("the {name} \"{cell:.20}\" marks a gap, or is no number from {least} to {most}"))
+                })? as f32;
         }
         let [global, beam, diffuse] = [0, 1, 2].map(|index| numbers[index].max(0.0) + 0.0);
         self.records.push(WeatherRecord { global, beam, diffuse, temperature: numbers[3], wind: numbers[4] });

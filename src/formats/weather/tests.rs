@@ -80,3 +80,30 @@ fn a_broken_file_is_refused_by_its_line() {
         assert!(message.contains(cause), "{cause}: {message}");
     }
 }
+
+#[test]
+fn thousands_are_told_from_decimals_by_the_rest_of_the_file() {
+    for (air, light, expected) in [
+        ("5.5", "1,022", 1022.0),
+        ("5.5", "1,022.5", 1022.5),
+        ("5.5", "1.022", 1.022),
+        ("5,5", "1.022", 1022.0),
+        ("5,5", "1,022", 1.022),
+        ("5", "1,022", 1022.0),
+        ("5", "1.022", 1022.0),
+        ("5", "1 022", 1022.0),
+    ] {
+        let text = pvgis().replace(',', ";").replace(";5;550;", &format!(";{air};{light};"));
+        let noon = read_weather(text.as_bytes()).unwrap().at("2026-07-04T10:30Z".parse().unwrap());
+        assert_eq!(noon.global, expected, "{light} beside {air}");
+    }
+}
+
+#[test]
+fn columns_may_come_in_any_order_below_titles_and_above_units() {
+    let text = "1,Graz,ST,1.0,47,15,340\nMy roof\n".to_owned()
+        + "Wspd (m/s),Dry-bulb (C),DHI (W/m^2),DNI (W/m^2),GHI (W/m^2),Time (HH:MM),Date (MM/DD/YYYY)\nm/s,C,W,W,W,,\n"
+        + &rows(0, |date, hour, light| format!("2,5,9,7,{light},{:02}:00,{}\n", hour + 1, date.strftime("%m/%d/%Y")));
+    let morning = read_weather(text.as_bytes()).unwrap().at("2026-07-04T07:00Z".parse().unwrap());
+    assert_eq!(morning, WeatherRecord { global: 250.0, beam: 7.0, diffuse: 9.0, temperature: 5.0, wind: 2.0 });
+}
