@@ -28,6 +28,7 @@ impl Tile {
     pub(crate) const HIGHEST: f32 = 9_000.0;
 
     /// Whether a height, stored or interpolated, is real ground.
+    #[inline]
     pub fn is_ground(height: f32) -> bool {
         (Self::LOWEST..=Self::HIGHEST).contains(&height)
     }

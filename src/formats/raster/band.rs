@@ -118,8 +118,11 @@ impl Band {
             self.restore(row);
             macro_rules! take {
                 ($number:expr) => {{
-                    let samples = row.as_chunks().0.iter().skip(self.sample.0).step_by(self.sample.1);
-                    values.extend(samples.take(shown.x).map(|&bytes| map($number(bytes) as f64)))
+                    let (samples, value) = (row.as_chunks().0, |&bytes| map($number(bytes) as f64));
+                    match self.sample {
+                        (_, 1) => values.extend(samples[..shown.x].iter().map(value)),
+                        (own, of) => values.extend(samples.iter().skip(own).step_by(of).take(shown.x).map(value)),
+                    }
                 }};
             }
             match (self.kind, self.bits) {
@@ -184,10 +187,12 @@ impl Band {
         let (width, stride) = (self.bits / 8, self.sample.1);
         macro_rules! add_up {
             ($number:ty) => {{
-                let samples = row.as_chunks_mut().0;
-                for at in stride..samples.len() {
-                    let [before, step] = [at - stride, at].map(|at| <$number>::from_le_bytes(samples[at]));
-                    samples[at] = before.wrapping_add(step).to_le_bytes();
+                for first in 0..stride {
+                    let mut sum: $number = 0;
+                    for pixel in row.as_chunks_mut().0.chunks_exact_mut(stride) {
+                        sum = sum.wrapping_add(<$number>::from_le_bytes(pixel[first]));
+                        pixel[first] = sum.to_le_bytes();
+                    }
                 }
             }};
         }

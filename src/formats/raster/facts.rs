@@ -79,9 +79,12 @@ pub struct Values {
 
 impl Values {
     /// NaN for a void.
+    #[inline]
     pub fn metres(&self, stored: f64) -> f32 {
         let height = stored * self.scale + self.offset;
-        let is_void = stored as f32 == self.no_data || (height < LOWEST_LAND && USUAL_VOIDS.contains(&stored));
+        // Without branches, a row of samples takes vector instructions.
+        let is_usual_void = USUAL_VOIDS.iter().fold(false, |is, &void| is | (stored == void));
+        let is_void = (stored as f32 == self.no_data) | ((height < LOWEST_LAND) & is_usual_void);
         if is_void { f32::NAN } else { height as f32 }
     }
 }

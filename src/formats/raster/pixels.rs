@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, VecDeque, hash_map::Entry},
+    mem::take,
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -74,14 +75,24 @@ impl Means {
         let Window { level, origin, size, ref mut heights } = self.window;
         let shift = level - part.level;
         let (min, end) = ((origin << shift).max(part.origin), ((origin + size) << shift).min(part.origin + part.size));
+        if min.cmpge(end).any() {
+            return;
+        }
+        // Rows are added up first, a column to each lane of a vector, and columns only once for all of them.
+        let width = (end.x - min.x) as usize;
+        let (mut sums, mut counts) = (vec![0.0; width], vec![0; width]);
         for y in min.y..end.y {
-            let row = &part.heights[((y - part.origin.y) * part.size.x) as usize..];
-            let start = ((y >> shift) - origin.y) * size.x;
-            for x in min.x..end.x {
-                let (height, index) = (row[(x - part.origin.x) as usize], (start + (x >> shift) - origin.x) as usize);
-                if Tile::is_ground(height) {
-                    heights[index] += height;
-                    self.counts[index] += 1;
+            let row = &part.heights[((y - part.origin.y) * part.size.x + min.x - part.origin.x) as usize..][..width];
+            for ((sum, count), &height) in sums.iter_mut().zip(&mut counts).zip(row) {
+                let is_ground = Tile::is_ground(height);
+                (*sum, *count) = (*sum + if is_ground { height } else { 0.0 }, *count + u32::from(is_ground));
+            }
+            if y + 1 == end.y || (y + 1) >> shift != y >> shift {
+                let start = ((y >> shift) - origin.y) * size.x;
+                for ((x, sum), count) in (min.x..).zip(&mut sums).zip(&mut counts) {
+                    let index = (start + (x >> shift) - origin.x) as usize;
+                    heights[index] += take(sum);
+                    self.counts[index] += take(count);
                 }
             }
         }
@@ -111,7 +122,7 @@ impl ChunkCache {
         let pixels = size.as_u64vec2().element_product();
         let coarse = (OVERVIEW.1..).find(|level| pixels >> (2 * level) <= OVERVIEW.0).unwrap_or(OVERVIEW.1);
         if level < coarse {
-            return self.read(index, raster, level, corners);
+            return self.read(index, raster, level, corners, true);
         }
         let (whole, shift) = (((size - 1) >> coarse) + 1, level - coarse);
         let side = (((raster.header.chunk - 1) >> coarse) + 1).map(|side| side.next_multiple_of(OVERVIEW_PIECE));
@@ -121,13 +132,25 @@ impl ChunkCache {
         for at in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y) * side)) {
             means.add(match pieces.entry(at) {
                 Entry::Occupied(piece) => piece.into_mut(),
-                Entry::Vacant(gap) => gap.insert(self.read(index, raster, coarse, (at, (at + side).min(whole)))?),
+                // A large raster's far chunks are wanted only this once, and would push the near ones out.
+                Entry::Vacant(gap) => {
+                    let corners = (at, (at + side).min(whole));
+                    gap.insert(self.read(index, raster, coarse, corners, pixels <= CACHED_PIXELS as u64)?)
+                }
             });
         }
         Ok(means.finish())
     }
 
-    fn read(&self, index: usize, raster: &Raster, level: u32, corners: (UVec2, UVec2)) -> Result<Window, String> {
+    /// With `keep`, the chunks that it decodes stay in the cache.
+    fn read(
+        &self,
+        index: usize,
+        raster: &Raster,
+        level: u32,
+        corners: (UVec2, UVec2),
+        keep: bool,
+    ) -> Result<Window, String> {
         let (size, chunk) = (raster.header.size, raster.header.chunk);
         let (first, last) = ((corners.0 << level) / chunk, ((corners.1 << level).min(size) - 1) / chunk);
         let (mut means, mut input) = (Means::new(level, corners), None);
@@ -139,18 +162,26 @@ impl ChunkCache {
                     if let Some(open) = &mut input { open } else { input.insert(raster.header.file.content.open()?) };
                 Ok(Window { level: 0, origin, size, heights: raster.header.read(input, origin)? })
             };
-            means.add(&*self.get((index, number), decode)?);
+            means.add(&*self.get((index, number), keep, decode)?);
         }
         Ok(means.finish())
     }
 
     /// The lock is held while a chunk is decoded, so that threads do not each hold a copy of a large one.
-    fn get(&self, key: (usize, u32), decode: impl FnOnce() -> Result<Window, String>) -> Result<Arc<Window>, String> {
+    fn get(
+        &self,
+        key: (usize, u32),
+        keep: bool,
+        decode: impl FnOnce() -> Result<Window, String>,
+    ) -> Result<Arc<Window>, String> {
         let mut chunks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(chunk) = chunks.kept.get(&key) {
             return Ok(chunk.clone());
         }
         let chunk = Arc::new(decode()?);
+        if !keep {
+            return Ok(chunk);
+        }
         // Tiny chunks cost more than their pixels.
         let cost = |chunk: &Window| chunk.heights.len() + 32;
         chunks.pixels += cost(&chunk);
@@ -162,5 +193,28 @@ impl ChunkCache {
         chunks.order.push_back(key);
         chunks.kept.insert(key, chunk.clone());
         Ok(chunk)
+    }
+}
+
+#[test]
+fn means_are_those_of_the_ground_in_each_square_however_the_parts_are_cut() {
+    let height = |x: u32, y: u32| {
+        if (x + 3 * y).is_multiple_of(7) || x < 8 && y < 8 { f32::NAN } else { (x * x + 5 * y) as f32 }
+    };
+    let part = |origin: UVec2, size: UVec2| {
+        let heights = (0..size.element_product()).map(|at| height(origin.x + at % size.x, origin.y + at / size.x));
+        Window { level: 0, origin, size, heights: heights.collect() }
+    };
+    for cut in [UVec2::new(21, 1), UVec2::new(3, 7), UVec2::new(21, 21)] {
+        let mut means = Means::new(2, (UVec2::ONE, UVec2::new(5, 4)));
+        for y in (0..21).step_by(cut.y as usize) {
+            (0..21).step_by(cut.x as usize).for_each(|x| means.add(&part(UVec2::new(x, y), cut)));
+        }
+        for (index, mean) in (0..).zip(means.finish().heights) {
+            let mut ground = part(UVec2::new(1 + index % 4, 1 + index / 4) * 4, UVec2::splat(4)).heights;
+            ground.retain(|height| !height.is_nan());
+            let truth = ground.iter().sum::<f32>() / ground.len() as f32;
+            assert!(mean == truth || index == 0 && mean.is_nan(), "{cut}, {index}: {mean} for {truth}");
+        }
     }
 }
