@@ -199,7 +199,7 @@ impl Bench<'_> {
         Ok(json!({ "months_per_year": costs[1] / costs[0], "energy_per_year": costs[2] / costs[0] }))
     }
 
-    /// The larger map has finer cells over the same ground, at a finer terrain zoom.
+    /// The larger map has finer cells over the same ground.
     fn tenfold(&self) -> Result<Value> {
         let mut ratios = Vec::new();
         for (name, period) in [("a day", DAY), ("a year", YEAR)] {
@@ -225,12 +225,26 @@ impl Bench<'_> {
     }
 
     fn threads(&self) -> Result<Value> {
-        let on = |threads| {
-            measure(&mut self.command(&over_the_view(&format!("hours {VIEW} {YEAR}")), &self.tyrol, threads), 5)
+        // Tiles are decoded beside the threads that shade, so each run gets no more cores than threads.
+        let on = |cores: &str, threads: u32| {
+            let words = over_the_view(&format!("hours {VIEW} {YEAR}")).replace("map.tif", &format!("on-{cores}.tif"));
+            let (run, mut held) = (self.command(&words, &self.tyrol, threads), Command::new("taskset"));
+            held.args(["--cpu-list", cores]).arg(run.get_program()).args(run.get_args());
+            held.current_dir(self.folder).env("RAYON_NUM_THREADS", threads.to_string());
+            move || measure(&mut held, 1)
         };
-        let (one, two) = (on(1)?, on(2)?);
-        println!("a year on one thread {one}\non two               {two}: {:.2} times faster", one.wall / two.wall);
-        Ok(json!({ "two_threads": one.wall / two.wall }))
+        // Two whole runs side by side share nothing but the machine, and so show the most that its cores give.
+        let side_by_side = || {
+            let runs = ["0", "1"].map(|core| std::thread::spawn(on(core, 1)));
+            runs.into_iter().map(|run| anyhow::Ok(run.join().expect("a run panicked")?.wall)).sum::<Result<f64>>()
+        };
+        // They take turns, so that a busy spell of the machine does not fall on one alone.
+        let turn = |_| Ok([on("0", 1)()?.wall, on("0-1", 2)()?.wall, side_by_side()? / 4.0]);
+        let turns = (0..15).map(turn).collect::<Result<Vec<_>>>()?;
+        let [one, two, apart] = [0, 1, 2].map(|index| turns.iter().map(|turn| turn[index]).fold(f64::MAX, f64::min));
+        println!("a year on one thread {one:8.3} s\non two               {two:8.3} s: {:.2} times faster", one / two);
+        println!("  two one-thread processes do {:.2} times the work of one", one / apart);
+        Ok(json!({ "two_threads": one / two, "two_processes": one / apart }))
     }
 }
 

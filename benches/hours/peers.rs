@@ -48,6 +48,6 @@ pub fn insolation(folder: &Path, view: Grid, heights: &[f32], suns: &[SunPositio
     // On one thread it spends no time waiting, and so the least CPU.
     let output = command.env("NUMBA_NUM_THREADS", "1").output()?;
     let said = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "this row needs a $PYTHON with insolation and numba (PyPI): {said}");
+    ensure!(output.status.success(), "this row needs a $PYTHON with insolation, numba and scipy (PyPI): {said}");
     Ok((String::from_utf8(output.stdout)?.trim().parse()?, read_floats(&folder.join("lit.flt"))?))
 }

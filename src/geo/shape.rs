@@ -86,7 +86,7 @@ fn rows_of(rings: &[Vec<DVec2>], apart: f64) -> Vec<Piece> {
         let crossed = edges.filter(|(from, to)| (from.y <= y) != (to.y <= y));
         let mut xs: Vec<_> =
             crossed.map(|(from, to)| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y)).collect();
-        xs.sort_by(f64::total_cmp);
+        xs.sort_unstable_by(f64::total_cmp);
         let inside = xs.as_chunks().0.iter().filter(|[west, east]| west < east);
         pieces.extend(inside.map(|&[west, east]| (DVec2::new(west, y), DVec2::new(east, y), (east - west) * width)));
     }

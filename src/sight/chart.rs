@@ -3,7 +3,7 @@
 
 use super::{
     SightError, Span,
-    eye::{RAYS, nearest_ray},
+    eye::{RAYS, nearest_ray, rays_around},
     horizon::{Horizon, Light},
 };
 use crate::{
@@ -22,8 +22,31 @@ const FASTEST: f64 = 0.26;
 pub struct SunChart {
     /// In the order of time.
     steps: Vec<Step>,
-    /// For each ray, its suns from the highest down: the altitude, and the sums of [`SunChart::above`] down to it.
-    rays: Vec<Vec<(f32, [f32; 2])>>,
+    rays: Vec<Suns>,
+}
+
+/// Those along one ray, from the highest down.
+struct Suns {
+    /// The first altitude once more, since most look-ups need no other.
+    highest: f32,
+    altitudes: Vec<f32>,
+    /// Those of [`SunChart::above`], down to each.
+    sums: Vec<[f32; 2]>,
+}
+
+impl Suns {
+    fn new(mut suns: Vec<(f32, [f32; 2])>) -> Self {
+        suns.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let sums = suns.iter().scan([0.0; 2], |sums, (_, hours)| {
+            *sums = [sums[0] + hours[0], sums[1] + hours[1]];
+            Some(*sums)
+        });
+        Self {
+            highest: suns.first().map_or(f32::MIN, |sun| sun.0),
+            sums: sums.collect(),
+            altitudes: suns.iter().map(|sun| sun.0).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +55,8 @@ struct Step {
     altitude: f32,
     azimuth: f32,
     passing: f32,
+    /// The ray before it.
+    ray: u16,
 }
 
 impl SunChart {
@@ -49,31 +74,25 @@ impl SunChart {
                 if sun.altitude.0 > LOWEST {
                     let (altitude, passing) = (sun.altitude.0 as f32, foliage.share(time, place) as f32);
                     let hours = (length / 3.6e6) as f32;
-                    steps.push(Step { time: time as i64, altitude, azimuth: sun.azimuth.0 as f32, passing });
+                    let azimuth = sun.azimuth.0 as f32;
+                    let ray = rays_around(Degrees(azimuth.into())).0[0] as u16;
+                    steps.push(Step { time: time as i64, altitude, azimuth, passing, ray });
                     rays[nearest_ray(sun.azimuth)].push((altitude, [hours, hours * (1.0 - passing)]));
                 }
             }
         }
-        for suns in &mut rays {
-            suns.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-            let mut sums = [0.0; 2];
-            for (_, hours) in suns {
-                sums = [sums[0] + hours[0], sums[1] + hours[1]];
-                *hours = sums;
-            }
-        }
-        Ok(Self { steps, rays })
+        Ok(Self { steps, rays: rays.into_iter().map(Suns::new).collect() })
     }
 
     /// Whether the sun ever passes a ray, or its neighbours.
     pub fn passes(&self, ray: usize) -> bool {
-        [RAYS - 1, 0, 1].iter().any(|step| !self.rays[(ray + step) % RAYS].is_empty())
+        [RAYS - 1, 0, 1].iter().any(|step| !self.rays[(ray + step) % RAYS].sums.is_empty())
     }
 
     /// The hours for which the sun stands above an altitude along a ray, and what a crown would take of them.
     fn above(&self, ray: usize, altitude: f32) -> [f32; 2] {
-        let suns = &self.rays[ray];
-        suns[..suns.partition_point(|sun| sun.0 > altitude)].last().map_or([0.0; 2], |sun| sun.1)
+        let Suns { highest, altitudes, sums } = &self.rays[ray];
+        if altitude < *highest { sums[altitudes.partition_point(|&sun| sun > altitude) - 1] } else { [0.0; 2] }
     }
 
     /// The hours that a solid or a crown between two altitudes takes along a ray.
@@ -97,6 +116,10 @@ impl SunChart {
             let sun = SunPosition { altitude: Degrees(step.altitude.into()), azimuth: Degrees(step.azimuth.into()) };
             Foliage::is_sun(Light::share(horizon.light(sun), || step.passing.into()))
         };
-        self.steps.iter().step_by(stride).filter(is_lit).map(|step| step.time)
+        let may_be_lit = |step: &&Step| {
+            let (altitude, ray) = (f64::from(step.altitude), usize::from(step.ray));
+            altitude > horizon.skyline[ray] || altitude > horizon.skyline[(ray + 1) % RAYS]
+        };
+        self.steps.iter().step_by(stride).filter(may_be_lit).filter(is_lit).map(|step| step.time)
     }
 }

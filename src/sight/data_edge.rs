@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     geo::{Area, LonLat, Mercator, OPTICAL_RADIUS, sea_horizon_slope},
-    platform::offload,
+    parallel::{self, compute},
     sun::Sun,
     sweep::Patch,
     terrain::{Terrain, Tile},
@@ -78,21 +78,19 @@ impl DataEdge {
         let risen: Vec<_> = suns.iter().copied().filter(|sun| sun.true_position(middle).altitude.0 > -5.0).collect();
         let suns: Vec<_> = scattered(risen.len(), SAMPLED_SUNS).map(|index| risen[index]).collect();
         let examine = move || {
-            let (mut tally, summit) = (Tally::default(), summit(&around));
-            for index in 0..SAMPLED_SIDE.pow(2) {
-                let cell = glam::USizeVec2::new(index % SAMPLED_SIDE, index / SAMPLED_SIDE).as_dvec2();
+            let summit = summit(&around);
+            let sightings = parallel::collect(SAMPLED_SIDE.pow(2) * suns.len(), |index| {
+                let (cell, sun) = (index / suns.len(), suns[index % suns.len()]);
+                let cell = glam::USizeVec2::new(cell % SAMPLED_SIDE, cell / SAMPLED_SIDE).as_dvec2();
                 let position = area.position((cell + 0.5) * 2.0 / SAMPLED_SIDE as f64 - 1.0);
-                let Some((ground, _)) = around.ground(position) else { continue };
-                for (ray, slope) in suns.iter().filter_map(|&sun| toward(sun, position, ground + height)) {
-                    let outlook = Outlook::along(&around, &ray, ground + height, summit);
-                    if outlook.known < slope {
-                        tally.add(outlook.doubt(slope));
-                    }
-                }
-            }
-            tally.edge().filter(|edge| edge.share >= NOTABLE_SHARE)
+                let eye = around.ground(position)?.0 + height;
+                let (ray, slope) = toward(sun, position, eye)?;
+                let outlook = Outlook::along(&around, &ray, eye, summit);
+                (outlook.known < slope).then(|| outlook.doubt(slope))
+            });
+            Tally::of(sightings.into_iter().flatten()).edge().filter(|edge| edge.share >= NOTABLE_SHARE)
         };
-        Ok(offload(examine).await)
+        Ok(compute(examine).await)
     }
 
     /// For places that were found to be in the sun: `sunny` gives each of `count` with its sun. Of more than 20,000 it
@@ -113,16 +111,17 @@ impl DataEdge {
         };
         let height = options.height;
         let examine = move || {
-            let (mut tally, summit) = (Tally::default(), summit(&around));
-            for (position, sun) in sample {
+            let summit = summit(&around);
+            let doubts = parallel::collect(sample.len(), |index| {
+                let (position, sun) = sample[index];
                 // A place whose ground the coarse terrain lacks lies at the very edge.
-                let eye = around.ground(position).map_or(around.relief().0, |(ground, _)| ground) + height;
-                let sight = toward(sun, position, eye);
-                tally.add(sight.and_then(|(ray, slope)| Outlook::along(&around, &ray, eye, summit).doubt(slope)));
-            }
-            tally.edge()
+                let eye = around.ground(position).map_or_else(|| around.relief().0, |(ground, _)| ground) + height;
+                let (ray, slope) = toward(sun, position, eye)?;
+                Outlook::along(&around, &ray, eye, summit).doubt(slope)
+            });
+            Tally::of(doubts).edge()
         };
-        Ok(offload(examine).await)
+        Ok(compute(examine).await)
     }
 }
 
@@ -217,6 +216,12 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    fn of(doubts: impl IntoIterator<Item = Option<f64>>) -> Self {
+        let mut tally = Self::default();
+        doubts.into_iter().for_each(|doubt| tally.add(doubt));
+        tally
+    }
+
     pub fn add(&mut self, doubt: Option<f64>) {
         self.sunny += 1;
         self.doubtful += usize::from(doubt.is_some());

@@ -141,15 +141,37 @@ impl Eye {
 
     /// What hides the sky along a ray above the slope `least`. The search ends once the skyline is above `enough`.
     pub fn look<'a>(&self, around: &'a Surroundings, index: usize, least: f64, enough: f64) -> Sightline<'a> {
+        self.search(around, index, [least, enough], None)
+    }
+
+    fn search<'a>(
+        &self,
+        around: &'a Surroundings,
+        index: usize,
+        slopes: [f64; 2],
+        guess: Option<f64>,
+    ) -> Sightline<'a> {
         match self.is_shut_in || self.is_behind(index) {
             true => Sightline::at(f64::INFINITY, 0.0),
-            false => around.look(&self.ray(index), self.level, least, enough),
+            false => around.look(&self.ray(index), self.level, slopes, guess),
         }
     }
 
     /// All that hides the sky along a ray.
     pub fn sightline<'a>(&self, around: &'a Surroundings, index: usize) -> Sightline<'a> {
         self.look(around, index, sea_horizon_slope(self.level), f64::INFINITY).settled()
+    }
+
+    /// The [`Eye::sightline`] of each ray that is `wanted`, and a level one for the others.
+    pub fn sightlines<'a>(&self, around: &'a Surroundings, wanted: impl Fn(usize) -> bool) -> Vec<Sightline<'a>> {
+        // A ridge goes on from one ray to the next.
+        let (slopes, mut ridge) = ([sea_horizon_slope(self.level), f64::INFINITY], None);
+        let trace = |index| {
+            let seen = if wanted(index) { self.search(around, index, slopes, ridge) } else { Sightline::at(0.0, 0.0) };
+            ridge = Some(seen.distance).filter(|_| seen.maker.is_none());
+            seen.settled()
+        };
+        (0..RAYS).map(trace).collect()
     }
 
     /// What lies between the eye and the centre of the sun. The skyline runs straight between rays, as a place's does.

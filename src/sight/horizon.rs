@@ -158,8 +158,10 @@ impl<Maker> Horizon<Maker> {
     pub fn vertical_sky_component(&self, facing: Degrees, passing: f64) -> f64 {
         // The integral of the brightness times cos² h, which is the solid angle's cosine and that of the incidence.
         let integral = |h: f64| (h / 2.0 + (2.0 * h).sin() / 4.0) / 3.0 - 2.0 * h.cos().powi(3) / 9.0;
+        let whole = integral(FRAC_PI_2);
         let above = |ray: usize, h: f64| {
-            (azimuth_of(ray).radians() - facing.radians()).cos().max(0.0) * (integral(FRAC_PI_2) - integral(h.max(0.0)))
+            let incidence = (azimuth_of(ray).radians() - facing.radians()).cos();
+            if incidence > 0.0 { incidence * (whole - integral(h.max(0.0))) } else { 0.0 }
         };
         let open: f64 = self.skyline.iter().enumerate().map(|(ray, h)| above(ray, h.to_radians())).sum();
         let [overhung, leafy] = self.veiled(above);

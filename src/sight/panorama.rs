@@ -2,7 +2,8 @@
 
 use super::{
     Options, SightError,
-    ray::{Layer, Ray, clears_after},
+    layer::Layer,
+    ray::{Ray, clears_after},
 };
 use crate::{
     geo::{Area, Degrees, LonLat, Mercator, OPTICAL_RADIUS, sea_horizon_slope},

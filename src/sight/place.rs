@@ -295,7 +295,8 @@ impl Place {
 fn trace(eye: &Eye, around: &Surroundings, land: Option<&Surroundings>) -> (Horizon, Vec<Cause>, Vec<Known>) {
     let seen = parallel::collect(RAYS, |ray| {
         let seen = eye.sightline(around, ray);
-        let bare = land.map(|land| land.look(&eye.ray(ray), eye.level, sea_horizon_slope(eye.level), f64::INFINITY));
+        let bare =
+            land.map(|land| land.look(&eye.ray(ray), eye.level, [sea_horizon_slope(eye.level), f64::INFINITY], None));
         let bare = bare.as_ref().unwrap_or(&seen);
         Some(([bare.altitude() as f32, bare.distance as f32], seen))
     });

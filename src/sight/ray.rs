@@ -2,18 +2,17 @@
 
 use std::{collections::HashMap, f64::consts::TAU, sync::Arc};
 
-use glam::{DVec2, IVec2, USizeVec2};
+use glam::DVec2;
 
-use super::vicinity::{Sightline, Tiles, Vicinity};
+use super::{
+    layer::{Layer, RUN},
+    vicinity::{Sightline, Tiles, Vicinity},
+};
 use crate::{
-    geo::{Degrees, LonLat, Mercator, OPTICAL_RADIUS, TILE_SIZE, TileId, TileRange, texels_at},
+    geo::{Degrees, LonLat, Mercator, OPTICAL_RADIUS, TileId, TileRange, texels_at},
     sweep::{MAX_REACH, Patch, Ring},
     terrain::{Coverage, Terrain, TerrainError, Tile},
 };
-
-/// The half-texel steps that are passed over together where the ground is too low to matter. With the texels that
-/// interpolation reads, they fit into a [square](Tile::SQUARE).
-const RUN: usize = 26;
 
 /// A skyline's rays in each degree of azimuth. The sun needs about a minute from one to the next.
 pub const RAYS_PER_DEGREE: usize = 4;
@@ -127,7 +126,7 @@ impl Surroundings {
     pub fn ground(&self, position: Mercator) -> Option<(f64, f64)> {
         let layer = &self.layers[0];
         let top = Some(layer.height(position.0)).filter(|&top| Tile::is_ground(top))?;
-        let cover = if layer.is_covered(position.0) { layer.interpolate(position.0, Tile::cover_at) } else { 0.0 };
+        let cover = if layer.is_covered(position.0) { layer.cover(position.0) } else { 0.0 };
         Some(((top - cover).into(), cover.into()))
     }
 
@@ -152,37 +151,34 @@ impl Surroundings {
     }
 
     /// What hides the sky above the slope `least`, along a ray from `eye` metres above sea level. The search ends
-    /// once the skyline is above `enough`.
-    pub fn look(&self, ray: &Ray, eye: f64, least: f64, enough: f64) -> Sightline<'_> {
+    /// once the skyline is above `enough`. It is quicker if the skyline lies about `guess` metres away.
+    pub fn look(&self, ray: &Ray, eye: f64, [least, enough]: [f64; 2], guess: Option<f64>) -> Sightline<'_> {
         let mut seen = Sightline::at(least, (-least * OPTICAL_RADIUS).clamp(1.0, MAX_REACH));
         self.vicinity.meet(ray, eye, &mut seen);
-        // A first pass takes one step of each run. The skyline that it finds lets the second leave most runs out.
-        for steps in [0..1, 1..RUN] {
-            for (layer, (from, to)) in self.layers.iter().zip(ray.stretches(&self.patch, &self.rings)) {
-                let step = ray.texel(layer.zoom) / 2.0;
-                let end = to.min(clears_after(f64::from(layer.highest) - eye, seen.slope));
-                for start in
-                    (0..).map(|run| from + f64::from(run) * step * RUN as f64).take_while(|&start| start <= end)
-                {
-                    if seen.slope > enough {
-                        return seen;
-                    }
-                    let rise = |height: f32, distance: f64| {
-                        f64::from(height) - eye - distance.powi(2) / (2.0 * OPTICAL_RADIUS)
-                    };
-                    let last = start + step * (RUN - 1) as f64;
-                    let least_rise = (seen.slope * start).min(seen.slope * last);
-                    if steps.len() > 1 && rise(layer.peak(ray.at(start), ray.at(last)), start) <= least_rise {
-                        continue;
-                    }
-                    for distance in steps.clone().map(|index| start + index as f64 * step).take_while(|&at| at <= end) {
-                        let rise = rise(layer.height(ray.at(distance)), distance);
-                        if rise > seen.slope * distance {
-                            (seen.slope, seen.distance, seen.maker) = (rise / distance, distance, None);
-                        }
-                    }
+        let stretches = || self.layers.iter().zip(ray.stretches(&self.patch, &self.rings));
+        let guessed = guess.and_then(|guess| {
+            let (layer, stretch) = stretches().find(|(_, (from, to))| (*from..*to).contains(&guess))?;
+            let step = ray.texel(layer.zoom) / 2.0;
+            let run = Run::new(layer, stretch, step, ((guess - stretch.0) / step) as u32 / RUN as u32);
+            run.march(ray, eye, &mut seen);
+            Some(run.start)
+        });
+        let mut runs = Vec::with_capacity(16);
+        for (layer, stretch) in stretches().take_while(|_| seen.slope <= enough) {
+            let (step, end) =
+                (ray.texel(layer.zoom) / 2.0, stretch.1.min(clears_after(f64::from(layer.highest) - eye, seen.slope)));
+            for run in (0..).map(|index| Run::new(layer, stretch, step, index)).take_while(|run| run.start <= end) {
+                let rise = rise(layer.peak(ray.at(run.start), ray.at(run.last())), eye, run.start);
+                let distance = if rise > 0.0 { run.start } else { run.last() };
+                if rise > seen.slope * distance && guessed != Some(run.start) {
+                    runs.push((rise / distance, run));
                 }
             }
+        }
+        // The run that may stand highest goes first. The skyline that it shows rules most others out.
+        while let Some(best) = (0..runs.len()).reduce(|a, b| if runs[b].0 > runs[a].0 { b } else { a }) {
+            runs.swap_remove(best).1.march(ray, eye, &mut seen);
+            runs.retain(|&(bound, _)| bound > seen.slope && seen.slope <= enough);
         }
         if seen.slope <= enough {
             self.vicinity.meet_woods(ray, eye, &mut seen);
@@ -191,94 +187,39 @@ impl Surroundings {
     }
 }
 
-/// The tiles of one ring, sampled where they lie: a few rays do not repay stitching them.
-pub struct Layer {
-    zoom: u8,
-    texels: f64,
-    /// The world's texels before its first, and the column and the row of its last.
-    origin: DVec2,
-    last: IVec2,
-    /// The tiles in a row.
-    columns: usize,
-    tiles: Vec<Arc<Tile>>,
-    highest: f32,
+/// [`RUN`] steps of a ray, in metres. Those beyond `to` are left to the next ring.
+struct Run<'a> {
+    layer: &'a Layer,
+    start: f64,
+    step: f64,
+    to: f64,
 }
 
-impl Layer {
-    pub fn new(range: TileRange, tiles: &HashMap<TileId, Arc<Tile>>) -> Self {
-        let find = |at| TileId::wrapped(range.zoom, at).and_then(|id| tiles.get(&id).cloned());
-        let tiles: Vec<_> = range.places().map(|at| find(at).unwrap_or_else(Tile::void)).collect();
-        let highest = tiles.iter().fold(Tile::VOID, |highest, tile| highest.max(tile.highest()));
-        let (origin, last) = (range.min.as_dvec2() * TILE_SIZE as f64, range.size() * TILE_SIZE as i32 - 1);
-        let (zoom, columns) = (range.zoom, range.size().x as usize);
-        Self { zoom, texels: texels_at(zoom), origin, last, columns, tiles, highest }
+impl<'a> Run<'a> {
+    fn new(layer: &'a Layer, (from, to): (f64, f64), step: f64, index: u32) -> Self {
+        Self { layer, start: from + f64::from(index * RUN as u32) * step, step, to }
     }
 
-    /// The interpolated height at a Mercator position: a void if it touches one, or lies outside.
-    #[inline]
-    pub fn height(&self, position: DVec2) -> f32 {
-        self.interpolate(position, |tile, index| tile.heights()[index])
+    fn last(&self) -> f64 {
+        self.start + self.step * (RUN - 1) as f64
     }
 
-    /// Whether the nearest texel lies under a canopy.
-    pub fn is_covered(&self, position: DVec2) -> bool {
-        self.interpolate(((position * self.texels).floor() + 0.5) / self.texels, Tile::cover_at) > 0.0
-    }
-
-    pub fn zoom(&self) -> u8 {
-        self.zoom
-    }
-
-    /// The column and the row of a texel in the layer. Beyond the layer, that is the nearest texel.
-    #[inline(always)]
-    fn within(&self, texel: DVec2) -> USizeVec2 {
-        (texel - self.origin).as_ivec2().min(self.last).max(IVec2::ZERO).as_usizevec2()
-    }
-
-    #[inline(always)]
-    fn tile_at(&self, x: usize, y: usize) -> &Tile {
-        &self.tiles[y / TILE_SIZE * self.columns + x / TILE_SIZE]
-    }
-
-    /// A height that nothing exceeds between two Mercator positions, which are 13 texels apart at most.
-    #[inline]
-    pub fn peak(&self, from: DVec2, to: DVec2) -> f32 {
-        let (min, max) = (self.within(from.min(to) * self.texels - 1.0), self.within(from.max(to) * self.texels + 1.0));
-        let peak = |x: usize, y: usize| {
-            let [column, row] = [x % TILE_SIZE / Tile::SQUARE, y % TILE_SIZE / Tile::SQUARE];
-            self.tile_at(x, y).peaks()[row * (TILE_SIZE / Tile::SQUARE) + column]
-        };
-        peak(min.x, min.y).max(peak(max.x, min.y)).max(peak(min.x, max.y)).max(peak(max.x, max.y))
-    }
-
-    /// In a layer of a canopy, the underside and the top of the crown in the nearest texel.
-    pub fn crown(&self, position: DVec2) -> Option<[f32; 2]> {
-        let at = self.within(position * self.texels);
-        let (tile, x, y) = (self.tile_at(at.x, at.y), at.x % TILE_SIZE, at.y % TILE_SIZE);
-        let top = tile.row(y)[x];
-        (top != Tile::VOID).then(|| [top - tile.cover_at(y * TILE_SIZE + x), top])
-    }
-
-    #[inline(always)]
-    fn interpolate(&self, position: DVec2, value: impl Fn(&Tile, usize) -> f32) -> f32 {
-        let at = position * self.texels - self.origin - 0.5;
-        let corner = at.as_ivec2();
-        if at.x < 0.0 || at.y < 0.0 || corner.cmpge(self.last).any() {
-            return Tile::VOID;
+    /// Raises a skyline to its ground.
+    fn march(&self, ray: &Ray, eye: f64, seen: &mut Sightline<'_>) {
+        for (index, height) in (0u32..).zip(self.layer.heights_between(ray.at(self.start), ray.at(self.last()))) {
+            let distance = self.start + f64::from(index) * self.step;
+            let rise = rise(height, eye, distance);
+            if rise > seen.slope * distance && distance <= self.to {
+                (seen.slope, seen.distance, seen.maker) = (rise / distance, distance, None);
+            }
         }
-        let share = (at - corner.as_dvec2()).as_vec2().min(glam::Vec2::splat(1.0 - f32::EPSILON));
-        let (x, y) = (corner.x as usize, corner.y as usize);
-        let index = |x: usize, y: usize| y % TILE_SIZE * TILE_SIZE + x % TILE_SIZE;
-        // Nearly always the four texels share a tile.
-        let [a, b, c, d] = if (x + 1) % TILE_SIZE != 0 && (y + 1) % TILE_SIZE != 0 {
-            let (tile, at) = (self.tile_at(x, y), index(x, y));
-            [value(tile, at), value(tile, at + 1), value(tile, at + TILE_SIZE), value(tile, at + TILE_SIZE + 1)]
-        } else {
-            [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)].map(|(x, y)| value(self.tile_at(x, y), index(x, y)))
-        };
-        let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
-        mix(mix(a, b, share.x), mix(c, d, share.x), share.y)
     }
+}
+
+/// The metres by which ground at a distance seems to stand above an eye.
+#[inline(always)]
+fn rise(height: f32, eye: f64, distance: f64) -> f64 {
+    f64::from(height) - eye - distance * distance * (0.5 / OPTICAL_RADIUS)
 }
 
 #[cfg(test)]

@@ -8,10 +8,7 @@ use std::{
 
 use glam::DVec2;
 
-use super::{
-    Options, SightError,
-    ray::{Layer, Ray},
-};
+use super::{Options, SightError, layer::Layer, ray::Ray};
 use crate::{
     geo::{Area, Degrees, LonLat, TileId, TileRange, texels_at},
     terrain::{Terrain, Tile},

@@ -12,7 +12,7 @@ use futures::future::{try_join, try_join_all};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::ray::{Layer, Ray};
+use super::{layer::Layer, ray::Ray};
 use crate::{
     geo::{Mercator, OPTICAL_RADIUS, TileId},
     sweep::{Patch, Ring},
@@ -72,6 +72,9 @@ impl Sightline<'_> {
     pub fn settled(mut self) -> Self {
         /// Faces that meet leave a gap of fewer degrees.
         const CRACK: f32 = 0.02;
+        if self.veils.is_empty() {
+            return self;
+        }
         self.veils.sort_by(|a, b| a.low.total_cmp(&b.low));
         let mut skyline = self.altitude() as f32;
         for veil in &self.veils {
@@ -176,7 +179,7 @@ impl Vicinity {
         let slope = |level: f32, distance: f64| (f64::from(level) - eye) / distance - distance / (2.0 * OPTICAL_RADIUS);
         let (mut from, mut bands) = (1e-3, Vec::<[f64; 3]>::new());
         for (reach, layer) in &self.woods {
-            let (step, to) = (ray.texel(layer.zoom()) / 2.0, reach * ray.texel(self.zoom));
+            let (step, to) = (ray.texel(layer.zoom) / 2.0, reach * ray.texel(self.zoom));
             for run in 0..((to - from) / step / RUN as f64).ceil() as usize {
                 let [start, end] = [run, run + 1].map(|run| from + (run * RUN) as f64 * step);
                 let peak = layer.peak(ray.at(start), ray.at(end));

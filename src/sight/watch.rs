@@ -51,8 +51,7 @@ impl Watch {
             return self.by_the_second(period, self.lazy_judge(), f64::NAN);
         }
         let is_idle = |ray| self.eye.facing.is_none() && self.chart.as_ref().is_some_and(|chart| !chart.passes(ray));
-        let trace = |ray| if is_idle(ray) { Sightline::at(0.0, 0.0) } else { self.eye.sightline(&self.around, ray) };
-        let horizon = Horizon::new(&(0..RAYS).map(trace).collect::<Vec<_>>(), |_| ());
+        let horizon = Horizon::new(&self.eye.sightlines(&self.around, |ray| !is_idle(ray)), |_| ());
         let first_noon =
             period.first().map_or(0.0, |span| span.start.as_millisecond() as f64 + span.hours().min(24.0) * 1.8e6);
         let passing = self.foliage.share(first_noon, self.eye.place);

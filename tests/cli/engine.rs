@@ -101,6 +101,37 @@ fn a_raster_equals_its_pieces_in_every_measure_and_on_any_grid() {
 }
 
 #[test]
+fn a_row_of_texels_has_the_values_of_its_single_columns_in_every_strip() {
+    let day = Measure::Hours(Schedule::new(span("2026-06-21T05:00Z", "2026-06-22T05:00Z"), Some(60.0)).unwrap());
+    for (zoom, measure, height) in
+        [(11, day.clone(), 0.0), (15, day, 0.0), (11, Measure::SkyView, 0.0), (14, Measure::SkyView, 9.0)]
+    {
+        let corner = HILLS.to_mercator().0 - DVec2::new(20.3, 40.6) / texels_at(zoom);
+        let grid = Grid { area: Area::between(corner, corner + 100.0 / texels_at(zoom)), size: UVec2::splat(100) };
+        let mut settings = RasterSettings::default();
+        (settings.height, settings.zoom) = (height, Some(zoom));
+        let raster = SunRaster::new(&SAMPLE, grid, measure, settings).unwrap();
+        let bits = |raster: &SunRaster| block_on(raster.values(|_| {})).unwrap().into_iter().map(f32::to_bits);
+        let whole: Vec<_> = bits(&raster).collect();
+        for column in [3, 57, 99] {
+            let own = bits(&raster.part(UVec2::new(column, 0), UVec2::new(1, 100)).unwrap());
+            assert!(own.eq(whole.iter().copied().skip(column as usize).step_by(100)), "zoom {zoom}, column {column}");
+        }
+        assert!(whole.iter().any(|&value| value != whole[0]));
+    }
+}
+
+#[test]
+fn cells_far_finer_than_the_terrain_take_one_zoom_less_and_still_have_the_hours_of_lines_of_sight() {
+    let (zoom, whole) = (SAMPLE.coverage().max_zoom + 3, span("2026-01-01T00:00Z", "2027-01-01T00:00Z"));
+    let cells = Cells::from(square(LonLat { lon: -84.25, lat: 36.28 }.to_mercator(), 4, zoom));
+    let raster = SunRaster::new(&SAMPLE, cells.clone(), Measure::Hours(year()), RasterSettings::default()).unwrap();
+    let truth = places(&SAMPLE, &cells, 0.0).into_iter().map(|place| hours_of(&place, &[whole]));
+    let error = error(&block_on(raster.values(|_| {})).unwrap(), truth);
+    assert!(raster.zoom() == zoom - 1 && error < 0.01, "zoom {}: {error}", raster.zoom());
+}
+
+#[test]
 fn hours_are_those_of_lines_of_sight_by_month_within_clock_times_and_at_a_height() {
     let cells = turned(LonLat { lon: -84.25, lat: 36.28 }, DVec2::ZERO, 60.0, 5);
     let (winter, clock) = (span("2026-01-01T05:00Z", "2026-03-01T05:00Z"), |_| Offset::from_seconds(-18_000).unwrap());

@@ -11,7 +11,7 @@ use glam::DVec2;
 use super::{Alignment, Alignments, Target, sightline::Sightline, way_text, whole_second};
 use crate::{
     geo::{Degrees, LonLat, Mercator},
-    sight::{Options, SightError, Span, ray::Layer, transect::Reader},
+    sight::{Options, SightError, Span, layer::Layer, transect::Reader},
     sun::{Body, SunPath, SunPosition, refraction},
     sweep::MAX_REACH,
     terrain::{Terrain, Tile},

@@ -4,11 +4,13 @@ use std::{
     ops::Range,
     pin::pin,
     sync::{Arc, Mutex, PoisonError},
+    time::Duration,
 };
 
 use async_lock::Semaphore;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use glam::{UVec2, Vec2};
+use web_time::Instant;
 
 use super::{
     Band, BlockTerrain, Cells, Grid, Measure, Sky, WINDOW_SIZE, Window,
@@ -33,6 +35,12 @@ const MAX_SIDE: u32 = 1 << 18;
 /// The most cells, and the most values, that [`SunRaster::values`] holds in memory at once.
 const MAX_CELLS: u64 = 1 << 26;
 const MAX_VALUES: u64 = 1 << 27;
+
+/// The most blocks that are shaded at once, which bounds memory. Further threads share their work.
+const MAX_BLOCKS: usize = 8;
+
+/// A block is shaded for so long before it tells its progress and can be stopped. A worker has only one thread to hear with.
+const SLICE: Duration = Duration::from_millis(if cfg!(target_arch = "wasm32") { 0 } else { 200 });
 
 /// How a raster is worked out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -104,6 +112,8 @@ impl SunRaster {
         let at_centres = is_picture || matches!(measure, Measure::Shade { soft: false, .. });
         let parts = if at_centres { UVec2::ONE } else { zoom::parts(terrain, &cells, zoom) };
         let has_walls = zoom >= zoom::CLOSE_VIEW && coverage.max_zoom >= zoom::CLOSE_VIEW;
+        let is_sum = settings.zoom.is_none() && !matches!(measure, Measure::Shade { .. });
+        let zoom = if is_sum { zoom::for_sums(terrain, zoom) } else { zoom };
         let patch = Patch::new(cells.area(), zoom, coverage.max_zoom);
         Ok(Self {
             terrain: terrain.clone(),
@@ -234,12 +244,13 @@ impl SunRaster {
         let bands = self.bands().len();
         let jobs = self.layout.jobs(bands, wanted);
         let assembly = Assembly::new(self.layout.clone(), bands, &jobs);
-        // A second block keeps the cores busy while the first is in a stretch that only one of them can do.
-        let at_once = parallel::threads().min(2);
+        let at_once = parallel::threads().min(MAX_BLOCKS);
         #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
         let run = Arc::new(Run {
             shader: shader.filter(|_| self.suits_a_gpu()),
+            seats: Semaphore::new(at_once + 1),
             turns: Semaphore::new(at_once),
+            busy: Arc::new(()),
             progress: Mutex::new((0.0, progress)),
             points: assembly.points(),
             assembly: Arc::new(Mutex::new(assembly)),
@@ -248,7 +259,8 @@ impl SunRaster {
             let run = run.clone();
             move |job| self.shade(job, run.clone())
         });
-        let assembled = shaded.buffered(at_once + 1).and_then(move |shaded| {
+        // Small blocks may finish before a large one that comes first.
+        let assembled = shaded.buffered(2 * at_once + 1).and_then(move |shaded| {
             let assembly = run.assembly.clone();
             compute(move || {
                 let Shaded { job, indices, values, eyes } = shaded;
@@ -265,6 +277,7 @@ impl SunRaster {
         S: Fn(&BlockTerrain) -> Result<Vec<f32>, SightError>,
         P: FnMut(f64),
     {
+        let _seat = run.seats.acquire().await;
         let (layout, is_energy) = (self.layout.clone(), matches!(self.measure(), Measure::Energy(..)));
         let (Located { indices, places, steps }, job) = compute(move || (layout.locate(&job, is_energy), job)).await;
         if indices.is_empty() {
@@ -272,7 +285,7 @@ impl SunRaster {
         }
         let (patch, tiles) = (job.patch, tiles_around(&self.terrain, &job.patch).await?);
         let woods = Woods::load(&self.terrain, patch).await?.map(Arc::new);
-        let _turn = run.turns.acquire().await;
+        let _turn = (run.turns.acquire().await, run.busy.clone());
         let (height, bands, method) = (self.settings.height, self.measure().bands().len(), self.method.clone());
         let mut ground = compute(move || {
             let mut ground = Ground::new(patch, tiles, places, height);
@@ -293,8 +306,15 @@ impl SunRaster {
             (shading, ground) = compute(move || (Shading::new(&ground, &method), ground)).await;
             let mut told = 0.0;
             while shading.done() < 1.0 {
+                let busy = Arc::downgrade(&run.busy);
                 (shading, ground) = compute(move || {
-                    shading.advance(&ground);
+                    let start = Instant::now();
+                    loop {
+                        parallel::unshared_while(&busy, || shading.advance(&ground));
+                        if shading.done() >= 1.0 || start.elapsed() >= SLICE || busy.strong_count() == 0 {
+                            break;
+                        }
+                    }
                     (shading, ground)
                 })
                 .await;
@@ -332,7 +352,11 @@ impl SunRaster {
 /// What the jobs of one raster share.
 struct Run<S, P> {
     shader: Option<S>,
+    /// For the blocks that are loaded or shaded, and for those that are shaded.
+    seats: Semaphore,
     turns: Semaphore,
+    /// Each block that is shaded holds a copy.
+    busy: Arc<()>,
     /// The points that are done, and who wants to know.
     progress: Mutex<(f64, P)>,
     points: f64,

@@ -8,21 +8,32 @@ use std::{
 use glam::{DVec2, Vec2};
 
 use super::{
-    lanes::{LANES, Lanes, each},
     site::Site,
-    skyline::{Axis, Direction, Points, Surround, Woods, sweep},
+    skyline::{Axis, Points, Surface, Surround, Woods, sweep},
     tally::{Batch, Edge, Method, Skyline, Tally},
 };
 use crate::{
     geo::{Mercator, TileId},
     parallel,
-    sight::ray::Surroundings,
+    sight::{
+        lanes::{LANES, Lanes, each},
+        ray::Surroundings,
+    },
     sweep::Patch,
     terrain::Tile,
 };
 
 /// An eye under a canopy is put so deep that every skyline stands at the zenith.
 const BURIED: f32 = -1e12;
+
+/// The rows of a strip. Its heights, points and skylines then stay in a core's own cache.
+const STRIP: i32 = 32;
+
+/// The most directions that are swept together. Among crowns each costs several skylines of the whole block.
+const BATCH: usize = 12;
+
+/// The groups that are worth a thread in a tally.
+const RUN: usize = 256;
 
 /// What does not change with the sun.
 pub struct Ground {
@@ -43,9 +54,9 @@ impl Ground {
     /// The points at `places`, with their eyes `height` metres above where one stands.
     pub fn new(patch: Patch, tiles: HashMap<TileId, Arc<Tile>>, places: Vec<Vec2>, height: f64) -> Self {
         let surround = Surround::new(patch, tiles);
-        let mut eyes: Vec<_> = places.chunks(LANES).flat_map(|at| heights(&surround, at, |_| Vec2::ZERO).0).collect();
+        let (surface, mut eyes) = (surround.surface(&places, 0.0), Vec::with_capacity(places.len() + LANES));
+        places.chunks(LANES).for_each(|at| eyes.extend((heights(&surface, at, |_| Vec2::ZERO) + height as f32).0));
         eyes.truncate(places.len());
-        eyes.iter_mut().for_each(|eye| *eye += height as f32);
         if surround.tiles.values().any(|tile| tile.cover().is_some()) {
             let around = Surroundings::new(patch, &surround.tiles);
             for (eye, at) in eyes.iter_mut().zip(&places) {
@@ -72,12 +83,14 @@ impl Ground {
             (Mercator(area.centre.0 + DVec2::Y * south / texels).to_lon_lat().metres_per_unit() / texels).as_vec2()
         };
         let (texel, growth) = (metres(0.0), metres(0.5) - metres(-0.5));
+        let longest = (0..self.places.len()).flat_map(&steps).fold(Vec2::ZERO, |longest, step| step.abs().max(longest));
+        let surface = self.surround.surface(&self.places, longest.max_element());
         let mut gradients = Vec::with_capacity(self.places.len());
         for places in self.places.chunks(LANES) {
             let steps = each(|lane| steps(gradients.len() + lane.min(places.len() - 1)));
-            let middle = heights(&self.surround, places, |_| Vec2::ZERO);
-            let ends = [0, 1]
-                .map(|axis| [-1.0, 1.0].map(|side| heights(&self.surround, places, |lane| steps[lane][axis] * side)));
+            let middle = heights(&surface, places, |_| Vec2::ZERO);
+            let ends =
+                [0, 1].map(|axis| [-1.0, 1.0].map(|side| heights(&surface, places, |lane| steps[lane][axis] * side)));
             gradients.extend(places.iter().enumerate().map(|(lane, place)| {
                 let rises = [0, 1].map(|axis| match ends[axis].each_ref().map(|end| end.0[lane] - middle.0[lane]) {
                     [back, on] if (back + on).is_finite() => (on - back) / 2.0,
@@ -97,19 +110,19 @@ impl Ground {
 }
 
 /// The surface's heights at up to sixteen places, each moved by a step.
-fn heights(surround: &Surround, places: &[Vec2], step: impl Fn(usize) -> Vec2) -> Lanes {
+fn heights(surface: &Surface, places: &[Vec2], step: impl Fn(usize) -> Vec2) -> Lanes {
     let at = each(|lane| places[lane.min(places.len() - 1)] + step(lane));
-    surround.heights(Lanes(each(|lane| at[lane].x)), Lanes(each(|lane| at[lane].y)))
+    surface.heights(Lanes(each(|lane| at[lane].x)), Lanes(each(|lane| at[lane].y)))
 }
 
-/// Each skyline, followed by the edges of the crowns above it.
-fn with_crowns(skylines: &[Skyline], woods: &Woods, points: &Points, directions: &[Direction]) -> Vec<Skyline> {
-    let edges = parallel::map(skylines, |skyline| woods.sweep(points, directions[skyline.direction], &skyline.slopes));
+/// Each skyline, followed by the `edges` of the crowns above it.
+fn with_crowns<'a>(skylines: Vec<Skyline<'a>>, edges: &'a [Vec<Vec<Lanes>>]) -> Vec<Skyline<'a>> {
     let mut all = Vec::new();
-    for (skyline, edges) in skylines.iter().zip(edges) {
-        let edges = edges.into_iter().zip([Edge::UnderCrowns, Edge::OverCrowns].into_iter().cycle());
-        all.push(skyline.clone());
-        all.extend(edges.map(|(slopes, edge)| Skyline { slopes, edge, ..*skyline }));
+    for (index, skyline) in skylines.into_iter().enumerate() {
+        let edges =
+            edges.get(index).into_iter().flatten().zip([Edge::UnderCrowns, Edge::OverCrowns].into_iter().cycle());
+        all.push(skyline);
+        all.extend(edges.map(|(slopes, edge)| Skyline { slopes, edge, ..skyline }));
     }
     all
 }
@@ -117,9 +130,8 @@ fn with_crowns(skylines: &[Skyline], woods: &Woods, points: &Points, directions:
 /// One measure of a block in the making. Directions are swept in batches, side by side on all cores.
 pub struct Shading {
     tally: Box<dyn Tally>,
-    /// The directions that are left, each with its axis. The next is the last.
-    left: Vec<(Axis, usize)>,
-    skylines: Vec<Skyline>,
+    /// The batches that are left, each with its axis and its directions. The next is the last.
+    left: Vec<(Axis, Vec<usize>)>,
     /// The sums so far, in the order of the points along this axis.
     sums: Option<(Axis, Vec<f32>)>,
 }
@@ -127,41 +139,51 @@ pub struct Shading {
 impl Shading {
     pub fn new(ground: &Ground, method: &Method) -> Self {
         let tally = method.tally(&ground.site, ground.woods.as_ref().map(|woods| woods.foliage));
-        let axes = tally.directions().iter().map(|direction| direction.axis(&ground.surround.patch));
-        let (mut left, last): (Vec<_>, Vec<_>) = axes.zip(0..).partition(|&(axis, _)| axis == Axis::NorthSouth);
-        left.extend(last);
+        let most = if ground.woods.is_some() { parallel::threads().min(BATCH) } else { BATCH };
+        let (directions, mut left) = (tally.directions(), Vec::new());
+        for course in [Axis::NorthSouth, Axis::EastWest].into_iter().flat_map(|axis| [(axis, -1), (axis, 1)]) {
+            let is_on_course = |&index: &usize| directions[index].course(&ground.surround.patch) == course;
+            let own: Vec<_> = (0..directions.len()).filter(is_on_course).collect();
+            let each = own.len().div_ceil(own.len().div_ceil(most).max(1)).max(1);
+            left.extend(own.rchunks(each).map(|batch| (course.0, batch.to_vec())));
+        }
         if ground.eyes.iter().all(|eye| eye.is_nan()) {
             left.clear();
         }
-        Self { tally, left, skylines: Vec::new(), sums: None }
+        Self { tally, left, sums: None }
     }
 
     /// The share of the directions that is done.
     pub fn done(&self) -> f64 {
-        1.0 - self.left.len() as f64 / self.tally.directions().len().max(1) as f64
+        let left: usize = self.left.iter().map(|(_, batch)| batch.len()).sum();
+        1.0 - left as f64 / self.tally.directions().len().max(1) as f64
     }
 
     /// Sweeps and adds up the next batch.
     pub fn advance(&mut self, ground: &Ground) {
-        let Some(&(axis, _)) = self.left.last() else { return };
-        let (points, directions) = (ground.points(axis), self.tally.directions());
-        // Adding up many skylines at once spares trips to the sums; each costs four bytes a point meanwhile.
-        let threads = parallel::threads().min(16);
-        let most = if ground.woods.is_some() { threads } else { 6 + 2 * threads };
-        let count = self.left.iter().rev().take(most).take_while(|next| next.0 == axis).count();
-        let batch = self.left.split_off(self.left.len() - count);
-        self.skylines.resize(count.max(self.skylines.len()), Skyline::default());
-        parallel::for_each_run(&mut self.skylines[..count], 1, |index, skyline| {
-            let (skyline, direction) = (&mut skyline[0], batch[count - 1 - index].1);
-            let (east, north) = directions[direction].azimuth.radians().sin_cos();
-            (skyline.direction, skyline.heading) = (direction, DVec2::new(east, north).as_vec2());
-            skyline.slopes.resize(points.groups.len(), Lanes::default());
-            sweep(&ground.surround, points, directions[direction], &mut skyline.slopes);
+        let Some((axis, batch)) = self.left.pop() else { return };
+        let (points, mut sums) = (ground.points(axis), self.sums_along(ground, axis));
+        let (all, columns, mut adder) = (self.tally.directions(), LANES * self.tally.empty().len(), None);
+        let directions: Vec<_> = batch.iter().map(|&index| all[index]).collect();
+        // The sweep for crowns needs the skylines of all points at once.
+        let strip = if ground.woods.is_some() { i32::from(i16::MAX) } else { STRIP };
+        sweep(&ground.surround, points, &directions, strip, &mut |groups, slopes| {
+            let skyline = |(&direction, slopes): (&usize, _)| {
+                let heading = DVec2::from(all[direction].azimuth.radians().sin_cos()).as_vec2();
+                Skyline { direction, heading, slopes, edge: Edge::Ground }
+            };
+            let skylines: Vec<_> = batch.iter().zip(slopes).map(skyline).collect();
+            let edges = ground.woods.as_ref().map_or(Vec::new(), |woods| {
+                parallel::map(&skylines, |skyline| woods.sweep(points, all[skyline.direction], skyline.slopes))
+            });
+            let skylines = &with_crowns(skylines, &edges);
+            let add = adder.get_or_insert_with(|| self.tally.adder(skylines));
+            let (sums, numbers) =
+                (&mut sums[groups.start * columns..groups.end * columns], &points.numbers[groups.start * LANES..]);
+            let batch = Batch { ground, axis, groups: &points.groups[groups], numbers, skylines };
+            parallel::for_each_run(sums, RUN * columns, |run, sums| add(&batch, run * RUN, sums));
         });
-        let mut sums = self.sums_along(ground, axis);
-        let skylines = &self.skylines[..count];
-        let wooded = ground.woods.as_ref().map(|woods| with_crowns(skylines, woods, points, self.tally.directions()));
-        self.tally.add(&Batch { ground, points, skylines: wooded.as_deref().unwrap_or(skylines) }, &mut sums);
+        drop(adder);
         self.sums = Some((axis, sums));
     }
 
@@ -184,7 +206,6 @@ impl Shading {
 
     /// The `bands` values of each point, once all is done. They are NaN on unknown ground.
     pub fn finish(mut self, ground: &Ground, bands: usize) -> Vec<f32> {
-        self.skylines = Vec::new();
         let axis = self.sums.as_ref().map_or(Axis::NorthSouth, |sums| sums.0);
         let (sums, mut values) = (self.sums_along(ground, axis), vec![f32::NAN; ground.eyes.len() * bands]);
         for (sums, &number) in sums.chunks_exact(self.tally.empty().len()).zip(&ground.points(axis).numbers) {

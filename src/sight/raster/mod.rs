@@ -15,7 +15,6 @@ mod block;
 mod cells;
 mod engine;
 mod ground;
-mod lanes;
 mod measure;
 mod plan;
 mod schedule;

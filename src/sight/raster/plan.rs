@@ -17,7 +17,8 @@ pub const WINDOW_SIZE: u32 = 256;
 const PANE: u32 = 1 << 17;
 
 /// A block with more points than this along a side is shaded in parts, which bounds its memory.
-const MAX_POINTS: f64 = 1536.0;
+const MAX_POINTS: f64 = 1280.0;
+const PART: u32 = 1024;
 
 /// A finished square of a raster. All but those at the last columns and rows are [`WINDOW_SIZE`] cells a side.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +84,7 @@ impl Layout {
             offsets(size.y).flat_map(|y| offsets(size.x).map(move |x| UVec2::new(x, y))).filter(|&at| wanted(at))
         {
             let [first, last] = self.blocks(offset * self.parts, (offset + self.window_size(offset)) * self.parts);
-            let part = if crowded { offset * self.parts / MAX_POINTS as u32 } else { UVec2::ZERO };
+            let part = if crowded { offset * self.parts / PART } else { UVec2::ZERO };
             // A window that is off the map still gets one job, which finds no point.
             for y in first.y..=last.y.max(first.y) {
                 for x in first.x..=last.x.max(first.x) {
@@ -106,6 +107,13 @@ impl Layout {
         let mut located = Located::default();
         let whole = |&offset: &UVec2| (offset * self.parts, (offset + self.window_size(offset)) * self.parts);
         let mut left: Vec<_> = job.windows.iter().rev().map(whole).collect();
+        let most = left
+            .iter()
+            .map(|(from, end)| (end - from).as_dvec2().element_product())
+            .sum::<f64>()
+            .min(MAX_POINTS.powi(2));
+        located.indices.reserve(most as usize);
+        located.places.reserve(most as usize);
         while let Some((from, end)) = left.pop() {
             let ([first, last], size) = (self.blocks(from, end), end - from);
             if first.cmpgt(block).any() || last.cmplt(block).any() {

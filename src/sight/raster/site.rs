@@ -4,12 +4,10 @@ use std::f64::consts::TAU;
 
 use glam::Vec2;
 
-use super::{
-    lanes::Lanes,
-    skyline::{Aim, Axis, Direction, Group, Surround},
-};
+use super::skyline::{Aim, Axis, Direction, Group, Surround};
 use crate::{
     geo::{Degrees, LonLat, OPTICAL_RADIUS, sea_horizon_slope},
+    sight::lanes::Lanes,
     sun::{SunPosition, refraction},
 };
 
@@ -58,6 +56,12 @@ impl Site {
     /// The slope below which no point sees a sun that stands at a true `altitude` at the centre, nor any of its disc.
     pub fn least_slope(&self, altitude: Degrees) -> f64 {
         (altitude.0 - self.lean.0 - 0.3).to_radians().tan().max(sea_horizon_slope(self.eyes[1]))
+    }
+
+    /// The slope above which a skyline hides all of that sun from any point.
+    pub fn hiding_slope(&self, altitude: Degrees) -> f64 {
+        let lift = refraction(Degrees(altitude.0 - self.lean.0 - 0.3), self.eyes[0]).0;
+        (altitude.0 + lift + self.lean.0 + 0.3).min(89.999).to_radians().tan()
     }
 
     /// The sweep for one sun. Occluders are chosen for an altitude that is `lower` than its centre's.

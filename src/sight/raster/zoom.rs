@@ -68,6 +68,12 @@ pub fn for_numbers(terrain: &Terrain, cells: &Cells) -> u8 {
     (usual..=finest).rev().find(is_affordable).unwrap_or(usual)
 }
 
+/// Far beyond the terrain's detail, texels add only smoothness. A sum of many sweeps has that at one zoom less.
+pub fn for_sums(terrain: &Terrain, usual: u8) -> u8 {
+    let &Coverage { max_zoom: detail, has_walls, .. } = terrain.coverage();
+    usual - u8::from(!has_walls && usual > detail + 1)
+}
+
 /// The zoom, or the finest that is of use.
 pub fn checked(terrain: &Terrain, cells: &Cells, zoom: u8) -> Result<u8, SightError> {
     let zoom = Patch::new(cells.area(), zoom, terrain.coverage().max_zoom).zoom;

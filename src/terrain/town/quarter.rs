@@ -192,14 +192,14 @@ impl Quarter {
         let (eye, from, to) = (line.eye as f32, (line.stretch.0 as f32).max(NEAREST), line.stretch.1 as f32);
         let per_step = Vec2::select(heading.abs().cmplt(Vec2::splat(1e-12)), Vec2::splat(1e12), heading.recip());
         let could_hide = |least: &f32, extent: &Extent| {
-            let [a, b] = [extent.min, extent.max].map(|corner| (corner - origin) * per_step);
+            let (a, b) = ((extent.min - origin) * per_step, (extent.max - origin) * per_step);
             let (enters, leaves) = (a.min(b).max_element().max(from), a.max(b).min_element().min(to));
             enters <= leaves + 1e-3 && extent.top - eye > least * if *least > 0.0 { enters } else { leaves }
         };
         let slope = |level: f32, distance: f32| (level - eye) / distance - distance / (2.0 * OPTICAL_RADIUS as f32);
         // Where an edge crosses the line: the metres along the line, and the share along the edge.
-        let crossing = |ends: [Vec2; 2]| {
-            let [a, b] = ends.map(|end| end - origin);
+        let crossing = |[start, end]: [Vec2; 2]| {
+            let (a, b) = (start - origin, end - origin);
             let (left, right) = (heading.perp_dot(a), heading.perp_dot(b));
             let share = ((left > 0.0) != (right > 0.0)).then(|| left / (left - right))?;
             Some((a.lerp(b, share).dot(heading) / heading.length_squared(), share))

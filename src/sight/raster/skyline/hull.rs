@@ -6,10 +6,14 @@
 use std::ops::Range;
 
 use super::{Memory, Occluders};
-use crate::sight::raster::lanes::LANES;
+use crate::sight::lanes::LANES;
 
 /// Lies beneath [`Occluders::NOTHING`] on every stack, and keeps it from being popped.
 const GUARD: [f32; 2] = [-1e20, 2e7];
+
+/// Ground that stands above a line's tangent by less than this slope, 0.006°, counts as hidden. Without that, the
+/// earth's curve would make every texel of a sea a vertex.
+const GRAZING: f32 = 1e-4;
 
 pub struct Hulls {
     /// The stacks, level by level: the vertex beneath another lies as many places before it as there are lines.
@@ -77,16 +81,16 @@ impl Memory for Hulls {
 
     fn refined(&self, lines: usize, parent: impl Fn(usize) -> f32) -> Self {
         let (mut finer, coarse) = (Self::empty(lines, self.raised.as_ref().map(|raised| raised.lag)), self.tops.len());
-        for line in 0..lines {
-            let parent = ((parent(line) + 0.5) as usize).min(coarse - 1);
-            let levels = self.tops[parent] as usize / coarse;
-            finer.tops[line] = (levels * lines + line) as u32;
-            finer.make_room(finer.tops[line]);
-            for level in 2..=levels {
-                finer.vertices[level * lines + line] = self.vertices[level * coarse + parent];
-            }
+        let parents: Vec<_> = (0..lines).map(|line| ((parent(line) + 0.5) as usize).min(coarse - 1)).collect();
+        for (line, &parent) in parents.iter().enumerate() {
+            finer.tops[line] = self.tops[parent] / coarse as u32 * lines as u32 + line as u32;
             finer.tangents.set(line, self.tangents.get(parent));
             finer.last.set(line, self.last.get(parent));
+        }
+        let levels = finer.tops.iter().fold(0, |deepest, &top| top.max(deepest)) as usize / lines + 1;
+        finer.vertices.reserve((levels + 16) * lines);
+        for level in self.vertices.chunks_exact(coarse).take(levels).skip(2) {
+            finer.vertices.extend(parents.iter().map(|&parent| level[parent]));
         }
         finer
     }
@@ -104,8 +108,8 @@ impl Memory for Hulls {
         let (vertices, popping) = (&mut self.vertices[..], &mut self.popping[..]);
 
         for line in 0..count {
-            let (last, tangent) =
-                ([last_height[line], last_sunward[line]], [tangent_height[line], tangent_sunward[line]]);
+            let last = [last_height[line] - (last_sunward[line] - sunward) * GRAZING, last_sunward[line]];
+            let tangent = [tangent_height[line], tangent_sunward[line]];
             hidden[line] = u32::from(is_beneath([heights[line], sunward], last, tangent));
         }
         let mut listed = 0;

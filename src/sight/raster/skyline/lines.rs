@@ -3,15 +3,19 @@
 //! Lengths are in the block's texels from its centre: `along` its axis, and `across` it. A line is named by the `across`
 //! at which it passes the centre's row. It follows a great circle, which on the Mercator square is nearly a parabola.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 
-use super::{Axis, Group, Mosaic, Points, Surround};
+use super::{
+    Axis, Group, Points, Surround,
+    mosaic::{Corners, Frame, Mosaic},
+};
 use crate::{
     geo::{Degrees, OPTICAL_RADIUS},
     sight::{
-        raster::lanes::{Indices, LANES, Lanes},
+        indices::{Indices, Run, Spots},
+        lanes::{LANES, Lanes},
         ray::clears_after,
     },
     sweep::Patch,
@@ -41,12 +45,15 @@ impl Direction {
         patch.area.centre.to_lon_lat().metre_toward(self.azimuth) * patch.texels()
     }
 
-    pub fn axis(self, patch: &Patch) -> Axis {
-        let metre = self.metre(patch).abs();
-        if metre.y >= metre.x { Axis::NorthSouth } else { Axis::EastWest }
+    /// The axis that its lines run nearest to, and 1 if the sun lies toward the east or the south on that, else -1.
+    pub fn course(self, patch: &Patch) -> (Axis, i32) {
+        let metre = self.metre(patch);
+        let axis = if metre.y.abs() >= metre.x.abs() { Axis::NorthSouth } else { Axis::EastWest };
+        (axis, if axis.order(metre.into())[1] > 0.0 { 1 } else { -1 })
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Lines<'a> {
     surround: &'a Surround,
     axis: Axis,
@@ -83,7 +90,7 @@ pub struct Wanted {
 
 impl<'a> Lines<'a> {
     pub fn new(surround: &'a Surround, direction: Direction) -> Self {
-        let (patch, axis) = (&surround.patch, direction.axis(&surround.patch));
+        let (patch, (axis, sense)) = (&surround.patch, direction.course(&surround.patch));
         let metre = DVec2::from(axis.order(direction.metre(patch).into()));
         let slant = metre.x / metre.y;
         // Meridians converge: a great circle turns by this angle with each texel east, and with each texel south
@@ -98,7 +105,7 @@ impl<'a> Lines<'a> {
             least: direction.least,
             // A texel then spans up to 1° instead of 0.5°, which is lost in a wide sector.
             reach: if matches!(direction.aim, Aim::Sector(4.0..)) { 0.5 } else { 1.0 },
-            sense: if metre.y > 0.0 { 1 } else { -1 },
+            sense,
             slant,
             bend,
             metres_per_row: metre.y.abs().recip() as f32,
@@ -148,7 +155,7 @@ impl<'a> Lines<'a> {
         Wanted { first_row: points.first_row, rows, all }
     }
 
-    /// The legs that can shade the block, coarsest first.
+    /// The legs that can shade the block, finest first.
     pub fn legs(&self, wanted: &Wanted) -> Vec<Leg<'_>> {
         let Surround { patch, rings, relief, .. } = self.surround;
         let half = patch.area.half_size.x * patch.texels() + patch.padding() + 2.0;
@@ -158,25 +165,25 @@ impl<'a> Lines<'a> {
             let reach = if index + 1 == rings.len() { ring.reach } else { ring.reach * self.reach };
             let outer = half + reach.min(rows);
             if inner.is_none_or(|inner| outer > inner) {
-                let mosaic = self.surround.mosaic(index, self.axis);
+                let frame = self.surround.frame(index, self.axis);
                 // Each ring has a line more to either side than the finer one needs.
                 let [first, last] =
-                    [(0, -3.0), (1, 3.0)].map(|(end, more)| (wanted.all[end] / mosaic.step + more).floor());
+                    [(0, -3.0), (1, 3.0)].map(|(end, more)| (wanted.all[end] / frame.step + more).floor());
                 // Rings overlap a little, so that no crest falls between them.
-                let inner = inner.map(|inner| inner - 2.0 * mosaic.step);
-                legs.push(Leg { lines: self, mosaic, inner, outer, first, count: (last - first) as usize + 1 });
+                let inner = inner.map(|inner| inner - 2.0 * frame.step);
+                legs.push(Leg { lines: self, frame, inner, outer, first, count: (last - first) as usize + 1 });
             }
             inner = Some(half + reach);
         }
-        legs.reverse();
         legs
     }
 }
 
 /// The part of the lines that lies in one ring. There they are one of its texels apart.
+#[derive(Clone, Copy)]
 pub struct Leg<'a> {
-    lines: &'a Lines<'a>,
-    pub mosaic: &'a Mosaic,
+    pub lines: &'a Lines<'a>,
+    pub frame: Frame,
     /// Half the sides of the squares between which the ring serves. The finest has no inner one.
     inner: Option<f64>,
     outer: f64,
@@ -186,63 +193,88 @@ pub struct Leg<'a> {
 }
 
 impl Leg<'_> {
+    /// The same leg of a copy of its lines, which the compiler can keep in registers.
+    #[inline(always)]
+    pub fn of<'a>(self, lines: &'a Lines<'a>) -> Leg<'a> {
+        let Self { frame, inner, outer, first, count, .. } = self;
+        Leg { lines, frame, inner, outer, first, count }
+    }
+
     /// Where a name lies among the lines.
     #[inline(always)]
     fn line(&self, name: f64) -> f64 {
-        name / self.mosaic.step - 0.5 - self.first
+        name / self.frame.step - 0.5 - self.first
     }
 
     /// Where one of the lines lies among those of a coarser leg.
     pub fn line_in(&self, coarser: &Self, line: usize) -> f32 {
-        coarser.line((self.first + line as f64 + 0.5) * self.mosaic.step) as f32
+        coarser.line((self.first + line as f64 + 0.5) * self.frame.step) as f32
     }
 
     /// The line before each point of the finest leg, and the share of the way to the next.
     #[inline(always)]
-    pub fn line_through(&self, group: &Group) -> (Indices, Lanes) {
+    pub fn line_through<I: Indices>(&self, spots: &Spots<'_, I>) -> Option<(I, Lanes)> {
         // Rounding must not depend on `first`, so the share is taken from a fixed origin.
         const ORIGIN: f32 = 4096.0;
-        let shift = (group.along * self.lines.curve() as f32 + self.lines.slant as f32) * group.along;
-        let name = (group.across - shift) / (group.along * self.lines.bend.x as f32 + 1.0);
-        let (line, share) = (name + (ORIGIN - 0.5)).among(2.0 * ORIGIN);
-        (line.moved(((f64::from(ORIGIN) + self.first) as u32).wrapping_neg()), share)
+        let (along, number) = (spots.along, |value: f64| I::Along::from(value as f32));
+        let shift = (along * number(self.lines.curve()) + number(self.lines.slant)) * along;
+        let scale = number(1.0) / (along * number(self.lines.bend.x) + number(1.0));
+        let (line, share) = I::of(spots, scale, I::Along::from(ORIGIN - 0.5) - shift * scale, 2.0 * ORIGIN)?;
+        Some((line.moved(((f64::from(ORIGIN) + self.first) as u32).wrapping_neg()), share))
     }
 
     #[inline(always)]
     fn along(&self, row: i32) -> f64 {
-        self.mosaic.first.y + f64::from(row) * self.mosaic.step
+        self.frame.first.y + f64::from(row) * self.frame.step
     }
 
-    /// The mosaic's rows from the sunward end.
-    pub fn rows(&self) -> impl Iterator<Item = i32> + use<> {
-        let row = |along: f64| (((along - self.mosaic.first.y) / self.mosaic.step) as i32).min(self.mosaic.size.y - 1);
-        let rows: RangeInclusive<i32> = row(-self.outer).max(0)..=row(self.outer + self.mosaic.step);
-        let (first, last, sense) = (*rows.start(), *rows.end(), self.lines.sense);
-        rows.map(move |row| if sense > 0 { first + last - row } else { row })
+    /// Those of some rows of the frame that it serves.
+    pub fn rows(&self, among: Range<i32>) -> Range<i32> {
+        let row = |along: f64| (((along - self.frame.first.y) / self.frame.step) as i32).min(self.frame.size.y - 1);
+        row(-self.outer).max(0).max(among.start)..(row(self.outer + self.frame.step) + 1).min(among.end)
     }
 
-    /// The lines that cross a row within this ring, on their way to points that lie `lag` rows on or more.
+    /// From where to where across it serves a row, and the lines that are on their way to points which lie `lag` rows
+    /// on or more. Neither grows in the rows that follow.
+    #[inline(always)]
+    fn served(&self, along: f64, wanted: &Wanted, lag: i32) -> Option<([f64; 2], Names)> {
+        let (&Lines { sense, slant, .. }, outer) = (self.lines, self.outer);
+        let all = [self.first, self.first + self.count as f64].map(|line| line * self.frame.step);
+        match self.inner {
+            // Beside the finer ring, only the side that the lines come from is left to this one.
+            Some(inner) if along * f64::from(sense) < inner => {
+                Some((if slant * f64::from(sense) > 0.0 { [inner, outer] } else { [-outer, -inner] }, all))
+            }
+            Some(_) => Some(([-outer, outer], all)),
+            None => {
+                let (index, last) = (wanted.index(along) - sense * lag, wanted.rows.len() as i32 - 1);
+                let is_past = (index < 0 && sense > 0) || (index > last && sense < 0);
+                (!is_past).then(|| ([-outer, outer], wanted.rows[index.clamp(0, last) as usize].1))
+            }
+        }
+    }
+
+    /// The lines that it serves in a row.
     #[inline(always)]
     pub fn crossing(&self, row: i32, wanted: &Wanted, lag: i32) -> Range<usize> {
         let (lines, along) = (self.lines, self.along(row));
-        let mut across = [-self.outer, self.outer];
-        let mut needed = [f64::MIN, f64::MAX];
-        match self.inner {
-            // Beside the finer ring, only the side that the lines come from is left to this one.
-            Some(inner) if along * f64::from(lines.sense) < inner => {
-                let from_beyond = lines.slant * f64::from(lines.sense) > 0.0;
-                across = if from_beyond { [inner, self.outer] } else { [-self.outer, -inner] };
-            }
-            Some(_) => {}
-            None => {
-                let (index, last) = (wanted.index(along) - lines.sense * lag, wanted.rows.len() as i32 - 1);
-                if (index < 0 && lines.sense > 0) || (index > last && lines.sense < 0) {
-                    return 0..0;
-                }
-                needed = wanted.rows[index.clamp(0, last) as usize].1;
-            }
-        }
+        let Some((across, needed)) = self.served(along, wanted, lag) else { return 0..0 };
         self.between([lines.name(across[0], along).max(needed[0]), lines.name(across[1], along).min(needed[1])])
+    }
+
+    /// The texels that are read while it passes some rows, and up to `margin` rows before and after those.
+    pub fn reads(&self, rows: Range<i32>, margin: i32, wanted: &Wanted, lag: i32) -> Option<Corners> {
+        /// Lines bend, and a texel is read with its neighbour.
+        const SLACK: f64 = 4.0;
+        let first = if self.lines.sense > 0 { rows.end - 1 } else { rows.start };
+        let (across, needed) = self.served(self.along(first), wanted, lag).filter(|_| !rows.is_empty())?;
+        let rows = rows.start - margin..rows.end + margin;
+        let ends = [rows.start, rows.end].map(|row| self.lines.at(self.along(row)));
+        let [least, most] = needed.map(|name| ends.map(|(spread, shift)| name * spread + shift));
+        let across = [least[0].min(least[1]).max(across[0]), most[0].max(most[1]).min(across[1])];
+        let [from, to] = across.map(|across| (across - self.frame.first.x) / self.frame.step);
+        let corners = [IVec2::new((from - SLACK) as i32, rows.start), IVec2::new((to + SLACK) as i32 + 1, rows.end)];
+        (from <= to + SLACK).then_some(corners)
     }
 
     #[inline(always)]
@@ -253,19 +285,40 @@ impl Leg<'_> {
 
     /// Writes the lowered heights, plus `lift`, at which some lines cross a row, and returns how far sunward that is.
     #[inline(always)]
-    pub fn sample(&self, row: i32, lines: Range<usize>, lift: f32, heights: &mut [f32]) -> f32 {
-        let (along, Mosaic { first, step, .. }) = (self.along(row), self.mosaic);
+    pub fn sample(&self, mosaic: &Mosaic, row: i32, lines: Range<usize>, lift: f32, heights: &mut [f32]) -> f32 {
+        let (along, Frame { first, step, .. }) = (self.along(row), self.frame);
         let (spread, shift) = self.lines.at(along);
-        let origin = (0.5 * spread + (shift - first.x) / step) as f32;
+        let (origin, gain) = (0.5 * spread + (shift - first.x) / step, spread - 1.0);
         let sunward = along * f64::from(self.lines.metres_per_row) * f64::from(self.lines.sense);
         let lift = lift - (sunward * sunward / (2.0 * OPTICAL_RADIUS)) as f32;
         // Unknown ground counts as sea, which hides no more than the sea-level horizon does.
         let sea = self.lines.surround.relief.lowest.min(0.0) as f32;
-        for start in lines.step_by(LANES) {
-            let x = (Lanes::COUNT + (self.first as f32 + start as f32)) * spread as f32 + origin;
-            heights[start..][..LANES].copy_from_slice(&(self.mosaic.on_row(row, x).max(sea) + lift).0);
+        // Lines are almost a texel apart, so they gain or lose a whole column only once in a long run.
+        let (row, mut start) = (mosaic.row(row), lines.start);
+        while start < lines.end {
+            let line = self.first + start as f64;
+            let whole = (origin + gain * line).floor();
+            let change = (whole + f64::from(gain >= 0.0) - origin) / gain;
+            let end = start.saturating_add(((change - line).ceil() as usize).max(1)).min(lines.end);
+            let (mut names, mut columns) = (Lanes::COUNT + line as f32, Run((line + whole) as u32));
+            for at in (start..end).step_by(LANES) {
+                // A share that rounding took beyond 0 or 1 would turn a void into a peak.
+                let share = (names * gain as f32 + (origin - whole) as f32).max(0.0).min(0.9999);
+                let (left, right) = columns.pairs(row);
+                heights[at..][..LANES].copy_from_slice(&(left.mix(right, share).max(sea) + lift).0);
+                (names, columns) = (names + LANES as f32, columns.moved(LANES as u32));
+            }
+            start = end;
         }
         sunward as f32
+    }
+
+    /// The groups of points in some rows.
+    pub fn groups_in(&self, rows: &Range<i32>, points: &Points, wanted: &Wanted) -> Range<usize> {
+        let before = |row: i32| points.rows.get(wanted.index(self.along(row)).max(0) as usize);
+        let [start, end] =
+            [rows.start, rows.end].map(|row| before(row).map_or(points.groups.len(), |row| row.groups.start));
+        if self.inner.is_none() { start..end } else { 0..0 }
     }
 
     /// The groups of points in a row, and the lines that they lie between. Only the finest leg meets any.

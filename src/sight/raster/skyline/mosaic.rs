@@ -1,15 +1,15 @@
-//! The rings around a block, each stitched into one image when a sweep first reaches it.
+//! The rings around a block. Only the part that is being read is stitched into an image, so that it stays in the cache.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, OnceLock},
-};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
-use glam::{DVec2, IVec2, Vec2};
+use glam::{DVec2, IVec2, Mat4, Vec2, Vec4};
 
 use crate::{
     geo::{TILE_SIZE, TileId, texels_at},
-    sight::raster::lanes::{Indices, Lanes, each},
+    sight::{
+        indices::{Indices, Spots},
+        lanes::{LANES, Lanes},
+    },
     sweep::{HeightRange, Patch, Ring},
     terrain::Tile,
 };
@@ -35,7 +35,6 @@ pub struct Surround {
     pub rings: Vec<Ring>,
     pub relief: HeightRange,
     pub tiles: HashMap<TileId, Arc<Tile>>,
-    mosaics: Vec<[OnceLock<Mosaic>; 2]>,
 }
 
 impl Surround {
@@ -48,31 +47,53 @@ impl Surround {
                 .map(|ring| of_ring(ring).fold(Tile::VOID, |highest, tile| highest.max(tile.highest())).into())
                 .collect(),
         };
-        Self { patch, mosaics: rings.iter().map(|_| Default::default()).collect(), rings, relief, tiles }
+        Self { patch, rings, relief, tiles }
     }
 
-    pub(super) fn mosaic(&self, ring: usize, axis: Axis) -> &Mosaic {
-        self.mosaics[ring][axis as usize].get_or_init(|| Mosaic::new(self, &self.rings[ring], axis))
+    pub(super) fn frame(&self, ring: usize, axis: Axis) -> Frame {
+        let (texels, (min, max)) = (texels_at(self.rings[ring].tiles.zoom), self.rings[ring].area.extent());
+        let (corner, end) = ((min * texels).floor().as_ivec2(), (max * texels).ceil().as_ivec2());
+        let step = self.patch.texels() / texels;
+        let first = (corner.as_dvec2() + 0.5) * step - self.patch.area.centre.0 * self.patch.texels();
+        let (size, first) = (axis.order((end - corner).into()).into(), axis.order(first.into()).into());
+        Frame { ring, axis, corner, size, first, step }
     }
 
-    /// The surface's heights at places in texels east and south of the block's centre. Unknown ground is NaN.
+    /// The surface within `margin` texels of some places, which are in texels east and south of the block's centre.
+    pub fn surface(&self, places: &[Vec2], margin: f32) -> Surface {
+        let (frame, mut mosaic) = (self.frame(0, Axis::NorthSouth), Mosaic::default());
+        let (min, max) = places.iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), &at| (min.min(at), max.max(at)));
+        let texel = |at: Vec2| (at - frame.first.as_vec2()).as_ivec2();
+        mosaic.stitch(self, frame, [texel(min - margin - 1.0), texel(max + margin + 3.0)]);
+        Surface(mosaic)
+    }
+}
+
+/// A part of the finest ring.
+pub struct Surface(Mosaic);
+
+impl Surface {
+    /// The heights at places in texels east and south of the block's centre. Unknown ground is NaN.
     #[inline(always)]
     pub fn heights(&self, east: Lanes, south: Lanes) -> Lanes {
-        let mosaic = self.mosaic(0, Axis::NorthSouth);
-        let (x, y) = (east - mosaic.first.x as f32, south - mosaic.first.y as f32);
-        let mut heights = mosaic.between_rows(x, y);
+        let Self(mosaic) = self;
+        let mut heights = mosaic.between_rows(&Spots::any(&east, south), Vec2::ZERO).unwrap_or_default();
         if !heights.0.iter().fold(true, |known, &height| known & Tile::is_ground(height)) {
             for (lane, height) in heights.0.iter_mut().enumerate().filter(|(_, height)| !Tile::is_ground(**height)) {
-                *height = mosaic.beside_void(Vec2::new(x.0[lane], y.0[lane]));
+                *height = mosaic.beside_void(Vec2::new(east.0[lane], south.0[lane]) - mosaic.first);
             }
         }
         heights
     }
 }
 
-/// One ring as an image, row by row along an axis.
-pub struct Mosaic {
-    heights: Vec<f32>,
+/// Where the texels of one ring lie, row by row along an axis.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub ring: usize,
+    axis: Axis,
+    /// The world's texels to the west and the north of it.
+    corner: IVec2,
     pub size: IVec2,
     /// The centre of the first texel, across and along, in the block's texels from its centre.
     pub first: DVec2,
@@ -80,54 +101,77 @@ pub struct Mosaic {
     pub step: f64,
 }
 
+/// The first column and row of a part of a frame, and those after its last.
+pub type Corners = [IVec2; 2];
+
+/// Some rows of a frame as an image. Columns and rows count from the frame's first, so that no rounding depends on
+/// which part is stitched.
+#[derive(Default)]
+pub struct Mosaic {
+    heights: Vec<f32>,
+    rows: Range<i32>,
+    size: IVec2,
+    pub first: Vec2,
+}
+
 impl Mosaic {
-    fn new(Surround { patch, tiles, .. }: &Surround, ring: &Ring, axis: Axis) -> Self {
+    /// Makes it hold a part of a frame. The other columns of those rows mean nothing.
+    pub fn stitch(&mut self, Surround { rings, tiles, .. }: &Surround, frame: Frame, [min, end]: Corners) {
         const SIDE: i32 = TILE_SIZE as i32;
-        let (texels, (min, max)) = (texels_at(ring.tiles.zoom), ring.area.extent());
-        let (min, end) = ((min * texels).floor().as_ivec2(), (max * texels).ceil().as_ivec2());
-        let size = IVec2::from(axis.order((end - min).into()));
-        let (mut heights, void) = (vec![0.0; size.element_product() as usize], Tile::void());
-        for place in ring.tiles.places() {
-            let tile = TileId::wrapped(ring.tiles.zoom, place).and_then(|id| tiles.get(&id)).unwrap_or(&void);
+        let (Frame { axis, corner, size, .. }, zoom) = (frame, rings[frame.ring].tiles.zoom);
+        let min = min.clamp(IVec2::ZERO, size - 2);
+        let end = end.clamp(min + 2, size);
+        (self.rows, self.size, self.first) = (min.y..end.y, size, frame.first.as_vec2());
+        let (stride, void) = (size.x as usize, Tile::void());
+        // The last vector of a row may reach beyond it.
+        let length = self.rows.len() * stride + LANES + 1;
+        if self.heights.len() < length {
+            self.heights = vec![0.0; length];
+        }
+        let [min, end] = [min, end].map(|at| corner + IVec2::from(axis.order(at.into())));
+        let [first, last] = [min, end - 1].map(|at| at.div_euclid(IVec2::splat(SIDE)));
+        for place in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
+            let tile = TileId::wrapped(zoom, place).and_then(|id| tiles.get(&id)).unwrap_or(&void);
             let (from, to) = (min.max(place * SIDE), end.min((place + 1) * SIDE));
             let (source, count) = ((from - place * SIDE).as_usizevec2(), (to - from).as_usizevec2());
-            let ([across, along], [length, rows]) =
-                (axis.order((from - min).as_usizevec2().into()), axis.order(count.into()));
+            let [across, along] = axis.order((from - corner).as_usizevec2().into());
             let source = &tile.heights()[source.y * TILE_SIZE + source.x..];
-            let target = &mut heights[along * size.x as usize + across..];
+            let target = &mut self.heights[(along - self.rows.start as usize) * stride + across..];
             match axis {
-                Axis::NorthSouth => copy(source, target, size.x as usize, [length, rows]),
-                Axis::EastWest => transpose(source, target, size.x as usize, [length, rows]),
+                Axis::NorthSouth => copy(source, target, stride, count.into()),
+                Axis::EastWest => transpose(source, target, stride, [count.y, count.x]),
             }
         }
-        let step = patch.texels() / texels;
-        let first = (min.as_dvec2() + 0.5) * step - patch.area.centre.0 * patch.texels();
-        Self { heights, size, first: axis.order(first.into()).into(), step }
     }
 
-    /// The interpolated heights at columns `x` of one row.
+    /// Where a row begins among the heights.
     #[inline(always)]
-    pub fn on_row(&self, row: i32, x: Lanes) -> Lanes {
-        let (index, share) = x.among(self.size.x as f32 - 2.0);
-        let (left, right) =
-            Lanes::pairs(&self.heights[(row.clamp(0, self.size.y - 1) * self.size.x) as usize..], &index);
-        left.mix(right, share)
+    fn start(&self, row: i32) -> u32 {
+        ((row.min(self.rows.end - 1) - self.rows.start).max(0) * self.size.x) as u32
     }
 
-    /// The interpolated heights at columns `x` and rows `y`.
+    /// The heights from the start of a row on.
     #[inline(always)]
-    pub fn between_rows(&self, x: Lanes, y: Lanes) -> Lanes {
-        let ((columns, across), row) = (x.among(self.size.x as f32 - 2.0), y.0[0] as i32);
-        let (index, down) = match y.past(Lanes::from(row as f32)) {
-            Some(down) if (0..self.size.y - 2).contains(&row) => (columns.moved((row * self.size.x) as u32), down),
-            _ => {
-                let (columns, (rows, down)) = (columns.each(), y.split(self.size.y as f32 - 2.0));
-                (Indices::Each(each(|lane| rows[lane] * self.size.x as u32 + columns[lane])), down)
-            }
-        };
-        let above = Lanes::pairs(&self.heights, &index);
-        let below = Lanes::pairs(&self.heights[self.size.x as usize..], &index);
-        above.0.mix(above.1, across).mix(below.0.mix(below.1, across), down)
+    pub fn row(&self, row: i32) -> &[f32] {
+        &self.heights[self.start(row) as usize..]
+    }
+
+    /// The interpolated heights in one row, `shift` texels across from some places.
+    #[inline(always)]
+    pub fn on_row<I: Indices>(&self, row: i32, spots: &Spots<'_, I>, shift: I::Along) -> Option<Lanes> {
+        let (indices, share) = I::of(spots, 1.0.into(), shift - self.first.x.into(), self.size.x as f32 - 2.0)?;
+        let (left, right) = indices.pairs(self.row(row));
+        Some(left.mix(right, share))
+    }
+
+    /// The interpolated heights a step across and along from some places.
+    #[inline(always)]
+    pub fn between_rows<I: Indices>(&self, spots: &Spots<'_, I>, step: Vec2) -> Option<Lanes> {
+        let (shift, last) = (step - self.first, self.size.as_vec2() - 2.0);
+        let (columns, across) = I::of(spots, 1.0.into(), shift.x.into(), last.x)?;
+        let (indices, down) = columns.in_rows(spots.along + shift.y.into(), last.y, |row| self.start(row));
+        let (above, below) = (indices.pairs(&self.heights), indices.pairs(&self.heights[self.size.x as usize..]));
+        Some(above.0.mix(above.1, across).mix(below.0.mix(below.1, across), down))
     }
 
     /// The height of a place from those of its four texels that are known, if the nearest is. So the outermost cells of
@@ -135,19 +179,16 @@ impl Mosaic {
     fn beside_void(&self, at: Vec2) -> f32 {
         let nearest = (at + 0.5).as_ivec2().clamp(IVec2::ZERO, self.size - 1);
         let corner = at.as_ivec2().clamp(IVec2::ZERO, self.size - 2);
+        let height = |texel: IVec2| self.heights[self.start(texel.y) as usize + texel.x as usize];
         let (mut sum, mut weights) = (0.0, 0.0);
         for texel in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| corner + step) {
-            let height = self.heights[(texel.y * self.size.x + texel.x) as usize];
+            let height = height(texel);
             if Tile::is_ground(height) {
                 let weight = (1.0 - (at - texel.as_vec2()).abs()).max(Vec2::ZERO).element_product();
                 (sum, weights) = (sum + height * weight, weights + weight);
             }
         }
-        if Tile::is_ground(self.heights[(nearest.y * self.size.x + nearest.x) as usize]) {
-            sum / weights
-        } else {
-            f32::NAN
-        }
+        if Tile::is_ground(height(nearest)) { sum / weights } else { f32::NAN }
     }
 }
 
@@ -158,15 +199,21 @@ fn copy(tile: &[f32], target: &mut [f32], stride: usize, [length, rows]: [usize;
     }
 }
 
-/// As [`copy`], but from the tile's columns: a few rows of the tile at a time, so that they stay in the cache.
+/// As [`copy`], but from the tile's columns: four by four, and then what is left at the edges.
 fn transpose(tile: &[f32], target: &mut [f32], stride: usize, [length, rows]: [usize; 2]) {
-    const BAND: usize = 16;
-    for start in (0..length).step_by(BAND) {
-        let band = &tile[start * TILE_SIZE..];
-        for (column, row) in target.chunks_mut(stride).take(rows).enumerate() {
-            for (line, height) in row[start..length.min(start + BAND)].iter_mut().enumerate() {
-                *height = band[line * TILE_SIZE + column];
+    let [even_length, even_rows] = [length, rows].map(|count| count / 4 * 4);
+    for line in (0..even_length).step_by(4) {
+        let sources = [0, 1, 2, 3].map(|next| tile[(line + next) * TILE_SIZE..][..even_rows].as_chunks::<4>().0);
+        for (square, target) in target[line..].chunks_mut(4 * stride).take(even_rows / 4).enumerate() {
+            let [a, b, c, d] = sources.map(|source| Vec4::from_array(source[square]));
+            for (row, heights) in Mat4::from_cols(a, b, c, d).transpose().to_cols_array_2d().iter().enumerate() {
+                target[row * stride..][..4].copy_from_slice(heights);
             }
+        }
+    }
+    for row in 0..rows {
+        for line in if row < even_rows { even_length } else { 0 }..length {
+            target[row * stride + line] = tile[line * TILE_SIZE + row];
         }
     }
 }

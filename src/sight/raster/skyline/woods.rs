@@ -11,8 +11,8 @@ use glam::DVec2;
 use super::{Aim, Direction, Points};
 use crate::{
     sight::{
-        raster::lanes::{LANES, Lanes},
-        ray::Layer,
+        lanes::{LANES, Lanes},
+        layer::Layer,
     },
     sweep::Patch,
     terrain::{Foliage, Terrain, TerrainError, Tile},
@@ -154,7 +154,7 @@ impl Woods {
     fn runs(&self) -> Vec<(Range<f64>, f64)> {
         let (mut runs, mut far) = (Vec::new(), self.layers.last().map_or(0.0, |(half, _)| *half));
         for (index, (half, layer)) in self.layers.iter().enumerate().rev() {
-            let step = f64::from(1 << (self.patch.zoom - layer.zoom()));
+            let step = f64::from(1 << (self.patch.zoom - layer.zoom));
             let end = index.checked_sub(1).map_or(-half, |finer| self.layers[finer].0);
             while far > end {
                 let near = (far - step * RUN as f64).max(end);

@@ -8,16 +8,14 @@ use std::f64::consts::{FRAC_PI_4, PI};
 use multiversion::multiversion;
 
 use super::{
-    Batch, Direction, Edge, Ground, LANES, Lanes, Seen, Site, Skyline, Tally,
+    Adder, Batch, Direction, Edge, Ground, LANES, Lanes, Seen, Site, Skyline, Tally,
     sectors::{Altitudes, Sector, sum_downward},
 };
 use crate::{
     geo::Degrees,
     parallel,
-    sight::raster::{
-        Sky,
-        lanes::{each, settled},
-    },
+    sight::lanes::each,
+    sight::raster::Sky,
     sun::{SunPosition, refraction},
 };
 
@@ -108,7 +106,7 @@ impl<const COLUMNS: usize> Energy<COLUMNS> {
     }
 
     /// For each level and row, the light that comes from above that row in a sector.
-    fn table(&self, &Skyline { direction: sector, edge, .. }: &Skyline) -> Vec<Row<COLUMNS>> {
+    fn table(&self, &Skyline { direction: sector, edge, .. }: &Skyline<'_>) -> Vec<Row<COLUMNS>> {
         let even = if edge == Edge::Ground { &self.even } else { &self.even_taken };
         let width = self.widths[sector] * f64::from(edge.weight(1.0));
         let mut table = vec![[[0.0; COLUMNS]; 2]; self.even.len() * self.altitudes.count];
@@ -144,9 +142,9 @@ impl<const COLUMNS: usize> Tally for Energy<COLUMNS> {
         &[0.0; COLUMNS]
     }
 
-    fn add(&self, batch: &Batch<'_>, sums: &mut [f32]) {
-        let tables = parallel::map(batch.skylines, |skyline| self.table(skyline));
-        batch.in_runs(sums, COLUMNS, |first, sums| add(self, &tables, batch, first, sums));
+    fn adder(&self, skylines: &[Skyline<'_>]) -> Adder<'_> {
+        let tables = parallel::map(skylines, |skyline| self.table(skyline));
+        Box::new(move |batch, first, sums| add(self, &tables, batch, first, sums))
     }
 
     fn finish(&self, ground: &Ground, point: usize, sums: &[f32], bands: &mut [f32]) {
@@ -175,27 +173,37 @@ fn add<const COLUMNS: usize>(
     first: usize,
     sums: &mut [f32],
 ) {
-    let (points, rows_per_level) = (batch.points, energy.altitudes.count);
+    let (rows_per_level, mut seen) = (energy.altitudes.count, vec![([0; LANES], Lanes::default()); tables.len()]);
     for (group, sums) in (first..).zip(sums.as_chunks_mut::<COLUMNS>().0.as_chunks_mut::<LANES>().0) {
-        let outlook = batch.ground.site.outlook(points.axis, &points.groups[group]);
-        let (level, share) = energy.level(points.groups[group].eye);
-        let gradients = each(|lane| batch.ground.gradients[points.numbers[group * LANES + lane] as usize]);
+        let outlook = batch.ground.site.outlook(batch.axis, &batch.groups[group]);
+        let (level, share) = energy.level(batch.groups[group].eye);
+        let gradients = each(|lane| batch.ground.gradients[batch.numbers[group * LANES + lane] as usize]);
         let (east, north) = (Lanes(each(|lane| gradients[lane].x)), Lanes(each(|lane| -gradients[lane].y)));
-        for (skyline, table) in batch.skylines.iter().zip(tables) {
+        for (skyline, seen) in batch.skylines.iter().zip(&mut seen) {
             let heading = skyline.heading;
             // A slope hides from itself whatever lies behind it.
             let rise = east * heading.x + north * heading.y;
             let rows = energy.altitudes.nearest(outlook.threshold(skyline.slopes[group].max(rise), heading));
-            let rise = settled(rise - outlook.lean[0] * heading.x - outlook.lean[1] * heading.y);
-            for lane in 0..LANES {
+            *seen = (rows, rise - outlook.lean[0] * heading.x - outlook.lean[1] * heading.y);
+        }
+        for (lane, sums) in sums.iter_mut().enumerate() {
+            // For the level below and the one above, each part of the light.
+            let mut light = [[[0.0; COLUMNS]; 2]; 2];
+            for (table, (rows, rise)) in tables.iter().zip(&seen) {
                 let row = level[lane] as usize * rows_per_level + rows[lane] as usize;
-                let (below, above) = (table[row], table[row + rows_per_level]);
-                let light = |row: Row<COLUMNS>, column: usize| row[0][column] - row[1][column] * rise.0[lane];
-                sums[lane] = std::array::from_fn(|column| {
-                    sums[lane][column]
-                        + light(below, column) * (1.0 - share.0[lane])
-                        + light(above, column) * share.0[lane]
-                });
+                let weights = [[1.0; COLUMNS], [rise.0[lane]; COLUMNS]];
+                for (sums, row) in light.iter_mut().zip([&table[row], &table[row + rows_per_level]]) {
+                    let parts = row.as_flattened().iter().zip(weights.as_flattened());
+                    sums.as_flattened_mut()
+                        .iter_mut()
+                        .zip(parts)
+                        .for_each(|(sum, (part, weight))| *sum += part * weight);
+                }
+            }
+            for (column, sum) in sums.iter_mut().enumerate() {
+                let (below, above) =
+                    (light[0][0][column] - light[0][1][column], light[1][0][column] - light[1][1][column]);
+                *sum += below + (above - below) * share.0[lane];
             }
         }
     }

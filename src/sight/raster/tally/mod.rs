@@ -14,14 +14,13 @@ use glam::Vec2;
 use super::{
     Measure, RasterSettings, Schedule,
     ground::Ground,
-    lanes::{LANES, Lanes},
     schedule::Look,
     site::Site,
-    skyline::{Direction, Points},
+    skyline::{Axis, Direction, Group},
 };
 use crate::{
     geo::{Degrees, LonLat},
-    parallel,
+    sight::lanes::{LANES, Lanes},
     sun::{Sun, SunPosition},
     terrain::Foliage,
 };
@@ -41,36 +40,41 @@ pub trait Tally: Send + Sync {
     /// What each point's sums begin with.
     fn empty(&self) -> &[f32];
 
-    /// Adds a batch of skylines to the sums, which are in the order of the batch's points.
-    fn add(&self, batch: &Batch<'_>, sums: &mut [f32]);
+    /// What adds up these skylines, and those of the same directions in the strips that follow.
+    fn adder(&self, skylines: &[Skyline<'_>]) -> Adder<'_>;
 
     /// Turns the sums of one of the ground's points into its bands.
     fn finish(&self, ground: &Ground, point: usize, sums: &[f32], bands: &mut [f32]);
 }
 
-/// The skylines of a block toward some directions.
+/// Adds a batch to the sums of its points, from the group with some index on.
+pub type Adder<'a> = Box<dyn Fn(&Batch<'_>, usize, &mut [f32]) + Sync + 'a>;
+
+/// The skylines of a strip's points toward some directions.
 pub struct Batch<'a> {
     pub ground: &'a Ground,
-    pub points: &'a Points,
-    pub skylines: &'a [Skyline],
+    pub axis: Axis,
+    pub groups: &'a [Group],
+    /// For each lane of each group, the number of its point.
+    pub numbers: &'a [u32],
+    pub skylines: &'a [Skyline<'a>],
 }
 
-#[derive(Clone, Default)]
-pub struct Skyline {
+#[derive(Clone, Copy)]
+pub struct Skyline<'a> {
     /// Its place among the tally's directions.
     pub direction: usize,
     /// The unit vector east and north toward it.
     pub heading: Vec2,
     /// For each group of points.
-    pub slopes: Vec<Lanes>,
+    pub slopes: &'a [Lanes],
     pub edge: Edge,
 }
 
 /// What a [`Skyline`] is the edge of. A tally counts the light above each; so a crown takes its share of all above its
 /// lower edge, and gives back that of all above its upper one. A direction's crowns follow its ground.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Edge {
-    #[default]
     Ground,
     UnderCrowns,
     OverCrowns,
@@ -85,14 +89,6 @@ impl Edge {
             Self::UnderCrowns => -taken,
             Self::OverCrowns => taken,
         }
-    }
-}
-
-impl Batch<'_> {
-    /// Calls `add` with runs of groups on all cores: the number of the first, and their sums, `columns` to a point.
-    fn in_runs(&self, sums: &mut [f32], columns: usize, add: impl Fn(usize, &mut [f32]) + Sync) {
-        const RUN: usize = 256;
-        parallel::for_each_run(sums, RUN * LANES * columns, |run, sums| add(run * RUN, sums));
     }
 }
 

@@ -3,7 +3,7 @@
 
 use multiversion::multiversion;
 
-use super::{Batch, Direction, Ground, LANES, Lanes, Seen, Site, Skyline, Tally};
+use super::{Adder, Batch, Direction, Ground, LANES, Lanes, Seen, Site, Skyline, Tally};
 use crate::{geo::Degrees, parallel, sight::raster::skyline::Aim};
 
 /// Neighbouring sectors that the sun never enters are joined up to this width. Only even sky light comes from them.
@@ -98,7 +98,7 @@ impl<const BANDS: usize> Hours<BANDS> {
     }
 
     /// For each row, the hours for which the sun stands above it in a sector.
-    fn table(&self, skyline: &Skyline) -> Vec<[f32; BANDS]> {
+    fn table(&self, skyline: &Skyline<'_>) -> Vec<[f32; BANDS]> {
         let mut table = vec![[0.0; BANDS]; self.altitudes.count];
         for Seen { look, sun, taken } in &self.sectors[skyline.direction].seen {
             table[self.altitudes.below(sun.altitude)][look.band] += look.hours as f32 * skyline.edge.weight(*taken);
@@ -117,9 +117,9 @@ impl<const BANDS: usize> Tally for Hours<BANDS> {
         &[0.0; BANDS]
     }
 
-    fn add(&self, batch: &Batch<'_>, sums: &mut [f32]) {
-        let tables = parallel::map(batch.skylines, |skyline| self.table(skyline));
-        batch.in_runs(sums, BANDS, |first, sums| add_hours(self.altitudes, &tables, batch, first, sums));
+    fn adder(&self, skylines: &[Skyline<'_>]) -> Adder<'_> {
+        let tables = parallel::map(skylines, |skyline| self.table(skyline));
+        Box::new(move |batch, first, sums| add_hours(self.altitudes, &tables, batch, first, sums))
     }
 
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {
@@ -135,14 +135,17 @@ fn add_hours<const BANDS: usize>(
     first: usize,
     sums: &mut [f32],
 ) {
+    let mut rows = vec![[0; LANES]; tables.len()];
     for (group, sums) in (first..).zip(sums.as_chunks_mut::<BANDS>().0.as_chunks_mut::<LANES>().0) {
-        let outlook = batch.ground.site.outlook(batch.points.axis, &batch.points.groups[group]);
-        for (skyline, table) in batch.skylines.iter().zip(tables) {
-            let rows = altitudes.nearest(outlook.threshold(skyline.slopes[group], skyline.heading));
-            for (sums, row) in sums.iter_mut().zip(rows) {
-                let hours = table[row as usize];
-                *sums = std::array::from_fn(|band| sums[band] + hours[band]);
-            }
+        let outlook = batch.ground.site.outlook(batch.axis, &batch.groups[group]);
+        for (skyline, rows) in batch.skylines.iter().zip(&mut rows) {
+            *rows = altitudes.nearest(outlook.threshold(skyline.slopes[group], skyline.heading));
+        }
+        for (lane, sums) in sums.iter_mut().enumerate() {
+            *sums = tables.iter().zip(&rows).fold(*sums, |sums, (table, rows)| {
+                let hours = table[rows[lane] as usize];
+                std::array::from_fn(|band| sums[band] + hours[band])
+            });
         }
     }
 }
@@ -172,15 +175,15 @@ impl Tally for SkyView {
         &[0.0]
     }
 
-    fn add(&self, batch: &Batch<'_>, sums: &mut [f32]) {
-        batch.in_runs(sums, 1, |first, sums| {
+    fn adder(&self, _: &[Skyline<'_>]) -> Adder<'_> {
+        Box::new(|batch, first, sums| {
             for (group, sums) in (first..).zip(sums.as_chunks_mut().0) {
                 for skyline in batch.skylines {
                     let slope = skyline.slopes[group].max(0.0);
                     *sums = (Lanes(*sums) + Lanes::from(skyline.edge.weight(self.taken)) / (slope * slope + 1.0)).0;
                 }
             }
-        });
+        })
     }
 
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {

@@ -4,12 +4,14 @@ use std::f32::consts::PI;
 
 use multiversion::multiversion;
 
-use super::{Batch, Direction, Edge, Ground, LANES, Lanes, Measure, Seen, Site, Tally};
-use crate::{geo::Degrees, sight::raster::lanes::settled, sun::DISC_RADIUS};
+use super::{Adder, Batch, Direction, Edge, Ground, LANES, Lanes, Measure, Seen, Site, Skyline, Tally};
+use crate::{geo::Degrees, sight::lanes::settled, sun::DISC_RADIUS};
 
 pub struct Suns {
     seen: Vec<Seen>,
     directions: Vec<Direction>,
+    /// For each sun, the slopes between which a skyline needs a closer look: their middle, and the square of its distance from them.
+    doubtful: Vec<[f32; 2]>,
     sum: Sum,
 }
 
@@ -31,7 +33,18 @@ impl Suns {
             Measure::Light(_) => (Sum::FirstAndLast, Degrees(0.0)),
             _ => (Sum::Seconds, Degrees(0.0)),
         };
-        Self { directions: seen.iter().map(|seen| site.toward(seen.sun, lower)).collect(), seen, sum }
+        let doubtful = |seen: &Seen| {
+            let (least, most) = (site.least_slope(seen.sun.altitude), site.hiding_slope(seen.sun.altitude));
+            // A low sun may be behind the sea's horizon, which is no part of a skyline.
+            [(least + most) / 2.0, if least > 0.0 { ((most - least) / 2.0).powi(2) } else { f64::INFINITY }]
+                .map(|value| value as f32)
+        };
+        Self {
+            doubtful: seen.iter().map(doubtful).collect(),
+            directions: seen.iter().map(|seen| site.toward(seen.sun, lower)).collect(),
+            seen,
+            sum,
+        }
     }
 }
 
@@ -44,8 +57,8 @@ impl Tally for Suns {
         if self.sum == Sum::FirstAndLast { &[f32::MAX, f32::MIN] } else { &[0.0] }
     }
 
-    fn add(&self, batch: &Batch<'_>, sums: &mut [f32]) {
-        batch.in_runs(sums, self.empty().len(), |first, sums| add(self, batch, first, sums));
+    fn adder(&self, _: &[Skyline<'_>]) -> Adder<'_> {
+        Box::new(move |batch, first, sums| add(self, batch, first, sums))
     }
 
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {
@@ -61,20 +74,25 @@ impl Tally for Suns {
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
 fn add(suns: &Suns, batch: &Batch<'_>, first: usize, sums: &mut [f32]) {
     for (group, sums) in (first..).zip(sums.chunks_exact_mut(LANES * suns.empty().len())) {
-        let outlook = batch.ground.site.outlook(batch.points.axis, &batch.points.groups[group]);
+        let outlook = batch.ground.site.outlook(batch.axis, &batch.groups[group]);
         let (mut sum, mut earliest, mut latest) = (Lanes::default(), Lanes::from(f32::MAX), Lanes::from(f32::MIN));
         sum.0.copy_from_slice(&sums[..LANES]);
         let mut lit = Lanes::default();
         for (index, skyline) in batch.skylines.iter().enumerate() {
             let Seen { look, sun, taken } = &suns.seen[skyline.direction];
-            let clearance =
-                Lanes::from(sun.altitude.0 as f32) - outlook.threshold(skyline.slopes[group], skyline.heading);
-            let weight = skyline.edge.weight(*taken);
-            lit = lit
-                + match suns.sum {
-                    Sum::Disc => Lanes(settled(clearance).0.map(disc_share)) * weight,
-                    _ => clearance.above(0.0, weight, 0.0),
-                };
+            let ([middle, reach], weight) = (suns.doubtful[skyline.direction], skyline.edge.weight(*taken));
+            let above = skyline.slopes[group] - middle;
+            if reach.is_finite() && !(above * above - reach).has_negative() {
+                lit = lit + above.above(0.0, 0.0, weight);
+            } else {
+                let clearance =
+                    Lanes::from(sun.altitude.0 as f32) - outlook.threshold(skyline.slopes[group], skyline.heading);
+                lit = lit
+                    + match suns.sum {
+                        Sum::Disc => Lanes(settled(clearance).0.map(disc_share)) * weight,
+                        _ => clearance.above(0.0, weight, 0.0),
+                    };
+            }
             if batch.skylines.get(index + 1).is_some_and(|next| next.edge != Edge::Ground) {
                 continue;
             }

@@ -9,7 +9,11 @@ use std::{
 
 pub const LANES: usize = 16;
 
+/// A cast would not vectorise, but adding 2²³ leaves the nearest whole number in a float's low bits.
+pub const SHIFT: f32 = 8_388_608.0;
+
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 pub struct Lanes(pub [f32; LANES]);
 
 #[inline(always)]
@@ -99,11 +103,9 @@ impl Lanes {
         self.above(0.0, angle, angle * -1.0)
     }
 
-    /// The whole part and the fraction, held within 0 and `last`. A cast would not vectorise, but adding 2²³ leaves
-    /// the nearest whole number in a float's low bits.
+    /// The whole part and the fraction, held within 0 and `last`.
     #[inline(always)]
     pub fn split(self, last: f32) -> ([u32; LANES], Self) {
-        const SHIFT: f32 = 8_388_608.0;
         let value = self.min(last).max(0.0);
         let nearest = (value + SHIFT) - SHIFT;
         let whole = nearest.above(value, nearest - 1.0, nearest);
@@ -111,81 +113,16 @@ impl Lanes {
         (settled(each(|lane| shifted.0[lane].to_bits() & 0x7f_ffff)), value - whole)
     }
 
-    /// Where these positions lie among some values, held within 0 and `last`.
+    /// Whether any lane is below zero.
     #[inline(always)]
-    pub fn among(self, last: f32) -> (Indices, Self) {
-        let first = self.0[0] as i32;
-        match self.past(Self::COUNT + first as f32) {
-            Some(share) if self.0[0] >= 0.0 && self.0[LANES - 1] <= last => (Indices::From(first as u32), share),
-            _ => {
-                let (indices, share) = self.split(last);
-                (Indices::Each(indices), share)
-            }
-        }
-    }
-
-    /// The fractions past `wholes`, if those are the whole parts.
-    #[inline(always)]
-    pub fn past(self, wholes: Self) -> Option<Self> {
-        let share = self - wholes;
-        // As bits, a negative number and NaN are greater than 1.
-        (share.0.iter().fold(0, |most, share| share.to_bits().max(most)) < 1f32.to_bits()).then_some(share)
-    }
-
-    /// The values at `indices` and those that follow them.
-    #[inline(always)]
-    pub fn pairs(values: &[f32], indices: &Indices) -> (Self, Self) {
-        if let Indices::From(first) = indices
-            && let Some(run) = values.get(*first as usize..).and_then(<[f32]>::first_chunk::<{ LANES + 1 }>)
-        {
-            return (Self(each(|lane| run[lane])), Self(each(|lane| run[lane + 1])));
-        }
-        let Some(last) = values.len().checked_sub(2) else { return Default::default() };
-        let (indices, mut pairs) = (indices.each(), [[0.0; 2]; LANES]);
-        for lane in 0..LANES {
-            pairs[lane].copy_from_slice(&values[(indices[lane] as usize).min(last)..][..2]);
-        }
-        (Self(each(|lane| pairs[lane][0])), Self(each(|lane| pairs[lane][1])))
-    }
-}
-
-/// An index for each lane. Neighbouring lanes often want neighbouring values, which are one load in place of sixteen.
-pub enum Indices {
-    From(u32),
-    Each([u32; LANES]),
-}
-
-impl Indices {
-    #[inline(always)]
-    pub fn each(&self) -> [u32; LANES] {
-        match self {
-            Self::From(first) => each(|lane| first.wrapping_add(lane as u32)),
-            Self::Each(indices) => *indices,
-        }
-    }
-
-    /// Each with `step` added, around the range of the type.
-    #[inline(always)]
-    pub fn moved(self, step: u32) -> Self {
-        match self {
-            Self::From(first) => Self::From(first.wrapping_add(step)),
-            Self::Each(indices) => Self::Each(each(|lane| indices[lane].wrapping_add(step))),
-        }
+    pub fn has_negative(self) -> bool {
+        self.0.iter().fold(0, |bits, value| bits | value.to_bits()) >> 31 == 1
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn neighbours_are_found_where_any_positions_would_be() {
-        for (start, step) in [(3.25, 1.0), (3.0, 1.0), (3.9, 1.01), (-0.5, 1.0), (84.5, 1.0), (85.5, 1.0), (7.5, 0.0)] {
-            let positions = Lanes::COUNT * step + start;
-            let ((quick, share), (indices, expected)) = (positions.among(100.0), positions.split(100.0));
-            assert_eq!((quick.each(), share.0), (indices, expected.0), "from {start} by {step}");
-        }
-    }
 
     #[test]
     fn the_arc_tangent_is_within_its_stated_error() {
