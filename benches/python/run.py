@@ -1,14 +1,16 @@
-"""A year by month at 30 m from Python: against the command line, on one and two workers, and for a whole country.
+"""A year by month at 30 m from Python: against the command line, and on one and two workers, up to a whole country.
 
 The terrain is the Tyrol of SHADECAST_SHARED, mirrored again and again, to 200 km beyond the country on every side.
 """
 
 import argparse
+import compileall
 import math
 import os
 import resource
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 import warnings
@@ -128,27 +130,32 @@ def on_cluster(dem: Path, size: tuple[int, int], workers: int, chunks: int) -> R
     return run
 
 
+def one_and_two(dem: Path, size: tuple[int, int], chunks: int) -> Run:
+    one, two = (on_cluster(dem, size, workers, chunks) for workers in (1, 2))
+    by_cpu = one.busiest / two.busiest
+    print(f"Two workers: {one.clock / two.clock:.2f} times faster; {by_cpu:.2f} by the busier one's CPU time")
+    return two
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=["program", "workers", "country"])
     parser.add_argument("--rounds", type=int, default=3, help="turns against the command line; the best counts")
     parser.add_argument("--chunks", type=int, default=1024)
-    parser.add_argument("--workers", type=int, default=os.cpu_count(), help="for the country")
     arguments = parser.parse_args()
     parts = arguments.only or ["program", "workers", "country"]
+    # As pip does for a user. The checkout's environment is installed without bytecode.
+    for package in [sysconfig.get_path("purelib"), *shadecast.__path__]:
+        compileall.compile_dir(package, quiet=2, workers=0)
     with tempfile.TemporaryDirectory() as folder:
         dem = Path(folder) / "dem.tif"
         # A worker starts with the peak memory of its parent, so that stays small until the last has run.
         with ProcessPoolExecutor(1) as apart:
             apart.submit(make_terrain, dem).result()
-        if "workers" in parts:
-            one, two = (on_cluster(dem, TENTH, workers, arguments.chunks) for workers in (1, 2))
-            by_cpu = one.busiest / two.busiest
-            print(f"Two workers: {one.clock / two.clock:.2f} times faster; {by_cpu:.2f} by the busier one's CPU time")
-        if "country" in parts:
-            country = on_cluster(dem, COUNTRY, arguments.workers, arguments.chunks)
-            if "workers" in parts:
-                print(f"Ten times the area: {country.mebibytes / two.mebibytes:.2f} times the memory a worker")
+        sizes = {"workers": TENTH, "country": COUNTRY}
+        runs = [one_and_two(dem, size, arguments.chunks) for part, size in sizes.items() if part in parts]
+        if len(runs) == len(sizes):
+            print(f"Ten times the area: {runs[1].mebibytes / runs[0].mebibytes:.2f} times the memory a worker")
         if "program" in parts:
             against_the_program(dem, arguments.rounds)
 

@@ -9,6 +9,11 @@ mod rows;
 mod terrain;
 mod work;
 
+/// Dask has the C library return each large buffer to the system at once, whose fresh pages then take a fifth of a
+/// worker's time. This allocator keeps them for a moment.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
