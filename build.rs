@@ -1,5 +1,5 @@
-//! Types the shaders' uniforms. Finds or builds the web app that the `app` feature embeds, and names its folder in
-//! `SHADECAST_APP`.
+//! Trims the shaders and types their uniforms. Finds or builds the web app that the `app` feature embeds, and names its
+//! folder in `SHADECAST_APP`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -47,7 +47,7 @@ const UNIFORM_TYPES: [(&str, &str); 11] = [
 ];
 
 fn main() -> io::Result<()> {
-    write_uniforms()?;
+    write_shaders()?;
     println!("cargo::rerun-if-changed=tiles-cache/sample");
     if env::var_os("CARGO_FEATURE_APP").is_none() || env::var("CARGO_CFG_TARGET_ARCH").as_deref() == Ok("wasm32") {
         return Ok(());
@@ -66,23 +66,26 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// Writes a constant for each uniform in `shaders/`. See `src/render/uniforms.rs`.
-fn write_uniforms() -> io::Result<()> {
+/// Writes each file of `shaders/` without comments and indentation, which every page would download, and a constant for
+/// each uniform: see `src/render/uniforms.rs`.
+fn write_shaders() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shaders");
-    let mut constants = BTreeSet::new();
+    let (out, mut constants) = (PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()), BTreeSet::new());
     for file in fs::read_dir("shaders")? {
-        for line in fs::read_to_string(file?.path())?.lines() {
-            let declared = line.strip_prefix("uniform ").and_then(|rest| rest.split_once(';')?.0.split_once(" u_"));
-            let Some((glsl, name)) = declared else { continue };
-            let rust = UNIFORM_TYPES.iter().find(|(known, _)| *known == glsl).map_or(glsl, |(_, rust)| rust);
-            let constant = name.to_uppercase();
-            constants.insert(format!("pub const {constant}: Uniform<{rust}> = Uniform::named(\"u_{name}\");\n"));
+        let (file, mut code) = (file?, String::new());
+        for line in fs::read_to_string(file.path())?.lines() {
+            code.extend([line.split_once("//").map_or(line, |(code, _)| code).trim(), "\n"]);
+            constants.extend(constant_for(line));
         }
+        fs::write(out.join(file.file_name()), code)?;
     }
-    fs::write(
-        PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("uniforms.rs"),
-        String::from_iter(constants),
-    )
+    fs::write(out.join("uniforms.rs"), String::from_iter(constants))
+}
+
+fn constant_for(line: &str) -> Option<String> {
+    let (glsl, name) = line.strip_prefix("uniform ")?.split_once(';')?.0.split_once(" u_")?;
+    let rust = UNIFORM_TYPES.iter().find(|(known, _)| *known == glsl).map_or(glsl, |(_, rust)| rust);
+    Some(format!("pub const {}: Uniform<{rust}> = Uniform::named(\"u_{name}\");\n", name.to_uppercase()))
 }
 
 /// Builds in a copy under `OUT_DIR`: a build script must leave its sources alone, and Cargo holds the target folder.

@@ -23,5 +23,12 @@ export default defineConfig({
     },
   ],
   worker: { format: 'es' },
-  build: { outDir: here('dist'), emptyOutDir: true, target: ['es2022', 'safari16.4'], chunkSizeWarningLimit: 1500 },
+  build: {
+    outDir: here('dist'),
+    emptyOutDir: true,
+    target: ['es2022', 'safari16.4'],
+    chunkSizeWarningLimit: 2000,
+    // What the first screen needs is one file. Its shared parts would each cost a request, and compress worse.
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }] } } },
+  },
 });

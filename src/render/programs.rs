@@ -1,4 +1,4 @@
-//! Which shader files make which program. Each is compiled when it is first needed.
+//! Which shader files make which program. Each is compiled when it is first needed, or foreseen.
 
 use std::{
     cell::RefCell,
@@ -8,12 +8,12 @@ use std::{
 
 use super::{
     RenderError, constants,
-    gl::{Gl, Program},
+    gl::{Gl, Linking, Program},
 };
 
 macro_rules! glsl {
     ($name:literal) => {
-        include_str!(concat!("../../shaders/", $name, ".glsl"))
+        include_str!(concat!(env!("OUT_DIR"), "/", $name, ".glsl"))
     };
 }
 
@@ -27,6 +27,7 @@ const PICTURE: &str = glsl!("_picture");
 const PROJECT: &str = glsl!("_project");
 const RING: &str = glsl!("_ring");
 const SHAPE: &str = glsl!("_marker_shape");
+const SPRITE: &str = glsl!("_marker_sprite");
 const SUN: &str = glsl!("_sun");
 const SWEEP: &str = concat!(glsl!("_flags"), glsl!("_sweep"));
 
@@ -67,7 +68,7 @@ pub enum Kind {
     Scan(Scan),
     Sunlight(Method),
     Verdict,
-    /// The squares that need a march, or else the others.
+    /// The squares that need a march, or else those in shade.
     Squares {
         marched: bool,
     },
@@ -101,6 +102,18 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// What shades a plate of a live view.
+    pub const NEW_SUN: [Self; 8] = [
+        Self::Cells,
+        Self::Leg,
+        Self::Scan(Scan::Gather),
+        Self::Scan(Scan::Carry),
+        Self::Scan(Scan::Spread),
+        Self::Verdict,
+        Self::Squares { marched: false },
+        Self::Squares { marched: true },
+    ];
+
     /// The parts of the vertex and of the fragment shader, in order.
     fn parts(self) -> (Vec<&'static str>, Vec<&'static str>) {
         let lit = |method, main: &[&'static str]| match method {
@@ -159,8 +172,8 @@ impl Kind {
             }
             Self::Marker { detail, flat } => {
                 let detail = ["#define DOTS", "", "#define SHAPES"][detail as usize];
-                let fragment = vec![detail, SHAPE, glsl!("marker.fragment")];
-                return (placed(flat, &[SHAPE, glsl!("marker.vertex")]), fragment);
+                let fragment = vec![detail, SHAPE, SPRITE, glsl!("marker.fragment")];
+                return (placed(flat, &[detail, SHAPE, SPRITE, glsl!("marker.vertex")]), fragment);
             }
         };
         (vec![COVER], fragment)
@@ -186,37 +199,53 @@ pub struct Programs {
     covered: bool,
     crowns: bool,
     compiled: RefCell<HashMap<Kind, Rc<Program>>>,
+    foreseen: RefCell<HashMap<Kind, Linking>>,
 }
 
 impl Programs {
     pub fn new(gl: Gl) -> Self {
-        Self { gl, covered: false, crowns: false, compiled: RefCell::default() }
+        Self { gl, covered: false, crowns: false, compiled: RefCell::default(), foreseen: RefCell::default() }
     }
 
     /// Whether heights carry a canopy's mark. Looking for it costs a fetch, so other terrain does without.
     pub fn set_covered(&mut self, covered: bool) {
         if std::mem::replace(&mut self.covered, covered) != covered {
-            self.compiled.take();
+            (self.compiled, self.foreseen) = Default::default();
         }
     }
 
     /// Whether light has crowns to pass. Terrain without them pays nothing for that.
     pub fn set_crowns(&mut self, crowns: bool) {
         if std::mem::replace(&mut self.crowns, crowns) != crowns {
-            self.compiled.take();
+            (self.compiled, self.foreseen) = Default::default();
         }
+    }
+
+    /// Lets the driver compile programs that will be needed, side by side and without waiting for it.
+    pub fn foresee(&self, kinds: impl IntoIterator<Item = Kind>) -> Result<(), RenderError> {
+        for kind in kinds.into_iter().filter(|kind| !self.compiled.borrow().contains_key(kind)) {
+            if let Entry::Vacant(entry) = self.foreseen.borrow_mut().entry(kind) {
+                entry.insert(self.begin(kind)?);
+            }
+        }
+        Ok(())
     }
 
     pub fn get(&self, kind: Kind) -> Result<Rc<Program>, RenderError> {
         match self.compiled.borrow_mut().entry(kind) {
             Entry::Occupied(entry) => Ok(entry.get().clone()),
             Entry::Vacant(entry) => {
-                let (vertex, mut fragment) = kind.parts();
-                fragment.splice(..0, self.covered.then_some("#define COVERED"));
-                fragment.splice(..0, self.crowns.then_some("#define CROWNS"));
-                let [vertex, fragment] = [vertex, fragment].map(|parts| shader_source(&self.gl, &parts));
-                Ok(entry.insert(Rc::new(Program::new(&self.gl, &format!("{kind:?}"), &vertex, &fragment)?)).clone())
+                let linking = self.foreseen.borrow_mut().remove(&kind).map_or_else(|| self.begin(kind), Ok)?;
+                Ok(entry.insert(Rc::new(linking.finish(&format!("{kind:?}"))?)).clone())
             }
         }
+    }
+
+    fn begin(&self, kind: Kind) -> Result<Linking, RenderError> {
+        let (vertex, mut fragment) = kind.parts();
+        fragment.splice(..0, self.covered.then_some("#define COVERED"));
+        fragment.splice(..0, self.crowns.then_some("#define CROWNS"));
+        let [vertex, fragment] = [vertex, fragment].map(|parts| shader_source(&self.gl, &parts));
+        Linking::begin(&self.gl, &vertex, &fragment)
     }
 }

@@ -1,14 +1,15 @@
 //! The wasm modules and the app's static files.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::setup;
-use crate::shell::{cargo, command, npm, root, run, target_folder};
+use crate::shell::{cargo, command, joined, npm, root, run, target_folder};
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
@@ -33,10 +34,12 @@ const WASM_FEATURES: [&str; 7] = [
 /// Makes the modules smaller without the cost of `opt-level = "s"`, which leaves the shading loops unvectorised.
 const LESS_INLINING: &str = "-Cllvm-args=-inline-threshold=70";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effort {
     /// What is shipped.
     Full,
+    /// The same for this machine alone, where the size of what loads on demand is not worth wasm-opt.
+    Local,
     /// Incremental, without LTO or wasm-opt.
     Quick,
 }
@@ -44,47 +47,74 @@ pub enum Effort {
 /// Builds each module, or the one named, into `www/wasm`: `NAME.js`, its typings and `NAME_bg.wasm`.
 pub fn wasm(effort: Effort, only: Option<&str>) -> Result<()> {
     setup::wasm_target()?;
-    setup::npm_packages()?;
     let chosen: Vec<_> = MODULES.into_iter().filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
     ensure!(!chosen.is_empty(), "there is no wasm module called `{}`", only.unwrap_or_default());
-    chosen.into_iter().try_for_each(|(name, feature)| module(name, feature, effort))?;
+    // Cargo compiles one module at a time, and on one core. The one before is finished meanwhile.
+    thread::scope(|scope| {
+        let (mut packages, mut finishing) = (Some(scope.spawn(setup::npm_packages)), Vec::new());
+        for (name, feature) in chosen {
+            let effort = if effort == Effort::Local && name == MODULES[0].0 { Effort::Full } else { effort };
+            let origin = compile(name, feature, effort)?;
+            packages.take().map_or(Ok(()), joined)?;
+            finishing.extend(origin.map(|origin| scope.spawn(move || finish(name, effort, origin))));
+        }
+        finishing.into_iter().try_for_each(joined)
+    })?;
     // The workers' script holds the bindings of every module.
     if only.is_none() { run(npm().args(["run", "--silent", "build:worker"])) } else { Ok(()) }
 }
 
-fn module(name: &str, feature: &str, effort: Effort) -> Result<()> {
-    let (profile, folder) = if effort == Effort::Full { ("wasm", "wasm") } else { ("dev", "debug") };
-    let out = root().join("www/wasm");
-    // Cargo links every module to one path, so it takes each for stale after building another.
-    let stamp = out.join(format!(".{name}.built-from"));
-    let origin = format!("{profile} {:?}", SOURCES.iter().filter_map(|source| last_change(&root().join(source))).max());
-    if fs::read_to_string(&stamp).is_ok_and(|known| known == origin) {
-        return Ok(());
-    }
-    let _ = fs::remove_file(&stamp);
+fn output(file: String) -> PathBuf {
+    root().join("www/wasm").join(file)
+}
 
+/// Says what a finished module was built from.
+fn stamp(name: &str) -> PathBuf {
+    output(format!(".{name}.built-from"))
+}
+
+fn compiled(name: &str) -> PathBuf {
+    target_folder().join(WASM_TARGET).join(format!("{name}.wasm"))
+}
+
+/// Returns what the module is built from, unless it is finished already.
+fn compile(name: &str, feature: &str, effort: Effort) -> Result<Option<String>> {
+    let (profile, folder) = if effort == Effort::Quick { ("dev", "debug") } else { ("wasm", "wasm") };
+    // Cargo links every module to one path, so it takes each for stale after building another.
+    let changed = SOURCES.iter().filter_map(|source| last_change(&root().join(source))).max();
+    let origin = |effort: Effort| format!("{effort:?} {changed:?}");
+    let will_do = |known: String| known == origin(effort) || (effort == Effort::Local && known == origin(Effort::Full));
+    if fs::read_to_string(stamp(name)).is_ok_and(will_do) {
+        return Ok(None);
+    }
+    let _ = fs::remove_file(stamp(name));
     run(cargo()
         .args(["rustc", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET, "--profile", profile])
         .args(["--no-default-features", "--features", feature, "--"])
-        .args((effort == Effort::Full).then_some(LESS_INLINING)))?;
+        .args((effort != Effort::Quick).then_some(LESS_INLINING)))?;
+    fs::copy(target_folder().join(WASM_TARGET).join(folder).join("shadecast.wasm"), compiled(name))?;
+    Ok(Some(origin(effort)))
+}
+
+fn finish(name: &str, effort: Effort, origin: String) -> Result<()> {
     Bindgen::new()
-        .input_path(target_folder().join(WASM_TARGET).join(folder).join("shadecast.wasm"))
+        .input_path(compiled(name))
         .out_name(name)
         .web(true)?
         .typescript(true)
         .omit_default_module_path(false)
-        .generate(&out)
+        .generate(output(String::new()))
         .context("wasm-bindgen failed")?;
     if effort == Effort::Full {
-        let module = out.join(format!("{name}_bg.wasm"));
+        let module = output(format!("{name}_bg.wasm"));
         run(command("node")
-            .args(["node_modules/binaryen/bin/wasm-opt", "-O2", "--strip-debug", "--strip-producers"])
+            .args(["node_modules/binaryen/bin/wasm-opt", "-Os", "--strip-debug", "--strip-producers"])
             .args(WASM_FEATURES)
             .arg(&module)
             .arg("-o")
             .arg(&module))?;
     }
-    Ok(fs::write(stamp, origin)?)
+    Ok(fs::write(stamp(name), origin)?)
 }
 
 fn last_change(path: &Path) -> Option<SystemTime> {

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 
 use build::Effort;
-use shell::{cargo, command, program, root, run, side_by_side};
+use shell::{cargo, command, humble_cargo, program, root, run, side_by_side};
 
 const USAGE: &str = "\
 usage: cargo xtask TASK
@@ -43,10 +43,7 @@ fn main() -> ExitCode {
 
 fn task(arguments: &[&str]) -> Result<()> {
     match arguments {
-        ["serve", rest @ ..] => {
-            side_by_side(|| build::app(Effort::Full), || run(cargo().args(["build", "--profile", "lean", "--lib"])))?;
-            run(cargo().args(["run", "--profile", "lean", "--", "serve"]).args(rest))
-        }
+        ["serve", rest @ ..] => serve(rest),
         ["test"] => check::test(),
         ["lint"] => check::lint(),
         ["pytest", rest @ ..] => build::app(Effort::Quick).and_then(|()| check::test_python(rest)),
@@ -62,6 +59,14 @@ fn task(arguments: &[&str]) -> Result<()> {
         ["installs"] => check::installs(),
         _ => bail!(USAGE),
     }
+}
+
+fn serve(arguments: &[&str]) -> Result<()> {
+    // The wasm modules come one after another, each on one core, so the library must not hold them up.
+    side_by_side(|| build::app(Effort::Local), || run(humble_cargo().args(["build", "--profile", "lean", "--lib"])))?;
+    // The library makes the tiles. The program around it only has to start.
+    run(cargo().args(["rustc", "--profile", "lean", "--bin", "shadecast", "--", "-Copt-level=0"]))?;
+    run(command(&program("lean").to_string_lossy()).arg("serve").args(arguments))
 }
 
 fn bench(name: &str, arguments: &[&str]) -> Result<()> {

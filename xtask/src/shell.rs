@@ -42,6 +42,13 @@ pub fn cargo() -> Command {
     with_cargo_settings(command("cargo"))
 }
 
+/// One that takes only the time that others leave, where the system has a word for that.
+pub fn humble_cargo() -> Command {
+    let mut nice = with_cargo_settings(command("nice"));
+    nice.arg("cargo");
+    if cfg!(unix) { nice } else { cargo() }
+}
+
 /// Tells Cargo to embed the app in `www/dist` rather than build one of its own, and to build for any Python.
 pub fn with_cargo_settings(mut cargo: Command) -> Command {
     cargo.env("SHADECAST_APP_DIR", root().join("www/dist"));
@@ -75,8 +82,12 @@ pub fn side_by_side(first: impl FnOnce() -> Result<()>, second: impl FnOnce() ->
         let second = scope.spawn(second);
         // Said at once, since the other may take minutes to end.
         let first = first().inspect_err(|error| eprintln!("{error:#}"));
-        first.and(second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        first.and(joined(second))
     })
+}
+
+pub fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// What a command prints, if it runs and succeeds.

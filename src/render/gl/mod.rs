@@ -18,7 +18,7 @@ pub use egl::Egl;
 use glow::HasContext;
 pub use mesh::{DeepTarget, Mesh};
 pub use pass::{Pass, Uniform};
-pub use program::Program;
+pub use program::{Linking, Program};
 pub use texture::{Format, Readback, Target, Texture};
 
 use super::RenderError;
@@ -59,6 +59,11 @@ impl Gl {
     /// The driver's name for the GPU or the software rasteriser.
     pub fn renderer_name(&self) -> String {
         unsafe { self.raw.get_parameter_string(glow::RENDERER) }
+    }
+
+    /// Has the GPU begin with the work so far. A driver may otherwise hold it back until the frame is complete.
+    pub fn flush(&self) {
+        unsafe { self.raw.flush() }
     }
 
     /// Waits for all work so far, and reports what went wrong in it.
