@@ -1,9 +1,7 @@
-// Known ground that is all in sun or all in shade, as sunlight.fragment.glsl would write it.
-
-flat in float v_share;
+// Known ground that is all in shade, as sunlight.fragment.glsl would write it.
 
 out vec4 colour;
 
 void main() {
-    colour = vec4(v_share, 0.0, 0.0, 1.0);
+    colour = vec4(0.0, 0.0, 0.0, 1.0);
 }

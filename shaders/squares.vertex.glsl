@@ -1,12 +1,10 @@
-// One point sprite over each square of the picture that needs a march, or else over each that does not. Four squares
+// One point sprite over each square of the picture that needs a march, or else over each in shade. Four squares
 // with one verdict share a sprite. The viewport is one square larger than all of them: a sprite that is not wanted
 // goes there, beyond the target, which costs a software rasteriser far less than to clip it.
 
 uniform sampler2D u_verdicts;
 uniform bool u_marched;
 uniform float u_square;
-
-flat out float v_share;
 
 void main() {
     ivec2 count = textureSize(u_verdicts, 0);
@@ -15,10 +13,10 @@ void main() {
     vec4 group;
     for (int i = 0; i < 4; i++) group[i] = texelFetch(u_verdicts, square ^ ivec2(i & 1, i >> 1), 0).r;
     bool merged = group == group.xxxx;
-    bool wanted = (group.x == 0.0) == u_marched && (!merged || ((square.x | square.y) & 1) == 0);
+    uint verdict = uint(255.0 * group.x + 0.5);
+    bool wanted = (u_marched ? verdict == 0u : verdict >= ALL_SHADE) && (!merged || ((square.x | square.y) & 1) == 0);
 
     float side = merged ? 2.0 : 1.0;
-    v_share = float(uint(255.0 * group.x + 0.5) == ALL_SUN);
     gl_PointSize = wanted ? side * u_square : 1.0;
     vec2 centre = wanted ? vec2(square) + 0.5 * side : vec2(count) + 0.5;
     gl_Position = vec4(2.0 * centre / vec2(count + 1) - 1.0, 0.0, 1.0);

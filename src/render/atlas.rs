@@ -1,10 +1,6 @@
 //! Tiles stitched into one texture a zoom.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use glam::{DMat2, DVec2, IVec2, UVec2};
 use web_time::Instant;
@@ -57,7 +53,7 @@ impl TileSupply for HashMap<TileId, Arc<Tile>> {
 /// The height textures of all rings in use.
 #[derive(Default)]
 pub struct Atlas {
-    sheets: BTreeMap<u8, Sheet>,
+    sheets: HashMap<u8, Sheet>,
     /// Counts the uploads, so that whatever was made from older heights can tell.
     pub revision: u64,
 }
@@ -131,7 +127,7 @@ impl Atlas {
                 }
             }
         }
-        jobs.sort_by_key(|&(in_place, zoom, at, ..)| (in_place, zoom, at));
+        jobs.sort_unstable_by_key(|&(in_place, zoom, at, ..)| (in_place, zoom, at));
         jobs.dedup();
         for (index, &(in_place, zoom, at, id, freshness)) in jobs.iter().enumerate() {
             if index > 0 && start.elapsed() > budget {
@@ -145,7 +141,7 @@ impl Atlas {
     }
 
     fn make_room(&mut self, gl: &Gl, rings: &[Ring]) -> Result<(), RenderError> {
-        let mut extents = BTreeMap::<u8, (DVec2, DVec2)>::new();
+        let mut extents = HashMap::<u8, (DVec2, DVec2)>::new();
         for ring in rings {
             let (min, max) = ring.area.extent();
             let extent = extents.entry(ring.tiles.zoom).or_insert((min, max));

@@ -30,6 +30,8 @@ pub struct Plan<'a> {
 pub struct Scratch {
     /// The longest so far. The plates of a pitched view differ in size, and would each make the targets anew.
     diagonal: u32,
+    /// Whether the next ceiling is a frame's first work. The GPU then begins it while the rest is set up.
+    pub opens_frame: bool,
     legs: Option<Target>,
     cells: Option<Target>,
     groups: Option<Target>,
@@ -63,14 +65,17 @@ impl Plan<'_> {
         let room = |diagonal: u32, length: u32| UVec2::new(diagonal, diagonal / length + 2);
         let roomy = |slot, size| Target::roomy(slot, gl, Format::Words, size);
 
-        let most_rows = (scratch.diagonal / FOLD + 2) * (u32::from(TileJson::MAX_ZOOM) + 1);
-        let legs = roomy(&mut scratch.legs, UVec2::new(FOLD, most_rows))?;
-        self.draw_legs(&*programs.get(Kind::Leg)?, atlas, legs);
-
         let cells = roomy(&mut scratch.cells, room(scratch.diagonal, cell))?;
         self.draw_grid(&*programs.get(Kind::Cells)?, cells, (cell, 0), |pass| {
             atlas.bind(pass, &self.rings[0], self.patch, sweep.forward)
         });
+        if std::mem::take(&mut scratch.opens_frame) {
+            gl.flush();
+        }
+
+        let most_rows = (scratch.diagonal / FOLD + 2) * (u32::from(TileJson::MAX_ZOOM) + 1);
+        let legs = roomy(&mut scratch.legs, UVec2::new(FOLD, most_rows))?;
+        self.draw_legs(&*programs.get(Kind::Leg)?, atlas, legs);
 
         let scan = |step, target: &Target, length: u32, items: &Target, beyond: &Target| {
             let reach = (sweep.reach / f64::from(length)).min(1e6) as i32 + 1;

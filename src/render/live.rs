@@ -12,6 +12,7 @@ use super::{
     layout::{Limits, layout},
     paint::{Content, paint, paint_unknown},
     plate::{Framing, HARD, Plate, SOFT, Studio, TICKS_PER_HOUR},
+    programs::Kind,
     town::Town,
 };
 use crate::{
@@ -182,6 +183,13 @@ impl LiveView {
         steps: u32,
     ) -> Result<bool, RenderError> {
         self.lit = false;
+        self.studio.programs.set_covered(supply.is_covered());
+        self.studio.programs.set_crowns(self.studio.crowns.is_some());
+        if self.plates.is_empty() {
+            let relief = subject.style.needs_relief().then_some(Kind::Relief);
+            let paint = subject.style.program(subject.period.is_some(), true);
+            self.studio.programs.foresee([paint].into_iter().chain(relief).chain(Kind::NEW_SUN))?;
+        }
         // The old picture is better than one with holes, unless it shows another time.
         let same_light = self.shaded.as_ref().is_none_or(|shaded| shaded.sun == subject.sun);
         if same_light && self.framings.iter().any(|framing| awaits(&framing.rings[0], supply)) {
@@ -190,8 +198,6 @@ impl LiveView {
         }
         let rings = self.rings();
         let budget = if self.plates.is_empty() { budget.max(FIRST_BUDGET) } else { budget };
-        self.studio.programs.set_covered(supply.is_covered());
-        self.studio.programs.set_crowns(self.studio.crowns.is_some());
         let stitched = self.studio.atlas.stitch(&self.studio.programs.gl, &rings, supply, budget)?;
         if stitched == Stitched::Partly {
             return Ok(false);
@@ -223,12 +229,14 @@ impl LiveView {
         let visible = subject.style.opacity > 0.0 || subject.style.relief.is_some();
         let shaded = Shaded { heights: self.studio.atlas.revision, sun: subject.sun, sum, visible };
         if before.as_ref() != Some(&shaded) {
+            self.studio.scratch.opens_frame = true;
             for plate in &mut self.plates {
                 plate.light(&mut self.studio, subject.sun, SOFT)?;
                 if sum.is_none() && visible {
                     plate.draw_sunlight_sparingly(&self.studio)?;
                 }
             }
+            self.studio.programs.gl.flush();
             self.revision = self.revision.wrapping_add(1);
         }
         (self.shaded, self.lit) = (Some(shaded), true);

@@ -29,6 +29,13 @@ impl Style {
         self.relief.is_some() || self.form.is_some()
     }
 
+    /// What paints sunlight or `hours`, on a plate that has its ground's `shape` or lacks it.
+    pub(super) fn program(&self, hours: bool, shape: bool) -> Kind {
+        let lit = |form: Form| if form.air().is_some() { Finish::FormAndHaze } else { Finish::Form };
+        let finish = self.form.filter(|_| shape && !hours).map_or(Finish::Plain, lit);
+        Kind::Paint { hours, relief: shape && self.relief.is_some(), finish }
+    }
+
     /// How much of the form shows over a map: none where the layer is invisible, nor where its shade is a solid mask.
     fn form_strength(&self) -> f64 {
         (3.0 * self.opacity).min(10.0 * (1.0 - self.opacity)).min(1.0)
@@ -94,8 +101,7 @@ pub fn paint(
         }
         let shape = plate.relief_picture.as_ref();
         let (palette, form) = (shape.and(style.relief), shape.and(form));
-        let finish = form.map_or(Finish::Plain, |_| if air.is_some() { Finish::FormAndHaze } else { Finish::Form });
-        let program = programs.get(Kind::Paint { hours, relief: palette.is_some(), finish })?;
+        let program = programs.get(style.program(hours, shape.is_some()))?;
         let mut pass = Pass::onscreen(&program);
         match *content {
             Content::Sunlight(sun) => pass.set(u::SUN, sun_from(camera.origin, sun)),

@@ -30,12 +30,15 @@ pub const TICKS_PER_HOUR: f64 = 1800.0;
 /// A square of the picture that gets one verdict is about this wide.
 const SQUARE_TEXELS: f64 = 3.5;
 
+/// A pixel of known ground that sees the whole disc.
+const FULL_SUN: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
+
 /// What all plates of a context share.
 pub struct Studio {
     pub programs: Programs,
     pub atlas: Atlas,
     pub crowns: Option<Crowns>,
-    scratch: Scratch,
+    pub scratch: Scratch,
 }
 
 impl Studio {
@@ -193,6 +196,7 @@ impl Plate {
         pass.set(u::SQUARE, f64::from(side)).set(u::PICTURE_SIZE, pixels.size.as_dvec2());
         self.bind_pixels(&mut pass, *pixels, to_frame).fill();
 
+        picture.clear_to(FULL_SUN);
         for marched in [false, true] {
             let program = programs.get(Kind::Squares { marched })?;
             let mut pass = Pass::offscreen(&program, picture, viewport);

@@ -1,8 +1,14 @@
+use std::time::Duration;
+
 use glam::DVec2;
 use wasm_bindgen::prelude::*;
+use web_time::Instant;
 
 use super::{scene::WebScene, thrown::Thrown};
 use crate::render::markers::{Heading, Hit, Look, MarkerSet, Markers, Search, State, Symbol};
+
+/// A frame spends so long on markers that are not shown yet.
+const SLICE: Duration = Duration::from_millis(12);
 
 /// A marker layer's state. It outlives the GL context, and uploads itself again to the next.
 #[wasm_bindgen]
@@ -16,6 +22,8 @@ pub struct WebMarkers {
     symbols_uploaded: bool,
     selection_uploaded: bool,
     given_uploaded: bool,
+    /// The frames that it has been given, until it is first shown.
+    waited: Option<u32>,
 }
 
 /// One value for all, or one each.
@@ -40,6 +48,7 @@ impl WebMarkers {
             symbols_uploaded,
             selection_uploaded,
             given_uploaded,
+            waited: Some(0),
         }
     }
 
@@ -97,9 +106,17 @@ impl WebMarkers {
         (self.uploaded, self.selection_uploaded, self.given_uploaded) = (None, false, false);
     }
 
+    /// Whether it is drawn. A large set takes some frames to get there, so that none of them is long.
+    #[wasm_bindgen(getter, js_name = isShown)]
+    pub fn is_shown(&self) -> bool {
+        self.waited.is_none()
+    }
+
     /// Uploads what is new, and finds the states if the light has changed.
     pub fn prepare(&mut self, scene: &WebScene) -> Result<(), Thrown> {
-        let Some(scene) = &scene.scene else { return Ok(()) };
+        // A view that keeps changing its scale would never be sifted in time.
+        const MOST_FRAMES: u32 = 30;
+        let (Some(scene), start) = (&scene.scene, Instant::now()) else { return Ok(()) };
         let restyled = !std::mem::replace(&mut self.symbols_uploaded, true);
         if let Some(markers) = self.uploaded.as_mut().filter(|_| restyled) {
             markers.restyle(&self.set, &self.colours);
@@ -112,11 +129,17 @@ impl WebMarkers {
         if !std::mem::replace(&mut self.given_uploaded, true) {
             markers.overrule(scene, &self.given)?;
         }
-        Ok(markers.prepare(scene, &self.set, &self.look)?)
+        let time = SLICE.saturating_sub(start.elapsed());
+        let must_wait = |&frames: &u32| frames < MOST_FRAMES && !markers.sift_for(time, scene, &self.set, &self.look);
+        self.waited = self.waited.filter(must_wait).map(|frames| frames + 1);
+        if self.waited.is_none() {
+            markers.prepare(scene, &self.set, &self.look)?;
+        }
+        Ok(())
     }
 
     pub fn paint(&self, scene: &WebScene) -> Result<(), Thrown> {
-        let uploaded = scene.scene.as_ref().zip(self.uploaded.as_ref());
+        let uploaded = scene.scene.as_ref().zip(self.uploaded.as_ref()).filter(|_| self.is_shown());
         Ok(uploaded.map_or(Ok(()), |(scene, markers)| markers.paint(scene, &self.look))?)
     }
 

@@ -37,7 +37,7 @@ export { initFiles, type FileData } from './headless/files.js';
 export { sunHours, type HoursOptions, type HoursPeriod, type SunHours } from './headless/hours.js';
 export { sightings, surveyPanorama, type Eye, type Panorama, type Sighting } from './headless/panorama.js';
 export { type Energy, type PanelOptions, type Place, type StandsOn, type Taker } from './headless/place.js';
-export { reportPlace, surveyPlace, type ReportOptions } from './headless/survey.js';
+export { placeEnergy, placeWarnings, reportPlace, surveyPlace, type ReportOptions } from './headless/survey.js';
 export { ColumnsError, readPoints, type BadRow, type PointTable, type ReadPointsOptions } from './headless/points.js';
 export {
   sunRaster,

@@ -1,10 +1,13 @@
 //! Choosing the markers that show, and drawing them.
 
+use std::time::Duration;
+
 use glam::IVec2;
+use web_time::Instant;
 
 use super::{
     List, Look, MarkerSet, Markers, rows_for,
-    sieve::{Gauge, Region},
+    sieve::{Gauge, MAX_KEPT, Region},
 };
 use crate::render::{
     LiveView, RenderError,
@@ -47,14 +50,29 @@ impl Markers {
         Ok(())
     }
 
-    fn choose(&mut self, live: &LiveView, set: &MarkerSet, look: &Look) -> Result<(), RenderError> {
-        let Some(((order, _), camera)) = self.order.as_ref().zip(live.camera()) else { return Ok(()) };
+    /// Does some of what [`Markers::prepare`] would do at once for a large set, and returns whether none of that is left.
+    pub fn sift_for(&mut self, time: Duration, live: &LiveView, set: &MarkerSet, look: &Look) -> bool {
+        let (choice, start, mut kept) = (self.choice(live, set, look), Instant::now(), 0);
+        let Some(((order, _), Choice { gauge, regions, .. })) = self.order.as_ref().zip(choice) else { return true };
+        regions.into_iter().all(|region| {
+            kept += if kept <= MAX_KEPT { self.sieve.ranks(set, order, look, gauge, region).len() } else { 0 };
+            start.elapsed() < time
+        })
+    }
+
+    fn choice(&self, live: &LiveView, set: &MarkerSet, look: &Look) -> Option<Choice> {
         let solid = look.only.is_none() && (look.high_contrast || look.opacity == 1.0 && !self.selective);
-        let choice = Gauge::new(camera, set, look, solid).map(|gauge| Choice {
+        let camera = live.camera().filter(|_| self.order.is_some())?;
+        Gauge::new(camera, set, look, solid).map(|gauge| Choice {
             gauge,
             regions: gauge.regions(camera),
             highlight: look.highlight.filter(|&index| index < self.count),
-        });
+        })
+    }
+
+    fn choose(&mut self, live: &LiveView, set: &MarkerSet, look: &Look) -> Result<(), RenderError> {
+        let Some((order, _)) = self.order.as_ref().filter(|_| live.camera().is_some()) else { return Ok(()) };
+        let choice = self.choice(live, set, look);
         if choice == self.chosen {
             return Ok(());
         }

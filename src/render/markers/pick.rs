@@ -32,7 +32,7 @@ impl Markers {
                 let reach = self.reach(look) + tolerance + 1.0;
                 let (min, max) = ground_under(camera, point - reach, point + reach);
                 let mut near = set.between(min, max);
-                near.sort_by_key(|&index| order.group(set.records(), index));
+                near.sort_unstable_by_key(|&index| (order.group(set.records(), index), index));
                 near
             });
             let count = near.as_ref().map_or(self.count, |near| near.len() as u32);

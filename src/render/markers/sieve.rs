@@ -30,7 +30,7 @@ const MAX_RADIUS: f64 = 14.0;
 const LEAST_COVERING: f64 = 2.0;
 
 /// Sifting more than this many would take longer than to draw them.
-const MAX_KEPT: usize = 500_000;
+pub const MAX_KEPT: usize = 500_000;
 
 /// It is quicker to try fewer markers than the box around them.
 const WORTH_A_BOX: usize = 8;
@@ -126,22 +126,15 @@ impl Sieve {
         gauge: Gauge,
         regions: &[Region],
     ) -> Option<Vec<u32>> {
-        if self.gauge.replace(gauge) != Some(gauge) {
-            self.sifted.clear();
-            self.stamps = std::iter::repeat_with(|| None).take(4 << u8::BITS).collect();
-        }
         if self.sifted.len() > 4 * regions.len() {
             self.sifted.retain(|region, _| regions.contains(region));
         }
         // A bit for each rank puts the squares' markers in order, and names each once.
         let (mut kept, mut count) = (vec![0u64; set.records().len().div_ceil(64)], 0);
         for &region in regions {
-            if !self.sifted.contains_key(&region) {
-                let ranks = self.sift_region(set, order, look, gauge, region);
-                self.sifted.insert(region, ranks);
-            }
-            self.sifted[&region].iter().for_each(|&rank| kept[rank as usize / 64] |= 1 << (rank % 64));
-            count += self.sifted[&region].len();
+            let ranks = self.ranks(set, order, look, gauge, region);
+            ranks.iter().for_each(|&rank| kept[rank as usize / 64] |= 1 << (rank % 64));
+            count += ranks.len();
             if count > MAX_KEPT {
                 return None;
             }
@@ -154,6 +147,19 @@ impl Sieve {
             }
         }
         Some(markers)
+    }
+
+    /// Those of the markers that show in one square, which is sifted only once.
+    pub fn ranks(&mut self, set: &MarkerSet, order: &Order, look: &Look, gauge: Gauge, region: Region) -> &[u32] {
+        if self.gauge.replace(gauge) != Some(gauge) {
+            self.sifted.clear();
+            self.stamps = std::iter::repeat_with(|| None).take(4 << u8::BITS).collect();
+        }
+        if !self.sifted.contains_key(&region) {
+            let ranks = self.sift_region(set, order, look, gauge, region);
+            self.sifted.insert(region, ranks);
+        }
+        &self.sifted[&region]
     }
 
     fn sift_region(&mut self, set: &MarkerSet, order: &Order, look: &Look, gauge: Gauge, region: Region) -> Vec<u32> {

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use glam::{DVec2, UVec2};
 
 use super::Site;
@@ -60,6 +62,19 @@ fn a_crowd_looks_the_same_without_the_markers_that_others_cover() {
             assert!(drawn < 0.15 && differing < 0.002, "zoom {zoom}: {drawn} are drawn, {differing} differ");
         }
     }
+}
+
+#[test]
+fn a_crowd_that_was_sifted_ahead_keeps_the_same_markers() {
+    let ((site, set), look) = (crowd(ALPS, |_| Symbol { colour: 0, size: 40, shape: 0 }), Look::default());
+    let drawn = |time: Duration| {
+        let mut markers = Markers::new(&site.live, &set, &COLOURS).unwrap();
+        let is_done = markers.sift_for(time, &site.live, &set, &look);
+        markers.prepare(&site.live, &set, &look).unwrap();
+        (is_done, markers.drawn())
+    };
+    let (begun, finished) = (drawn(Duration::ZERO), drawn(Duration::MAX));
+    assert_eq!([begun, finished], [(false, begun.1), (true, begun.1)]);
 }
 
 #[test]

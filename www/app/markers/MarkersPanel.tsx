@@ -1,3 +1,4 @@
+import { useEffect, useState } from 'preact/hooks';
 import type { PointTable } from 'shadecast';
 import { Failure } from '../data/Failure';
 import { useScene } from '../map/scene';
@@ -47,8 +48,14 @@ export function MarkersPanel() {
   );
 }
 
-function BadRows({ table: { badRows, badRowCount } }: { table: PointTable }) {
-  const { dropped } = useScene().markers;
+function BadRows({ table }: { table: PointTable }) {
+  const [{ badRows, badRowCount }, { markers }, [dropped, setDropped]] = [table, useScene(), useState(0)];
+  useEffect(() => {
+    // Asked sooner, the layer would take in all its markers at once.
+    const read = () => setDropped(markers.dropped);
+    setDropped(0);
+    markers.shade.whenIdle().then(read, read);
+  }, [table]);
   return (
     <>
       {badRowCount > 0 && (

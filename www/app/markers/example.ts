@@ -1,4 +1,5 @@
 import type { Map as MapLibreMap } from 'maplibre-gl';
+import { nextTask } from '../state/tasks';
 
 const GROUPS = ['Hut', 'Bench', 'Hut', 'Viewpoint', 'Terrace', 'Bench', 'Hut'];
 const ROWS_AT_ONCE = 20_000;
@@ -13,7 +14,7 @@ export async function exampleFile(map: MapLibreMap, count: number): Promise<File
   for (let first = 0; first < count; first += ROWS_AT_ONCE) {
     const rows = Array.from({ length: Math.min(ROWS_AT_ONCE, count - first) }, (_, index) => row(first + index));
     parts.push(new Blob([rows.join('')]));
-    await new Promise((resolve) => setTimeout(resolve));
+    await nextTask();
   }
   return new File(parts, 'Made-up example.csv');
 }

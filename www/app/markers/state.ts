@@ -6,6 +6,7 @@ import type { MarkerCounts, MarkerFilter, SunState } from 'shadecast/maplibre';
 import { codeOf } from '../data/problems';
 import { jobs, withProgress } from '../state/job';
 import { lightName, panel } from '../state/store';
+import { nextTask } from '../state/tasks';
 
 export const STATE_TEXT: Record<SunState, string> = {
   get sun() {
@@ -70,6 +71,7 @@ export async function openPoints(file: File, reading: Reading = {}): Promise<Poi
     const table = await withProgress(`Reading ${file.name}`, (options) => readPoints(file, { ...reading, ...options }));
     if (!table) return undefined;
     showPoints({ file, reading, table });
+    await nextTask();
     panel.value = 'markers';
     return table;
   } catch (error) {

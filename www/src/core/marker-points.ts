@@ -12,7 +12,7 @@ export interface MarkerPoints {
 const MAX_MARKERS = 16_000_000;
 
 /** The module's memory never shrinks, so points go in a piece at a time. */
-const PIECE = 65_536;
+const PIECE = 32_768;
 
 export function checkPoints({ lng, lat, height = 0 }: MarkerPoints): void {
   if (
@@ -27,19 +27,36 @@ export function checkPoints({ lng, lat, height = 0 }: MarkerPoints): void {
   }
 }
 
-/** Puts points into the wasm module. Also returns how many are nowhere on the map. */
-export function loadPoints({ lng, lat, height = 0 }: MarkerPoints): [WebMarkers, number] {
-  const handle = new (wasm().WebMarkers)(lng.length);
-  let dropped = 0;
-  for (let start = 0; start < lng.length; start += PIECE) {
-    const piece = (list: ArrayLike<number>) => {
-      const numbers = new Float64Array(Math.min(PIECE, lng.length - start));
-      // A null in a plain array is no zero.
-      for (let i = 0; i < numbers.length; i++) numbers[i] = list[start + i] ?? NaN;
-      return numbers;
-    };
-    const heights = new Float32Array(typeof height === 'number' ? [height] : piece(height));
-    dropped = handle.append(piece(lng), piece(lat), heights);
+/** Points on their way into the wasm module. */
+export class PointLoader {
+  readonly handle: WebMarkers;
+  /** How many of those so far are nowhere on the map. */
+  dropped = 0;
+  #start = 0;
+
+  constructor(private readonly points: MarkerPoints) {
+    this.handle = new (wasm().WebMarkers)(points.lng.length);
   }
-  return [handle, dropped];
+
+  /** Whether more than a moment's work is left. */
+  get isBusy(): boolean {
+    return this.points.lng.length - this.#start > PIECE;
+  }
+
+  /** Goes on for about so long, or to the end. */
+  load(milliseconds = Infinity): this {
+    const [{ lng, lat, height = 0 }, end] = [this.points, performance.now() + milliseconds];
+    for (; this.#start < lng.length && performance.now() < end; this.#start += PIECE) {
+      const heights = new Float32Array(typeof height === 'number' ? [height] : this.#piece(height));
+      this.dropped = this.handle.append(this.#piece(lng), this.#piece(lat), heights);
+    }
+    return this;
+  }
+
+  #piece(list: ArrayLike<number>): Float64Array {
+    const numbers = new Float64Array(Math.min(PIECE, list.length - this.#start));
+    // A null in a plain array is no zero.
+    for (let i = 0; i < numbers.length; i++) numbers[i] = list[this.#start + i] ?? NaN;
+    return numbers;
+  }
 }

@@ -2,7 +2,7 @@ import type { WebMarkers, WebScene } from '../../wasm/shadecast.js';
 import { run } from '../threads/run.js';
 import { Emitter } from './emitter.js';
 import type { LngLat } from './lng-lat.js';
-import { checkPoints, loadPoints, type MarkerPoints } from './marker-points.js';
+import { checkPoints, PointLoader, type MarkerPoints } from './marker-points.js';
 import { symbolsOf, type MarkerLegend, type MarkerStyle, type Symbols } from './marker-style.js';
 import type { Companion, Shade } from './shade.js';
 import { timeOf } from './sun.js';
@@ -57,6 +57,9 @@ const WORTH_AN_INDEX = 500_000;
 /** `MAX_UNINDEXED` of `render/markers/pick.rs`. */
 const PICKED_BY_INDEX = 4_000_000;
 
+/** A frame spends so many milliseconds on taking in a large set. */
+const SLICE = 12;
+
 /** Markers that a shade layer lights, whatever the map. */
 export abstract class Markers extends Emitter<MarkerEvents> {
   #points: MarkerPoints = { lng: [], lat: [] };
@@ -71,10 +74,10 @@ export abstract class Markers extends Emitter<MarkerEvents> {
   #given?: { states: Uint8Array; time: number };
   #counts: MarkerCounts = { sun: 0, shade: 0, unknown: 0 };
 
+  #loader?: PointLoader;
   /** The points in the wasm module, and the symbols that they have there. */
   #loaded?: {
     handle: WebMarkers;
-    dropped: number;
     symbols?: Symbols;
     selection?: Uint32Array;
     states?: Uint8Array;
@@ -85,10 +88,15 @@ export abstract class Markers extends Emitter<MarkerEvents> {
   #pointer: { at?: ScreenPoint; busy: boolean } = { busy: false };
   #poll = 0;
 
-  readonly #companion: Companion = {
+  readonly #companion: Companion & { loading: boolean } = {
+    loading: false,
     prepare: (scene) => {
-      this.#handle().prepare(scene);
-      this.#tally(scene);
+      const loader = (this.#loader ??= new PointLoader(this.#points));
+      if (loader.isBusy) loader.load(SLICE);
+      else this.#handle().prepare(scene);
+      this.#companion.loading = !loader.handle.isShown;
+      if (this.#companion.loading) this.shade.repaint();
+      else this.#tally(scene);
     },
     detach: () => this.#loaded?.handle.detach(),
   };
@@ -110,7 +118,7 @@ export abstract class Markers extends Emitter<MarkerEvents> {
 
   /** How many have NaN or impossible coordinates, and are not drawn. It is known once the layer has been drawn. */
   get dropped(): number {
-    return this.shade.guard(() => (this.#handle(), this.#loaded?.dropped)) ?? 0;
+    return this.shade.guard(() => (this.#handle(), this.#loader?.dropped)) ?? 0;
   }
 
   /** As of the last `count` event. */
@@ -226,7 +234,7 @@ export abstract class Markers extends Emitter<MarkerEvents> {
 
   /** @internal Draws into the framebuffer that is bound. */
   paint(): void {
-    this.#ask((handle, scene) => handle.paint(scene));
+    if (this.#loaded) this.#ask((handle, scene) => handle.paint(scene));
   }
 
   /** @internal The pointer has moved, or has left the map. Only its newest place is picked. */
@@ -234,7 +242,7 @@ export abstract class Markers extends Emitter<MarkerEvents> {
     this.#pointer.at = at;
     if (this.#pointer.busy) return;
     this.#pointer.busy = true;
-    const hit = at && this.count > 0 ? await this.#pick(at, 3) : NOTHING;
+    const hit = at && this.#loaded && this.count > 0 ? await this.#pick(at, 3) : NOTHING;
     this.#pointer.busy = false;
     if (hit.index !== null || this.#hovered !== null) this.emit('hover', { x: at?.x ?? 0, y: at?.y ?? 0, ...hit });
     if (hit.index !== this.#hovered) this.#changed();
@@ -259,11 +267,7 @@ export abstract class Markers extends Emitter<MarkerEvents> {
 
   /** The markers in the wasm module, brought up to date. */
   #handle(): WebMarkers {
-    if (!this.#loaded) {
-      const [handle, dropped] = loadPoints(this.#points);
-      this.#loaded = { handle, dropped };
-    }
-    const loaded = this.#loaded;
+    const loaded = (this.#loaded ??= { handle: (this.#loader ??= new PointLoader(this.#points)).load().handle });
     const { palette, colors, sizes, shapes } = this.#symbols;
     if (loaded.symbols !== this.#symbols) loaded.handle.restyle(palette, colors, sizes, shapes);
     if (loaded.selection !== this.#selection) loaded.handle.select(this.#selection);
@@ -296,8 +300,8 @@ export abstract class Markers extends Emitter<MarkerEvents> {
 
   #unload(): void {
     this.#loaded?.indexing?.abort();
-    this.#loaded?.handle.free();
-    this.#loaded = undefined;
+    this.#loader?.handle.free();
+    this.#loader = this.#loaded = undefined;
     for (const pick of this.#picks.splice(0)) pick.resolve(NOTHING);
   }
 

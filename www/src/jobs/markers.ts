@@ -1,8 +1,8 @@
-import { loadPoints, type MarkerPoints } from '../core/marker-points.js';
+import { PointLoader, type MarkerPoints } from '../core/marker-points.js';
 
 /** The k-d tree of some markers, as bytes. */
 export function markerIndex(points: MarkerPoints): Uint8Array {
-  const [markers] = loadPoints(points);
+  const markers = new PointLoader(points).load().handle;
   try {
     return markers.makeIndex();
   } finally {
