@@ -41,6 +41,15 @@ const JOBS = [
         .then(() => shows('.panel .cursor')),
   ],
   [
+    'showing its energy',
+    () => {},
+    () =>
+      page
+        .locator('.panel label:text-is("Energy")')
+        .click()
+        .then(() => shows('.panel .headline b:has-text("kWh")')),
+  ],
+  [
     "exporting the place's year",
     () => page.getByRole('radio', { name: 'Export' }).check(),
     () => download(page, click('This year, CSV')),

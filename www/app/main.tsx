@@ -9,6 +9,7 @@ import { loadConfig } from './state/config';
 import { followAddress } from './state/link';
 import { reasonOf } from './state/notices';
 import { applyPreferences } from './state/preferences';
+import { loadLocale } from './state/tasks';
 import { App } from './ui/App';
 import { welcome } from './ui/welcome';
 
@@ -34,6 +35,7 @@ try {
   );
   welcome(chosenElevation.value.id);
   splash.remove();
+  scene.shade.whenIdle().then(loadLocale, loadLocale);
 } catch (error) {
   const message = splash.querySelector('p')!;
   message.role = 'alert';

@@ -15,7 +15,7 @@ const STATES = {
   search: (page) => page.getByRole('combobox', { name: /Search/ }).fill('36.3, -84.24'),
   'place-day': (page) => page.keyboard.press('Enter').then(() => page.locator('.skyline').waitFor()),
   'place-year': choose('Year'),
-  'place-energy': choose('Energy'),
+  'place-energy': (page) => choose('Energy')(page).then(() => page.locator('.headline', { hasText: 'kWh' }).waitFor()),
   'place-export': choose('Export'),
   time: (page) => page.locator('.clock').click(),
   map: press('Map'),

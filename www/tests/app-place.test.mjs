@@ -69,14 +69,14 @@ test('an export that follows a new height or pin at once is of that height and p
 test('a number out of range gets a message, and meanwhile no answer shows and no button acts', async () => {
   const page = await app.open('pin=0/0.03&t=2026-09-23T12:00', { ...TALL, config: CONE.config });
   await choose(page, 'Energy');
-  const [azimuth, headline] = [page.getByLabel('Azimuth'), page.locator('.headline').first()];
+  const [azimuth, headline] = [page.getByLabel('Azimuth'), page.locator('.headline', { hasText: 'kWh' })];
   const south = await headline.innerText();
   await azimuth.fill('-45');
   assert.equal(await page.getByRole('alert').innerText(), 'Enter a number from 0 to 360.');
   assert.equal(await headline.isVisible(), false);
   await screenshot(page, 'app/unsound-field');
   await azimuth.fill('90');
-  assert.notEqual(await headline.innerText(), south);
+  await headline.filter({ hasNotText: south }).waitFor();
 
   await button(page, 'Record').click();
   const length = page.getByLabel('Length');

@@ -50,6 +50,8 @@ test('a place has the answers that the command line gives', async () => {
   assert.deepEqual(JSON.parse(await reportPlace(place, DAY, 'json', { timeZone: 'America/New_York' })), expected);
   const { shaded } = place.energy({ tilt: 30, azimuth: 180, year: 2026 });
   assert.ok(shaded.every((month, index) => Math.abs(month - energy.shaded_kwh_m2[index]) < 0.01));
+  assert.deepEqual((await shadecast.placeEnergy(place, { tilt: 30, azimuth: 180, year: 2026 })).shaded, shaded);
+  assert.deepEqual(await shadecast.placeWarnings(place, ...DAY), place.warnings(...DAY));
   const [[{ start }]] = place.days(DAY);
   assert.deepEqual([place.inSun(new Date(start - 2000)), place.inSun(start)], [false, true]);
   await assert.rejects(surveyPlace(sample, { lng: 11, lat: 47 }), /no elevation at longitude 11/);

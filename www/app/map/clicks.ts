@@ -2,6 +2,7 @@ import { effect } from '@preact/signals';
 import type { LngLat, Point } from 'maplibre-gl';
 import { chosen, pointed, points } from '../markers/state';
 import { panel, pin, target, tool } from '../state/store';
+import { nextTask } from '../state/tasks';
 import { addCorner } from '../surface/planned';
 import { town } from '../town/lazy';
 import { reveal } from './frame';
@@ -20,7 +21,11 @@ export function followClicks({ map, markers }: Scene): void {
     const { lng, lat } = at.wrap();
     if (onPin) panel.value = 'place';
     else if (index !== null) [chosen.value, panel.value] = [index, 'marker'];
-    else if (!(await town.value?.pinOnFace(point))) [pin.value, panel.value] = [{ lng, lat }, 'place'];
+    else if (!(await town.value?.pinOnFace(point))) {
+      pin.value = { lng, lat };
+      await nextTask();
+      panel.value = 'place';
+    }
     reveal(map, at);
   }
 

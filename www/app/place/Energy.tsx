@@ -1,7 +1,7 @@
 import { computed, signal } from '@preact/signals';
 import { CloudSun, Download, Trash2 } from 'lucide-preact';
 import { useRef } from 'preact/hooks';
-import { hourlyEnergyCsv, weatherEnergy, type WeatherEnergy } from 'shadecast';
+import { hourlyEnergyCsv, placeEnergy, weatherEnergy, type WeatherEnergy } from 'shadecast';
 import { Failure } from '../data/Failure';
 import { reportingFailure } from '../data/open';
 import { freshAnswer, resource } from '../state/resource';
@@ -12,7 +12,7 @@ import { Key } from '../ui/chart';
 import { Facts, IconButton, NumberField } from '../ui/controls';
 import { Warnings } from '../ui/Warnings';
 import { savePlaceFile } from './export';
-import { placeYear, placeZone, survey, type Survey } from './survey';
+import { placeView, placeYear, placeZone, survey, type Survey } from './survey';
 import { openWeather, weather } from './weather';
 
 const [WIDTH, HEIGHT, TOP, BOTTOM] = [340, 120, 14, 16];
@@ -30,6 +30,11 @@ const realYear = resource((signal) => {
   return weatherEnergy(place, real, array.value, { signal }).then((energy) => ({ ...energy, real }));
 });
 
+const clearYear = resource((signal) => {
+  const place = !weather.value && panel.value === 'place' && placeView.value === 'energy' && survey.value.value?.place;
+  return place && placeEnergy(place, array.value, { signal });
+});
+
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const whole = (value: number) => Math.round(value).toLocaleString('en');
 
@@ -42,14 +47,14 @@ function monthlyCsv(columns: Record<string, number[]>): string {
 }
 
 export function Energy({ place }: Survey) {
-  const { value, pending, error } = realYear.value;
+  const { pending, error } = (weather.value ? realYear : clearYear).value;
+  const [{ value }, clear] = [realYear.value, clearYear.value.value];
   const real = value?.real === weather.value?.weather ? value : undefined;
-  const clear = weather.value ? undefined : place.energy(array.value);
   const year = real ?? clear;
   return (
     <div class="stack" aria-busy={pending}>
       {year && <Months {...year} sky={real ? 'in real weather' : 'clear-sky'} />}
-      <div class="row">
+      <div class="row question">
         <NumberField label="Tilt, degrees" value={tilt} min={0} max={90} />
         <NumberField label="Azimuth from north" value={azimuth.value} min={0} max={360} />
       </div>
@@ -89,8 +94,8 @@ function Months({ open, shaded, sky }: { open: number[]; shaded: number[]; sky: 
 }
 
 function ClearYear({ open }: { open: number[] }) {
-  const csv = ({ place }: Survey) => {
-    const { open, shaded } = place.energy(array.value);
+  const csv = async ({ place }: Survey) => {
+    const { open, shaded } = await placeEnergy(place, array.value);
     return monthlyCsv({ clear_sky_kwh_m2_flat_horizon: open, clear_sky_kwh_m2_with_skyline: shaded });
   };
   return (

@@ -1,8 +1,7 @@
-import { signal } from '@preact/signals';
 import { Download } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { reportPlace, sunTimes, type Span } from 'shadecast';
+import { placeWarnings, reportPlace, sunTimes, type Span } from 'shadecast';
 import { LightTools, MoonDay, PanoramaButton } from '../light/PlaceLight';
 import { positionText } from '../search/coordinates';
 import { resource } from '../state/resource';
@@ -15,12 +14,21 @@ import { Warnings } from '../ui/Warnings';
 import { Energy } from './Energy';
 import { savePlaceFile } from './export';
 import { Skyline } from './Skyline';
-import { litBy, midnights, placeDate, placeDay, placeYear, placeZone, survey, type Survey } from './survey';
+import {
+  litBy,
+  midnights,
+  placeDate,
+  placeDay,
+  placeView as view,
+  placeYear,
+  placeZone,
+  survey,
+  type Survey,
+} from './survey';
 import { Trouble } from './Trouble';
 import { YearChart } from './YearChart';
 
 const VIEWS = { day: Day, year: YearChart, energy: Energy, export: Exports };
-const view = signal<keyof typeof VIEWS>('day');
 
 export function PlacePanel() {
   const { value, error, pending } = survey.value;
@@ -61,8 +69,7 @@ export function PlacePanel() {
 /** Those of a year take too long for the page's own thread. */
 const yearDoubts = resource((signal) => {
   const place = view.value !== 'day' && survey.value.value?.place;
-  const read = (report: string) => (JSON.parse(report) as { warnings: string[] }).warnings;
-  return place && reportPlace(place, midnights.value, 'json', { signal }).then(read);
+  return place && placeWarnings(place, midnights.value[0]!, midnights.value.at(-1)!, { signal });
 });
 
 function Doubts({ place }: Pick<Survey, 'place'>) {

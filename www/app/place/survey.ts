@@ -10,6 +10,9 @@ import { pin, pinHeight, pinInView, shownBody, site, terrain, time, zoneOf } fro
 import { daysFrom, local } from '../time/calendar';
 import { day } from '../time/clock';
 
+/** What the place's panel shows. */
+export const placeView = signal<'day' | 'year' | 'energy' | 'export'>('day');
+
 /** Counts requests to survey the place again, after a failure. */
 const surveyAttempt = signal(0);
 

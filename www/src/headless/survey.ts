@@ -4,7 +4,7 @@ import type { LngLat } from '../core/lng-lat.js';
 import type { Terrain } from '../core/terrain.js';
 import { run } from '../threads/run.js';
 import { answers } from './answers.js';
-import { Place } from './place.js';
+import { Place, type Energy, type PanelOptions } from './place.js';
 import { checkSight, type Cancellable, type SightOptions } from './work.js';
 
 /** Reads the terrain within 200 km of a place and traces its skyline. Rejects where there is no ground. */
@@ -28,4 +28,14 @@ export function reportPlace(
   { timeZone, name, signal }: ReportOptions = {},
 ): Promise<string> {
   return run('report', { place: place.packed(), edges, format, timeZone, name }, { signal });
+}
+
+/** A place's `energy`, found in a worker. */
+export function placeEnergy(place: Place, panel: PanelOptions, options?: Cancellable): Promise<Energy> {
+  return run('placeEnergy', { place: place.packed(), panel }, options);
+}
+
+/** A place's `warnings`, found in a worker. */
+export function placeWarnings(place: Place, from: Date, to: Date, options?: Cancellable): Promise<string[]> {
+  return run('placeWarnings', { place: place.packed(), from, to }, options);
 }

@@ -1,7 +1,7 @@
 import type { WebTerrain } from '../../wasm/shadecast_answers.js';
 import type { LngLat } from '../core/lng-lat.js';
 import { answers } from '../headless/answers.js';
-import { Place } from '../headless/place.js';
+import { Place, type Energy, type PanelOptions } from '../headless/place.js';
 import { sightOf, type Sight } from '../headless/work.js';
 import type { JobContext } from '../threads/job.js';
 
@@ -16,6 +16,23 @@ export async function place(
   return bytes;
 }
 
+function ask<Answer>(packed: Uint8Array, question: (place: Place) => Answer): Answer {
+  const handle = answers().WebPlace.unpack(packed);
+  try {
+    return question(new Place(handle));
+  } finally {
+    handle.free();
+  }
+}
+
+export function placeEnergy(input: { place: Uint8Array; panel: PanelOptions }): Energy {
+  return ask(input.place, (place) => place.energy(input.panel));
+}
+
+export function placeWarnings(input: { place: Uint8Array; from: Date; to: Date }): string[] {
+  return ask(input.place, (place) => place.warnings(input.from, input.to));
+}
+
 /** The text of a surveyed place's days. */
 export function report(input: {
   place: Uint8Array;
@@ -25,13 +42,9 @@ export function report(input: {
   name?: string;
 }): string {
   const { edges, format } = input;
-  const handle = answers().WebPlace.unpack(input.place);
-  try {
-    const place = new Place(handle);
-    return format === 'ics' ? place.calendar(edges, input) : place.report(edges, format, input.timeZone);
-  } finally {
-    handle.free();
-  }
+  return ask(input.place, (place) =>
+    format === 'ics' ? place.calendar(edges, input) : place.report(edges, format, input.timeZone),
+  );
 }
 
 interface Places {
