@@ -105,10 +105,10 @@ impl Markers {
         let Some(camera) = live.camera() else { return Ok(()) };
         let detail = match self.shaped {
             true => Detail::Shapes,
-            false if highlight.is_some() || self.selective || 2.0 * self.reach(look) >= MARKER_DOT.into() => {
-                Detail::Circles
-            }
-            false => Detail::Dots,
+            false if highlight.is_some() || self.selective => Detail::Circles,
+            false if 2.0 * self.reach(look) < MARKER_DOT.into() => Detail::Dots,
+            false if look.high_contrast => Detail::Circles,
+            false => Detail::Plain,
         };
         let program = live.studio.programs.get(Kind::Marker { detail, flat: camera.globe.is_none() })?;
         let mut pass = Pass::onscreen(&program);

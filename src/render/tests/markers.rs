@@ -17,6 +17,7 @@ const COUNT: u32 = 90_000;
 /// Markers over and around a view of a cone's shadow, with an edge of the crowd in sight.
 fn crowd(origin: LonLat, symbol: impl Fn(usize) -> Symbol) -> (Site, MarkerSet) {
     let mut site = Site::new(origin, 12, 256, |at| (1500.0 - at.length()).max(0.0));
+    site.live.has_markers = true;
     let area = site.look(11.0, SIZE).shade_from(20.0, 100.0).grid.area;
     let (mut set, mut seed) = (MarkerSet::default(), 1u64);
     let mut random = || {
@@ -31,20 +32,21 @@ fn crowd(origin: LonLat, symbol: impl Fn(usize) -> Symbol) -> (Site, MarkerSet) 
     (site, set)
 }
 
+fn picture(site: &Site, markers: &Markers, look: &Look) -> Vec<[u8; 4]> {
+    let screen = Target::new(&Egl::gl().unwrap(), Format::Colour, SIZE.into()).unwrap();
+    screen.clear();
+    markers.paint(&site.live, look).unwrap();
+    screen.read(UVec2::ZERO, SIZE.into())
+}
+
 /// The share of the markers that are drawn, and that of the pixels which plainly differ from a picture of all.
 fn against_all(site: &Site, set: &MarkerSet, colours: &[[u8; 4]], look: Look) -> (f64, f64) {
-    let screen = Target::new(&Egl::gl().unwrap(), Format::Colour, SIZE.into()).unwrap();
-    let picture = |markers: &Markers| {
-        screen.clear();
-        markers.paint(&site.live, &look).unwrap();
-        screen.read(UVec2::ZERO, SIZE.into())
-    };
     let mut markers = Markers::new(&site.live, set, colours).unwrap();
     markers.judge(&site.live).unwrap();
-    let all = picture(&markers);
+    let all = picture(site, &markers, &look);
     markers.prepare(&site.live, set, &look).unwrap();
     let differs = |(one, other): &(&[u8; 4], [u8; 4])| one.iter().zip(other).any(|(a, b)| a.abs_diff(*b) > 48);
-    let differing = all.iter().zip(picture(&markers)).filter(differs).count();
+    let differing = all.iter().zip(picture(site, &markers, &look)).filter(differs).count();
     assert!(all.iter().filter(|pixel| pixel[3] > 0).count() > all.len() / 50);
     (f64::from(markers.drawn()) / f64::from(COUNT), differing as f64 / all.len() as f64)
 }
@@ -94,6 +96,38 @@ fn a_filter_or_a_translucent_layer_leaves_out_only_markers_beyond_the_view() {
         let (drawn, differing) = against_all(&site, &set, &COLOURS, look);
         assert!(drawn < 0.3 && differing == 0.0, "{drawn} are drawn, {differing} differ");
     }
+}
+
+#[test]
+fn plain_circles_look_the_same_as_those_in_a_set_with_shapes() {
+    let ((site, mut set), look) = (crowd(ALPS, |_| Symbol { colour: 0, size: 40, shape: 0 }), Look::default());
+    // The first marker, which lies under all others, may be a square.
+    let [plain, shaped] = [0, 1].map(|shape| {
+        set.restyle(|index| Symbol {
+            colour: (index % 3) as u8,
+            size: [20, 40, 60, 33][index % 4],
+            shape: shape * u8::from(index == 0),
+        });
+        let mut markers = Markers::new(&site.live, &set, &COLOURS).unwrap();
+        markers
+            .overrule(&site.live, &[State::Sun, State::Shade, State::Unknown, State::Sun, State::Shade].repeat(18_000))
+            .unwrap();
+        markers.judge(&site.live).unwrap();
+        picture(&site, &markers, &look)
+    });
+    let worst = plain.as_flattened().iter().zip(shaped.as_flattened()).map(|(a, b)| a.abs_diff(*b)).max();
+    assert!(worst < Some(16) && plain.iter().any(|pixel| pixel[3] == 255), "{worst:?}");
+}
+
+#[test]
+fn a_marker_that_only_pokes_into_the_view_knows_the_sun() {
+    let (site, _) = crowd(ALPS, |_| Symbol { colour: 0, size: 40, shape: 0 });
+    let (area, mut set) = (site.live.values().unwrap().0.area, MarkerSet::default());
+    let LonLat { lon, lat } = area.position(DVec2::new(1.0 + 2.0 * 10.0 / f64::from(SIZE[0]), 0.0)).to_lon_lat();
+    set.push(lon, lat, 0.0);
+    let mut markers = Markers::new(&site.live, &set, &COLOURS).unwrap();
+    markers.judge(&site.live).unwrap();
+    assert_eq!(markers.read(0, 1).next().map(|(state, _)| state), Some(State::Sun));
 }
 
 #[test]
