@@ -16,7 +16,7 @@ const MAX_DEPTH_RATIO: f64 = 150.0;
 /// How far below the middle of a 3D view its valleys may lie, in metres.
 const MAX_DROP: f64 = 2500.0;
 
-/// CSS pixels that a patch reaches beyond the view, for markers that only poke into it.
+/// CSS pixels that a patch reaches beyond the view, for markers and walls that only poke into it.
 const RIM: f64 = 16.0;
 
 /// Limits of one context and layer.
@@ -29,6 +29,7 @@ pub struct Limits {
     pub max_texture_size: u32,
     /// Whether buildings are drawn, which may stand on ground that is nearer than any in view.
     pub walls: bool,
+    pub markers: bool,
 }
 
 /// The plates for a view, finest first. There are none for a view without size.
@@ -106,7 +107,8 @@ fn frame(camera: &Camera, area: Area, pixel: f64, rank: Option<f64>, limits: Lim
         texels.element_product() <= budget && texels.length() <= longest
     };
     let zoom = (0..=Patch::zoom_for(pixel)).rev().find(fits).unwrap_or(0);
-    let patch = Patch::new(area.grown(RIM * pixel), zoom, limits.detail_zoom);
+    let rim = if limits.markers || limits.walls { RIM } else { 0.0 };
+    let patch = Patch::new(area.grown(rim * pixel), zoom, limits.detail_zoom);
 
     let mut size = 2.0 * area.half_size / pixel;
     if let Some(rank) = rank {

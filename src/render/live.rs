@@ -80,6 +80,8 @@ pub struct LiveView {
     /// Whether the plates' ceilings are those of the wanted view and sun.
     pub(super) lit: bool,
     pub(super) town: Option<Town>,
+    /// Whether the next view is to have room for markers that stand just outside it.
+    pub has_markers: bool,
 }
 
 impl LiveView {
@@ -100,13 +102,14 @@ impl LiveView {
             revision: 0,
             lit: false,
             town: None,
+            has_markers: false,
         })
     }
 
     /// Turns to a view. Returns whether that is a new one.
     pub fn look(&mut self, camera: Camera, detail_zoom: u8, max_pixel_ratio: f64) -> bool {
         let (max_texture_size, walls) = (self.studio.programs.gl.max_texture_size, self.town.is_some());
-        let limits = Limits { detail_zoom, max_pixel_ratio, max_texture_size, walls };
+        let limits = Limits { detail_zoom, max_pixel_ratio, max_texture_size, walls, markers: self.has_markers };
         let changed = self.view.replace((camera, limits)) != Some((camera, limits));
         if changed {
             self.framings = layout(&camera, limits);
@@ -185,17 +188,13 @@ impl LiveView {
         self.lit = false;
         self.studio.programs.set_covered(supply.is_covered());
         self.studio.programs.set_crowns(self.studio.crowns.is_some());
-        if self.plates.is_empty() {
-            let relief = subject.style.needs_relief().then_some(Kind::Relief);
-            let paint = subject.style.program(subject.period.is_some(), true);
-            self.studio.programs.foresee([paint].into_iter().chain(relief).chain(Kind::NEW_SUN))?;
-        }
         // The old picture is better than one with holes, unless it shows another time.
         let same_light = self.shaded.as_ref().is_none_or(|shaded| shaded.sun == subject.sun);
         if same_light && self.framings.iter().any(|framing| awaits(&framing.rings[0], supply)) {
             self.set_awaited(self.framings.last().cloned());
             return Ok(true);
         }
+        self.foresee(subject)?;
         let rings = self.rings();
         let budget = if self.plates.is_empty() { budget.max(FIRST_BUDGET) } else { budget };
         let stitched = self.studio.atlas.stitch(&self.studio.programs.gl, &rings, supply, budget)?;
@@ -241,6 +240,15 @@ impl LiveView {
         }
         (self.shaded, self.lit) = (Some(shaded), true);
         Ok(stitched == Stitched::Fully && sum.is_none_or(|sum| sum.steps == sum.period.steps()))
+    }
+
+    /// Lets the driver compile what the first picture needs, while its tiles load. Whoever next waits for a program
+    /// waits for these too, so this is for the end of a frame.
+    pub fn foresee(&self, subject: &Subject) -> Result<(), RenderError> {
+        let relief = subject.style.needs_relief().then_some(Kind::Relief);
+        let paint = subject.style.program(subject.period.is_some(), true);
+        let kinds = [paint].into_iter().chain(relief).chain(Kind::NEW_SUN);
+        if self.plates.is_empty() { self.studio.programs.foresee(kinds) } else { Ok(()) }
     }
 
     pub(super) fn ceilings(&self) -> Ceilings {

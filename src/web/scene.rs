@@ -117,6 +117,12 @@ impl WebScene {
         self.subject.style = Style { colour: DVec3::from_slice(colour), opacity, relief, ..self.subject.style };
     }
 
+    /// From the next `prepare` on, ground just outside the view is shaded too.
+    #[wasm_bindgen(js_name = expectMarkers)]
+    pub fn expect_markers(&mut self) {
+        self.scene.iter_mut().for_each(|scene| scene.has_markers = true);
+    }
+
     /// Shades what has changed. Returns false if it has more to do in the next frame.
     pub fn prepare(&mut self, camera: WebCamera, max_pixel_ratio: f64, steps: u32) -> Result<bool, Thrown> {
         let Some(scene) = &mut self.scene else { return Ok(true) };
@@ -143,7 +149,8 @@ impl WebScene {
         let Some((scene, camera)) = self.scene.as_ref().and_then(|scene| Some((scene, scene.camera()?))) else {
             return Ok(());
         };
-        Ok(scene.paint(camera, self.subject.style)?)
+        scene.paint(camera, self.subject.style)?;
+        Ok(scene.foresee(&self.subject)?)
     }
 
     /// Paints the tile that a map drapes over its terrain. `x` counts on into the copies of the world.

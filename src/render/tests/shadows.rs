@@ -124,7 +124,7 @@ fn a_peak_one_cell_wide_is_at_the_same_place_in_the_picture_and_in_a_query() {
 fn a_view_from_above_marches_no_more_pixels_than_it_shows_at_any_bearing() {
     let (size, limits) = (
         DVec2::new(1280.0, 800.0),
-        Limits { detail_zoom: 12, max_pixel_ratio: 1.0, max_texture_size: 4096, walls: false },
+        Limits { detail_zoom: 12, max_pixel_ratio: 1.0, max_texture_size: 4096, walls: false, markers: false },
     );
     for (bearing, zoom) in
         [0.0, 30.0, 45.0, 137.0].into_iter().flat_map(|bearing| [4.0, 11.3, 18.0].map(|zoom| (bearing, zoom)))
