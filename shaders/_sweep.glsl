@@ -16,9 +16,6 @@ uniform float u_middle_height;
 // Below any ground, yet small enough to be interpolated between lines.
 const float NO_GROUND = 2.0 * LOWEST_GROUND;
 
-// A pixel marches at least so many texels past its first step: nearer than that, a neighbouring line is no stand-in.
-const float NEAR = 1.5;
-
 vec2 onLine(float a, float v) {
     return vec2(a, v * (1.0 + u_bend.x * a) + u_bend.y * a * a);
 }
@@ -72,12 +69,30 @@ void beginSearch(vec2 at) {
     searchBest = vec4(NO_GROUND, searchMetres, NO_GROUND, searchMetres);
 }
 
-// A shadow's height here is the occluder's, less the distance times the sun's slope, less the earth's drop.
+float searchSun() {
+    return 0.5 * (searchSlopes.x + searchSlopes.y);
+}
+
+// By how much each edge's shadow sinks: the distance times its slope, and the earth's drop.
+vec2 dropOver(vec2 distance) {
+    return distance * (searchSlopes + distance * (0.5 / OPTICAL_RADIUS));
+}
+
 void consider(vec4 occluders) {
-    vec2 distance = occluders.yw - searchMetres;
-    vec2 ceiling = occluders.xz - distance * (searchSlopes + distance * (0.5 / OPTICAL_RADIUS));
+    vec2 ceiling = occluders.xz - dropOver(occluders.yw - searchMetres);
     searchBest = mix(searchBest, occluders, greaterThan(ceiling, searchCeiling).xxyy);
     searchCeiling = max(searchCeiling, ceiling);
+}
+
+// Ground that lies under the shadow of the sample before it hides nothing more than that does. It still stands for the
+// lower edge, beside the next line's occluder. The upper edge's place is kept for a crest within a farther one's penumbra.
+void consider(float height, float metres, bool gentle) {
+    consider(vec4(height, metres, gentle ? NO_GROUND : height, metres));
+}
+
+// Whether ground of some height could still better what was found, from so far sunward or farther.
+bool isInReach(float height, float metres) {
+    return searchSlopes.x <= 0.0 || height - (metres - searchMetres) * searchSlopes.x >= searchCeiling.x;
 }
 
 // Targets are integer textures, which every WebGL2 device can draw to.

@@ -3,23 +3,27 @@
 uniform usampler2D u_ceiling;
 uniform float u_lead;
 
+// A pixel marches at least so many texels past its first step: nearer than that, a neighbouring line is no stand-in.
+const float NEAR = 1.5;
+
 // The clearance of the sun for an eye `eye` metres above sea level at `at`, in the sun's frame.
 float sunClearance(vec2 at, float eye) {
-    float here = sunward(at);
-    float sun = sunSlope(altitudeAt(here), eye);
-
-    float cell = cellAt(at.x + u_lead + NEAR);
-    float line = lineThrough(at) + u_half_grid.y;
-    uvec4 left = texelFetch(u_ceiling, ivec2(line, cell), 0);
-    uvec4 right = texelFetch(u_ceiling, ivec2(line + 1.0, cell), 0);
-    vec4 occluders = mix(uintBitsToFloat(left), uintBitsToFloat(right), fract(line));
-    float skyline = max(slopeTo(occluders.x - eye, occluders.y - here), slopeTo(occluders.z - eye, occluders.w - here));
-    skyline = max(skyline, seaHorizon(eye));
-
-    bool steep = ((left.w | right.w) & STEEP) != 0u;
-    float end = steep ? (cell + 1.0) * float(CELL_LENGTH) - 0.5 - u_half_grid.x - at.x : 0.0;
-    float hidden = upperLimb(sun);
+    float sun = sunSlope(altitudeAt(sunward(at)), eye);
     float metres = stepLength(at);
+
+    float cell = cellAt(at.x + u_lead + NEAR - 1.0);
+    float start = cell * float(CELL_LENGTH) - u_half_grid.x - at.x;
+    float line = lineThrough(at) + u_half_grid.y;
+    uvec2 left = texelFetch(u_ceiling, ivec2(line, cell), 0).xy;
+    uvec2 right = texelFetch(u_ceiling, ivec2(line + 1.0, cell), 0).xy;
+    vec4 occluders = unpackOccluders(left, right, fract(line)) + vec2(-eye, start * metres).xxyy;
+    float skyline = max(seaHorizon(eye), max(slopeTo(occluders.x, occluders.z), slopeTo(occluders.y, occluders.w)));
+
+    // The march ends where gentle ground begins.
+    float middle = start + float(STRETCH);
+    bvec2 gentle = bvec2(left & right & GENTLE);
+    float end = 0.5 + (gentle.x && middle >= u_lead ? -1.0 : gentle.y ? middle : middle + float(STRETCH));
+    float hidden = upperLimb(sun);
     vec2 uv = toRing(at);
     vec2 stride = u_ring_axes * heading(at);
     float texels = u_lead;

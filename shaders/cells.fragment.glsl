@@ -1,5 +1,4 @@
-// The best occluders within each cell (x is the line, y the cell), and its flags: STEEP, STEEP_START for the step into
-// it, and WHOLE if it has no void.
+// The four cells of each group, from its sunward end. Sample 0 belongs to the group behind, and only ends a stretch.
 
 // The ground between two lines may be steeper than on either.
 const float STEEP_SHARE = 0.9;
@@ -7,25 +6,39 @@ const float STEEP_SHARE = 0.9;
 out uvec4 result;
 
 void main() {
-    vec2 at = onLine(floor(gl_FragCoord.y) * float(CELL_LENGTH) - u_half_grid.x, floor(gl_FragCoord.x) - u_half_grid.y);
-    beginSearch(at);
-    vec2 uv = toRing(at);
-    vec2 stride = u_ring_axes * heading(at);
-    float metres = stepLength(at);
+    ivec2 texel = ivec2(gl_FragCoord.xy);
+    float sample_ = float(GROUP_LENGTH);
+    vec2 middle = onLine(groupStart(texel.y >> 1) + 0.5 * sample_, float(2 * texel.x + (texel.y & 1)) - u_half_grid.y);
+    vec2 stride = u_ring_axes * heading(middle);
+    vec2 uv = toRing(middle) - 0.5 * sample_ * stride;
+    float metres = stepLength(middle);
+    beginSearch(middle);
 
-    float previous = heightAt(uv - stride);
-    float lowest = previous;
-    // Into the cell, and anywhere.
-    vec2 climb = vec2(NO_GROUND);
-    for (int i = 0; i < CELL_LENGTH; i++) {
-        float height = heightAt(uv + float(i) * stride);
-        consider(vec2(height, searchMetres + float(i) * metres).xyxy);
-        climb = max(climb, vec2(i == 0 ? height - previous : NO_GROUND, height - previous));
-        lowest = min(lowest, height);
-        previous = height;
-    }
-    float rays = searchSlopes.x * metres;
-    uvec2 steep = uvec2(greaterThan(climb, vec2(min(rays, STEEP_SHARE * rays))));
-    result = floatBitsToUint(searchBest);
-    result.w = result.w & ~FLAGS | steep.x * STEEP_START | steep.y * STEEP | uint(isGround(lowest)) * WHOLE;
+    // Two shadows run down the line: the sun's own, and that of a lower sun, which gentle ground has to clear.
+    float height = heightAt(uv + sample_ * stride);
+    vec2 ceiling = vec2(height), depth = vec2(0.0), best;
+    result = uvec4(0u);
+    do {
+        float curvature = (sample_ - float(STRETCH + GROUP_LENGTH / 2)) * metres * (1.0 / OPTICAL_RADIUS);
+        float lower = searchSlopes.x + curvature;
+        vec2 sinking = metres * vec2(searchSun() + curvature, min(lower, STEEP_SHARE * lower));
+        uint verdicts = 0u;
+        for (int stretch = 0; stretch < 2; stretch++) {
+            float shallowest = depth.x, deepest = depth.y, lowest = height;
+            for (int i = 0; i < STRETCH; i++) {
+                best = depth.x <= 0.0 ? vec2(height, sample_) : best;
+                height = heightAt(uv + --sample_ * stride);
+                ceiling -= sinking;
+                depth = ceiling - height;
+                ceiling = max(ceiling, height);
+                shallowest = min(shallowest, depth.x);
+                deepest = max(deepest, depth.y);
+                lowest = min(lowest, height);
+            }
+            float distance = (best.y - sample_) * metres;
+            bool shady = shallowest - distance * (searchSlopes.y - searchSun()) > shadeMargin(distance);
+            verdicts = verdicts << 2 | (!isGround(lowest) ? HAS_VOID : shady ? ALL_SHADE : deepest <= 0.0 ? GENTLE : 0u);
+        }
+        result = uvec4(packCell(best, verdicts), result.xyz);
+    } while (sample_ > 0.0);
 }

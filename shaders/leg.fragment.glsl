@@ -14,17 +14,26 @@ void main() {
     float v = line * u_step - u_half_grid.y;
     beginSearch(onLine(lineExit(v, 0.0), v));
 
-    float end = lineExit(v, u_margins.y);
-    for (float a = lineExit(v, u_margins.x); a <= end;) {
-        float metres;
-        for (int i = 0; i < BATCH; i++, a += u_step) {
-            vec2 at = onLine(a, v);
-            float height = heightAt(toRing(at));
-            metres = sunward(at);
-            consider(vec2(a <= end ? height : NO_GROUND, metres).xyxy);
+    float a = lineExit(v, u_margins.x), end = lineExit(v, u_margins.y);
+    // What lies before the first sample belongs to the patch, or to a finer ring.
+    float height = HIGHEST_GROUND;
+    bool inReach;
+    do {
+        vec2 middle = onLine(a + 0.5 * float(BATCH) * u_step, v);
+        vec2 stride = u_step * (u_ring_axes * heading(middle));
+        vec2 uv = toRing(middle) - 0.5 * float(BATCH) * stride;
+        float metres = sunward(middle), last = (end - a) / u_step;
+        float sinking = u_step * stepLength(middle) * (searchSun() + (metres - searchMetres) * (1.0 / OPTICAL_RADIUS));
+        float before = height + sinking;
+        // The height of its shadow, its own, and its place in the batch.
+        vec3 best = vec3(-1e30, NO_GROUND, 0.0);
+        for (float i = 0.0; i < float(BATCH); i++) {
+            height = heightAt(uv + i * stride);
+            best = height - i * sinking > best.x && i <= last ? vec3(height - i * sinking, height, i) : best;
         }
-        bool outOfReach = searchSlopes.x > 0.0 && u_highest - (metres - searchMetres) * searchSlopes.x < searchCeiling.y;
-        if (outOfReach) break;
-    }
+        consider(best.y, sunward(onLine(a + best.z * u_step, v)), best.x < before && best.z == 0.0);
+        a += float(BATCH) * u_step;
+        inReach = isInReach(u_highest, metres);
+    } while (inReach && a <= end);
     result = floatBitsToUint(searchBest);
 }

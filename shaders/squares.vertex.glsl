@@ -14,7 +14,7 @@ void main() {
     for (int i = 0; i < 4; i++) group[i] = texelFetch(u_verdicts, square ^ ivec2(i & 1, i >> 1), 0).r;
     bool merged = group == group.xxxx;
     uint verdict = uint(255.0 * group.x + 0.5);
-    bool wanted = (u_marched ? verdict == 0u : verdict >= ALL_SHADE) && (!merged || ((square.x | square.y) & 1) == 0);
+    bool wanted = verdict == (u_marched ? 0u : ALL_SHADE) && (!merged || ((square.x | square.y) & 1) == 0);
 
     float side = merged ? 2.0 : 1.0;
     gl_PointSize = wanted ? side * u_square : 1.0;

@@ -1,4 +1,4 @@
-// For each square of the picture, the flags that all cells under it share: red is ALL_SUN, ALL_SHADE or neither.
+// For each square of the picture, the verdict that all stretches under it share: red is ALL_SUN, ALL_SHADE or 0.
 
 uniform usampler2D u_ceiling;
 uniform float u_lead;
@@ -11,19 +11,37 @@ void main() {
     vec2 first = min(floor(gl_FragCoord.xy) * u_square + 0.5, u_picture_size - 0.5);
     vec2 last = min(first + u_square - 1.0, u_picture_size - 0.5);
     vec2 middle = u_picture_origin + u_picture_axes * (0.5 * (first + last));
-    vec2 reach = mat2(abs(u_picture_axes[0]), abs(u_picture_axes[1])) * (0.5 * (last - first));
-    float line = lineThrough(middle) + u_half_grid.y;
-    float spread = reach.y + abs(heading(middle).y) * reach.x;
-    ivec2 from = ivec2(line - spread, cellAt(middle.x - reach.x));
-    ivec2 to = ivec2(line + spread + 1.0, cellAt(middle.x + reach.x + u_lead + NEAR));
+    vec2 half_ = 0.5 * (last - first);
+
+    // From pixels to texels along the lines and across them, and back.
+    mat2 toLines = mat2(1.0, -heading(middle).y, 0.0, 1.0) * u_picture_axes;
+    mat2 toPixels = inverse(toLines);
+    vec2 reach = mat2(abs(toLines[0]), abs(toLines[1])) * half_;
+    // A line serves the pixels within one texel of it. They lie between the square's two pairs of sides.
+    vec2 perPixel = 1.0 / max(abs(toPixels[0]), 1e-4);
+    vec2 room = (half_ + abs(toPixels[1])) * perPixel;
+    vec2 shear = -toPixels[1] * sign(toPixels[0]) * perPixel;
+    float centre = lineThrough(middle) + u_half_grid.y, along = middle.x + u_half_grid.x;
+
+    // A bit for each verdict that was met.
+    uint met = 0u;
+    float line = floor(centre - reach.y);
+    do {
+        vec2 near = shear * (line - centre) - room, far = near + 2.0 * room;
+        int from = int((along + max(max(near.x, near.y), -reach.x)) / float(STRETCH));
+        int to = int((along + min(min(far.x, far.y), reach.x) + u_lead - 0.5) / float(STRETCH));
+        int stretch = from & ~1;
+        do {
+            uvec2 bits = uvec2(1u) << (texelFetch(u_ceiling, ivec2(line, stretch >> 1), 0).xy & VERDICT);
+            met |= (stretch >= from ? bits.x : 0u) | (stretch < to ? bits.y : 0u);
+            stretch += 2;
+        } while (stretch <= to);
+    } while (++line < centre + reach.y + 1.0 && (met == 1u << ALL_SHADE || met == 1u << ALL_SUN || met == 0u));
 
 #if defined(COVERED) || defined(CROWNS)
-    uint shared_ = ALL_SHADE;
+    bool sunny = false;
 #else
-    uint shared_ = ALL_SUN | ALL_SHADE;
+    bool sunny = met == 1u << ALL_SUN;
 #endif
-    for (ivec2 at = from; at.y <= to.y && shared_ != 0u; at = at.x < to.x ? at + ivec2(1, 0) : ivec2(from.x, at.y + 1)) {
-        shared_ &= texelFetch(u_ceiling, at, 0).w;
-    }
-    colour = vec4(float(shared_) / 255.0);
+    colour = vec4(float(sunny ? ALL_SUN : met == 1u << ALL_SHADE ? ALL_SHADE : 0u) / 255.0);
 }

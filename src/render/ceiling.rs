@@ -5,9 +5,9 @@ use glam::{DMat2, DVec2, IVec2, UVec2};
 use super::{
     RenderError,
     atlas::Atlas,
-    constants::{FOLD, GROUP_CELLS},
+    constants::{CEILING_LEVELS, FOLD, GROUP_CELLS},
     gl::{Format, Pass, Program, Target},
-    programs::{Kind, Programs, Scan},
+    programs::{Kind, Programs},
     uniforms as u,
 };
 use crate::{
@@ -34,18 +34,26 @@ pub struct Scratch {
     pub opens_frame: bool,
     legs: Option<Target>,
     cells: Option<Target>,
-    groups: Option<Target>,
     carried: Option<Target>,
 }
 
-/// Sets the uniforms of `_sweep.glsl` that describe the lines.
-pub fn bind_sweep(pass: &mut Pass, sweep: &Sweep) {
-    pass.set(u::BEND, sweep.bend)
+/// Sets the uniforms that describe the lines and the ceiling's heights.
+pub fn bind_sweep(pass: &mut Pass, sweep: &Sweep, range: &HeightRange) {
+    // Nothing under both the sea and the lowest ground can shade. Packing may raise an occluder by a sixtieth of its rise.
+    let lowest = range.lowest.min(0.0) - 1.0;
+    let span = 1.1 * (top(sweep, range).max(0.0) - lowest);
+    pass.set(u::LEVELS, DVec2::new(lowest, span / f64::from(CEILING_LEVELS)))
+        .set(u::BEND, sweep.bend)
         .set(u::METRES_PER_TEXEL, sweep.metres_per_texel)
         .set(u::ALTITUDE, sweep.altitude.radians())
         .set(u::AXIS, sweep.axis)
         .set(u::HALF_SIZE, sweep.half_size)
         .set(u::HALF_GRID, sweep.half_grid);
+}
+
+/// The highest ground that can cast a shadow.
+fn top(sweep: &Sweep, range: &HeightRange) -> f64 {
+    sweep.legs.iter().map(|leg| range.highest[leg.ring]).fold(range.lowest, f64::max)
 }
 
 impl Plan<'_> {
@@ -62,11 +70,12 @@ impl Plan<'_> {
         let diagonal = (2.0 * sweep.half_size.length()) as u32 + 2;
         let (cell, group) = (CELL_LENGTH as u32, CELL_LENGTH as u32 * GROUP_CELLS);
         scratch.diagonal = scratch.diagonal.max(diagonal);
-        let room = |diagonal: u32, length: u32| UVec2::new(diagonal, diagonal / length + 2);
+        let room =
+            |diagonal: u32, length: u32, rows| UVec2::new(diagonal.div_ceil(rows), (diagonal / length + 2) * rows);
         let roomy = |slot, size| Target::roomy(slot, gl, Format::Words, size);
 
-        let cells = roomy(&mut scratch.cells, room(scratch.diagonal, cell))?;
-        self.draw_grid(&*programs.get(Kind::Cells)?, cells, (cell, 0), |pass| {
+        let cells = roomy(&mut scratch.cells, room(scratch.diagonal, group, 2))?;
+        self.draw_grid(&*programs.get(Kind::Cells)?, cells, (group, 2), |pass| {
             atlas.bind(pass, &self.rings[0], self.patch, sweep.forward)
         });
         if std::mem::take(&mut scratch.opens_frame) {
@@ -77,25 +86,18 @@ impl Plan<'_> {
         let legs = roomy(&mut scratch.legs, UVec2::new(FOLD, most_rows))?;
         self.draw_legs(&*programs.get(Kind::Leg)?, atlas, legs);
 
-        let scan = |step, target: &Target, length: u32, items: &Target, beyond: &Target| {
-            let reach = (sweep.reach / f64::from(length)).min(1e6) as i32 + 1;
-            let steps = sweep.legs.iter().map(|leg| leg.step as u32).sum::<u32>();
-            self.draw_grid(
-                &*programs.get(Kind::Scan(step))?,
-                target,
-                (length, u32::from(step == Scan::Gather)),
-                |pass| {
-                    pass.texture(u::ITEMS, items).texture(u::BEYOND, beyond).set(u::ITEMS_IN_REACH, reach);
-                    pass.set(u::LEG_STEPS, steps).set(u::LEG_ROWS, self.leg_rows() as i32);
-                },
-            );
-            Ok(())
-        };
-        let groups = roomy(&mut scratch.groups, room(scratch.diagonal, group))?;
-        scan(Scan::Gather, groups, group, cells, legs)?;
-        let carried = roomy(&mut scratch.carried, room(scratch.diagonal, group))?;
-        scan(Scan::Carry, carried, group, groups, groups)?;
-        scan(Scan::Spread, roomy(ceiling, room(diagonal, cell))?, cell, cells, carried)
+        let carried = roomy(&mut scratch.carried, room(scratch.diagonal, group, 1))?;
+        self.draw_grid(&*programs.get(Kind::Carry)?, carried, (group, 1), |pass| {
+            pass.texture(u::CELLS, cells).texture(u::LEGS, legs);
+            pass.set(u::HIGHEST, self.range.highest[0]).set(u::LEGS_HIGHEST, top(sweep, self.range));
+            pass.set(u::LEG_STEPS, sweep.legs.iter().map(|leg| leg.step as u32).sum());
+            pass.set(u::LEG_ROWS, self.leg_rows() as i32);
+        });
+        let ceiling = Target::roomy(ceiling, gl, Format::WordPair, room(diagonal, cell, 1))?;
+        self.draw_grid(&*programs.get(Kind::Spread)?, ceiling, (cell, 1), |pass| {
+            pass.texture(u::CELLS, cells).texture(u::CARRIED, carried);
+        });
+        Ok(())
     }
 
     /// The rows that each leg has to itself. A line reads up to one past a leg's last.
@@ -117,23 +119,27 @@ impl Plan<'_> {
         }
     }
 
-    /// Fills those texels of a grid whose stretch of line, `length` texels long, touches the padded patch, and `more`
-    /// toward the sun.
-    fn draw_grid(&self, program: &Program, target: &Target, (length, more): (u32, u32), bind: impl FnOnce(&mut Pass)) {
+    /// Fills those texels of a grid whose stretch of line, `length` texels long, touches the padded patch. The lines
+    /// take turns among so many `rows`.
+    fn draw_grid(&self, program: &Program, target: &Target, (length, rows): (u32, u32), bind: impl FnOnce(&mut Pass)) {
         let Sweep { axis, half_size, half_grid, .. } = *self.sweep;
-        let size = UVec2::new(self.sweep.legs[0].lines as u32, (2.0 * half_grid.x) as u32 / length + 1 + more);
+        let stretches = (2.0 * half_grid.x) as u32 / length + 1;
+        let size = UVec2::new((self.sweep.legs[0].lines as u32).div_ceil(rows), stretches * rows);
         let mut pass = self.pass(program, target, size);
         bind(&mut pass);
 
-        let half = half_size + 1.0 + axis.abs() * f64::from(length * (1 + more)) / 2.0;
-        let to_clip = DMat2::from_cols(DVec2::Y * 2.0 / f64::from(size.y * length), DVec2::X * 2.0 / f64::from(size.x));
-        let centre = to_clip * (half_grid + DVec2::new(f64::from(length * more), 1.0) / 2.0) - 1.0;
+        // A texel's centre lies up to this far from a place on its stretch.
+        let stray = f64::from(length) * (1.0 - 0.5 / f64::from(rows));
+        let half = half_size + f64::from(rows) + axis.abs() * stray;
+        let extent = UVec2::new(size.x * rows, stretches * length).as_dvec2();
+        let to_clip = DMat2::from_cols(DVec2::Y * 2.0 / extent.y, DVec2::X * 2.0 / extent.x);
+        let centre = to_clip * (half_grid + DVec2::Y / 2.0) - 1.0;
         pass.cover(centre, to_clip * DMat2::from_cols(axis * half.x, axis.perp() * half.y));
     }
 
     fn pass<'a>(&self, program: &'a Program, target: &Target, size: UVec2) -> Pass<'a> {
         let mut pass = Pass::offscreen(program, target, size);
-        bind_sweep(&mut pass, self.sweep);
+        bind_sweep(&mut pass, self.sweep, self.range);
         let middle = (self.range.lowest + self.range.highest[0]) / 2.0;
         pass.set(u::SPREAD, self.spread.radians()).set(u::MIDDLE_HEIGHT, middle);
         pass

@@ -3,12 +3,16 @@
 use crate::{
     geo::{Degrees, EARTH_RADIUS, OPTICAL_RADIUS},
     sun::{DISC_RADIUS, refraction},
-    sweep::{CELL_LENGTH, MAX_REACH},
+    sweep::{CELL_LENGTH, MAX_REACH, OVERRUN},
     terrain::Tile,
 };
 
-/// Cells in a group, over which the running maximum is taken in one step. A power of two.
-pub const GROUP_CELLS: u32 = 8;
+/// Cells in a group, which has a word of one texel for each.
+pub const GROUP_CELLS: u32 = 4;
+const _: () = assert!(GROUP_CELLS as usize * CELL_LENGTH < OVERRUN as usize);
+
+/// The heights that a ceiling can tell apart.
+pub const CEILING_LEVELS: u32 = 1 << 20;
 
 /// Lines in one row of a target that holds one value a line. A narrower target would keep only one thread busy.
 pub const FOLD: u32 = 128;
@@ -56,6 +60,7 @@ pub fn declarations() -> String {
     let integers = [
         ("CELL_LENGTH", CELL_LENGTH as u32),
         ("GROUP_CELLS", GROUP_CELLS),
+        ("CEILING_LEVELS", CEILING_LEVELS),
         ("CROWN_STEPS", CROWN_STEPS),
         ("FOLD", FOLD),
         ("MARKER_ROW", MARKER_ROW),

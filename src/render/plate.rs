@@ -136,11 +136,11 @@ impl Plate {
     pub fn bind_light(&self, pass: &mut Pass, studio: &Studio) -> DMat2 {
         let Framing { patch, rings, .. } = &self.framing;
         pass.set(u::LEAD, patch.lead());
-        if let (Some(sweep), Some(ceiling)) = (self.sweep(), &self.ceiling) {
-            bind_sweep(pass, sweep);
+        if let (Some(Light { sun, sweep: Some(sweep), range }), Some(ceiling)) = (&self.light, &self.ceiling) {
+            bind_sweep(pass, sweep, range);
             pass.texture(u::CEILING, ceiling);
-            if let Some((crowns, light)) = studio.crowns.as_ref().zip(self.light.as_ref()) {
-                crowns.bind(pass, patch, sweep.forward, light.sun);
+            if let Some(crowns) = &studio.crowns {
+                crowns.bind(pass, patch, sweep.forward, *sun);
             }
         } else if let Some(Light { sun, range, .. }) = &self.light {
             pass.set(u::SUN, sun_from(patch.area.centre, *sun))

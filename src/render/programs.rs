@@ -19,9 +19,11 @@ macro_rules! glsl {
 
 const AIR: &str = glsl!("_air");
 const BYTES: &str = glsl!("_bytes");
+const CEILING: &str = glsl!("_ceiling");
 const COVER: &str = glsl!("cover.vertex");
 const CROWNS: &str = glsl!("_crowns");
 const FACE: &str = glsl!("_face");
+const GROUP: &str = glsl!("_group");
 const MARKER: &str = glsl!("_marker");
 const PICTURE: &str = glsl!("_picture");
 const PROJECT: &str = glsl!("_project");
@@ -29,7 +31,7 @@ const RING: &str = glsl!("_ring");
 const SHAPE: &str = glsl!("_marker_shape");
 const SPRITE: &str = glsl!("_marker_sprite");
 const SUN: &str = glsl!("_sun");
-const SWEEP: &str = concat!(glsl!("_flags"), glsl!("_sweep"));
+const SWEEP: &str = concat!(glsl!("_verdict"), glsl!("_sweep"));
 
 /// How a place finds out whether it is lit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,17 +40,12 @@ pub enum Method {
     Marched,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scan {
-    Gather,
-    Carry,
-    Spread,
-}
-
 /// The most that a set's markers need. Less is quicker to draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Detail {
     Dots,
+    /// Circles without a halo, a selection or high contrast.
+    Plain,
     Circles,
     Shapes,
 }
@@ -65,7 +62,8 @@ pub enum Finish {
 pub enum Kind {
     Leg,
     Cells,
-    Scan(Scan),
+    Carry,
+    Spread,
     Sunlight(Method),
     Verdict,
     /// The squares that need a march, or else those in shade.
@@ -103,12 +101,11 @@ pub enum Kind {
 
 impl Kind {
     /// What shades a plate of a live view.
-    pub const NEW_SUN: [Self; 8] = [
+    pub const NEW_SUN: [Self; 7] = [
         Self::Cells,
         Self::Leg,
-        Self::Scan(Scan::Gather),
-        Self::Scan(Scan::Carry),
-        Self::Scan(Scan::Spread),
+        Self::Carry,
+        Self::Spread,
         Self::Verdict,
         Self::Squares { marched: false },
         Self::Squares { marched: true },
@@ -117,7 +114,7 @@ impl Kind {
     /// The parts of the vertex and of the fragment shader, in order.
     fn parts(self) -> (Vec<&'static str>, Vec<&'static str>) {
         let lit = |method, main: &[&'static str]| match method {
-            Method::Swept => [&[RING, SUN, SWEEP, glsl!("_swept_light"), CROWNS], main].concat(),
+            Method::Swept => [&[RING, SUN, SWEEP, CEILING, glsl!("_swept_light"), CROWNS], main].concat(),
             Method::Marched => [&[RING, SUN, glsl!("_marched_light"), "#undef CROWNS", CROWNS], main].concat(),
         };
         let define = |on, line| if on { line } else { "" };
@@ -126,17 +123,15 @@ impl Kind {
         };
         let fragment = match self {
             Self::Leg => vec![RING, SUN, SWEEP, glsl!("leg.fragment")],
-            Self::Cells => vec![RING, SUN, SWEEP, glsl!("cells.fragment")],
-            Self::Scan(step) => {
-                let step = ["#define GATHER", "#define CARRY", "#define SPREAD"][step as usize];
-                vec![step, SUN, SWEEP, glsl!("scan.fragment")]
-            }
+            Self::Cells => vec![RING, SUN, SWEEP, GROUP, glsl!("cells.fragment")],
+            Self::Carry => vec![SUN, SWEEP, GROUP, glsl!("carry.fragment")],
+            Self::Spread => vec![SUN, SWEEP, GROUP, CEILING, glsl!("spread.fragment")],
             Self::Sunlight(method) => lit(method, &[PICTURE, glsl!("sunlight.fragment")]),
             Self::Verdict => vec![SUN, SWEEP, PICTURE, glsl!("verdict.fragment")],
             Self::Squares { marched } => {
                 let fragment =
                     if marched { Self::Sunlight(Method::Swept).parts().1 } else { vec![glsl!("squares.fragment")] };
-                return (vec![glsl!("_flags"), glsl!("squares.vertex")], fragment);
+                return (vec![glsl!("_verdict"), glsl!("squares.vertex")], fragment);
             }
             Self::Hours(method) => lit(method, &[PICTURE, BYTES, glsl!("hours.fragment")]),
             Self::Relief => vec![RING, SUN, PICTURE, glsl!("relief.fragment")],
@@ -171,7 +166,7 @@ impl Kind {
                 return (vertex, vec![glsl!("marker_pick.fragment")]);
             }
             Self::Marker { detail, flat } => {
-                let detail = ["#define DOTS", "", "#define SHAPES"][detail as usize];
+                let detail = ["#define DOTS", "#define PLAIN", "", "#define SHAPES"][detail as usize];
                 let fragment = vec![detail, SHAPE, SPRITE, glsl!("marker.fragment")];
                 return (placed(flat, &[detail, SHAPE, SPRITE, glsl!("marker.vertex")]), fragment);
             }

@@ -9,4 +9,4 @@ mod patch;
 
 pub use blocks::{Block, Grid};
 pub use lines::{CELL_LENGTH, HeightRange, Leg, Sweep};
-pub use patch::{MAX_REACH, Patch, Ring};
+pub use patch::{MAX_REACH, OVERRUN, Patch, Ring};

@@ -11,6 +11,9 @@ pub const MAX_REACH: f64 = 200_000.0;
 /// How far each ring reaches beyond the patch, in its own texels. With its slack that is just under one tile.
 const RING_REACH: f64 = 240.0;
 
+/// How many texels past the padded patch a line may be sampled whatever the reach, since a GPU takes its cells in groups.
+pub const OVERRUN: f64 = 34.0;
+
 /// Beyond this half diagonal, in Mercator radians, second-order lines stray from the sun by more than 0.04°.
 const MAX_SWEPT_RADIUS: f64 = 0.15;
 
@@ -85,7 +88,7 @@ impl Patch {
     pub fn rings(&self) -> Vec<Ring> {
         let metres = |at: crate::geo::Mercator| at.to_lon_lat().metres_per_unit().x / self.texels();
         let ring = |zoom: u8, reach: f64, slack: f64| {
-            let area = self.area.grown((self.padding() + reach + slack) / self.texels());
+            let area = self.area.grown((self.padding() + (reach + slack).max(OVERRUN)) / self.texels());
             Ring { tiles: TileRange::covering(area, zoom), area, reach }
         };
         if self.is_wide() {

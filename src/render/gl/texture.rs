@@ -14,6 +14,8 @@ pub enum Format {
     Colour,
     /// Four 32-bit integers.
     Words,
+    /// Two of them.
+    WordPair,
     /// One integer byte.
     Byte,
 }
@@ -25,6 +27,7 @@ impl Format {
             Self::Heights => [glow::R32F, glow::RED, glow::FLOAT],
             Self::Colour => [glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE],
             Self::Words => [glow::RGBA32UI, glow::RGBA_INTEGER, glow::UNSIGNED_INT],
+            Self::WordPair => [glow::RG32UI, glow::RG_INTEGER, glow::UNSIGNED_INT],
             Self::Byte => [glow::R8UI, glow::RED_INTEGER, glow::UNSIGNED_BYTE],
         }
     }
@@ -33,6 +36,7 @@ impl Format {
         let texel = match self {
             Self::Heights | Self::Colour => 4,
             Self::Words => 16,
+            Self::WordPair => 8,
             Self::Byte => 1,
         };
         texel * size.x as usize * size.y as usize

@@ -31,7 +31,8 @@ fn the_soft_edge_shows_the_share_of_the_disc_that_brute_force_finds() {
         let sun = site.sun(altitude, azimuth, 0.0);
         let picture = site.shade(sun);
         let mut errors = Vec::new();
-        for index in (0..320 * 200).step_by(23) {
+        // Under the last sun, both ridges hide part of the disc from the top rows.
+        for index in (0..320 * 200).step_by(23).chain(0..320 * 3) {
             let Mercator(centre) = picture.grid.centre([index % 320, index / 320].into());
             let from = (centre - origin.to_mercator().0) * origin.metres_per_unit() * DVec2::new(1.0, -1.0);
             let seen = sun.position(Mercator(centre).to_lon_lat(), ridges(from));

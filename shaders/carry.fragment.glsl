@@ -1,0 +1,43 @@
+// The best occluders beyond each group (x is the line, y the group): those of the line's later groups, and of its legs.
+
+uniform usampler2D u_cells;
+uniform usampler2D u_legs;
+// The sum of the legs' steps, which are different powers of two.
+uniform uint u_leg_steps;
+// The highest ground among the groups, and on any leg.
+uniform float u_highest;
+uniform float u_legs_highest;
+
+out uvec4 result;
+
+// A coarser leg has fewer lines, between which the occluders are interpolated.
+void considerLegs(int line) {
+    uint steps = u_leg_steps;
+    int leg = 0;
+    do {
+        float between = float(line) / float(steps & ~(steps - 1u));
+        vec4 left = occludersAt(u_legs, folded(leg, int(between)));
+        consider(mix(left, occludersAt(u_legs, folded(leg++, int(between) + 1)), fract(between)));
+        steps &= steps - 1u;
+    } while (steps != 0u);
+}
+
+void main() {
+    int line = int(gl_FragCoord.x), group = int(gl_FragCoord.y) + 1;
+    float v = float(line) - u_half_grid.y, start = groupStart(group), end = lineExit(v, 0.0);
+    beginSearch(onLine(start, v));
+
+    ivec2 texel = groupTexel(line, group);
+    bool inReach;
+    do {
+        uint word = texelFetch(u_cells, texel, 0).x;
+        vec2 occluder = unpackCell(word);
+        float metres = sunward(onLine(start + occluder.y, v));
+        consider(start <= end ? occluder.x : NO_GROUND, metres, (word & VERDICT) == GENTLE);
+        inReach = isInReach(u_highest, metres);
+        start += float(GROUP_LENGTH);
+        texel.y += 2;
+    } while (inReach && start <= end);
+    if (isInReach(u_legs_highest, sunward(onLine(end, v)))) considerLegs(line);
+    result = floatBitsToUint(searchBest);
+}
