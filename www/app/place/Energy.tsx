@@ -61,6 +61,7 @@ export function Energy({ place }: Survey) {
       {town.value && <town.value.FacePanel place={place} tilt={tilt} azimuth={azimuth.value} />}
       {real && <RealYear {...real} />}
       {clear && <ClearYear open={clear.open} />}
+      {pending && <p class="tracing">Adding up the year…</p>}
       <Failure what="The energy could not be found." error={error} />
       <WeatherFile />
     </div>
