@@ -38,8 +38,6 @@ pub struct Sweep {
     pub half_size: DVec2,
     /// Half the size of the box around it in the sun's frame: the grid spans `a` and `v` from minus this.
     pub half_grid: DVec2,
-    /// Beyond so many texels nothing can shade anything.
-    pub reach: f64,
     /// The rings' parts of the lines, finest first, without those that cannot shade the patch under this sun.
     pub legs: Vec<Leg>,
 }
@@ -107,7 +105,6 @@ impl Sweep {
             axis,
             half_size,
             half_grid,
-            reach: reach_to(top),
             legs,
         })
     }
