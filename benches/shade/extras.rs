@@ -51,7 +51,7 @@ pub fn markers(terrain: &Terrain, count: u32, view: Grid, scale: f64) -> Result<
         set.push(lon, lat, 0.0);
     }
     set.restyle(|_| Symbol { colour: 0, size: 4 * 10, shape: 0 });
-    let mut rig = Rig::new(terrain, view, scale)?;
+    let mut rig = Rig::with_markers(terrain, view, scale, true)?;
     let mut markers = Markers::new(&rig.live, &set, &[[255, 183, 3, 255]])?;
     let screen = Target::new(&rig.gl, Format::Colour, view.size)?;
     let mut frames = Vec::new();

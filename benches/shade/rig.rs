@@ -30,8 +30,13 @@ pub struct Rig {
 impl Rig {
     /// `scale` is the view's device pixels in a CSS pixel.
     pub fn new(terrain: &Terrain, view: Grid, scale: f64) -> Result<Self> {
+        Self::with_markers(terrain, view, scale, false)
+    }
+
+    pub fn with_markers(terrain: &Terrain, view: Grid, scale: f64, has_markers: bool) -> Result<Self> {
         let gl = Egl::gl()?;
         let mut live = LiveView::new(gl.clone())?;
+        live.has_markers = has_markers;
         live.look(Camera::overhead(view.area, view.size.as_dvec2() / scale, scale), terrain.coverage().max_zoom, scale);
         Ok(Self { tiles: block_on(terrain.tiles(live.wanted_tiles()))?, gl, live })
     }

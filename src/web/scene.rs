@@ -117,7 +117,7 @@ impl WebScene {
         self.subject.style = Style { colour: DVec3::from_slice(colour), opacity, relief, ..self.subject.style };
     }
 
-    /// From the next `prepare` on, ground just outside the view is shaded too.
+    /// In the next `prepare`, ground just outside the view is shaded too.
     #[wasm_bindgen(js_name = expectMarkers)]
     pub fn expect_markers(&mut self) {
         self.scene.iter_mut().for_each(|scene| scene.has_markers = true);

@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2};
 
 use super::Site;
 use crate::{
-    geo::LonLat,
+    geo::{Area, LonLat},
     render::{
         gl::{Egl, Format, Target},
         markers::{Look, MarkerSet, Markers, State, Symbol},
@@ -14,11 +14,16 @@ use crate::{
 const SIZE: [u32; 2] = [320, 200];
 const COUNT: u32 = 90_000;
 
+/// Shades a view that is to have markers, and returns its area.
+fn shade(site: &mut Site, zoom: f64) -> Area {
+    site.live.has_markers = true;
+    site.look(zoom, SIZE).shade_from(20.0, 100.0).grid.area
+}
+
 /// Markers over and around a view of a cone's shadow, with an edge of the crowd in sight.
 fn crowd(origin: LonLat, symbol: impl Fn(usize) -> Symbol) -> (Site, MarkerSet) {
     let mut site = Site::new(origin, 12, 256, |at| (1500.0 - at.length()).max(0.0));
-    site.live.has_markers = true;
-    let area = site.look(11.0, SIZE).shade_from(20.0, 100.0).grid.area;
+    let area = shade(&mut site, 11.0);
     let (mut set, mut seed) = (MarkerSet::default(), 1u64);
     let mut random = || {
         seed = seed * 16_807 % 2_147_483_647;
@@ -59,7 +64,7 @@ fn a_crowd_looks_the_same_without_the_markers_that_others_cover() {
     for origin in [ALPS, LonLat { lon: 179.99, lat: 0.0 }] {
         let (mut site, set) = crowd(origin, |index| Symbol { colour: index as u8 % 2, size: 40, shape: 0 });
         for zoom in [11.0, 11.2] {
-            site.look(zoom, SIZE).shade_from(20.0, 100.0);
+            shade(&mut site, zoom);
             let (drawn, differing) = against_all(&site, &set, &COLOURS, Look { highlight: Some(7), ..Look::default() });
             assert!(drawn < 0.15 && differing < 0.002, "zoom {zoom}: {drawn} are drawn, {differing} differ");
         }
@@ -91,7 +96,7 @@ fn mixed_sizes_shapes_and_translucent_colours_hide_only_what_they_cover() {
 #[test]
 fn a_filter_or_a_translucent_layer_leaves_out_only_markers_beyond_the_view() {
     let (mut site, set) = crowd(ALPS, |_| Symbol { colour: 0, size: 40, shape: 0 });
-    site.look(13.0, SIZE).shade_from(20.0, 100.0);
+    shade(&mut site, 13.0);
     for look in [Look { only: Some(State::Shade), ..Look::default() }, Look { opacity: 0.2, ..Look::default() }] {
         let (drawn, differing) = against_all(&site, &set, &COLOURS, look);
         assert!(drawn < 0.3 && differing == 0.0, "{drawn} are drawn, {differing} differ");
