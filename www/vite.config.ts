@@ -28,7 +28,16 @@ export default defineConfig({
     emptyOutDir: true,
     target: ['es2022', 'safari16.4'],
     chunkSizeWarningLimit: 2000,
-    // What the first screen needs is one file. Its shared parts would each cost a request, and compress worse.
-    rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }] } } },
+    rolldownOptions: {
+      output: {
+        codeSplitting: {
+          groups: [
+            { name: 'early', test: /app[\\/]early\.ts$/ },
+            // The rest of the first screen is one file. Its shared parts would each cost a request, and compress worse.
+            { name: 'start', tags: ['$initial'] },
+          ],
+        },
+      },
+    },
   },
 });

@@ -2,8 +2,9 @@ import 'maplibre-gl/dist/maplibre-gl.css';
 import './styles/index.css';
 import { render } from 'preact';
 import { init } from 'shadecast';
+import { configReply, hasWebGl2 } from './early';
 import { chosenElevation } from './map/elevation';
-import { createScene, requireWebGl2, SceneContext } from './map/scene';
+import { createScene, SceneContext } from './map/scene';
 import { keepScene, resumeAddress } from './scene/keeping';
 import { loadConfig } from './state/config';
 import { followAddress } from './state/link';
@@ -17,10 +18,13 @@ const splash = document.querySelector('#splash')!;
 
 try {
   applyPreferences();
-  const loading = Promise.all([init(), loadConfig()]);
-  // A page's first context is slow to come, so it is asked for while those load.
-  requireWebGl2();
-  await loading;
+  if (!hasWebGl2) {
+    throw new Error(
+      'It needs WebGL2, which this browser lacks or has turned off. Turn on hardware acceleration in its settings, ' +
+        'or use a current Chrome, Edge, Firefox or Safari.',
+    );
+  }
+  await Promise.all([init(), loadConfig(configReply)]);
   resumeAddress();
   const scene = await createScene();
   keepScene(scene.map);

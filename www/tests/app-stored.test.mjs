@@ -20,7 +20,6 @@ const CONFIG = {
 async function visit({ config = CONFIG, stored = {} } = {}) {
   Object.assign(globalThis, {
     matchMedia: () => ({ matches: false, addEventListener() {} }),
-    fetch: async () => Response.json(config),
     localStorage: {
       getItem: (key) => stored[key] ?? null,
       setItem: (key, value) => (stored[key] = value),
@@ -28,7 +27,7 @@ async function visit({ config = CONFIG, stored = {} } = {}) {
     },
   });
   const app = await load();
-  await app.loadConfig();
+  await app.loadConfig(Response.json(config));
   return app;
 }
 

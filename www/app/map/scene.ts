@@ -80,15 +80,6 @@ export async function createScene(): Promise<Scene> {
   return scene;
 }
 
-export function requireWebGl2(): void {
-  if (!document.createElement('canvas').getContext('webgl2')) {
-    throw new Error(
-      'It needs WebGL2, which this browser lacks or has turned off. Turn on hardware acceleration in its settings, ' +
-        'or use a current Chrome, Edge, Firefox or Safari.',
-    );
-  }
-}
-
 function createMap(): MapLibreMap {
   setWorkerUrl(workerUrl);
   const { lng, lat, ...camera } = store.view.value;

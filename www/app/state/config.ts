@@ -43,9 +43,9 @@ export const config = signal<Config>({
   search: 'https://photon.komoot.io/api',
 });
 
-export async function loadConfig(): Promise<void> {
+export async function loadConfig(reply: Promise<Response>): Promise<void> {
   try {
-    const response = await fetch('config.json', { cache: 'no-cache' });
+    const response = await reply;
     if (!response.ok) throw new Error(`The server answered ${response.status}.`);
     const loaded = { ...config.value, ...((await response.json()) as Partial<Config>) };
     if (![loaded.elevation, loaded.basemaps].every(Array.isArray)) {
