@@ -325,3 +325,23 @@ for (const library of ['MapLibre', 'Leaflet', ...Object.keys(OLDER)]) {
     );
   });
 }
+
+for (const library of ['MapLibre', ...Object.keys(OLDER)]) {
+  test(`${library} shows the terrain's credit for as long as the layer, and loads nothing for it`, async () => {
+    const page = await open(library);
+    // A narrow map folds its credits away.
+    await page.setViewportSize({ width: 700, height: 240 });
+    const asked = await page.evaluate(async () => {
+      const asked = [];
+      const transformRequest = (url) => (asked.push(url), { url });
+      window.map = glMap([], { attributionControl: true, maxZoom: 24, transformRequest });
+      window.shade = new gl.ShadeLayer({ source: '/cone/tiles.json' }).addTo(map);
+      for (const zoom of [0, 24, 10]) await (map.setZoom(zoom), shade.whenIdle());
+      return asked;
+    });
+    await page.getByText('A cone').waitFor();
+    await page.evaluate(() => void shade.remove());
+    await page.getByText('A cone').waitFor({ state: 'hidden' });
+    assert.deepEqual([asked, page.problems], [[], []]);
+  });
+}

@@ -9,6 +9,7 @@ export function setCredit(map: MapLibreMap, layerId: string, attribution?: strin
   if (map.getLayer(id)) map.removeLayer(id);
   if (map.getSource(id)) map.removeSource(id);
   if (!attribution) return;
-  map.addSource(id, { type: 'geojson', data: { type: 'FeatureCollection', features: [] }, attribution, maxzoom: 0 });
-  map.addLayer({ id, type: 'fill', source: id }, layerId);
+  // No zoom has a tile, so it costs a frame nothing. The map would draw masks for an empty GeoJSON source.
+  map.addSource(id, { type: 'raster', tiles: [], minzoom: 30, maxzoom: 0, attribution });
+  map.addLayer({ id, type: 'raster', source: id }, layerId);
 }
