@@ -209,12 +209,21 @@ impl Plate {
 
     /// Whether the sun's centre shows at one position, whatever the picture holds. This waits for the GPU.
     pub fn probe(&self, studio: &Studio, position: Mercator) -> Result<Option<bool>, RenderError> {
-        let program = studio.programs.get(Kind::Sunlight(self.method()))?;
-        let target = Target::new(&studio.programs.gl, Format::Colour, UVec2::ONE)?;
-        let mut pass = Pass::offscreen(&program, &target, UVec2::ONE);
+        // The program that drew the picture, so that a first question need not wait for the driver to compile another.
+        let (gl, swept) = (&studio.programs.gl, self.method() == Method::Swept);
+        let kind = if swept { Kind::Squares { marched: true } } else { Kind::Sunlight(Method::Marched) };
+        let (program, size) = (studio.programs.get(kind)?, UVec2::splat(2));
+        let (target, in_doubt) = (Target::new(gl, Format::Colour, size)?, Target::new(gl, Format::Colour, size)?);
+        in_doubt.clear();
+        let mut pass = Pass::offscreen(&program, &target, size + 1);
+        pass.texture(u::VERDICTS, &in_doubt).set(u::MARCHED, true).set(u::SQUARE, 1.0);
         let to_frame = self.bind_light(&mut pass, studio);
-        self.bind_pixels(&mut pass, Grid { area: Area::between(position.0, position.0), size: UVec2::ONE }, to_frame)
-            .fill();
+        self.bind_pixels(&mut pass, Grid { area: Area::between(position.0, position.0), size }, to_frame);
+        if swept {
+            pass.points(1, 1)
+        } else {
+            pass.fill()
+        }
         Ok(target
             .read(UVec2::ZERO, UVec2::ONE)
             .pop()
