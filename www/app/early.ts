@@ -1,4 +1,8 @@
-/** What is slow to answer. This is a script of its own, so it asks while the app still loads. */
+/** A script of its own, which runs while the app still loads: the splash's theme, and what is slow to answer. */
+
+import { applyPreferences } from './state/preferences';
+
+applyPreferences();
 
 export const configReply = fetch('config.json', { cache: 'no-cache' });
 // The app reports a failure once it has loaded.

@@ -9,7 +9,6 @@ import { keepScene, resumeAddress } from './scene/keeping';
 import { loadConfig } from './state/config';
 import { followAddress } from './state/link';
 import { reasonOf } from './state/notices';
-import { applyPreferences } from './state/preferences';
 import { loadLocale } from './state/tasks';
 import { App } from './ui/App';
 import { welcome } from './ui/welcome';
@@ -17,7 +16,6 @@ import { welcome } from './ui/welcome';
 const splash = document.querySelector('#splash')!;
 
 try {
-  applyPreferences();
   if (!hasWebGl2) {
     throw new Error(
       'It needs WebGL2, which this browser lacks or has turned off. Turn on hardware acceleration in its settings, ' +

@@ -91,6 +91,14 @@ test('the address follows the view and the time', async () => {
   assert.equal(await instantOf(page), '2026-09-23T14:00:00.000Z');
 });
 
+test('while the app still loads, the splash has its theme and the settings are asked for', async () => {
+  const page = await app.open('', { colorScheme: 'dark', wait: false });
+  await page.route(/start-.*\.js$/, () => {});
+  await Promise.all([page.waitForRequest(/config\.json$/), page.reload({ waitUntil: 'commit' })]);
+  await page.locator('[data-theme=dark] #splash').waitFor();
+  assert.equal(await page.evaluate(() => window.shadecast), undefined);
+});
+
 test('without WebGL2 the page says so', async () => {
   const before = () => void (HTMLCanvasElement.prototype.getContext = () => null);
   const page = await app.open('', { before, wait: false });
