@@ -36,8 +36,12 @@ impl Rig {
     pub fn with_markers(terrain: &Terrain, view: Grid, scale: f64, has_markers: bool) -> Result<Self> {
         let gl = Egl::gl()?;
         let mut live = LiveView::new(gl.clone())?;
-        live.has_markers = has_markers;
-        live.look(Camera::overhead(view.area, view.size.as_dvec2() / scale, scale), terrain.coverage().max_zoom, scale);
+        live.look(
+            Camera::overhead(view.area, view.size.as_dvec2() / scale, scale),
+            terrain.coverage().max_zoom,
+            scale,
+            has_markers,
+        );
         Ok(Self { tiles: block_on(terrain.tiles(live.wanted_tiles()))?, gl, live })
     }
 

@@ -80,8 +80,6 @@ pub struct LiveView {
     /// Whether the plates' ceilings are those of the wanted view and sun.
     pub(super) lit: bool,
     pub(super) town: Option<Town>,
-    /// Whether the next view is to have room for markers that stand just outside it. Each `look` clears it.
-    pub has_markers: bool,
 }
 
 impl LiveView {
@@ -102,14 +100,12 @@ impl LiveView {
             revision: 0,
             lit: false,
             town: None,
-            has_markers: false,
         })
     }
 
-    /// Turns to a view. Returns whether that is a new one.
-    pub fn look(&mut self, camera: Camera, detail_zoom: u8, max_pixel_ratio: f64) -> bool {
+    /// Turns to a view, with room for any `markers` that stand just outside it. Returns whether that is a new one.
+    pub fn look(&mut self, camera: Camera, detail_zoom: u8, max_pixel_ratio: f64, markers: bool) -> bool {
         let (max_texture_size, walls) = (self.studio.programs.gl.max_texture_size, self.town.is_some());
-        let markers = std::mem::take(&mut self.has_markers);
         let limits = Limits { detail_zoom, max_pixel_ratio, max_texture_size, walls, markers };
         let changed = self.view.replace((camera, limits)) != Some((camera, limits));
         if changed {

@@ -117,22 +117,22 @@ impl WebScene {
         self.subject.style = Style { colour: DVec3::from_slice(colour), opacity, relief, ..self.subject.style };
     }
 
-    /// In the next `prepare`, ground just outside the view is shaded too.
-    #[wasm_bindgen(js_name = expectMarkers)]
-    pub fn expect_markers(&mut self) {
-        self.scene.iter_mut().for_each(|scene| scene.has_markers = true);
-    }
-
     /// Shades what has changed. Returns false if it has more to do in the next frame.
-    pub fn prepare(&mut self, camera: WebCamera, max_pixel_ratio: f64, steps: u32) -> Result<bool, Thrown> {
+    pub fn prepare(
+        &mut self,
+        camera: WebCamera,
+        max_pixel_ratio: f64,
+        steps: u32,
+        markers: bool,
+    ) -> Result<bool, Thrown> {
         let Some(scene) = &mut self.scene else { return Ok(true) };
         self.subject.style.form.iter_mut().for_each(|form| form.view = Some(camera.0));
         let Some(loader) = &self.loader else {
             // Markers need the view even without terrain.
-            scene.look(camera.0, 0, max_pixel_ratio);
+            scene.look(camera.0, 0, max_pixel_ratio, markers);
             return Ok(true);
         };
-        if scene.look(camera.0, loader.terrain.coverage().max_zoom, max_pixel_ratio) {
+        if scene.look(camera.0, loader.terrain.coverage().max_zoom, max_pixel_ratio, markers) {
             loader.want(&scene.wanted_tiles());
             self.crowns.iter().for_each(|crowns| crowns.want(&scene.wanted_crowns()));
         }

@@ -16,8 +16,7 @@ const COUNT: u32 = 90_000;
 
 /// Shades a view that is to have markers, and returns its area.
 fn shade(site: &mut Site, zoom: f64) -> Area {
-    site.live.has_markers = true;
-    site.look(zoom, SIZE).shade_from(20.0, 100.0).grid.area
+    site.look_for(zoom, SIZE, true).shade_from(20.0, 100.0).grid.area
 }
 
 /// Markers over and around a view of a cone's shadow, with an edge of the crowd in sight.

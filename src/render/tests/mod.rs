@@ -89,10 +89,14 @@ impl Site {
 
     /// Looks down on the origin at one of MapLibre's zooms.
     fn look(&mut self, zoom: f64, size: [u32; 2]) -> &mut Self {
+        self.look_for(zoom, size, false)
+    }
+
+    fn look_for(&mut self, zoom: f64, size: [u32; 2], markers: bool) -> &mut Self {
         let size = UVec2::from(size).as_dvec2();
         let half_size = size / (texels_at(2) * zoom.exp2());
         let area = Area { centre: self.origin.to_mercator(), half_size, right: DVec2::X };
-        self.live.look(Camera::overhead(area, size, 1.0), self.terrain.coverage().max_zoom, 1.0);
+        self.live.look(Camera::overhead(area, size, 1.0), self.terrain.coverage().max_zoom, 1.0, markers);
         self
     }
 

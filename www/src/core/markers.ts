@@ -90,7 +90,7 @@ export abstract class Markers extends Emitter<MarkerEvents> {
 
   readonly #companion: Companion & { loading: boolean } = {
     loading: false,
-    before: (scene) => void (this.count > 0 && scene.expectMarkers()),
+    hasMarkers: () => this.count > 0,
     prepare: (scene) => {
       const loader = (this.#loader ??= new PointLoader(this.#points));
       if (loader.isBusy) loader.load(SLICE);

@@ -59,6 +59,8 @@ export interface ShadeEvents {
 export interface Companion {
   /** Tells the scene what it must know before a frame is shaded. */
   before?(scene: WebScene): void;
+  /** Markers need the light on ground just outside the view too. */
+  hasMarkers?(): boolean;
   /** Does its offscreen work for a frame. */
   prepare(scene: WebScene): void;
   /** Its GL objects must go. */
@@ -274,7 +276,8 @@ export abstract class Shade extends Emitter<ShadeEvents> {
   protected prepare(camera: () => WebCamera): boolean {
     const finished = this.guard((scene) => {
       for (const companion of this.companions) companion.before?.(scene);
-      const shaded = scene.prepare(camera(), this.#maxPixelRatio, this.#pace.next());
+      const markers = [...this.companions].some((companion) => companion.hasMarkers?.());
+      const shaded = scene.prepare(camera(), this.#maxPixelRatio, this.#pace.next(), markers);
       for (const companion of this.companions) companion.prepare(scene);
       return shaded;
     });
