@@ -24,11 +24,6 @@ float groupStart(int group) {
     return float(group * GROUP_LENGTH) - u_half_grid.x;
 }
 
-// Two rows share each group's lines, so that the four pixels which a GPU shades together read neighbouring ground.
-ivec2 groupTexel(int line, int group) {
-    return ivec2(line >> 1, 2 * group + (line & 1));
-}
-
 // How far ground must lie under the shadow of the disc's upper edge to be all in shade: for peaks between samples, and
 // for the refraction of another height.
 float shadeMargin(float distance) {

@@ -100,9 +100,13 @@ vec4 occludersAt(usampler2D grid, ivec2 texel) {
     return uintBitsToFloat(texelFetch(grid, texel, 0));
 }
 
-// Each leg has so many rows of one target. Its lines are folded into them, so that the rasteriser has blocks of pixels.
-uniform int u_leg_rows;
+// Two rows share each group's lines, so that the four pixels which a GPU shades together read neighbouring ground.
+// Legs lie in the same way beyond the last group.
+ivec2 groupTexel(int line, int group) {
+    return ivec2(line >> 1, 2 * group + (line & 1));
+}
 
-ivec2 folded(int leg, int line) {
-    return ivec2(line % FOLD, leg * u_leg_rows + line / FOLD);
+// The line and the group of a texel.
+ivec2 lineAndGroup(ivec2 texel) {
+    return ivec2(2 * texel.x + (texel.y & 1), texel.y >> 1);
 }

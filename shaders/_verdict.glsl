@@ -5,4 +5,8 @@ const uint ALL_SHADE = 2u;
 const uint ALL_SUN = 3u;
 const uint VERDICT = 3u;
 
+// Of squares alone: one that cannot be seen, and one that already holds what it should.
+const uint UNSEEN = 1u;
+const uint KEPT = 4u;
+
 const int STRETCH = CELL_LENGTH / 2;

@@ -1,7 +1,9 @@
 // The best occluders beyond each group (x is the line, y the group): those of the line's later groups, and of its legs.
 
 uniform usampler2D u_cells;
-uniform usampler2D u_legs;
+// Where the legs begin among the groups, and the pieces of the finest.
+uniform int u_first_piece;
+uniform int u_pieces;
 // The sum of the legs' steps, which are different powers of two.
 uniform uint u_leg_steps;
 // The highest ground among the groups, and on any leg.
@@ -13,12 +15,12 @@ out uvec4 result;
 // A coarser leg has fewer lines, between which the occluders are interpolated.
 void considerLegs(int line) {
     uint steps = u_leg_steps;
-    int leg = 0;
+    int piece = 0;
     do {
         float between = float(line) / float(steps & ~(steps - 1u));
-        vec4 left = occludersAt(u_legs, folded(leg, int(between)));
-        consider(mix(left, occludersAt(u_legs, folded(leg++, int(between) + 1)), fract(between)));
-        steps &= steps - 1u;
+        vec4 left = occludersAt(u_cells, groupTexel(int(between), u_first_piece + piece));
+        consider(mix(left, occludersAt(u_cells, groupTexel(int(between) + 1, u_first_piece + piece)), fract(between)));
+        if (++piece >= u_pieces) steps &= steps - 1u;
     } while (steps != 0u);
 }
 

@@ -6,9 +6,9 @@ const float STEEP_SHARE = 0.9;
 out uvec4 result;
 
 void main() {
-    ivec2 texel = ivec2(gl_FragCoord.xy);
+    ivec2 place = lineAndGroup(ivec2(gl_FragCoord.xy));
     float sample_ = float(GROUP_LENGTH);
-    vec2 middle = onLine(groupStart(texel.y >> 1) + 0.5 * sample_, float(2 * texel.x + (texel.y & 1)) - u_half_grid.y);
+    vec2 middle = onLine(groupStart(place.y) + 0.5 * sample_, float(place.x) - u_half_grid.y);
     vec2 stride = u_ring_axes * heading(middle);
     vec2 uv = toRing(middle) - 0.5 * sample_ * stride;
     float metres = stepLength(middle);

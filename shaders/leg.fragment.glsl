@@ -1,8 +1,10 @@
-// The best occluders of each line beyond the patch that lie in one ring.
+// The best occluders of each line beyond the patch that lie in one ring, or in one piece of that leg.
 
 uniform float u_step;
 uniform vec2 u_margins;
 uniform float u_highest;
+uniform int u_first_piece;
+uniform int u_pieces;
 
 // There are too few lines to hide a GPU's latency, so each fetches several heights before it looks at them.
 const int BATCH = 8;
@@ -10,12 +12,17 @@ const int BATCH = 8;
 out uvec4 result;
 
 void main() {
-    float line = float(int(gl_FragCoord.y) % u_leg_rows * FOLD) + floor(gl_FragCoord.x);
-    float v = line * u_step - u_half_grid.y;
+    ivec2 place = lineAndGroup(ivec2(gl_FragCoord.xy));
+    float v = float(place.x) * u_step - u_half_grid.y;
     beginSearch(onLine(lineExit(v, 0.0), v));
 
     float a = lineExit(v, u_margins.x), end = lineExit(v, u_margins.y);
-    // What lies before the first sample belongs to the patch, or to a finer ring.
+    // A piece is whole batches, and its last sample is the next one's first.
+    float batches = floor(((end - a) / (u_step * float(u_pieces)) + 1.0) / float(BATCH)) + 1.0;
+    float piece = u_step * (batches * float(BATCH) - 1.0);
+    a += piece * float(place.y - u_first_piece);
+    end = min(end, a + piece + 0.5 * u_step);
+    // What lies before the first sample belongs to the patch, a finer ring or another piece.
     float height = HIGHEST_GROUND;
     bool inReach;
     do {

@@ -1,6 +1,8 @@
 // A picture's rectangle, as a mesh of u_divisions squared quads.
 
 uniform int u_divisions;
+// With three divisions the middle quad is left out. It lies just within these corners of a finer picture.
+uniform vec4 u_hidden;
 uniform vec2 u_area_centre;
 uniform mat2 u_area_axes;
 // From this picture to the next finer one, both running from -1 to 1.
@@ -54,8 +56,14 @@ out vec2 v_away;
 void main() {
     int quad = gl_VertexID / 6;
     int corner = gl_VertexID % 3 + gl_VertexID / 3 % 2;
-    v_uv = vec2(quad % u_divisions + (corner & 1), quad / u_divisions + (corner >> 1)) / float(u_divisions);
-    vec2 local = 2.0 * v_uv - 1.0;
+    if (u_divisions == 3 && quad == 4) corner = 0;
+    ivec2 node = ivec2(quad % u_divisions + (corner & 1), quad / u_divisions + (corner >> 1));
+    vec2 local = vec2(2 * node) / float(u_divisions) - 1.0;
+    if (u_divisions == 3) {
+        vec2 inner = mix(u_hidden.xy, u_hidden.zw, 0.5 + 0.49 * sign(local));
+        local = mix(local, clamp(inner, -1.0, 1.0), lessThan(abs(local), vec2(0.5)));
+    }
+    v_uv = 0.5 + 0.5 * local;
     vec2 offset = u_area_centre + u_area_axes * local;
     vec2 place = radiansAt(offset);
 

@@ -1,7 +1,9 @@
-// Known ground that is all in shade, as sunlight.fragment.glsl would write it.
+// A square of one colour.
+
+flat in vec4 v_fill;
 
 out vec4 colour;
 
 void main() {
-    colour = vec4(0.0, 0.0, 0.0, 1.0);
+    colour = v_fill;
 }

@@ -1,20 +1,24 @@
-// One point sprite over each square of the picture that needs a march, or else over each in shade. Four squares
-// with one verdict share a sprite. The viewport is one square larger than all of them: a sprite that is not wanted
+// One point sprite over each square of the picture that needs a march, or else over each that is to be filled. Four squares
+// with one task share a sprite. The viewport is one square larger than all of them: a sprite that is not wanted
 // goes there, beyond the target, which costs a software rasteriser far less than to clip it.
 
 uniform sampler2D u_verdicts;
 uniform bool u_marched;
 uniform float u_square;
 
+// As sunlight.fragment.glsl would write it.
+flat out vec4 v_fill;
+
 void main() {
     ivec2 count = textureSize(u_verdicts, 0);
     int row = int((float(gl_VertexID) + 0.5) / float(count.x));
     ivec2 square = ivec2(gl_VertexID - row * count.x, row);
     vec4 group;
-    for (int i = 0; i < 4; i++) group[i] = texelFetch(u_verdicts, square ^ ivec2(i & 1, i >> 1), 0).r;
+    for (int i = 0; i < 4; i++) group[i] = texelFetch(u_verdicts, square ^ ivec2(i & 1, i >> 1), 0).g;
     bool merged = group == group.xxxx;
-    uint verdict = uint(255.0 * group.x + 0.5);
-    bool wanted = verdict == (u_marched ? 0u : ALL_SHADE) && (!merged || ((square.x | square.y) & 1) == 0);
+    uint task = uint(255.0 * group.x + 0.5);
+    v_fill = vec4(task == ALL_SUN, 0.0, 0.0, task != UNSEEN);
+    bool wanted = (task == 0u) == u_marched && task != KEPT && (!merged || ((square.x | square.y) & 1) == 0);
 
     float side = merged ? 2.0 : 1.0;
     gl_PointSize = wanted ? side * u_square : 1.0;

@@ -1,17 +1,29 @@
-// For each square of the picture, the verdict that all stretches under it share: red is ALL_SUN, ALL_SHADE or 0.
+// For each square of the picture, the verdict that all stretches under it share: red is ALL_SUN, ALL_SHADE, UNSEEN or 0.
+// Green is the task that follows: the same, or KEPT.
 
 uniform usampler2D u_ceiling;
 uniform float u_lead;
 uniform float u_square;
 uniform vec2 u_picture_size;
+// Those of the picture as it is now.
+uniform sampler2D u_verdicts;
+// As `Shown` in src/render/squares.rs.
+uniform vec3 u_left_side;
+uniform vec3 u_right_side;
+uniform vec4 u_hidden;
 
 out vec4 colour;
 
-void main() {
-    vec2 first = min(floor(gl_FragCoord.xy) * u_square + 0.5, u_picture_size - 0.5);
-    vec2 last = min(first + u_square - 1.0, u_picture_size - 0.5);
-    vec2 middle = u_picture_origin + u_picture_axes * (0.5 * (first + last));
-    vec2 half_ = 0.5 * (last - first);
+// A picture is filtered, so a pixel beside one that shows counts too.
+bool isShown(vec2 pixel, vec2 half_) {
+    vec3 at = vec3(2.0 * pixel / u_picture_size - 1.0, 1.0);
+    vec2 reach = 2.0 * (half_ + 1.5) / u_picture_size;
+    vec2 sides = vec2(dot(u_left_side, at) + dot(abs(u_left_side.xy), reach), dot(u_right_side, at) + dot(abs(u_right_side.xy), reach));
+    return min(sides.x, sides.y) > 0.0 && any(lessThan(vec4(at.xy - reach, u_hidden.zw), vec4(u_hidden.xy, at.xy + reach)));
+}
+
+uint verdictOn(vec2 pixel, vec2 half_) {
+    vec2 middle = u_picture_origin + u_picture_axes * pixel;
 
     // From pixels to texels along the lines and across them, and back.
     mat2 toLines = mat2(1.0, -heading(middle).y, 0.0, 1.0) * u_picture_axes;
@@ -43,5 +55,13 @@ void main() {
 #else
     bool sunny = met == 1u << ALL_SUN;
 #endif
-    colour = vec4(float(sunny ? ALL_SUN : met == 1u << ALL_SHADE ? ALL_SHADE : 0u) / 255.0);
+    return sunny ? ALL_SUN : met == 1u << ALL_SHADE ? ALL_SHADE : 0u;
+}
+
+void main() {
+    vec2 first = min(floor(gl_FragCoord.xy) * u_square + 0.5, u_picture_size - 0.5);
+    vec2 half_ = 0.5 * (min(first + u_square - 1.0, u_picture_size - 0.5) - first);
+    uint verdict = UNSEEN, earlier = uint(255.0 * texelFetch(u_verdicts, ivec2(gl_FragCoord.xy), 0).r + 0.5);
+    if (isShown(first + half_, half_)) verdict = verdictOn(first + half_, half_);
+    colour = vec4(verdict, verdict == earlier && verdict != 0u ? KEPT : verdict, 0.0, 0.0) / 255.0;
 }

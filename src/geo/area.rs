@@ -97,6 +97,12 @@ impl Area {
         DVec2::new(offset.dot(self.right), offset.dot(self.right.perp())) / self.half_size
     }
 
+    /// The least and the greatest [`Area::local`] corner of another rectangle, if that is turned the same way.
+    pub fn corners_of(self, other: Self) -> Option<(DVec2, DVec2)> {
+        let (centre, half) = (self.local(other.centre), other.half_size / self.half_size);
+        (self.right == other.right).then_some((centre - half, centre + half))
+    }
+
     /// The copy of `position`, a whole number of worlds east or west, that lies nearest to this rectangle.
     pub fn nearest_copy(self, position: Mercator) -> Mercator {
         Mercator(position.0 + DVec2::X * (self.centre.0.x - position.0.x).round())

@@ -56,6 +56,8 @@ pub struct Atlas {
     sheets: HashMap<u8, Sheet>,
     /// Counts the uploads, so that whatever was made from older heights can tell.
     pub revision: u64,
+    /// The rings that were stitched last, with their lowest and highest ground, once no better tile can come.
+    settled: Vec<(Ring, [f32; 2])>,
 }
 
 /// A texture in which tile (x, y) has its place modulo the texture's size.
@@ -107,14 +109,19 @@ impl Atlas {
         supply: &impl TileSupply,
         budget: Duration,
     ) -> Result<Stitched, RenderError> {
+        if !rings.is_empty() && self.settled.iter().map(|(ring, _)| ring).eq(rings) {
+            return Ok(Stitched::Fully);
+        }
+        self.settled.clear();
         let start = Instant::now();
         self.make_room(gl, rings)?;
-        let mut jobs = Vec::new();
+        let (mut jobs, mut exact) = (Vec::new(), true);
         for ring in rings {
             let (zoom, sheet) = (ring.tiles.zoom, &self.sheets[&ring.tiles.zoom]);
             for at in places(ring) {
                 let id = TileId::wrapped(zoom, at);
                 let offered = id.map_or(Freshness::Exact, |id| supply.freshness(id));
+                exact &= offered == Freshness::Exact;
                 match sheet.slot(at).map(|slot| slot.freshness) {
                     Some(held) if held == offered || held == Freshness::Exact => {}
                     held => jobs.push((
@@ -136,6 +143,9 @@ impl Atlas {
             let tile = id.and_then(|id| supply.tile(id, freshness)).unwrap_or_else(Tile::void);
             self.sheets.entry(zoom).and_modify(|sheet| sheet.put(at.into(), &tile, freshness, supply.is_covered()));
             self.revision += 1;
+        }
+        if exact {
+            self.settled = rings.iter().map(|ring| (*ring, self.bounds(ring))).collect();
         }
         Ok(Stitched::Fully)
     }
@@ -169,21 +179,26 @@ impl Atlas {
     /// Forgets which tiles are in place, for they belong to another terrain.
     pub fn invalidate(&mut self) {
         self.sheets.values_mut().for_each(|sheet| sheet.slots.fill(None));
+        self.settled.clear();
     }
 
-    fn slots<'a>(&'a self, ring: &'a Ring) -> impl Iterator<Item = Slot> + 'a {
-        let sheet = self.sheets.get(&ring.tiles.zoom);
-        places(ring).filter_map(move |at| sheet?.slot(at))
+    /// The lowest and the highest ground of a ring.
+    fn bounds(&self, ring: &Ring) -> [f32; 2] {
+        self.settled.iter().find(|(settled, _)| settled == ring).map_or_else(
+            || {
+                let sheet = self.sheets.get(&ring.tiles.zoom);
+                let slots = places(ring).filter_map(|at| sheet?.slot(at));
+                slots.fold([f32::INFINITY, Tile::VOID], |[low, high], slot| {
+                    [low.min(slot.lowest), high.max(slot.highest)]
+                })
+            },
+            |&(_, bounds)| bounds,
+        )
     }
 
     pub fn range(&self, rings: &[Ring]) -> HeightRange {
-        let lowest = rings
-            .iter()
-            .take(1)
-            .flat_map(|ring| self.slots(ring))
-            .fold(f32::INFINITY, |low, slot| low.min(slot.lowest));
-        let highest = |ring| self.slots(ring).fold(Tile::VOID, |high, slot| high.max(slot.highest)).into();
-        HeightRange { lowest: lowest.into(), highest: rings.iter().map(highest).collect() }
+        let lowest = rings.first().map_or(f32::INFINITY, |ring| self.bounds(ring)[0]);
+        HeightRange { lowest: lowest.into(), highest: rings.iter().map(|ring| self.bounds(ring)[1].into()).collect() }
     }
 
     /// Sets `_ring.glsl` up for a frame at the patch's centre whose first axis runs along `forward`.

@@ -5,7 +5,7 @@ use glam::{DMat2, DVec2, IVec2, UVec2};
 use super::{
     RenderError,
     atlas::Atlas,
-    constants::{CEILING_LEVELS, FOLD, GROUP_CELLS},
+    constants::{CEILING_LEVELS, GROUP_CELLS},
     gl::{Format, Pass, Program, Target},
     programs::{Kind, Programs},
     uniforms as u,
@@ -15,6 +15,10 @@ use crate::{
     sweep::{CELL_LENGTH, HeightRange, Patch, Ring, Sweep},
     terrain::TileJson,
 };
+
+/// A GPU waits for its longest line, so the finest leg is cut into pieces of about so many texels, drawn side by side.
+const PIECE_LENGTH: f64 = 160.0;
+const MAX_PIECES: u32 = 8;
 
 /// A sweep with all that its passes read.
 pub struct Plan<'a> {
@@ -32,7 +36,7 @@ pub struct Scratch {
     diagonal: u32,
     /// Whether the next ceiling is a frame's first work. The GPU then begins it while the rest is set up.
     pub opens_frame: bool,
-    legs: Option<Target>,
+    /// The groups' cells, and beyond them the legs. With one target for both, a GPU draws them all at once.
     cells: Option<Target>,
     carried: Option<Target>,
 }
@@ -74,7 +78,9 @@ impl Plan<'_> {
             |diagonal: u32, length: u32, rows| UVec2::new(diagonal.div_ceil(rows), (diagonal / length + 2) * rows);
         let roomy = |slot, size| Target::roomy(slot, gl, Format::Words, size);
 
-        let cells = roomy(&mut scratch.cells, room(scratch.diagonal, group, 2))?;
+        let most_legs = UVec2::new(1, 2 * (u32::from(TileJson::MAX_ZOOM) + MAX_PIECES));
+        let cells = roomy(&mut scratch.cells, room(scratch.diagonal, group, 2) + most_legs)?;
+        self.draw_legs(&*programs.get(Kind::Leg)?, atlas, cells);
         self.draw_grid(&*programs.get(Kind::Cells)?, cells, (group, 2), |pass| {
             atlas.bind(pass, &self.rings[0], self.patch, sweep.forward)
         });
@@ -82,16 +88,13 @@ impl Plan<'_> {
             gl.flush();
         }
 
-        let most_rows = (scratch.diagonal / FOLD + 2) * (u32::from(TileJson::MAX_ZOOM) + 1);
-        let legs = roomy(&mut scratch.legs, UVec2::new(FOLD, most_rows))?;
-        self.draw_legs(&*programs.get(Kind::Leg)?, atlas, legs);
-
         let carried = roomy(&mut scratch.carried, room(scratch.diagonal, group, 1))?;
         self.draw_grid(&*programs.get(Kind::Carry)?, carried, (group, 1), |pass| {
-            pass.texture(u::CELLS, cells).texture(u::LEGS, legs);
+            pass.texture(u::CELLS, cells)
+                .set(u::FIRST_PIECE, self.first_piece() as i32)
+                .set(u::PIECES, self.pieces() as i32);
             pass.set(u::HIGHEST, self.range.highest[0]).set(u::LEGS_HIGHEST, top(sweep, self.range));
             pass.set(u::LEG_STEPS, sweep.legs.iter().map(|leg| leg.step as u32).sum());
-            pass.set(u::LEG_ROWS, self.leg_rows() as i32);
         });
         let ceiling = Target::roomy(ceiling, gl, Format::WordPair, room(diagonal, cell, 1))?;
         self.draw_grid(&*programs.get(Kind::Spread)?, ceiling, (cell, 1), |pass| {
@@ -100,22 +103,30 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// The rows that each leg has to itself. A line reads up to one past a leg's last.
-    fn leg_rows(&self) -> u32 {
-        (self.sweep.legs[0].lines as u32 + 1).div_ceil(FOLD)
+    /// Where the legs begin among the groups. Carry reads one past the last of those.
+    fn first_piece(&self) -> u32 {
+        (2.0 * self.sweep.half_grid.x) as u32 / (CELL_LENGTH as u32 * GROUP_CELLS) + 2
     }
 
-    /// Each into its own rows of `target`. None reads another, so a GPU draws them all at once.
+    /// The pieces of the finest leg. Any other is one.
+    fn pieces(&self) -> u32 {
+        ((self.sweep.longest_leg / PIECE_LENGTH).ceil() as u32).clamp(1, MAX_PIECES)
+    }
+
+    /// Each piece into its own two rows of `target`. A line reads up to one past a leg's last.
     fn draw_legs(&self, program: &Program, atlas: &Atlas, target: &Target) {
-        let mut pass = self.pass(program, target, target.size());
-        pass.set(u::LEG_ROWS, self.leg_rows() as i32);
-        for (leg, first_row) in self.sweep.legs.iter().zip((0..).step_by(self.leg_rows() as usize)) {
+        let (mut pass, mut first) = (self.pass(program, target, target.size()), self.first_piece() as i32);
+        for leg in &self.sweep.legs {
+            let pieces = if leg.ring == 0 { self.pieces() } else { 1 };
             atlas.bind(&mut pass, &self.rings[leg.ring], self.patch, self.sweep.forward);
-            pass.viewport(IVec2::Y * first_row, UVec2::new(FOLD, (leg.lines as u32 + 1).div_ceil(FOLD)))
+            pass.viewport(IVec2::Y * 2 * first, UVec2::new(leg.lines as u32 / 2 + 1, 2 * pieces))
+                .set(u::FIRST_PIECE, first)
+                .set(u::PIECES, pieces as i32)
                 .set(u::STEP, leg.step)
                 .set(u::MARGINS, DVec2::new(leg.from, leg.to))
                 .set(u::HIGHEST, self.range.highest[leg.ring])
                 .fill();
+            first += pieces as i32;
         }
     }
 

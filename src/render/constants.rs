@@ -14,9 +14,6 @@ const _: () = assert!(GROUP_CELLS as usize * CELL_LENGTH < OVERRUN as usize);
 /// The heights that a ceiling can tell apart.
 pub const CEILING_LEVELS: u32 = 1 << 20;
 
-/// Lines in one row of a target that holds one value a line. A narrower target would keep only one thread busy.
-pub const FOLD: u32 = 128;
-
 /// Markers in one row of a texture.
 pub const MARKER_ROW: u32 = 4096;
 
@@ -62,7 +59,6 @@ pub fn declarations() -> String {
         ("GROUP_CELLS", GROUP_CELLS),
         ("CEILING_LEVELS", CEILING_LEVELS),
         ("CROWN_STEPS", CROWN_STEPS),
-        ("FOLD", FOLD),
         ("MARKER_ROW", MARKER_ROW),
         ("MARKER_RUN", MARKER_RUN),
         ("MARKER_DOT", MARKER_DOT),

@@ -1,6 +1,6 @@
 //! Which plates a view needs: one for a map seen from above, and up to four nested ones for a pitched map. Pure.
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 
 use super::{Camera, plate::Framing};
 use crate::{
@@ -18,6 +18,9 @@ const MAX_DROP: f64 = 2500.0;
 
 /// CSS pixels that a patch reaches beyond the view, for markers and walls that only poke into it.
 const RIM: f64 = 16.0;
+
+/// A pitched view is shaded over so many times its width, since a turning camera may keep a picture for some frames.
+const SHOWN_WIDTH: f64 = 1.1;
 
 /// Limits of one context and layer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +67,23 @@ pub fn layout(camera: &Camera, limits: Limits) -> Vec<Framing> {
         let area = enclose(camera, &ends.chain(starts).collect::<Vec<_>>());
         frame(camera, area, size_at(index + 0.5), (!overhead).then_some(index), limits)
     };
-    (0..count as u32).map(|index| plate(index.into())).collect()
+    let mut framings: Vec<Framing> = (0..count as u32).map(|index| plate(index.into())).collect();
+    let mut finer = None;
+    for Framing { pixels: Grid { area, .. }, shown, .. } in &mut framings {
+        shown.hidden = finer.replace(*area).and_then(|finer| area.corners_of(finer));
+        if !overhead && !raised && camera.globe.is_none() {
+            shown.sides = sides(camera, *area);
+        }
+    }
+    framings
+}
+
+/// Where a flat map's view ends on the left and on the right, in the terms of `area`.
+fn sides(camera: &Camera, area: Area) -> [DVec3; 2] {
+    let clip = |offset: DVec2, w: f64| camera.matrix * offset.extend(0.0).extend(w);
+    let [x, y] = [area.right * area.half_size.x, area.right.perp() * area.half_size.y].map(|axis| clip(axis, 0.0));
+    let columns = [x, y, clip(area.centre.0, 1.0)];
+    [1.0, -1.0].map(|side| columns.map(|column| SHOWN_WIDTH * column.w + side * column.x).into())
 }
 
 /// The rectangle, turned with the view, around ground given as offsets from the camera's origin.

@@ -1,7 +1,7 @@
 //! Every GL call and object. One renderer and one set of shaders serve WebGL2 and EGL. It does no I/O.
 //!
-//! Imports run one way: `gl`; `constants`, `uniforms`, `cover` and `programs`; `atlas`; `ceiling` and `crowns`; `plate`;
-//! `camera`, `layout`, `air` and `paint`; `live` and `offscreen`; `markers`, `sky` and `town`.
+//! Imports run one way: `gl`; `constants`, `uniforms`, `cover` and `programs`; `atlas`; `ceiling`, `crowns` and
+//! `squares`; `plate`; `camera`, `layout`, `air` and `paint`; `live` and `offscreen`; `markers`, `sky` and `town`.
 
 mod air;
 mod atlas;
@@ -20,6 +20,7 @@ mod paint;
 mod plate;
 mod programs;
 mod sky;
+mod squares;
 mod town;
 mod uniforms;
 

@@ -146,7 +146,9 @@ pub fn paint_unknown(
 /// Lays the pass's picture over the ground of `framing`, except where a finer one lies.
 fn cover(pass: &mut Pass, framing: &Framing, finer: Option<Area>, camera: &Camera, style: Style) {
     let area = framing.pixels.area;
-    let divisions: u32 = if camera.globe.is_some() || framing.patch.is_wide() { 48 } else { 1 };
+    let curved = camera.globe.is_some() || framing.patch.is_wide();
+    let hole = finer.and_then(|finer| area.corners_of(finer)).filter(|_| !curved);
+    let divisions: u32 = if curved { 48 } else { hole.map_or(1, |_| 3) };
     camera.bind(pass);
     pass.set(u::COLOUR, style.colour.extend(1.0) * style.opacity)
         .set(u::HATCH_SIZE, 10.0 * camera.pixel_ratio)
@@ -154,6 +156,7 @@ fn cover(pass: &mut Pass, framing: &Framing, finer: Option<Area>, camera: &Camer
         .set(u::AREA_AXES, axes(area))
         .set(u::FINER_ORIGIN, finer.map_or(DVec2::splat(2.0), |finer| finer.local(area.centre)))
         .set(u::FINER_AXES, finer.map_or(DMat2::ZERO, |finer| axes(finer).inverse() * axes(area)))
+        .set(u::HIDDEN, hole.map_or(DVec4::ZERO, |(min, max)| (min, max).into()))
         .set(u::DIVISIONS, divisions as i32)
         .triangles(2 * divisions * divisions);
 }

@@ -11,6 +11,7 @@ use super::{
     crowns::Crowns,
     gl::{Format, Pass, Target},
     programs::{Kind, Method, Programs},
+    squares::{Cut, Shown, Squares},
     uniforms as u,
 };
 use crate::{
@@ -26,12 +27,6 @@ pub const HARD: Degrees = Degrees(0.05);
 
 /// Sums of sunshine count in ticks of two seconds, so that a year of them fits three bytes.
 pub const TICKS_PER_HOUR: f64 = 1800.0;
-
-/// A square of the picture that gets one verdict is about this wide.
-const SQUARE_TEXELS: f64 = 3.5;
-
-/// A pixel of known ground that sees the whole disc.
-const FULL_SUN: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
 
 /// What all plates of a context share.
 pub struct Studio {
@@ -54,11 +49,12 @@ pub struct Framing {
     pub rings: Vec<Ring>,
     /// These may be turned, and lie within the patch.
     pub pixels: Grid,
+    pub shown: Shown,
 }
 
 impl Framing {
     pub fn new(patch: Patch, pixels: Grid) -> Self {
-        Self { rings: patch.rings(), patch, pixels }
+        Self { rings: patch.rings(), patch, pixels, shown: Shown::ALL }
     }
 }
 
@@ -70,7 +66,7 @@ pub struct Plate {
     /// The other half of a running sum.
     spare: Option<Target>,
     ceiling: Option<Target>,
-    verdicts: Option<Target>,
+    squares: Option<Squares>,
     light: Option<Light>,
 }
 
@@ -93,7 +89,7 @@ pub fn northing(position: Mercator) -> f64 {
 
 impl Plate {
     pub fn new(framing: Framing) -> Self {
-        Self { framing, picture: None, relief_picture: None, spare: None, ceiling: None, verdicts: None, light: None }
+        Self { framing, picture: None, relief_picture: None, spare: None, ceiling: None, squares: None, light: None }
     }
 
     /// Turns to other ground, keeping the targets.
@@ -167,7 +163,7 @@ impl Plate {
     /// Draws the share of the sun's disc that each pixel sees.
     pub fn draw_sunlight(&mut self, studio: &Studio) -> Result<(), RenderError> {
         let (program, size) = (studio.programs.get(Kind::Sunlight(self.method()))?, self.framing.pixels.size);
-        self.spare = None;
+        (self.spare, self.squares) = (None, None);
         let target = Target::exact(&mut self.picture, &studio.programs.gl, Format::Colour, size)?;
         let mut pass = Pass::offscreen(&program, target, size);
         let to_frame = self.bind_light(&mut pass, studio);
@@ -175,35 +171,19 @@ impl Plate {
         Ok(())
     }
 
-    /// As [`Plate::draw_sunlight`], but marches only in those squares of the picture that the ceiling leaves in doubt.
+    /// As [`Plate::draw_sunlight`], but by [`Squares`]. What is not shown is left unknown.
     pub fn draw_sunlight_sparingly(&mut self, studio: &Studio) -> Result<(), RenderError> {
-        let (programs, Framing { patch, pixels, .. }) = (&studio.programs, &self.framing);
-        let texels = pixels.pixel_size().max_element() * patch.texels();
-        let side = ((SQUARE_TEXELS / texels) as u32).clamp(8, 32).next_power_of_two();
-        let squares = (pixels.size + 2 * side - 1) / (2 * side) * 2;
-        let viewport = (squares + 1) * side;
-        if self.sweep().is_none() || viewport.max_element() > programs.gl.max_texture_size {
-            return self.draw_sunlight(studio);
-        }
+        let (gl, Framing { patch, pixels, shown, .. }) = (&studio.programs.gl, &self.framing);
+        let cut = Cut::new(gl, pixels.size, pixels.pixel_size().max_element() * patch.texels());
+        let Some(cut) = cut.filter(|_| self.sweep().is_some()) else { return self.draw_sunlight(studio) };
         self.spare = None;
-        Target::exact(&mut self.picture, &programs.gl, Format::Colour, pixels.size)?;
-        Target::exact(&mut self.verdicts, &programs.gl, Format::Colour, squares)?;
-        let (Some(picture), Some(verdicts)) = (&self.picture, &self.verdicts) else { return Ok(()) };
-
-        let program = programs.get(Kind::Verdict)?;
-        let mut pass = Pass::offscreen(&program, verdicts, squares);
-        let to_frame = self.bind_light(&mut pass, studio);
-        pass.set(u::SQUARE, f64::from(side)).set(u::PICTURE_SIZE, pixels.size.as_dvec2());
-        self.bind_pixels(&mut pass, *pixels, to_frame).fill();
-
-        picture.clear_to(FULL_SUN);
-        for marched in [false, true] {
-            let program = programs.get(Kind::Squares { marched })?;
-            let mut pass = Pass::offscreen(&program, picture, viewport);
-            self.bind_light(&mut pass, studio);
-            pass.texture(u::VERDICTS, verdicts).set(u::MARCHED, marched).set(u::SQUARE, f64::from(side));
-            self.bind_pixels(&mut pass, *pixels, to_frame).points(squares.element_product(), 1);
-        }
+        Target::exact(&mut self.picture, gl, Format::Colour, pixels.size)?;
+        let (mut squares, Some(picture)) = (self.squares.take(), &self.picture) else { return Ok(()) };
+        Squares::in_slot(&mut squares, gl, cut)?.draw(&studio.programs, picture, |pass| {
+            let to_frame = self.bind_light(pass, studio);
+            shown.bind(self.bind_pixels(pass, *pixels, to_frame));
+        })?;
+        self.squares = squares;
         Ok(())
     }
 
@@ -234,6 +214,7 @@ impl Plate {
     pub fn add_hours(&mut self, studio: &Studio, hours: f64, first: bool) -> Result<(), RenderError> {
         let (gl, size) = (&studio.programs.gl, self.framing.pixels.size);
         let program = studio.programs.get(Kind::Hours(self.method()))?;
+        self.squares = None;
         std::mem::swap(&mut self.picture, &mut self.spare);
         let sum = Target::exact(&mut self.spare, gl, Format::Colour, size)?;
         let mut pass = Pass::offscreen(&program, Target::exact(&mut self.picture, gl, Format::Colour, size)?, size);

@@ -66,7 +66,7 @@ pub enum Kind {
     Spread,
     Sunlight(Method),
     Verdict,
-    /// The squares that need a march, or else those in shade.
+    /// The squares that need a march, or else those that are filled.
     Squares {
         marched: bool,
     },

@@ -40,6 +40,8 @@ pub struct Sweep {
     pub half_grid: DVec2,
     /// The rings' parts of the lines, finest first, without those that cannot shade the patch under this sun.
     pub legs: Vec<Leg>,
+    /// The most texels that the finest leg matters for. A line that grazes the patch stays long in its ring.
+    pub longest_leg: f64,
 }
 
 /// The part of the lines beyond the padded patch that lies in one ring.
@@ -97,6 +99,7 @@ impl Sweep {
             }
             from = ring.reach;
         }
+        let grazing = (legs[0].to / axis.abs().min_element()).min(2.0 * (half_grid.x + legs[0].to));
         Some(Self {
             forward,
             bend: DVec2::new(-forward.y, forward.x / 2.0) * patch.convergence(),
@@ -106,6 +109,7 @@ impl Sweep {
             half_size,
             half_grid,
             legs,
+            longest_leg: grazing.min(reach_to(range.highest[0])),
         })
     }
 

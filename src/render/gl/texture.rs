@@ -152,17 +152,12 @@ impl Target {
 
     /// Makes a colour target transparent black, and leaves it bound.
     pub fn clear(&self) {
-        self.clear_to([0.0; 4]);
-    }
-
-    /// The same with any colour.
-    pub fn clear_to(&self, colour: [f32; 4]) {
         let gl = &self.gl.raw;
         unsafe {
             gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer));
             gl.disable(glow::SCISSOR_TEST);
             gl.color_mask(true, true, true, true);
-            gl.clear_buffer_f32_slice(glow::COLOR, 0, &colour);
+            gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]);
         }
     }
 

@@ -3,6 +3,7 @@
 mod markers;
 mod shadows;
 mod soft_edge;
+mod squares;
 
 use std::{io::Cursor, sync::Arc, time::Duration};
 
@@ -16,6 +17,8 @@ use crate::{
     sweep::Grid,
     terrain::{Task, Terrain, TerrainError, Tile, TileJson, TileSet, TileStore},
 };
+
+const STYLE: Style = Style { colour: DVec3::ZERO, opacity: 1.0, relief: None, form: None };
 
 /// Terrarium images of a height that depends on the metres east and north of `origin`.
 struct Land<F> {
@@ -101,8 +104,8 @@ impl Site {
     }
 
     fn shade(&mut self, sun: Sun) -> Picture {
-        let style = Style { colour: DVec3::ZERO, opacity: 1.0, relief: None, form: None };
-        assert!(self.live.prepare(&self.terrain, &Subject { sun, period: None, style }, Duration::MAX, 0).unwrap());
+        let subject = Subject { sun, period: None, style: STYLE };
+        assert!(self.live.prepare(&self.terrain, &subject, Duration::MAX, 0).unwrap());
         let (grid, shares) = self.live.values().unwrap();
         Egl::gl().unwrap().finish().unwrap();
         Picture { origin: self.origin, grid, shares }

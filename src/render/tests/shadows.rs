@@ -4,7 +4,7 @@ use super::Site;
 use crate::{
     geo::{Area, LonLat, Mercator, texels_at},
     render::{
-        Camera, LiveView, RenderError,
+        Camera, RenderError,
         gl::{Egl, Program},
         layout::{Limits, layout},
         shader_source,
@@ -13,7 +13,7 @@ use crate::{
     terrain::Under,
 };
 
-const ALPS: LonLat = LonLat { lon: 11.0, lat: 47.0 };
+pub const ALPS: LonLat = LonLat { lon: 11.0, lat: 47.0 };
 
 /// A wall 3 km thick whose near side is `distance` metres east.
 fn ridge(distance: f64, height: f64) -> impl Fn(DVec2) -> f64 {
@@ -145,21 +145,14 @@ fn a_shader_that_does_not_compile_is_reported_with_the_drivers_log() {
 }
 
 #[test]
-fn squares_that_are_not_marched_come_out_as_if_they_were() {
-    let hills = |at: DVec2| {
-        let wave = |length: f64| (at.x / length + (at.y / length).sin()).sin() * (at.y / length * 0.7).cos() * length;
-        if at.distance(DVec2::splat(900.0)) < 100.0 { 32_767.0 } else { 900.0 + 0.5 * wave(900.0) + 0.2 * wave(70.0) }
-    };
-    let mut site = Site::new(ALPS, 12, 256, hills);
-    for (zoom, altitude, azimuth) in [(11.0, 3.0, 95.0), (11.4, 20.0, 140.0), (10.6, 38.0, 181.0), (15.0, 14.0, 250.0)]
-    {
-        let spared = site.look(zoom, [333, 217]).shade_from(altitude, azimuth).shares;
-        let LiveView { plates, studio, .. } = &mut site.live;
-        plates[0].draw_sunlight(studio).unwrap();
-        let marched = site.live.values().unwrap().1;
-        assert!(spared.iter().zip(&marched).all(|(a, b)| a.is_nan() == b.is_nan()));
-        let differing = spared.iter().zip(&marched).filter(|&(a, b)| (a - b).abs() > 0.1).count();
-        assert!(differing * 10_000 < marched.len(), "zoom {zoom}: {differing} pixels");
+fn a_far_wall_shades_the_edge_of_the_view_under_a_sun_that_grazes_it() {
+    // Beside the view's northern edge, where the lines that leave it stay long in the finest ring.
+    let metres = ALPS.metres_per_unit().x / texels_at(12);
+    for east in (0..12).map(|step| f64::from(37 * step) * metres) {
+        let wall = move |at: DVec2| if (at.x - east).abs() < metres && at.y > 70.0 * metres { 2000.0 } else { 0.0 };
+        let mut site = Site::new(ALPS, 12, 256, wall);
+        let picture = site.look(11.0, [640, 128]).shade_from(3.0, 85.0);
+        assert_eq!([60.0, -60.0].map(|north| picture.at(-310.0 * metres, north * metres)), [0.0, 1.0], "{east}");
     }
 }
 
