@@ -78,7 +78,7 @@ pub struct LiveView {
     /// Counts the changes to what [`LiveView::paint`] draws from.
     pub revision: u32,
     /// Whether the plates' ceilings are those of the wanted view and sun.
-    pub(super) lit: bool,
+    pub lit: bool,
     pub(super) town: Option<Town>,
 }
 

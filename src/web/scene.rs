@@ -191,6 +191,12 @@ impl WebScene {
         self.scene.as_ref().map_or(0, |scene| scene.revision)
     }
 
+    /// Whether the last frame had shade for its view, if only from coarse tiles.
+    #[wasm_bindgen(getter)]
+    pub fn lit(&self) -> bool {
+        self.loader.is_some() && self.scene.as_ref().is_some_and(|scene| scene.lit)
+    }
+
     /// The share of the period that has been added up and the hours at the top of the ramp, or nothing.
     #[wasm_bindgen(js_name = hoursProgress)]
     pub fn hours_progress(&self) -> Vec<f64> {

@@ -11,6 +11,7 @@ import { followAddress } from './state/link';
 import { reasonOf } from './state/notices';
 import { loadLocale } from './state/tasks';
 import { App } from './ui/App';
+import { afterFirstShade } from './ui/opening';
 import { welcome } from './ui/welcome';
 
 const splash = document.querySelector('#splash')!;
@@ -29,6 +30,8 @@ try {
   followAddress(scene.map);
   // For the browser's console, and for tests.
   Object.assign(window, { shadecast: scene });
+  splash.classList.add('lifted');
+  await afterFirstShade(scene.shade);
   render(
     <SceneContext value={scene}>
       <App />
@@ -40,6 +43,7 @@ try {
   scene.shade.whenIdle().then(loadLocale, loadLocale);
 } catch (error) {
   const message = splash.querySelector('p')!;
+  splash.classList.remove('lifted');
   message.role = 'alert';
   message.textContent = `Shadecast could not start. ${reasonOf(error)}`;
 }

@@ -14,7 +14,8 @@ import {
   shadeCentre,
   useApp,
 } from './support/app.mjs';
-import { folder, reply, repo, shareDiffering } from './support/index.mjs';
+import { cone, tileIn } from './support/cone.mjs';
+import { folder, reply, repo, screenshot, shareDiffering } from './support/index.mjs';
 
 const app = useApp();
 
@@ -97,6 +98,43 @@ test('while the app still loads, the splash has its theme and the settings are a
   await Promise.all([page.waitForRequest(/config\.json$/), page.reload({ waitUntil: 'commit' })]);
   await page.locator('[data-theme=dark] #splash').waitFor();
   assert.equal(await page.evaluate(() => window.shadecast), undefined);
+});
+
+/** The settings for a cone whose tiles wait for what `held` gives for their zoom. */
+function slowCone(held) {
+  app.server.mount('/slow/', async (request, response) => {
+    if (request.url !== '/tiles.json') await held(tileIn(request.url)[0]);
+    cone(request, response);
+  });
+  return { elevation: [{ id: 'slow', name: 'Slow', source: '/slow/tiles.json' }] };
+}
+
+test('the controls follow the first shade, though finer tiles are still on their way', async () => {
+  let release;
+  const [coarse, never] = [new Promise((resolve) => (release = resolve)), new Promise(() => {})];
+  const config = slowCone((zoom) => (zoom < 11 ? coarse : never));
+  // Such a page would wait for its tiles for ever.
+  const before = () => {
+    const { setTimeout: soon } = window;
+    window.setTimeout = (call, wait) => (wait >= 500 ? 0 : soon(call, wait));
+  };
+  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config, before, wait: false });
+  await page.locator('#splash.lifted').waitFor();
+  await page.waitForFunction(() => window.shadecast.shade.progress.total > 0);
+  await page.evaluate(() => window.shadecast.shade.on('shaded', (progress) => (window.told ??= []).push(progress)));
+  assert.equal(await page.getByRole('slider').count(), 0);
+  await screenshot(page, 'app-opening');
+  release();
+  await page.getByRole('slider').first().waitFor();
+  const [{ loaded, total }, ...later] = await page.evaluate(() => window.told);
+  assert.ok(loaded > 0 && loaded < total, `${loaded} of ${total}`);
+  assert.deepEqual([later.length, await page.locator('#splash').count()], [0, 0]);
+});
+
+test('the controls do not wait long for tiles that never come', async () => {
+  const page = await app.open(CONE.view, { config: slowCone(() => new Promise(() => {})), wait: false });
+  await page.getByRole('slider').first().waitFor();
+  assert.equal(await page.evaluate(() => window.shadecast.shade.progress.loaded), 0);
 });
 
 test('without WebGL2 the page says so', async () => {

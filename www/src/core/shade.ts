@@ -51,6 +51,8 @@ export interface ShadeEvents {
   /** The newest state is drawn, and no tile is on its way. */
   idle: ShadeProgress;
   progress: ShadeProgress;
+  /** A source's first shade is drawn, perhaps from coarse tiles. */
+  shaded: ShadeProgress;
   /** A source, a tile or the GPU failed. Without a listener it goes to the console. */
   error: { error: ShadecastError };
 }
@@ -99,7 +101,7 @@ export abstract class Shade extends Emitter<ShadeEvents> {
   /** GL work has thrown, and is not tried again in every frame. */
   #broken = false;
   #lastTileError?: string;
-  #announced = { progress: '', revision: -1, idle: false };
+  #announced = { progress: '', revision: -1, idle: false, shaded: false };
   #waiters: { resolve(): void; reject(error: Error): void }[] = [];
 
   constructor(options: ShadeOptions) {
@@ -283,6 +285,10 @@ export abstract class Shade extends Emitter<ShadeEvents> {
     });
     if (finished === false) this.invalidate();
     const { loaded, failed, total } = this.#announceProgress();
+    if (!this.#announced.shaded && this.scene?.lit) {
+      this.#announced.shaded = true;
+      this.emit('shaded', this.progress);
+    }
     const revision = this.scene?.revision ?? -1;
     if (revision !== this.#announced.revision) Object.assign(this.#announced, { revision, idle: false });
     const loading = this.#opening ?? [...this.companions].some(({ loading }) => loading);
@@ -330,6 +336,7 @@ export abstract class Shade extends Emitter<ShadeEvents> {
       this.scene.setTerrain(terrain.handle, (error?: ShadecastError) => this.#tileSettled(error));
       this.#use(terrain, !given);
       this.#opening = this.#lastTileError = undefined;
+      this.#announced.shaded = false;
       this.terrainChanged();
       this.#changed();
     } catch (error) {
