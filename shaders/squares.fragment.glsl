@@ -1,6 +1,6 @@
 // A square of one colour.
 
-flat in vec4 v_fill;
+in vec4 v_fill;
 
 out vec4 colour;
 

@@ -1,5 +1,5 @@
-// One point sprite over each square of the picture that needs a march, or else over each that is to be filled. Four squares
-// with one task share a sprite. The viewport is one square larger than all of them: a sprite that is not wanted
+// One point sprite over each square of the picture that needs a march, or else over each that is to be filled. Four
+// squares with one task share a sprite. The viewport is one square larger than all of them: a sprite that is not wanted
 // goes there, beyond the target, which costs a software rasteriser far less than to clip it.
 
 uniform sampler2D u_verdicts;
@@ -7,7 +7,7 @@ uniform bool u_marched;
 uniform float u_square;
 
 // As sunlight.fragment.glsl would write it.
-flat out vec4 v_fill;
+out vec4 v_fill;
 
 void main() {
     ivec2 count = textureSize(u_verdicts, 0);

@@ -18,8 +18,10 @@ out vec4 colour;
 bool isShown(vec2 pixel, vec2 half_) {
     vec3 at = vec3(2.0 * pixel / u_picture_size - 1.0, 1.0);
     vec2 reach = 2.0 * (half_ + 1.5) / u_picture_size;
-    vec2 sides = vec2(dot(u_left_side, at) + dot(abs(u_left_side.xy), reach), dot(u_right_side, at) + dot(abs(u_right_side.xy), reach));
-    return min(sides.x, sides.y) > 0.0 && any(lessThan(vec4(at.xy - reach, u_hidden.zw), vec4(u_hidden.xy, at.xy + reach)));
+    float left = dot(u_left_side, at) + dot(abs(u_left_side.xy), reach);
+    float right = dot(u_right_side, at) + dot(abs(u_right_side.xy), reach);
+    bool hidden = all(greaterThanEqual(at.xy - reach, u_hidden.xy)) && all(lessThanEqual(at.xy + reach, u_hidden.zw));
+    return min(left, right) > 0.0 && !hidden;
 }
 
 uint verdictOn(vec2 pixel, vec2 half_) {

@@ -90,9 +90,8 @@ impl Plan<'_> {
 
         let carried = roomy(&mut scratch.carried, room(scratch.diagonal, group, 1))?;
         self.draw_grid(&*programs.get(Kind::Carry)?, carried, (group, 1), |pass| {
-            pass.texture(u::CELLS, cells)
-                .set(u::FIRST_PIECE, self.first_piece() as i32)
-                .set(u::PIECES, self.pieces() as i32);
+            pass.texture(u::CELLS, cells);
+            pass.set(u::FIRST_PIECE, self.first_piece() as i32).set(u::PIECES, self.pieces() as i32);
             pass.set(u::HIGHEST, self.range.highest[0]).set(u::LEGS_HIGHEST, top(sweep, self.range));
             pass.set(u::LEG_STEPS, sweep.legs.iter().map(|leg| leg.step as u32).sum());
         });

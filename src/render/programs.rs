@@ -102,8 +102,8 @@ pub enum Kind {
 impl Kind {
     /// What shades a plate of a live view.
     pub const NEW_SUN: [Self; 7] = [
-        Self::Cells,
         Self::Leg,
+        Self::Cells,
         Self::Carry,
         Self::Spread,
         Self::Verdict,
