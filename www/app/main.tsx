@@ -9,9 +9,9 @@ import { keepScene, resumeAddress } from './scene/keeping';
 import { loadConfig } from './state/config';
 import { followAddress } from './state/link';
 import { reasonOf } from './state/notices';
+import { afterFirstShade } from './state/opening';
 import { loadLocale } from './state/tasks';
 import { App } from './ui/App';
-import { afterFirstShade } from './ui/opening';
 import { welcome } from './ui/welcome';
 
 const splash = document.querySelector('#splash')!;

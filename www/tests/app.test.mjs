@@ -131,10 +131,15 @@ test('the controls follow the first shade, though finer tiles are still on their
   assert.deepEqual([later.length, await page.locator('#splash').count()], [0, 0]);
 });
 
-test('the controls do not wait long for tiles that never come', async () => {
-  const page = await app.open(CONE.view, { config: slowCone(() => new Promise(() => {})), wait: false });
+test('the controls do not wait long for tiles that never come, and a linked pin then moves out from under them', async () => {
+  const page = await app.open('pin=0/0&tz=UTC', {
+    config: slowCone(() => new Promise(() => {})),
+    wait: false,
+  });
   await page.getByRole('slider').first().waitFor();
   assert.equal(await page.evaluate(() => window.shadecast.shade.progress.loaded), 0);
+  await page.waitForFunction(() => window.shadecast.map.getCenter().lat < -0.001);
+  assert.deepEqual(page.problems, []);
 });
 
 test('without WebGL2 the page says so', async () => {

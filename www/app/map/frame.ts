@@ -1,6 +1,7 @@
 /** Moving the map so that something shows in the part of it that the interface leaves free. */
 
 import { LngLat, LngLatBounds, type Map as MapLibreMap } from 'maplibre-gl';
+import { controlsTurn } from '../state/opening';
 import type { Position } from '../state/store';
 
 export const EDGE_OF_MAP = 85.05;
@@ -15,6 +16,7 @@ const SAME_PLACE = { metres: 10_000, share: 0.05 };
 
 /** How far the interface reaches in from each side, once a panel that was just asked for is there. */
 export async function covered() {
+  await controlsTurn;
   await new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve)));
   const box = (selector: string) => document.querySelector(selector)?.getBoundingClientRect();
   const [dock, panel] = [box('.dock')!, box('.panel')];
