@@ -30,7 +30,7 @@ struct Args {
     /// How often each sun is timed; the fastest time counts, for both methods
     #[arg(long, default_value_t = 3)]
     rounds: u32,
-    /// Go from each sun to one hours away, so that little of the last picture can be kept
+    /// Go from each sun to one 3.5 hours away, so that little of the last picture can be kept
     #[arg(long)]
     jump: bool,
     /// Time a street view with and without buildings instead
