@@ -1,4 +1,4 @@
-use glam::DVec2;
+use glam::{DVec2, DVec4};
 
 use super::{GeoError, LonLat, Mercator};
 
@@ -98,9 +98,9 @@ impl Area {
     }
 
     /// The least and the greatest [`Area::local`] corner of another rectangle, if that is turned the same way.
-    pub fn corners_of(self, other: Self) -> Option<(DVec2, DVec2)> {
+    pub fn corners_of(self, other: Self) -> Option<DVec4> {
         let (centre, half) = (self.local(other.centre), other.half_size / self.half_size);
-        (self.right == other.right).then_some((centre - half, centre + half))
+        (self.right == other.right).then(|| (centre - half, centre + half).into())
     }
 
     /// The copy of `position`, a whole number of worlds east or west, that lies nearest to this rectangle.

@@ -184,16 +184,12 @@ impl Atlas {
 
     /// The lowest and the highest ground of a ring.
     fn bounds(&self, ring: &Ring) -> [f32; 2] {
-        self.settled.iter().find(|(settled, _)| settled == ring).map_or_else(
-            || {
-                let sheet = self.sheets.get(&ring.tiles.zoom);
-                let slots = places(ring).filter_map(|at| sheet?.slot(at));
-                slots.fold([f32::INFINITY, Tile::VOID], |[low, high], slot| {
-                    [low.min(slot.lowest), high.max(slot.highest)]
-                })
-            },
-            |&(_, bounds)| bounds,
-        )
+        if let Some(&(_, bounds)) = self.settled.iter().find(|(settled, _)| settled == ring) {
+            return bounds;
+        }
+        let sheet = self.sheets.get(&ring.tiles.zoom);
+        let slots = places(ring).filter_map(|at| sheet?.slot(at));
+        slots.fold([f32::INFINITY, Tile::VOID], |[low, high], slot| [low.min(slot.lowest), high.max(slot.highest)])
     }
 
     pub fn range(&self, rings: &[Ring]) -> HeightRange {

@@ -102,9 +102,14 @@ impl Plan<'_> {
         Ok(())
     }
 
+    /// How many stretches of some length a line has.
+    fn stretches(&self, length: u32) -> u32 {
+        (2.0 * self.sweep.half_grid.x) as u32 / length + 1
+    }
+
     /// Where the legs begin among the groups. Carry reads one past the last of those.
     fn first_piece(&self) -> u32 {
-        (2.0 * self.sweep.half_grid.x) as u32 / (CELL_LENGTH as u32 * GROUP_CELLS) + 2
+        self.stretches(CELL_LENGTH as u32 * GROUP_CELLS) + 1
     }
 
     /// The pieces of the finest leg. Any other is one.
@@ -133,7 +138,7 @@ impl Plan<'_> {
     /// take turns among so many `rows`.
     fn draw_grid(&self, program: &Program, target: &Target, (length, rows): (u32, u32), bind: impl FnOnce(&mut Pass)) {
         let Sweep { axis, half_size, half_grid, .. } = *self.sweep;
-        let stretches = (2.0 * half_grid.x) as u32 / length + 1;
+        let stretches = self.stretches(length);
         let size = UVec2::new((self.sweep.legs[0].lines as u32).div_ceil(rows), stretches * rows);
         let mut pass = self.pass(program, target, size);
         bind(&mut pass);

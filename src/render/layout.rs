@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::{Camera, plate::Framing};
+use super::{Camera, paint::axes, plate::Framing};
 use crate::{
     geo::{Area, Mercator, TILE_SIZE, texels_at},
     sweep::{Grid, Patch},
@@ -70,7 +70,7 @@ pub fn layout(camera: &Camera, limits: Limits) -> Vec<Framing> {
     let mut framings: Vec<Framing> = (0..count as u32).map(|index| plate(index.into())).collect();
     let mut finer = None;
     for Framing { pixels: Grid { area, .. }, shown, .. } in &mut framings {
-        shown.hidden = finer.replace(*area).and_then(|finer| area.corners_of(finer));
+        shown.hidden = finer.replace(*area).and_then(|finer| area.corners_of(finer)).unwrap_or_default();
         if !overhead && !raised && camera.globe.is_none() {
             shown.sides = sides(camera, *area);
         }
@@ -81,8 +81,8 @@ pub fn layout(camera: &Camera, limits: Limits) -> Vec<Framing> {
 /// Where a flat map's view ends on the left and on the right, in the terms of `area`.
 fn sides(camera: &Camera, area: Area) -> [DVec3; 2] {
     let clip = |offset: DVec2, w: f64| camera.matrix * offset.extend(0.0).extend(w);
-    let [x, y] = [area.right * area.half_size.x, area.right.perp() * area.half_size.y].map(|axis| clip(axis, 0.0));
-    let columns = [x, y, clip(area.centre.0, 1.0)];
+    let axes = axes(area);
+    let columns = [clip(axes.x_axis, 0.0), clip(axes.y_axis, 0.0), clip(area.centre.0, 1.0)];
     [1.0, -1.0].map(|side| columns.map(|column| SHOWN_WIDTH * column.w + side * column.x).into())
 }
 

@@ -156,7 +156,7 @@ fn cover(pass: &mut Pass, framing: &Framing, finer: Option<Area>, camera: &Camer
         .set(u::AREA_AXES, axes(area))
         .set(u::FINER_ORIGIN, finer.map_or(DVec2::splat(2.0), |finer| finer.local(area.centre)))
         .set(u::FINER_AXES, finer.map_or(DMat2::ZERO, |finer| axes(finer).inverse() * axes(area)))
-        .set(u::HIDDEN, hole.map_or(DVec4::ZERO, |(min, max)| (min, max).into()))
+        .set(u::HIDDEN, hole.unwrap_or_default())
         .set(u::DIVISIONS, divisions as i32)
         .triangles(2 * divisions * divisions);
 }

@@ -178,12 +178,13 @@ impl Plate {
         let Some(cut) = cut.filter(|_| self.sweep().is_some()) else { return self.draw_sunlight(studio) };
         self.spare = None;
         Target::exact(&mut self.picture, gl, Format::Colour, pixels.size)?;
-        let (mut squares, Some(picture)) = (self.squares.take(), &self.picture) else { return Ok(()) };
-        Squares::in_slot(&mut squares, gl, cut)?.draw(&studio.programs, picture, |pass| {
+        let mut squares = Squares::renew(self.squares.take(), gl, cut)?;
+        let Some(picture) = &self.picture else { return Ok(()) };
+        squares.draw(&studio.programs, picture, |pass| {
             let to_frame = self.bind_light(pass, studio);
             shown.bind(self.bind_pixels(pass, *pixels, to_frame));
         })?;
-        self.squares = squares;
+        self.squares = Some(squares);
         Ok(())
     }
 

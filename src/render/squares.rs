@@ -1,7 +1,7 @@
 //! A picture of sunlight that is drawn square by square. Only squares in doubt are marched, and one that stays all in sun
 //! or all in shade is not drawn again.
 
-use glam::{DVec2, DVec3, DVec4, UVec2};
+use glam::{DVec3, DVec4, UVec2};
 
 use super::{
     RenderError,
@@ -18,16 +18,15 @@ const SQUARE_TEXELS: f64 = 3.5;
 pub struct Shown {
     /// The dot product of each with `(x, y, 1)` is negative beyond one side of the view.
     pub sides: [DVec3; 2],
-    /// The least and the greatest corner of what a finer picture covers.
-    pub hidden: Option<(DVec2, DVec2)>,
+    /// The least and the greatest corner of what a finer picture covers. Without one they are the same.
+    pub hidden: DVec4,
 }
 
 impl Shown {
-    pub const ALL: Self = Self { sides: [DVec3::Z; 2], hidden: None };
+    pub const ALL: Self = Self { sides: [DVec3::Z; 2], hidden: DVec4::ZERO };
 
     pub fn bind(self, pass: &mut Pass) {
-        let hidden = self.hidden.map_or(DVec4::ZERO, |(min, max)| (min, max).into());
-        pass.set(u::LEFT_SIDE, self.sides[0]).set(u::RIGHT_SIDE, self.sides[1]).set(u::HIDDEN, hidden);
+        pass.set(u::LEFT_SIDE, self.sides[0]).set(u::RIGHT_SIDE, self.sides[1]).set(u::HIDDEN, self.hidden);
     }
 }
 
@@ -63,21 +62,18 @@ pub struct Squares {
 }
 
 impl Squares {
-    /// The squares in `slot`, or new ones that are all in doubt if those were cut otherwise.
-    pub fn in_slot<'a>(slot: &'a mut Option<Self>, gl: &Gl, cut: Cut) -> Result<&'a mut Self, RenderError> {
+    /// Those that were `kept`, or new ones that are all in doubt if those were cut otherwise.
+    pub fn renew(kept: Option<Self>, gl: &Gl, cut: Cut) -> Result<Self, RenderError> {
         let in_doubt = || Target::new(gl, Format::Colour, cut.squares()).inspect(Target::clear);
-        let squares = match slot.take().filter(|squares| squares.cut == cut) {
-            Some(squares) => squares,
-            None => Self { cut, verdicts: in_doubt()?, earlier: in_doubt()? },
-        };
-        Ok(slot.insert(squares))
+        match kept.filter(|squares| squares.cut == cut) {
+            Some(squares) => Ok(squares),
+            None => Ok(Self { cut, verdicts: in_doubt()?, earlier: in_doubt()? }),
+        }
     }
 
     /// Brings `picture` up to date. `bind` gives a pass the light, and the pixels' place in it.
     pub fn draw(&mut self, programs: &Programs, picture: &Target, bind: impl Fn(&mut Pass)) -> Result<(), RenderError> {
-        let [judge, fill, march] = [Kind::Verdict, Kind::Squares { marched: false }, Kind::Squares { marched: true }]
-            .map(|kind| programs.get(kind));
-        let (judge, fill, march) = (judge?, fill?, march?);
+        let judge = programs.get(Kind::Verdict)?;
         let (cut, side) = (self.cut, f64::from(self.cut.side));
         std::mem::swap(&mut self.verdicts, &mut self.earlier);
 
@@ -88,8 +84,9 @@ impl Squares {
             .set(u::PICTURE_SIZE, cut.pixels.as_dvec2())
             .fill();
 
-        for (program, marched) in [(&march, true), (&fill, false)] {
-            let mut pass = Pass::offscreen(program, picture, cut.viewport());
+        for marched in [true, false] {
+            let program = programs.get(Kind::Squares { marched })?;
+            let mut pass = Pass::offscreen(&program, picture, cut.viewport());
             if marched {
                 bind(&mut pass);
             }
