@@ -8,12 +8,15 @@ import { cone } from './cone.mjs';
 import { output, repo, shared } from './folders.mjs';
 import { encodePng, screenshot, shareDiffering } from './pictures.mjs';
 import { json, reply, serve } from './server.mjs';
+import { madeUpWorld, serveServices } from './services.mjs';
 
 export { assertConeShadow, cone, shadeCentre } from './cone.mjs';
 
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 
+/** The `config.json` that the app ships with. The default services then answer from `services.mjs`. */
+export const SHIPPED = Symbol('shipped');
 /** No service of any kind: the app shows its sample. */
 const ALONE = { elevation: [], basemaps: [], search: null };
 export const TYROL = { elevation: [{ id: 'tyrol', name: 'Tyrol', source: '/tyrol/tiles.json' }] };
@@ -30,9 +33,9 @@ function forgetScene() {
 /**
  * Gives a test file a browser and the built app, as static files under a sub-path. `open(fragment, options)` loads it
  * with `options.config` as its `config.json` and, unless `options.wait` is false, waits for its shade. The
- * visitor has been here before, unless `options.newcomer` is set.
+ * visitor has been here before, unless `options.newcomer` is set. `services` is the stand-in, which serves `world`.
  */
-export function useApp() {
+export function useApp(world = madeUpWorld()) {
   // A new browser window costs as much as loading the app, so tests that need no settings of their own share one.
   let common;
   const app = {
@@ -40,9 +43,11 @@ export function useApp() {
       fragment = '',
       { config, wait = true, newcomer = false, viewport = { width: 480, height: 480 }, ...options } = {},
     ) {
-      app.server.mount('/some/where/config.json', json({ ...ALONE, ...config }));
+      const shipped = reply('application/json', readFileSync(repo('www/dist/config.json')));
+      app.server.mount('/some/where/config.json', config === SHIPPED ? shipped : json({ ...ALONE, ...config }));
       const blank = () => openPage(app.browser, 'about:blank', { reducedMotion: 'reduce', viewport, ...options });
       const page = Object.keys(options).length > 0 ? await blank() : (common ??= await blank());
+      if (config === SHIPPED) await app.services.standIn(page.context());
       await page.goto(`${app.server.url}/blank`);
       await page.evaluate((told) => localStorage.setItem('shadecast.welcomed', told), !newcomer);
       await page.evaluate(forgetScene);
@@ -72,12 +77,13 @@ export function useApp() {
     );
     app.server.mount('/blank', reply('text/html', '<!doctype html>'));
     app.url = `${app.server.url}/some/where/`;
+    app.services = await serveServices(world);
     app.browser = await launch();
   });
   afterEach(() =>
     Promise.all(app.browser.contexts().map((context) => context === common?.context() || context.close())),
   );
-  after(() => Promise.all([app.browser.close(), app.server.close()]));
+  after(() => Promise.all([app.browser.close(), app.server.close(), app.services.close()]));
   return app;
 }
 
