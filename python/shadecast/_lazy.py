@@ -14,6 +14,7 @@ from ._report import ShadecastWarning, warn, with_remedy
 
 def array(recipe: Recipe, bands: int, rows: tuple[int, ...], columns: tuple[int, ...]) -> dask.array.Array:
     """By band, row and column. The same request has the same name in every run, which lets a run resume."""
+    recipe.terrain._unchanged_files()
     token = tokenize(
         _native.VERSION, repr((recipe.terrain._fingerprint(), recipe.grid, recipe.question)), rows, columns
     )

@@ -1,11 +1,13 @@
 """One place, as the pandas objects that pvlib takes."""
 
-from typing import TYPE_CHECKING, Literal, Unpack
+import datetime as dt
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
 
 from . import _native
+from ._records import HOUR, LONGEST, Label, Milliseconds, lengths
 from ._report import warn
 from ._tables import HeightFrom, bearing
 from ._terrain import Dem, Layers, terrain_of
@@ -15,7 +17,6 @@ from ._vectors import in_degrees, table_of
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame, GeoSeries
 
-HOUR = 3_600_000
 LIGHT = ["dni", "dhi", "ghi"]
 
 #: The share of its interval that lies before a record's time.
@@ -73,12 +74,14 @@ class Place:
         azimuth: float,
         *,
         albedo: float = 0.2,
-        label: Literal["start", "middle", "end"] = "middle",
+        label: Label = "middle",
+        interval: str | dt.timedelta | None = None,
     ) -> pd.DataFrame:
         """`weather` with the W/m² on a panel behind this skyline, ready for `ModelChain.run_model_from_poa`.
 
         `weather` has `ghi`, `dni` and `dhi` by time. Each record holds through its interval while the sun moves, and
         `label` says where in that its time lies: `pvlib.iotools.read_epw` gives the start, and `read_tmy3` the end.
+        `interval`, such as "3h", or "0s" for instants, is their length in place of the steps of the index.
         """
         if not isinstance(weather, pd.DataFrame) or not isinstance(weather.index, pd.DatetimeIndex):
             raise TypeError("weather must be a DataFrame with a DatetimeIndex")
@@ -87,16 +90,16 @@ class Place:
         if label not in LABELS:
             raise ValueError(f"label must be one of {list(LABELS)}, not {label!r}")
         instants = np.array(self._clock.instants(weather.index), "int64")
-        gaps = np.diff(np.unique(instants))
-        # Records that are hours apart are instants. A typical year leaps from one calendar year to another.
-        length = int(np.median(gaps)) if len(gaps) and np.median(gaps) <= HOUR else 0
-        starts = instants - int(length * LABELS[label])
+        spans = _spans(weather.index, instants, label, interval)
+        starts = instants - (spans * LABELS[label]).astype("int64")
         light = weather[LIGHT].to_numpy(float, na_value=np.nan).clip(min=0)
-        found = self._own.irradiance(starts.tolist(), length, light.tolist(), (tilt, azimuth, albedo))
-        known = np.where(np.isnan(light).any(axis=1), np.nan, 1.0)
-        direct, sky, ground = np.reshape(found, (-1, 3)).T * known
+        found, panel = np.empty((len(instants), 3)), (tilt, azimuth, albedo)
+        for span in np.unique(spans).tolist():
+            rows = spans == span
+            found[rows] = self._own.irradiance(starts[rows].tolist(), span, light[rows].tolist(), panel)
+        direct, sky, ground = found.T * np.where(np.isnan(light).any(axis=1), np.nan, 1.0)
         if len(instants):
-            self._warn(int(instants.min()), int(instants.max()))
+            self._warn(int(starts.min()), int((starts + spans).max()))
         return weather.assign(
             poa_global=direct + sky + ground,
             poa_direct=direct,
@@ -108,6 +111,29 @@ class Place:
     def _warn(self, start: int, end: int) -> None:
         """In one year the sun takes every path."""
         warn(self._own.warnings(Period(start, min(max(end, start + 1), start + 365 * 24 * HOUR), self.timezone)))
+
+
+def _spans(
+    index: pd.DatetimeIndex, instants: Milliseconds, label: Label, interval: str | dt.timedelta | None
+) -> Milliseconds:
+    """The length of each record."""
+    if interval is not None:
+        length = pd.Timedelta(interval) / pd.Timedelta(milliseconds=1)
+        if not 0 <= length <= LONGEST or not isinstance(interval, str | dt.timedelta):
+            raise ValueError(f'interval must be a time from "0s" to "32D", such as "3h", not {interval!r}')
+        return np.full(len(instants), round(length), np.int64)
+    if len(index) == 1 and index.freq is not None:
+        spans = np.array([((index[0] + index.freq) - index[0]) // pd.Timedelta(milliseconds=1)]).clip(0, LONGEST)
+    else:
+        spans = lengths(instants, label)
+    if (longest := spans.max(initial=0) / HOUR) > 4:
+        warn(
+            [
+                f"records of up to {longest:.0f} hours are taken as means, and the light that this spreads over the "
+                'night is lost; give hourly records, or interval="0s" if they are readings of one instant'
+            ]
+        )
+    return spans
 
 
 def survey(

@@ -14,18 +14,21 @@ import rasterio
 import rioxarray
 import xarray as xr
 
-from . import _native
+from . import _inputs, _lock, _native
 from ._grid import Grid, spatial_dims
 
 Source: TypeAlias = str | os.PathLike[str] | xr.DataArray | xr.Dataset
 
 PRESETS = ("aws", "mapterhorn", "sample")
-OWN_RASTERS = (".tif", ".tiff", ".asc", ".hgt", ".hgt.zip")
+OWN_RASTERS = _inputs.RASTERS
 OWN_COMPRESSIONS = (None, "DEFLATE", "LZW", "PACKBITS", "ZSTD")
 REMOTE_RASTERS = (*OWN_RASTERS, ".vrt", ".nc", ".jp2", ".img")
 
 #: The fewest and the most pixels that are read at once.
 PIECE = (512, 2048)
+
+#: In metres.
+LOWEST_LAND = -500
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,9 @@ class Named:
     def fingerprint(self) -> object:
         return _ages(self.address)
 
+    def files(self) -> list[str]:
+        return _inputs.read_by_engine(self.address)
+
 
 class Pixels:
     """An array, which is read piece by piece. One that is on a disk or in Dask stays there."""
@@ -66,7 +72,7 @@ class Pixels:
             raise ValueError(f"{name} must hold heights as numbers, but holds {array.dtype}")
         self.name, self.address, self.grid = name, address, Grid.of(array, name)
         self._array = array.squeeze([dim for dim in array.dims if dim not in (y, x)], drop=True)
-        self._dims = y, x
+        self.dims = y, x
         self.no_data = None if array.rio.nodata is None else float(array.rio.nodata)
         # Once xarray has applied these, they are no longer among the attributes.
         self.scale, self.offset = array.attrs.get("scale_factor"), array.attrs.get("add_offset")
@@ -80,12 +86,23 @@ class Pixels:
         self.chunk = _piece(stored.get(x, 1), stored.get(y, 1))
 
     def read(self, column: int, row: int, columns: int, rows: int) -> "np.typing.NDArray[np.float32]":
-        y, x = self._dims
+        y, x = self.dims
         piece = self._array.variable.isel({y: slice(row, row + rows), x: slice(column, column + columns)})
         # This may run inside a task, which must not wait for others.
         numbers = piece.compute(scheduler="synchronous").transpose(y, x).values
         with np.errstate(over="ignore"):
-            return np.ascontiguousarray(numbers, np.float32)
+            heights = np.ascontiguousarray(numbers, np.float32)
+        for void in self._converted_voids():
+            heights = np.where(np.isclose(heights, void, rtol=1e-6, atol=0), np.float32("nan"), heights)
+        return heights
+
+    def _converted_voids(self) -> list[float]:
+        """What arithmetic on an unmasked array makes of its no-data, where that is no height of land."""
+        if self.address or self._array.dtype.kind != "f" or self.no_data is None or not abs(self.no_data) < 1e9:
+            return []
+        scaled = self.no_data * (self.scale or 1) + (self.offset or 0)
+        voids = {void * factor for void in (self.no_data, scaled) for factor in (1, 0.3048, 1200 / 3937)}
+        return [void for void in voids - {self.no_data} if void < LOWEST_LAND]
 
     def open(self, opening: Opening) -> _native.Terrain:
         return _native.Terrain.of_pixels(self, opening)
@@ -104,6 +121,11 @@ class Pixels:
         for row in range(0, self.grid.rows, rows):
             digest.update(self.read(0, row, self.grid.columns, rows).data)
         return facts, digest.hexdigest()
+
+    def files(self) -> list[str]:
+        """Only of what is read later, and so is not in the fingerprint."""
+        address = self.address or (self._array.encoding.get("source") if self._array.chunks else None)
+        return _inputs.read_by_gdal(address) if address else []
 
 
 def source_of(source: Source, role: str, offline: bool) -> Named | Pixels:
@@ -174,7 +196,7 @@ def _piece(columns: int, rows: int) -> tuple[int, int]:
 
 def _ages(address: str) -> object:
     path = Path(address)
-    files = [path] if not path.is_dir() else path.iterdir()
+    files = [path] if not path.is_dir() else (file for file in path.iterdir() if file.suffix != _lock.ENDING)
     return address, sorted(
         (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if os.path.isfile(file)
     )

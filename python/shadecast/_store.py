@@ -1,6 +1,6 @@
 """A Zarr store that is written in pieces and knows which are finished, so that a run can go on after a break."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import xarray as xr
@@ -9,13 +9,21 @@ try:
     import dask.array
     import fsspec
     import zarr
+    from dask.base import compute
+    from dask.delayed import delayed
 except ImportError as error:
     raise ImportError('writing in pieces needs Dask and Zarr: pip install "shadecast[dask]"') from error
 
-from ._cog import MARK
+from ._mark import CHECKSUMS, MISSING, RECIPE, UNCHECKED, Mark
 
-#: The array that has a 1 for each finished piece. It is removed with the last.
+#: The array that has the checksum of each finished piece. With the last piece, they move to an attribute.
 LEDGER = "unfinished/pieces"
+
+#: Stands for the recipe until a store is fit to resume.
+BEGUN = "begun"
+
+#: One for each piece, by its row and column.
+Checksums: TypeAlias = "np.typing.NDArray[np.uint32]"
 
 
 def in_pieces(result: xr.DataArray) -> xr.DataArray:
@@ -24,62 +32,181 @@ def in_pieces(result: xr.DataArray) -> xr.DataArray:
     return result.chunk(dict.fromkeys(result.dims, -1) | sizes)
 
 
-def write(result: xr.DataArray, address: str, overwrite: bool, compute: dict[str, Any]) -> int:
-    data = result.data
-    mark = mark_of(address)
-    if mark not in (None, data.name) and not (overwrite and mark):
-        kind = "another result; give overwrite=True, or" if mark else "something that Shadecast did not write;"
-        raise FileExistsError(f"{address} holds {kind} name another target")
-    if mark != data.name or overwrite:
-        _begin(result, address)
-    group = zarr.open_group(address, mode="r+", use_consolidated=False)
-    if LEDGER not in group:
-        return 0
-    ledger = zarr.open_array(address, path=LEDGER, mode="r+")
-    rows, columns = np.nonzero(np.asarray(ledger[:]) == 0)
-    stored = dask.array.map_blocks(
-        _store,
-        data,
-        address=address,
-        variable=str(result.name),
-        chunks=(1,) * data.ndim,
-        meta=np.empty((0,) * data.ndim, bool),
-    )
-    if len(rows):
-        stored[(0,) * (data.ndim - 2)].vindex[rows, columns].compute(**compute)
-    del group[LEDGER.partition("/")[0]]
-    zarr.consolidate_metadata(address)
-    return len(rows)
+class Store:
+    """The store at `address`, as a place for `result`, which is `in_pieces`. `options` go to Dask."""
+
+    def __init__(self, result: xr.DataArray, address: str, options: dict[str, Any]) -> None:
+        self.result, self.address, self.options = result, address, options
+        self.variable, self.mark = str(result.name), Mark.of(result)
+
+    def write(self, overwrite: bool, *, keep_finished: bool = False) -> int:
+        """Makes the pieces that are lacking or damaged, and counts them.
+
+        `overwrite` replaces another result, and this one too if it is finished, unless `keep_finished` is set.
+        """
+        attributes = _attributes(self.address)
+        if attributes is not None and not self.mark.is_in(attributes):
+            if RECIPE not in attributes:
+                raise FileExistsError(f"{self.address} holds something that Shadecast did not write; name another")
+            if not overwrite:
+                raise FileExistsError(
+                    f"{self.address} holds another result, or one from files that have changed since; "
+                    "give overwrite=True, or name another target"
+                )
+            attributes = None
+        if attributes is None or (overwrite and not keep_finished and self._is_finished()):
+            self._begin()
+        expected, is_finished = self._expected(), self._is_finished()
+        found = self._read_back(expected != MISSING)
+        sound = np.where((found == expected) | (expected == UNCHECKED), found, MISSING).astype(np.uint32)
+        if is_finished and not keep_finished and (sound != found).any():
+            raise FileExistsError(f"values in {self.address} have been changed; give overwrite=True to make it anew")
+        has_frame = self._has_frame()
+        if is_finished and has_frame and sound.all():
+            return 0
+        self._reopen(sound)
+        if not has_frame:
+            self._write_frame()
+        self._make(sound == MISSING)
+        self._finish(sound == MISSING)
+        return int((sound == MISSING).sum())
+
+    def values(self) -> "zarr.Array[Any]":
+        return zarr.open_array(self.address, path=self.variable, mode="r")
+
+    def _group(self) -> zarr.Group:
+        return zarr.open_group(self.address, mode="r+", zarr_format=2, use_consolidated=False)
+
+    def _is_finished(self) -> bool:
+        files, path = fsspec.url_to_fs(self.address)
+        return LEDGER not in self._group() and bool(files.exists(f"{path}/.zmetadata"))
+
+    def _begin(self) -> None:
+        """Zarr 2, which GDAL and every xarray read. A store gets its mark last."""
+        zarr.open_group(self.address, mode="w", zarr_format=2, attributes={RECIPE: BEGUN})
+        self._write_frame()
+        self._reopen(np.full(self.result.data.numblocks[-2:], MISSING, np.uint32))
+
+    def _write_frame(self) -> None:
+        """All but the values."""
+        dataset = self.result.drop_encoding().assign_attrs(grid_mapping=self.result.rio.grid_mapping).to_dataset()
+        dataset.attrs = dict(self._group().attrs)
+        dataset.assign_coords(
+            {name: coord.compute().variable for name, coord in dataset.coords.items() if coord.chunks}
+        ).to_zarr(self.address, mode="a", compute=False, zarr_format=2, consolidated=False)
+
+    def _has_frame(self) -> bool:
+        try:
+            stored = xr.open_zarr(self.address, consolidated=False, chunks=None)
+            coords = self.result.coords.items()
+            return self.variable in stored and all(
+                coord.variable.equals(stored[name].variable) for name, coord in coords
+            )
+        except Exception:  # Each codec has an error of its own.
+            return False
+
+    def _expected(self) -> Checksums:
+        group, shape = self._group(), self.result.data.numblocks[-2:]
+        if LEDGER in group:
+            ledger = zarr.open_array(self.address, path=LEDGER, mode="r")
+            try:
+                return np.asarray(ledger[:], np.uint32)
+            except Exception:  # An entry is torn. That costs its own piece, and no other.
+                entries = [_block(ledger, at) for at in np.ndindex(shape)]
+                return np.array([MISSING if it is None else it.item() for it in entries], np.uint32).reshape(shape)
+        if CHECKSUMS in group.attrs:
+            return np.frombuffer(bytes.fromhex(str(group.attrs[CHECKSUMS])), ">u4").astype(np.uint32).reshape(shape)
+        return np.full(shape, UNCHECKED, np.uint32)
+
+    def _read_back(self, wanted: "np.typing.NDArray[np.bool_]") -> Checksums:
+        """Those of the `wanted` pieces as they are now."""
+        found, leading = np.full(wanted.shape, MISSING, np.uint32), (0,) * (self.result.ndim - 2)
+        tasks = [
+            delayed(_check)(self.address, self.variable, self.mark, (*leading, row, column))
+            for row, column in np.argwhere(wanted).tolist()
+        ]
+        found[wanted] = compute(*tasks, **self.options)
+        return found
+
+    def _reopen(self, sound: Checksums) -> None:
+        """Gives the store a ledger of these pieces, and then its mark."""
+        group = self._group()
+        ledger = group.get(LEDGER)
+        if isinstance(ledger, zarr.Array) and ledger.dtype == np.uint32:
+            for at in np.argwhere(self._expected() != sound).tolist():
+                ledger[tuple(at)] = sound[tuple(at)]
+        else:
+            group.create_array(LEDGER, data=sound, chunks=(1, 1), fill_value=MISSING, overwrite=True)
+        group.attrs.put({name: group.attrs[name] for name in group.attrs if name != CHECKSUMS} | self.mark.attributes())
+
+    def _make(self, wanted: "np.typing.NDArray[np.bool_]") -> None:
+        data = self.result.data
+        stored = dask.array.map_blocks(
+            _store,
+            data,
+            address=self.address,
+            variable=self.variable,
+            mark=self.mark,
+            chunks=(1,) * data.ndim,
+            meta=np.empty((0,) * data.ndim, bool),
+        )
+        if wanted.any():
+            stored[(0,) * (data.ndim - 2)].vindex[np.nonzero(wanted)].compute(**self.options)
+
+    def _finish(self, made: "np.typing.NDArray[np.bool_]") -> None:
+        found = self._read_back(made)
+        _require(self.mark, self.address)
+        expected = self._expected()
+        if lost := int(((expected == MISSING) | (made & (found != expected))).sum()):
+            raise OSError(f"{lost} pieces of {self.address} did not stay as they were written; the same call mends it")
+        group = self._group()
+        group.attrs[CHECKSUMS] = expected.astype(">u4").tobytes().hex()
+        del group[LEDGER.partition("/")[0]]
+        zarr.consolidate_metadata(self.address)
 
 
-def mark_of(address: str) -> str | None:
-    """None if nothing is there, and no text if what is there is not ours."""
+def _attributes(address: str) -> dict[str, Any] | None:
+    """Those of the group at an address, or None if nothing is there that is worth keeping."""
     files, path = fsspec.url_to_fs(address)
-    if not files.exists(path) or (files.isdir(path) and not files.ls(path)):
+    if not files.exists(path):
+        return None
+    # A full disk stops a store at its first files, before any says whose it is.
+    first = (".zgroup", ".partial")
+    if files.isdir(path) and all(name.endswith(first) for name in files.ls(path, detail=False, refresh=True)):
         return None
     if not files.exists(f"{path}/.zgroup"):
-        return ""
-    mark = zarr.open_group(address, mode="r", use_consolidated=False).attrs.get(MARK, "")
-    return None if mark == "begun" else str(mark)
+        return {}
+    attributes = dict(zarr.open_group(address, mode="r", use_consolidated=False).attrs)
+    return None if attributes.get(RECIPE) == BEGUN else attributes
 
 
-def _begin(result: xr.DataArray, address: str) -> None:
-    """Zarr 2, which GDAL and every xarray read. A store gets its result's name last, when it is fit to resume."""
-    group = zarr.open_group(address, mode="w", zarr_format=2, attributes={MARK: "begun"})
-    dataset = result.drop_encoding().assign_attrs(grid_mapping=result.rio.grid_mapping).to_dataset()
-    dataset.attrs[MARK] = "begun"
-    dataset.assign_coords(
-        {name: coord.compute().variable for name, coord in dataset.coords.items() if coord.chunks}
-    ).to_zarr(address, mode="a", compute=False, zarr_format=2, consolidated=False)
-    group.create_array(LEDGER, shape=result.data.numblocks[-2:], chunks=(1, 1), dtype="u1", fill_value=0)
-    group.attrs[MARK] = result.data.name
+def _require(mark: Mark, address: str) -> None:
+    """No lock guards a URL, nor keeps off the tasks that a cluster still has from a run that was broken off."""
+    if not mark.is_in(zarr.open_group(address, mode="r", zarr_format=2, use_consolidated=False).attrs):
+        raise OSError(f"another run has begun another result in {address}, so this one has stopped")
 
 
-def _store(piece: "np.ndarray[Any, Any]", address: str, variable: str, block_id: tuple[int, ...]) -> Any:
-    zarr.open_array(address, path=variable, mode="r+").blocks[block_id] = piece
-    zarr.open_array(address, path=LEDGER, mode="r+")[block_id[-2:]] = 1
+def _store(piece: "np.ndarray[Any, Any]", address: str, variable: str, mark: Mark, block_id: tuple[int, ...]) -> Any:
+    _require(mark, address)
+    array = zarr.open_array(address, path=variable, mode="r+", zarr_format=2)
+    # A piece that is all NaN gets its file too, or it could not be told from one that is lost.
+    array.with_config({"write_empty_chunks": True}).blocks[block_id] = piece
+    ledger = zarr.open_array(address, path=LEDGER, mode="r+", zarr_format=2)
+    ledger[block_id[-2:]] = mark.checksum(piece.astype(array.dtype, copy=False))
     return np.ones((1,) * piece.ndim, bool)
 
 
-def values_in(address: str, result: xr.DataArray) -> "zarr.Array[Any]":
-    return zarr.open_array(address, path=str(result.name), mode="r")
+def _check(address: str, variable: str, mark: Mark, block_id: tuple[int, ...]) -> int:
+    files, path = fsspec.url_to_fs(address)
+    if not files.exists(f"{path}/{variable}/{'.'.join(map(str, block_id))}"):
+        return MISSING
+    piece = _block(zarr.open_array(address, path=variable, mode="r", zarr_format=2), block_id)
+    return MISSING if piece is None else mark.checksum(piece)
+
+
+def _block(array: "zarr.Array[Any]", block_id: tuple[int, ...]) -> "np.ndarray[Any, Any] | None":
+    """None if it is damaged."""
+    try:
+        return np.asarray(array.blocks[block_id])
+    except Exception:  # Each codec has an error of its own.
+        return None

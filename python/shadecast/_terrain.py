@@ -3,12 +3,13 @@
 import math
 import os
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 import xarray as xr
 
-from . import _native, _threads
+from . import _inputs, _native, _threads, _units
 from ._grid import grid
 from ._report import warn
 from ._sources import Named, Opening, Source, address_of, is_tiles, source_of
@@ -42,8 +43,8 @@ class Layers(TypedDict, total=False):
     """The share of light that passes a crown in leaf, and a bare one: 0.03 and 0.5."""
     leaves: tuple[str, str]
     """The first and the last day in leaf: "05-01" and "10-31", and six months later in the south."""
-    z_unit: Literal["metres", "feet"] | None
-    """The unit of `dem`'s heights, in place of its own."""
+    z_unit: _units.Unit | Mapping[str, _units.Unit] | None
+    """The unit of heights for the rasters that need one, or else for `dem`; or by layer, as in {"trees": "feet"}."""
     surface: bool
     """Says that `dem` has roofs and treetops already."""
     below_sea_level: bool
@@ -86,17 +87,17 @@ class Terrain:
             surface=layers.get("surface", False),
             cache_dir=os.path.abspath(cache) if cache else None,
         )
-        self._feet = _choice(
-            "z_unit", layers.get("z_unit"), {None: None, "metres": False, "meters": False, "feet": True}
-        )
         self._on_ground = bool(_choice("under", layers.get("under", "top"), {"top": False, "ground": True}))
         self._crowns, (self._trees, canopy) = Crowns.of(layers), _trees(layers.get("trees"))
         given = {"dem": dem, "surroundings": layers.get("surroundings"), "above_ground": layers.get("above_ground")}
         given["trees"] = canopy
         offline = self._opening.offline
         self._sources = {role: source_of(source, role, offline) for role, source in given.items() if source is not None}
+        _threads.limit()
+        self._feet = _units.in_feet(layers.get("z_unit"), self._sources, self._opening)
         self._buildings = _outlines(layers.get("buildings"))
         self._heights = layers.get("building_height", 10.0), layers.get("height_field")
+        self._files: str | None = None
         self.__setstate__({})
         warn(self._engine.warnings)
 
@@ -128,30 +129,36 @@ class Terrain:
     def _open(self) -> _native.Terrain:
         _threads.limit()
         opening, sources = self._opening, self._sources
-        terrain = sources["dem"].open(replace(opening, feet=self._feet))
+        terrain = self._open_layer("dem")
         if "surroundings" in sources:
-            terrain = terrain.over(sources["surroundings"].open(opening))
+            terrain = terrain.over(self._open_layer("surroundings"))
         if "above_ground" in sources:
-            terrain = terrain.with_heights(sources["above_ground"].open(opening), self._on_ground)
+            terrain = terrain.with_heights(self._open_layer("above_ground"), self._on_ground)
         if isinstance(self._buildings, Named):
             terrain = terrain.with_building_tiles(self._buildings.address, self._heights[0], opening)
         elif self._buildings:
             terrain = terrain.with_buildings(self._buildings, *self._heights)
         if "trees" in sources:
-            terrain = terrain.with_canopy(sources["trees"].open(replace(opening, stepped=True)), self._crowns)
+            terrain = terrain.with_canopy(self._open_layer("trees"), self._crowns)
         elif self._trees:
             terrain = terrain.with_trees(self._trees, self._crowns)
         return terrain
 
+    def _open_layer(self, role: str) -> _native.Terrain:
+        try:
+            return self._sources[role].open(replace(self._opening, feet=self._feet.get(role), stepped=role == "trees"))
+        except ValueError as error:
+            raise (error if role == "dem" else _units.with_remedy_for(role, error)) from None
+
     def _own_bounds(self) -> list[float] | None:
         """Those of `dem` without its surroundings."""
-        return self._sources["dem"].open(replace(self._opening, feet=self._feet)).bounds
+        return self._open_layer("dem").bounds
 
     def _cells(self) -> xr.DataArray:
         """The grid of `dem`. That of tiles, or of a folder of rasters, is their texels in Web Mercator."""
         if (cells := self._sources["dem"].cells()) is not None:
             return cells
-        own = self._sources["dem"].open(replace(self._opening, feet=self._feet))
+        own = self._open_layer("dem")
         if own.bounds is None or own.bounds[2] - own.bounds[0] > 90:
             raise ValueError("dem covers much of the world; say which cells you want, as in like=shadecast.grid(...)")
         west, south, east, north = (math.radians(edge) for edge in own.bounds)
@@ -163,11 +170,23 @@ class Terrain:
         return grid(inner, cell, "EPSG:3857")
 
     def _fingerprint(self) -> object:
-        """All that its heights depend on."""
+        """With `_unchanged_files`, all that its heights depend on. Stored results are known by this very text."""
         sources = {role: source.fingerprint() for role, source in self._sources.items()}
         buildings = self._buildings.fingerprint() if isinstance(self._buildings, Named) else self._buildings
         town = buildings, self._heights, self._trees, self._crowns
-        return sources, town, self._feet, self._on_ground, self._opening.below_sea_level
+        feet = self._feet if self._feet.keys() - {"dem"} else self._feet.get("dem")
+        return sources, town, feet, self._on_ground, self._opening.below_sea_level
+
+    def _unchanged_files(self) -> str:
+        """A digest of the files that it reads. What it has read of them is stale once they change."""
+        tiled = [self._buildings] if isinstance(self._buildings, Named) else []
+        files = _inputs.digest(file for source in (*self._sources.values(), *tiled) for file in source.files())
+        self._files = self._files or files
+        if files != self._files:
+            raise ValueError(
+                "the terrain's files have changed since it was opened; open it and ask for the result anew"
+            )
+        return files + ("-surface" if self._opening.surface else "")
 
 
 Dem: TypeAlias = Terrain | Source

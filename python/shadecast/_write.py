@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,23 +11,28 @@ import xarray as xr
 
 from . import _cog
 from ._grid import spatial_dims
+from ._lock import sole_writer
+from ._mark import Mark
 
 
 def write(result: xr.DataArray, target: str | os.PathLike[str], *, overwrite: bool = False, **compute: Any) -> int:
     """Writes a result to a `.zarr` store, which may be a URL, or to a `.tif` COG. Returns how many pieces it made.
 
     Dask works out and stores each chunk, and `compute` goes to it, such as `retries=3`. The same call after a break
-    makes only the pieces that are lacking. Whatever else is at `target` stays, unless `overwrite` is set.
+    makes only the pieces that are lacking or damaged. Whatever else is at `target` stays, unless `overwrite` is set.
     """
-    address = os.fspath(target).rstrip("/")
-    address = address if "://" in address else os.path.abspath(os.path.expanduser(address))
+    address = os.fspath(target).removeprefix("file://").rstrip("/")
+    is_url = "://" in address
+    address = address if is_url else os.path.abspath(os.path.expanduser(address))
     result = result.transpose(..., *spatial_dims(result, "result")).rename(result.name or "values")
     if address.lower().endswith(".zarr"):
-        from . import _store
+        from ._store import Store, in_pieces
 
-        return _store.write(_store.in_pieces(result), address, overwrite, compute)
-    if address.lower().endswith((".tif", ".tiff")) and "://" not in address:
-        return _to_cog(result, Path(address), overwrite, compute)
+        with nullcontext() if is_url else sole_writer(Path(address)):
+            return Store(in_pieces(result), address, compute).write(overwrite)
+    if address.lower().endswith((".tif", ".tiff")) and not is_url:
+        with sole_writer(Path(address)):
+            return _to_cog(result, Path(address), overwrite, compute)
     raise ValueError(f"cannot write {target}: name a .zarr store, or a .tif file on a disk")
 
 
@@ -34,18 +40,21 @@ def _to_cog(result: xr.DataArray, path: Path, overwrite: bool, compute: dict[str
     """The pieces of a lazy result wait in `NAME.part` beside it."""
     if result.ndim > 3:
         raise ValueError(f"a GeoTIFF has one dimension beside rows and columns, but the result has {result.dims}")
+    mark = Mark.of(result) if result.chunks else Mark("in memory", "")
     if path.exists() and not overwrite:
-        if result.chunks and _cog.mark_of(path) == result.data.name:
+        state = _cog.state_of(path, result, mark) if result.chunks else "other"
+        if state == "whole":
             return 0
-        raise FileExistsError(f"{path} exists; give overwrite=True, or name another target")
+        if state == "other":
+            raise FileExistsError(f"{path} exists, and is not this result; give overwrite=True, or name another target")
     if not result.chunks:
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            _cog.write(result, result.values, Path(folder), "").replace(path)
+            _cog.write(result, result.values, Path(folder), path, mark)
         return 1
-    from . import _store
+    from ._store import Store, in_pieces
 
-    pieces, part = _store.in_pieces(result), f"{path}.part"
-    made = _store.write(pieces, part, overwrite and _store.mark_of(part) != pieces.data.name, compute)
-    _cog.write(result, _store.values_in(part, pieces), Path(part), result.data.name).replace(path)
-    shutil.rmtree(part)
+    store = Store(in_pieces(result), f"{path}.part", compute)
+    made = store.write(overwrite, keep_finished=True)
+    _cog.write(result, store.values(), Path(store.address), path, mark)
+    shutil.rmtree(store.address)
     return made

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pyproj
+import pytest
 
 import shadecast
 
@@ -31,3 +32,26 @@ def until(condition):
     while not condition():
         assert time.monotonic() < end, "the condition never held"
         time.sleep(0.005)
+
+
+def halfway(action):
+    """Options for `write` that call `action` when two pieces are stored."""
+    done = []
+
+    def hear(key, *_):
+        if "store" in str(key):
+            done.append(key)
+            if len(done) == 2:
+                action()
+
+    return {"scheduler": "sync", "callbacks": [(None, None, None, hear, None)]}
+
+
+def break_off(result, target, **options):
+    """Writes two pieces, and is then interrupted."""
+
+    def interrupt():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        shadecast.write(result, target, **options, **halfway(interrupt))
