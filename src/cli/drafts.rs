@@ -53,6 +53,11 @@ pub fn protect(input: &Path) -> Result<()> {
     check(&files)
 }
 
+/// The files and folders that have been protected so far.
+pub fn inputs() -> Vec<PathBuf> {
+    files().inputs.clone()
+}
+
 /// Refuses an output that would harm an input, now or when that is opened.
 pub fn announce(output: &Path) -> Result<()> {
     let mut files = files();

@@ -94,7 +94,8 @@ impl<'a> Export<'a> {
     ) -> Result<()> {
         let failed = || format!("cannot write {}", self.path.display());
         let is_long = !matches!(self.raster.measure(), Measure::Shade { .. });
-        let mut spool = Spool::open(self.path, is_long.then_some(&self.description)).with_context(failed)?;
+        let work = is_long.then(|| format!("{} on {:?}", self.description, self.image.georeference));
+        let mut spool = Spool::open(self.path, work.as_ref()).with_context(failed)?;
         let mut writer =
             CogWriter::new(&mut spool, self.image.georeference.clone(), bands.len()).with_context(failed)?;
         let before = writer.written();
@@ -116,7 +117,13 @@ impl<'a> Export<'a> {
         )?;
         let (description, credit) = (&self.description, &self.image.full_credit());
         let labels = Labels { bands, description, credit, software: Labels::SHADECAST };
-        writer.finish(self.output.writer(), &labels).and_then(|mut file| file.flush()).with_context(failed)?;
+        let mut file = writer.finish(self.output.writer(), &labels).with_context(failed)?;
+        file.flush().with_context(failed)?;
+        // A network's disk may say only now that it is full, and the spool must outlast that.
+        if is_long {
+            file.get_ref().sync_data().with_context(failed)?;
+        }
+        drop(file);
         self.unknown = unknown + before.values().map(|&unknown| u64::from(unknown)).sum::<u64>();
         self.commit()?;
         spool.remove();

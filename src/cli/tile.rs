@@ -2,12 +2,14 @@
 
 use std::{
     collections::HashSet,
-    fs,
+    fs::{self, File},
+    io::{self, BufReader, Seek, Write},
     path::{Path, PathBuf},
     time::UNIX_EPOCH,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 use shadecast::{
     formats::{Rasters, as_html, plain_text},
@@ -18,7 +20,7 @@ use shadecast::{
 use crate::{
     output,
     rasters::{RasterArgs, rasters_at},
-    usage,
+    resume, usage,
 };
 
 /// The most tiles at the finest zoom.
@@ -76,7 +78,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     let mut seen = HashSet::new();
     let finest: Vec<_> = rasters.ranges(zoom).flat_map(TileRange::ids).filter(|&id| seen.insert(id)).collect();
-    claim(&args.output, recipe(&paths, &rasters, zoom, &args.raster)?)?;
+    let _lock = claim(&args.output, recipe(&paths, &rasters, zoom, &args.raster)?)?;
 
     let bar = output::progress("Tiling", finest.len() as u64 * 4 / 3 + u64::from(zoom));
     write_folder(&args.output, &coverage, finest, |id| rasters.make_tile(id), || bar.inc(1))
@@ -96,19 +98,37 @@ fn recipe(paths: &[PathBuf], rasters: &Rasters, zoom: u8, options: &RasterArgs) 
     let files: Result<Vec<_>> = paths.iter().map(|path| stamp(path)).collect();
     let sidecars: Result<Vec<_>> =
         rasters.paths().filter(|path| !paths.iter().any(|own| own == path)).map(stamp).collect();
-    Ok(json!({ "files": files?, "sidecars": sidecars?, "zoom": zoom, "options": options.recipe() }))
+    // A file may be replaced within a second, or by one that keeps its time.
+    let read: Vec<_> = rasters.paths().collect();
+    let checksums: io::Result<Vec<_>> = read.into_par_iter().map(resume::checksum).collect();
+    let options = options.recipe();
+    Ok(json!({ "files": files?, "sidecars": sidecars?, "checksums": checksums?, "zoom": zoom, "options": options }))
 }
 
-/// Makes the folder, unless it holds anything but the tiles of this recipe.
-fn claim(folder: &Path, recipe: Value) -> Result<()> {
-    let kept = fs::read(folder.join(RECIPE)).ok().and_then(|kept| serde_json::from_slice::<Map<_, _>>(&kept).ok());
-    // The first release's recipes list no sidecars.
-    if kept.is_some_and(|kept| kept.contains_key("files") && kept.iter().all(|(key, value)| recipe[key] == *value)) {
-        return Ok(());
-    }
-    if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-        bail!("{} holds files that this command did not make; name a new or empty folder", folder.display());
+/// Makes the folder, unless it holds anything but the tiles of this recipe. Other runs keep off it while the file that
+/// is returned stays open.
+fn claim(folder: &Path, recipe: Value) -> Result<File> {
+    let (path, failed) = (folder.join(RECIPE), || format!("cannot write into {}", folder.display()));
+    let has_others = fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| entry.file_name() != RECIPE);
+    let refusal = || {
+        let others = "files that this command did not make, or made of rasters that have changed since";
+        anyhow!("{} holds {others}; name a new or empty folder", folder.display())
+    };
+    if has_others && !path.exists() {
+        return Err(refusal());
     }
     fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    output::write(&folder.join(RECIPE), recipe.to_string())
+    let mut file =
+        File::options().read(true).write(true).create(true).truncate(false).open(path).with_context(failed)?;
+    resume::lock(&file).with_context(failed)?;
+    match serde_json::from_reader::<_, Map<_, _>>(BufReader::new(&file)) {
+        // Earlier releases' recipes have fewer members.
+        Ok(kept) if kept.contains_key("files") && kept.iter().all(|(key, value)| recipe[key] == *value) => {}
+        Err(_) if !has_others => {
+            file.set_len(0).and_then(|()| file.rewind()).with_context(failed)?;
+            file.write_all(recipe.to_string().as_bytes()).with_context(failed)?;
+        }
+        _ => return Err(refusal()),
+    }
+    Ok(file)
 }

@@ -1,10 +1,13 @@
 //! The files that the commands write, and what they say instead.
 
-use std::fs;
+use std::{fs, time::UNIX_EPOCH};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::*;
+use crate::{
+    plot::{collection, rectangle},
+    support::*,
+};
 
 const VIEW: &str = "--dem sample --bounds=-84.3,36.25,-84.2,36.3 --size 160x100";
 
@@ -78,6 +81,89 @@ fn a_film_has_its_frames_and_each_is_the_still_of_its_instant() {
     let gif = gif::DecodeOptions::new().read_info(fs::File::open(desk.path("day.gif")).unwrap()).unwrap();
     let frames: Vec<_> = gif.into_iter().map(Result::unwrap).collect();
     assert_eq!((frames.len(), frames[0].width, frames.iter().map(|frame| frame.delay).sum()), (6, 160, 20));
+}
+
+/// Writes an ASCII grid of 300 x 300 cells with ridges of a `height`, and its `.prj`.
+fn write_hills(desk: &Desk, stem: &str, height: f64) {
+    let cell = |index: u32| 5000.0 + height * (f64::from(index % 300) / 7.0).sin() * (f64::from(index) / 1700.0).sin();
+    let heights: Vec<_> = (0..90_000).map(|index| format!("{:.0}", cell(index))).collect();
+    let head = "ncols 300\nnrows 300\nxllcorner 675000\nyllcorner 5230000\ncellsize 30";
+    desk.write(&format!("{stem}.asc"), format!("{head}\n{}\n", heights.join(" ")));
+    desk.write(&format!("{stem}.prj"), "EPSG:32632");
+}
+
+/// Runs a command on a disk that is full once its first tile is saved.
+#[cfg(unix)]
+fn break_off(desk: &Desk, words: &str) {
+    let mut shell = desk.command("bash", "-c");
+    shell.arg(format!(r#"trap "" XFSZ; ulimit -f 250; exec "$0" {words}"#)).arg(PROGRAM);
+    assert_refusal(shell.output().unwrap(), 1, "cannot write");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_run_that_was_broken_off_starts_afresh_once_any_input_has_changed() {
+    let desk = Desk::new();
+    write_hills(&desk, "in/area", 300.0);
+    desk.run("tile in/area.asc --max-zoom 9 -o tiles");
+    desk.write("other.json", desk.text("tiles/tiles.json").replace("{z}", "tiles/{z}"));
+    desk.write("town.geojson", collection(&[rectangle([0.0, 0.0, 9.0, 9.0], json!({ "height": 9 }))]));
+    let feet = r#"<PAMDataset><PAMRasterBand band="1"><UnitType>ft</UnitType></PAMRasterBand></PAMDataset>"#;
+    let touch = |name: &str| desk.write(name, fs::read(desk.path(name)).unwrap());
+    let same_size_and_time = || {
+        let time = fs::metadata(desk.path("in/area.asc")).unwrap().modified().unwrap();
+        write_hills(&desk, "swapped", 200.0);
+        fs::rename(desk.path("swapped.asc"), desk.path("in/area.asc")).unwrap();
+        fs::File::options().write(true).open(desk.path("in/area.asc")).unwrap().set_modified(time).unwrap();
+    };
+    let changes: [(&str, &dyn Fn(), bool); 7] = [
+        ("in", &|| desk.write("in/notes.txt", "no input"), true),
+        ("in/area.asc", &same_size_and_time, false),
+        ("in/area.asc", &|| desk.write("in/area.asc.aux.xml", feet), false),
+        ("in", &|| write_hills(&desk, "in/more", 100.0), false),
+        ("tiles", &|| touch("tiles/9/272/179.png"), false),
+        ("other.json", &|| fs::remove_file(desk.path("tiles/0/0/0.png")).unwrap(), false),
+        ("tiles --buildings town.geojson", &|| touch("town.geojson"), false),
+    ];
+    for (dem, change, resumes) in changes {
+        let words = format!("sky --dem {dem} --bounds=11.32,47.21,11.41,47.27 --size 600x200 --zoom 9 -o area.tif");
+        break_off(&desk, &words);
+        change();
+        assert_eq!(desk.run(&words).1.contains("resuming"), resumes, "{dem}");
+    }
+}
+
+#[test]
+fn a_second_run_for_one_output_is_refused() {
+    let desk = Desk::new();
+    write_hills(&desk, "area", 300.0);
+    let (tile, sky) = ("tile area.asc --max-zoom 8 -o tiles", "sky --dem area.asc --size 20 -o a.tif");
+    desk.run(tile);
+    // A full disk leaves such a spool.
+    desk.write("a.tif.part", "Shadec");
+    for (words, held) in [(tile, "tiles/.shadecast-recipe"), (sky, "a.tif.part")] {
+        let first = fs::File::open(desk.path(held)).unwrap();
+        first.lock().unwrap();
+        desk.refuses(words, 1, "another run is writing");
+        first.unlock().unwrap();
+        desk.run(words);
+    }
+    assert!(!desk.path("a.tif.part").exists());
+}
+
+#[test]
+fn tiles_are_not_completed_from_a_raster_that_was_replaced_by_one_of_its_size_and_time() {
+    let desk = Desk::new();
+    let write = |height| {
+        write_hills(&desk, "area", height);
+        for name in ["area.asc", "area.prj"] {
+            fs::File::options().write(true).open(desk.path(name)).unwrap().set_modified(UNIX_EPOCH).unwrap();
+        }
+    };
+    write(300.0);
+    desk.run("tile area.asc --max-zoom 8 -o tiles");
+    write(200.0);
+    desk.refuses("tile area.asc --max-zoom 8 -o tiles", 1, "have changed since");
 }
 
 #[test]
