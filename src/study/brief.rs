@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::changes::Changes;
 use crate::{
     geo::{Area, LonLat, Mercator},
     sight::{SightError, compass_bearing},
@@ -19,11 +20,18 @@ const WIDEST: f64 = 2000.0;
 pub struct Brief {
     pub(super) existing: Proposal,
     pub(super) proposal: Proposal,
+    /// Those two in words.
+    pub(super) corrected: Changes,
+    pub(super) proposed: Changes,
     pub(super) windows: Vec<Window>,
     pub(super) gardens: Vec<Garden>,
     pub(super) roofs: Vec<Roof>,
     /// Around all of that, but the existing things.
     pub(super) area: Area,
+    /// What it leaves out of its own subjects.
+    pub(super) warnings: Vec<String>,
+    /// The number of features that are neither a subject nor a change.
+    unused: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -54,8 +62,18 @@ impl Brief {
     /// Reads GeoJSON in WGS84: the features of a [`Proposal`], and those whose `kind` is `window`, `garden` or `roof`.
     pub fn from_geojson(bytes: &[u8]) -> Result<Self, SightError> {
         let (existing, proposal) = (Proposal::existing_in_geojson(bytes)?, Proposal::from_geojson(bytes)?);
-        let area = Area::between(DVec2::ZERO, DVec2::ZERO);
-        let mut brief = Self { existing, proposal, windows: Vec::new(), gardens: Vec::new(), roofs: Vec::new(), area };
+        let mut brief = Self {
+            existing,
+            proposal,
+            corrected: Changes::default(),
+            proposed: Changes::default(),
+            windows: Vec::new(),
+            gardens: Vec::new(),
+            roofs: Vec::new(),
+            area: Area::between(DVec2::ZERO, DVec2::ZERO),
+            warnings: Vec::new(),
+            unused: 0,
+        };
         features::each(bytes, &mut |feature| brief.add(&feature))
             .and_then(|()| brief.framed())
             .map_err(SightError::OutOfRange)
@@ -72,7 +90,11 @@ impl Brief {
             "window" => (self.windows.len(), 200, "Window"),
             "garden" => (self.gardens.len(), 20, "Garden"),
             "roof" => (self.roofs.len(), 20, "Roof"),
-            _ => return Ok(()),
+            _ => {
+                let changes = if feature.tag("existing") == "true" { &mut self.corrected } else { &mut self.proposed };
+                self.unused += usize::from(!changes.note(feature)?);
+                return Ok(());
+            }
         };
         if count == most {
             return Err(format!("a study may have {most} {kind}s at most; `shadecast markers` takes any number"));
@@ -104,10 +126,16 @@ impl Brief {
                 self.roofs.push(Roof { at: at()?, name, tilt, azimuth, kwp });
             }
             _ => {
+                let polygons = feature.polygons()?;
+                let count = polygons.len();
                 let parts: Vec<_> =
-                    feature.polygons()?.into_iter().filter_map(|rings| Thing::new(rings, 1.0)).collect();
+                    polygons.into_iter().filter_map(|rings| Thing::new(unwrapped(rings), 1.0)).collect();
                 if parts.is_empty() {
                     return Err(format!("{name} must be a polygon with some area"));
+                } else if parts.len() < count {
+                    let empty = count - parts.len();
+                    self.warnings
+                        .push(format!("{empty} of the {count} parts of {name} have no area, and are left out"));
                 }
                 self.gardens.push(Garden { name, parts });
             }
@@ -123,10 +151,19 @@ impl Brief {
         all.extend(
             corners(&self.proposal).or(corners(&self.existing).filter(|_| all.is_empty())).into_iter().flatten(),
         );
-        let (min, max) = all.iter().map(|&at| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).ok_or(
-            "there is nothing to study; draw a building, or add a window, a garden or a roof (each feature needs its `kind`)",
-        )?;
-        let area = Area::between(min, max);
+        let Some(&first) = all.first() else {
+            let unused = match self.unused {
+                0 => String::new(),
+                count => format!(" among {count} features whose `kind` is lacking or not known"),
+            };
+            let remedy = "draw a building, or add a feature whose `kind` is `window`, `garden` or `roof`";
+            return Err(format!("there is nothing to study{unused}; {remedy}"));
+        };
+        let near = all.into_iter().map(|at| nearest_copy(at, first));
+        let (min, max) = near.fold((first, first), |(min, max), at| (min.min(at), max.max(at)));
+        // Its middle lies within the world, whichever side of 180° the first thing is on.
+        let shift = DVec2::X * ((min.x + max.x) / 2.0).floor();
+        let area = Area::between(min - shift, max - shift);
         match ((max - min) * area.centre.to_lon_lat().metres_per_unit()).max_element() {
             ..=WIDEST => Ok(Self { area, ..self }),
             metres => {
@@ -134,4 +171,16 @@ impl Brief {
             }
         }
     }
+}
+
+/// The copy of a Mercator position that is nearest to another, which may be across 180°.
+pub(super) fn nearest_copy(at: DVec2, other: DVec2) -> DVec2 {
+    Area::between(other, other).nearest_copy(Mercator(at)).0
+}
+
+/// Rings with all their corners on the side of the first.
+fn unwrapped(mut rings: Vec<Vec<DVec2>>) -> Vec<Vec<DVec2>> {
+    let first = rings.iter().flatten().next().copied().unwrap_or_default();
+    rings.iter_mut().flatten().for_each(|corner| *corner = nearest_copy(*corner, first));
+    rings
 }

@@ -6,14 +6,18 @@ use jiff::civil::date;
 use serde::Serialize;
 
 use super::{
-    Clock, StudyOptions,
+    Clock, Finding, StudyOptions,
     brief::{Garden, Roof, Window},
     test_day,
+    verdict::LOWEST_SUN,
 };
 use crate::{
     geo::{Degrees, Mercator, Shape},
     platform::offload,
-    sight::{Footing, HeightFrom, Options, Place, SightError, Site, Span, StandsOn, Taker, elevations, exposures},
+    sight::{
+        Footing, HeightFrom, Options, Place, SightError, Site, Span, StandsOn, Taker, elevations, exposures,
+        spans_above,
+    },
     sun::{Panel, SunPath, SunPosition},
     terrain::Terrain,
 };
@@ -39,6 +43,10 @@ pub struct WindowFigures {
     pub faces_the_sun: bool,
     /// Before and after. There is none on the side on which its wall does not stand.
     pub sun: [Option<WindowSun>; 2],
+    /// By how much the proposal lowers the year's [`WindowSun::sunlight_percent`].
+    pub sunlight_loss_points: Option<f64>,
+    /// The gravest of its figures' under BRE 209. There is none if its wall is gone.
+    pub finding: Option<Finding>,
 }
 
 /// A window on one side of a proposal.
@@ -49,6 +57,8 @@ pub struct WindowSun {
     pub vertical_sky_component: [f64; 2],
     /// Of sun on 21 March, or in the south on 21 September.
     pub equinox_hours: f64,
+    /// Those of them in which the sun is over 10° high.
+    pub equinox_hours_above_10_deg: f64,
     /// Of sun on each of the study's dates.
     pub hours: Vec<f64>,
     /// Its sunshine in the year, and in the winter half of it, in percent of the year's in the open. With weather that
@@ -67,16 +77,24 @@ pub struct GardenFigures {
     pub samples: usize,
     /// Before and after.
     pub sun: [GardenSun; 2],
+    /// Under BRE 209. There is none without elevation.
+    pub finding: Option<Finding>,
 }
 
-/// A garden on the day of [`WindowSun::equinox_hours`].
-#[derive(Clone, Copy, Debug, Serialize)]
+/// A garden on one side of a proposal. Single figures are of the day of [`WindowSun::equinox_hours`].
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct GardenSun {
     /// Of its area that gets two hours or more.
     pub sunny_percent: f64,
+    /// The same if only a sun over 10° high counts.
+    pub sunny_percent_above_10_deg: f64,
     /// Over its area.
     pub mean_hours: f64,
+    /// As `sunny_percent`, on each of the study's dates.
+    pub sunny_percents: Vec<f64>,
+    /// As `mean_hours`, on each of them.
+    pub hours: Vec<f64>,
 }
 
 /// A roof of a study.
@@ -129,6 +147,8 @@ pub(super) struct Survey<'a> {
     sight: Options,
     year: Span,
     equinox: Span,
+    /// The part of that day in which the sun is over [`LOWEST_SUN`] high.
+    high_sun: Vec<Span>,
     days: Vec<Span>,
     shines: Arc<Vec<Shine>>,
     pub warnings: Vec<String>,
@@ -160,16 +180,31 @@ impl<'a> Survey<'a> {
             shines.then(|| Shine { time, sun, is_winter: northern_summer.contains(&time) != (at.lat >= 0.0) })
         };
         let day = test_day(options.year, at);
+        let equinox = clock.days(day, day)?;
         Ok(Self {
             sides,
             options,
             sight,
             year,
-            equinox: clock.days(day, day)?,
+            equinox,
+            high_sun: spans_above(at, equinox, Degrees(LOWEST_SUN))?,
             days: options.dates.iter().map(|&day| clock.days(day, day)).collect::<Result<_, _>>()?,
             shines: Arc::new((start..end).step_by(STEP).filter_map(shine).collect()),
             warnings: weather.map_or(Vec::new(), |weather| weather.warnings(at, middle.elevation())),
         })
+    }
+
+    fn has_proposal(&self) -> bool {
+        self.sides.len() > 1
+    }
+
+    /// Keeps what is odd about a subject's own position. Where the data ends is said once, for the study's middle.
+    fn note_doubts(&mut self, name: &str, place: &Place) -> Result<(), SightError> {
+        let no_time = Span { start: self.equinox.start, end: self.equinox.start };
+        let own = place.warnings(no_time)?.into_iter().filter(|doubt| !self.warnings.contains(doubt));
+        let named: Vec<_> = own.map(|doubt| format!("{name}: {doubt}")).collect();
+        self.warnings.extend(named);
+        Ok(())
     }
 
     async fn places(&self, at: crate::geo::LonLat, options: &Options) -> Result<Vec<Arc<Place>>, SightError> {
@@ -192,7 +227,11 @@ impl<'a> Survey<'a> {
         let mut sun = Vec::new();
         for place in places {
             let (shines, days, equinox) = (self.shines.clone(), self.days.clone(), self.equinox);
+            let high_sun = self.high_sun.clone();
             let is_there = is_free || is_on_wall(&place);
+            if is_there {
+                self.note_doubts(name, &place)?;
+            }
             let figures = move || {
                 let percent = |winter_only: bool| {
                     let counted = shines.iter().filter(|shine| shine.is_winter || !winter_only);
@@ -203,6 +242,7 @@ impl<'a> Survey<'a> {
                     vertical_sky_component: [true, false]
                         .map(|in_leaf| place.vertical_sky_component(in_leaf).unwrap_or(0.0)),
                     equinox_hours: place.hours(equinox)?,
+                    equinox_hours_above_10_deg: high_sun.iter().map(|&span| place.hours(span)).sum::<Result<_, _>>()?,
                     hours: days.iter().map(|&day| place.hours(day)).collect::<Result<_, _>>()?,
                     sunlight_percent: [false, true].map(percent),
                 })
@@ -210,7 +250,17 @@ impl<'a> Survey<'a> {
             sun.push(if is_there { Some(offload(figures).await?) } else { None });
         }
         let faces_the_sun = facing.to_radians().cos() * at.lat.signum() < 1e-9;
-        Ok(WindowFigures { name: name.clone(), height_m: *height, facing_deg: *facing, faces_the_sun, sun: pair(sun) })
+        let figures = WindowFigures {
+            name: name.clone(),
+            height_m: *height,
+            facing_deg: *facing,
+            faces_the_sun,
+            sun: pair(sun),
+            sunlight_loss_points: None,
+            finding: None,
+        };
+        let sunlight_loss_points = figures.sunlight_loss().filter(|_| self.has_proposal());
+        Ok(WindowFigures { sunlight_loss_points, finding: figures.judged(self.has_proposal()), ..figures })
     }
 
     pub async fn garden(&mut self, Garden { name, parts }: &Garden) -> Result<GardenFigures, SightError> {
@@ -226,19 +276,31 @@ impl<'a> Survey<'a> {
             2 * tops.iter().zip(grounds).filter(|&(top, ground)| top - ground > 2.0).count() > places.len();
         let options =
             Options { height_from: if is_terrace { HeightFrom::Surface } else { HeightFrom::Ground }, ..self.sight };
+        // The test day, its high sun, and then each other date.
+        let mut periods = vec![vec![self.equinox], self.high_sun.clone()];
+        periods.extend(self.days.iter().filter(|&&day| day != self.equinox).map(|&day| vec![day]));
         let mut sun = Vec::new();
         for terrain in self.sides {
-            let site = |_| Site { places: places.clone(), height: 0.0, facing: None, period: 0 };
+            let site = |period| Site { places: places.clone(), height: 0.0, facing: None, period };
             let found =
-                exposures(terrain, (1, site), &[vec![self.equinox]], GARDEN_HOURS, &options, |_| {}).await?.sites[0];
-            if found.unknown_share > 0.0 {
-                self.warnings
-                    .push(format!("{:.0}% of {name} has no elevation, and is left out", 100.0 * found.unknown_share));
+                exposures(terrain, (periods.len(), site), &periods, GARDEN_HOURS, &options, |_| {}).await?.sites;
+            if found[0].unknown_share > 0.0 {
+                let percent = 100.0 * found[0].unknown_share;
+                self.warnings.push(format!("{percent:.0}% of {name} has no elevation, and is left out"));
             }
-            sun.push(GardenSun { sunny_percent: 100.0 * found.sun_share, mean_hours: found.hours });
+            let on = |day: &Span| found[periods.iter().position(|period| period[..] == [*day]).unwrap_or(0)];
+            sun.push(GardenSun {
+                sunny_percent: 100.0 * found[0].sun_share,
+                sunny_percent_above_10_deg: 100.0 * found[1].sun_share,
+                mean_hours: found[0].hours,
+                sunny_percents: self.days.iter().map(|day| 100.0 * on(day).sun_share).collect(),
+                hours: self.days.iter().map(|day| on(day).hours).collect(),
+            });
         }
         let area_m2 = parts.iter().map(|part| part.area()).sum();
-        Ok(GardenFigures { name: name.clone(), area_m2, samples: places.len(), sun: pair(sun) })
+        let figures =
+            GardenFigures { name: name.clone(), area_m2, samples: places.len(), sun: pair(sun), finding: None };
+        Ok(GardenFigures { finding: figures.judged(self.has_proposal()), ..figures })
     }
 
     pub async fn roof(&mut self, Roof { name, at, tilt, azimuth, kwp }: &Roof) -> Result<RoofFigures, SightError> {
@@ -249,6 +311,7 @@ impl<'a> Survey<'a> {
                 "the proposal changes what {name} stands on, so before and after are at different levels"
             ));
         }
+        self.note_doubts(name, &last)?;
         let stands_on = last.stands_on().clone();
         let tilt_deg = tilt.unwrap_or(stands_on.tilt_deg);
         let azimuth_deg = azimuth.or(stands_on.azimuth_deg).unwrap_or(if at.lat >= 0.0 { 180.0 } else { 0.0 });

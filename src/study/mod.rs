@@ -4,11 +4,14 @@
 //! as HTML or, without its plans, as JSON.
 
 mod brief;
+mod changes;
 mod figures;
 mod html;
 mod page;
 mod plans;
 mod roof_sheet;
+mod tables;
+mod verdict;
 
 use std::sync::Arc;
 
@@ -22,6 +25,7 @@ use serde::Serialize;
 pub use self::{
     brief::Brief,
     figures::{GardenFigures, GardenSun, RoofFigures, RoofSun, WindowFigures, WindowSun},
+    verdict::Finding,
 };
 use self::{figures::Survey, plans::Plans};
 use crate::{
@@ -70,6 +74,14 @@ pub struct Study {
     pub year: i16,
     /// Whether anything is proposed.
     pub has_proposal: bool,
+    /// What is proposed, a line each.
+    pub proposal: Vec<String>,
+    /// The data that it rests on, a line each.
+    pub data: Vec<String>,
+    /// Whom that is from.
+    pub credit: String,
+    /// The days of the plans, and of each figure that is given by date.
+    pub dates: Vec<String>,
     /// In the order of the brief.
     pub windows: Vec<WindowFigures>,
     /// Likewise.
@@ -170,7 +182,9 @@ impl Brief {
         let year = clock.days(date(options.year, 1, 1), date(options.year, 12, 31))?;
         let middle = Place::survey(&after, position, &sight).await?;
         let mut survey = Survey::new(&sides, &options, sight, &middle, year, clock)?;
-        survey.warnings.extend([options.warnings.clone(), doubts, idle, middle.warnings(year)?].concat());
+        survey
+            .warnings
+            .extend([options.warnings.clone(), self.warnings.clone(), doubts, idle, middle.warnings(year)?].concat());
 
         // A garden is hundreds of places, and the plans are worth a few gardens.
         let total = (self.windows.len() + 4 * self.roofs.len() + 10 * self.gardens.len() + 30) as f64;
@@ -203,6 +217,10 @@ impl Brief {
             position,
             year: options.year,
             has_proposal,
+            proposal: self.proposed.lines(),
+            data: self.data(&options),
+            credit: options.credit.clone(),
+            dates: options.dates.iter().map(Date::to_string).collect(),
             windows,
             gardens,
             roofs,
@@ -212,5 +230,15 @@ impl Brief {
             foliage,
             zoom,
         })
+    }
+
+    /// The caller's lines, the weather, and what is drawn as standing already.
+    fn data(&self, options: &StudyOptions) -> Vec<String> {
+        let weather = options.weather.iter().map(|weather| {
+            let name = if weather.name().is_empty() { String::new() } else { format!("{}, ", weather.name()) };
+            format!("Weather: {name}{:.0} km away", weather.position().distance(self.position()) / 1000.0)
+        });
+        let drawn = self.corrected.lines().into_iter().map(|line| format!("Drawn as standing today: {line}"));
+        options.data.iter().cloned().chain(weather).chain(drawn).collect()
     }
 }

@@ -1,54 +1,10 @@
 //! A study as one page of HTML, which needs nothing else and runs no script.
 
 use super::{
-    GardenFigures, Study, WindowFigures, WindowSun,
-    html::{MONTHS, day, duration, each, percent, table, text, whole},
+    Study,
+    html::{MONTHS, day, each, text, whole},
     plans::{Moment, SIDE},
-    test_day,
 };
-use crate::geo::Degrees;
-
-/// The share of its former value below which BRE 209 takes a loss to be noticeable.
-const NOTICEABLE: f64 = 0.8;
-
-/// A figure before and after, beside its guideline.
-struct Row {
-    name: String,
-    values: [Option<f64>; 2],
-    write: fn(f64) -> String,
-    guideline: &'static str,
-    /// The value that the guideline asks for, if it applies.
-    least: Option<f64>,
-    /// Whether a figure that keeps 0.8 of its former value is within the guideline too.
-    goes_by_ratio: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Finding {
-    Meets,
-    /// Below the value, but not much lower than before.
-    Keeps,
-    Below,
-}
-
-impl Row {
-    fn ratio(&self) -> Option<f64> {
-        self.values[0].zip(self.values[1]).filter(|(before, _)| *before > 0.0).map(|(before, after)| after / before)
-    }
-
-    fn finding(&self, has_proposal: bool) -> Option<Finding> {
-        let (after, least) = self.values[1].filter(|value| !value.is_nan()).zip(self.least)?;
-        let keeps =
-            has_proposal && self.goes_by_ratio && self.values[0].is_some_and(|before| after >= NOTICEABLE * before);
-        Some(if after >= least {
-            Finding::Meets
-        } else if keeps {
-            Finding::Keeps
-        } else {
-            Finding::Below
-        })
-    }
-}
 
 impl Study {
     /// The whole page.
@@ -63,8 +19,15 @@ impl Study {
             if at.lon < 0.0 { "W" } else { "E" }
         );
         let roofs = (1..).zip(&self.roofs).map(|(number, roof)| self.roof_sheet(number, roof)).collect();
-        let sections =
-            [self.summary(), self.windows(), self.gardens(), roofs, self.plan_sheets(), self.method()].concat();
+        let sections = [
+            self.summary(),
+            section("Windows", self.window_tables()),
+            section("Gardens", self.garden_tables()),
+            roofs,
+            self.plan_sheets(),
+            self.method(),
+        ]
+        .concat();
         format!(
             r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
@@ -78,124 +41,18 @@ impl Study {
         )
     }
 
-    fn test_day(&self) -> String {
-        day(test_day(self.year, self.position))
-    }
-
-    fn window_rows(&self, window: &WindowFigures) -> Vec<Row> {
-        let values = |value: &dyn Fn(&WindowSun) -> f64| window.sun.each_ref().map(|sun| sun.as_ref().map(value));
-        let by_ratio = |name: &str, values, guideline, least| Row {
-            name: name.into(),
-            values,
-            write: percent,
-            guideline,
-            least,
-            goes_by_ratio: true,
-        };
-        let [in_leaf, bare] = [0, 1].map(|season| values(&|sun| sun.vertical_sky_component[season]));
-        let differs =
-            in_leaf.iter().zip(bare).any(|(in_leaf, bare)| in_leaf.zip(bare).is_some_and(|(a, b)| b - a >= 0.05));
-        let sky = |name, values| by_ratio(name, values, "BRE 209: 27%", Some(27.0));
-        let mut rows = match differs {
-            true => vec![sky("Vertical sky component, trees in leaf", in_leaf), sky("The same, trees bare", bare)],
-            false => vec![sky("Vertical sky component", in_leaf)],
-        };
-        let kind = if self.options.weather.is_some() { "Probable" } else { "Possible" };
-        for (index, (part, guideline, least)) in
-            [("year", "BRE 209: 25%", 25.0), ("winter", "BRE 209: 5%", 5.0)].into_iter().enumerate()
-        {
-            let guideline = if window.faces_the_sun { guideline } else { "None, facing this way" };
-            let values = values(&|sun| sun.sunlight_percent[index]);
-            rows.push(by_ratio(
-                &format!("{kind} sunlight, {part}"),
-                values,
-                guideline,
-                window.faces_the_sun.then_some(least),
-            ));
-        }
-        let hours = |name, values, guideline, least| Row {
-            name,
-            values,
-            write: duration,
-            guideline,
-            least,
-            goes_by_ratio: false,
-        };
-        let equinox = values(&|sun| sun.equinox_hours);
-        rows.push(hours(
-            format!("Sun on {}", self.test_day()),
-            equinox,
-            "EN 17037: 1.5 h; medium 3 h, high 4 h",
-            Some(1.5),
-        ));
-        let others =
-            self.options.dates.iter().enumerate().filter(|(_, date)| **date != test_day(self.year, self.position));
-        rows.extend(
-            others.map(|(index, &date)| {
-                hours(format!("Sun on {}", day(date)), values(&|sun| sun.hours[index]), "", None)
-            }),
-        );
-        rows
-    }
-
-    fn garden_rows(&self, garden: &GardenFigures) -> Vec<Row> {
-        let (sunny, mean) = (garden.sun.map(|sun| Some(sun.sunny_percent)), garden.sun.map(|sun| Some(sun.mean_hours)));
-        let [area, hours] = ["Area with 2 h of sun", "Mean sun"].map(|what| format!("{what} on {}", self.test_day()));
-        vec![
-            Row {
-                name: area,
-                values: sunny,
-                write: percent,
-                guideline: "BRE 209: 50%",
-                least: Some(50.0),
-                goes_by_ratio: true,
-            },
-            Row { name: hours, values: mean, write: duration, guideline: "", least: None, goes_by_ratio: false },
-        ]
-    }
-
-    fn figures(&self, heading: &str, note: &str, rows: &[Row]) -> String {
-        let cells = |row: &Row| {
-            let [before, after] =
-                row.values.map(|value| value.filter(|value| !value.is_nan()).map_or("–".into(), row.write));
-            let ratio = row.ratio().map_or("–".into(), |ratio| format!("{ratio:.2}"));
-            let finding = match row.finding(self.has_proposal) {
-                None => "",
-                Some(Finding::Meets) => r#"<span class="meets">Meets it</span>"#,
-                Some(Finding::Keeps) => r#"<span class="keeps">Below, but keeps 0.8</span>"#,
-                Some(Finding::Below) => r#"<span class="below">Below</span>"#,
-            };
-            let values = if self.has_proposal { vec![before, after, ratio] } else { vec![after] };
-            [vec![row.name.clone()], values, vec![row.guideline.into(), finding.into()]].concat()
-        };
-        let values: &[_] = if self.has_proposal { &["Before", "After", "Ratio"] } else { &["As it is"] };
-        let head = [&["Figure"], values, &["Guideline", "Finding"]].concat();
-        format!(
-            "<article><h3>{heading} <small>{note}</small></h3>{}</article>",
-            table("figures", &head, rows.iter().map(cells))
-        )
-    }
-
     fn summary(&self) -> String {
-        let windows = (1..).zip(&self.windows).map(|(number, window)| (format!("W{number}"), self.window_rows(window)));
-        let gardens = (1..).zip(&self.gardens).map(|(number, garden)| (format!("G{number}"), self.garden_rows(garden)));
-        let line = |noun: &str, all: Vec<(String, Vec<Row>)>| {
-            let is_below = |rows: &[Row]| rows.iter().any(|row| row.finding(self.has_proposal) == Some(Finding::Below));
-            let below: Vec<_> = all.iter().filter(|(_, rows)| is_below(rows)).map(|(mark, _)| mark.as_str()).collect();
-            let counted = format!("<b>{} {noun}{}.</b>", all.len(), if all.len() == 1 { "" } else { "s" });
-            (!all.is_empty()).then(|| match below[..] {
-                [] if self.has_proposal => {
-                    format!("{counted} Each figure meets its guideline, or keeps 0.8 of its former value.")
-                }
-                [] => format!("{counted} Each figure meets its guideline."),
-                _ => format!("{counted} Some figure is below its guideline for {}.", below.join(", ")),
-            })
-        };
         let roofs = (1..)
             .zip(&self.roofs)
             .map(|(number, roof)| format!("<b>R{number} {}.</b> {}", text(&roof.name), self.roof_headline(roof)));
-        let lines =
-            [line("window", windows.collect()), line("garden", gardens.collect())].into_iter().flatten().chain(roofs);
+        let lines = self.headlines().chain(roofs);
+        let proposal = match self.has_proposal {
+            true => format!(
+                "<p><b>The proposal.</b> {}</p>",
+                Vec::from_iter(self.proposal.iter().map(|line| sentence(line))).join(" ")
+            ),
+            false => String::new(),
+        };
         let doubts = match self.warnings.is_empty() {
             true => String::new(),
             false => format!(
@@ -210,35 +67,10 @@ impl Study {
             format!(r#"<div class="plans lead">{}</div>{}"#, self.plan(moment), self.key())
         });
         format!(
-            "<section><ul class=\"summary\">{}</ul>{doubts}{plan}<p class=\"note\">This is a calculation from the data that its last \
+            "<section><ul class=\"summary\">{}</ul>{proposal}{doubts}{plan}<p class=\"note\">This is a calculation from the data that its last \
              section names. It is no certificate, and no assessment under BRE 209 or EN 17037.</p></section>",
             each("li", lines)
         )
-    }
-
-    fn windows(&self) -> String {
-        let article = |(number, window): (u32, &WindowFigures)| {
-            let WindowFigures { name, height_m, facing_deg, sun, .. } = window;
-            let wall = match sun {
-                [None, _] => "; its wall is new",
-                [_, None] => "; its wall is gone",
-                _ => "",
-            };
-            let note = format!(
-                "{height_m:.1} m above the ground, facing {} ({facing_deg:.0}°){wall}",
-                Degrees(*facing_deg).compass_point()
-            );
-            self.figures(&format!("W{number} {}", text(name)), &note, &self.window_rows(window))
-        };
-        section("Windows", (1..).zip(&self.windows).map(article).collect())
-    }
-
-    fn gardens(&self) -> String {
-        let article = |(number, garden): (u32, &GardenFigures)| {
-            let note = format!("{} m², judged at {} places", whole(garden.area_m2), garden.samples);
-            self.figures(&format!("G{number} {}", text(&garden.name)), &note, &self.garden_rows(garden))
-        };
-        section("Gardens", (1..).zip(&self.gardens).map(article).collect())
     }
 
     fn plan(&self, Moment { shown, sun, pictures }: &Moment) -> String {
@@ -289,12 +121,7 @@ impl Study {
 
     fn method(&self) -> String {
         let options = &self.options;
-        let weather = options.weather.iter().map(|weather| {
-            let name =
-                Some(weather.name()).filter(|name| !name.is_empty()).map_or(String::new(), |name| format!("{name}, "));
-            format!("Weather: {name}{:.0} km away", weather.position().distance(self.position) / 1000.0)
-        });
-        let data = options.data.iter().cloned().chain(weather).map(|line| text(&line));
+        let data = self.data.iter().map(|line| text(line));
         let trees = self.foliage.map(|foliage| {
             let [first, last] = foliage.season(self.position).map(|(month, day)| format!("{day} {}", MONTHS[month as usize - 1]));
             let [trunk, in_leaf, bare] = [foliage.trunk, foliage.transmission[0], foliage.transmission[1]].map(|share| whole(100.0 * share));
@@ -320,7 +147,7 @@ impl Study {
                 self.zoom, self.plans.pixel
             )),
             trees,
-            has_windows.then(|| "A window is one point on the outer face of its wall. Its reveal is not modelled, and no lowest altitude of the sun is applied, so an assessment under EN 17037 would find fewer hours. The vertical sky component is that of the CIE overcast sky, and is 39.6% in the open.".into()),
+            has_windows.then(|| "A window is one point on the outer face of its wall. Its reveal is not modelled, so an assessment under EN 17037 would find fewer hours. The vertical sky component is that of the CIE overcast sky, and is 39.6% in the open.".into()),
             has_windows.then(|| format!("{sunlight} Winter is the half year between the equinoxes, and is also counted against the whole year.")),
             (self.position.lat < 0.0).then(|| "The guidelines are written for the northern hemisphere. Here their dates are moved by six months, and north takes the place of south.".into()),
             (!self.roofs.is_empty()).then(|| "A roof is one point. Shade on a part of a string of panels can cost more than is shown.".into()),

@@ -8,7 +8,7 @@ use glam::{DVec2, UVec2, Vec3};
 use image::{ExtendedColorType, ImageEncoder, codecs::png};
 use jiff::civil::DateTime;
 
-use super::{Brief, Clock, StudyOptions};
+use super::{Brief, Clock, StudyOptions, brief::nearest_copy};
 use crate::{
     geo::{Area, TileRange},
     platform::offload,
@@ -141,11 +141,10 @@ type Things = BTreeMap<u64, Arc<Thing>>;
 async fn things_in(terrain: &Terrain, area: Area) -> Result<Things, SightError> {
     let ((min, max), mut things) = (area.extent(), Things::new());
     for id in TileRange::covering(area, EXACT_ZOOM).ids() {
-        let shown = terrain
-            .things(id)
-            .await?
-            .into_iter()
-            .filter(|thing| thing.min.cmplt(max).all() && thing.max.cmpgt(min).all());
+        let shown = terrain.things(id).await?.into_iter().filter(|thing| {
+            let shift = nearest_copy(thing.middle(), min) - thing.middle();
+            (thing.min + shift).cmplt(max).all() && (thing.max + shift).cmpgt(min).all()
+        });
         things.extend(shown.map(|thing| (thing.id(), thing)));
     }
     Ok(things)
@@ -159,7 +158,7 @@ struct Pen {
 
 impl Pen {
     fn at(&self, position: DVec2) -> DVec2 {
-        (position - self.corner) / self.pixel
+        (nearest_copy(position, self.corner) - self.corner) / self.pixel
     }
 
     fn line(&self, corners: impl IntoIterator<Item = DVec2>) -> String {

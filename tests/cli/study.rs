@@ -79,6 +79,89 @@ fn a_proposed_block_takes_from_a_window_and_a_garden_what_exact_geometry_says() 
     assert!(!page.contains("<script") && !page.contains("src=\"http"));
 }
 
+fn page(desk: &Desk, options: &str) -> String {
+    desk.run(&format!("study plot.geojson {options} -o study.html"));
+    desk.text("study.html")
+}
+
+#[test]
+fn a_north_window_that_nothing_touches_is_not_called_below_its_guideline() {
+    let desk = Desk::new().with_flat_world();
+    let things = [
+        rectangle(HOUSE, json!({ "kind": "building", "height": 7, "existing": true })),
+        rectangle(BLOCK, json!({ "kind": "building", "height": 25, "name": "Tower" })),
+        point(0.0, 18.0, json!({ "kind": "window", "height": 1.6, "facing": 0 })),
+    ];
+    desk.write("plot.geojson", collection(&things));
+    let study = figures(&desk, "plot.geojson");
+    let window = &study["windows"][0];
+    assert!(number(&window["sun"][1]["equinox_hours"]) < 1.5 && window["finding"] == "meets", "{window}");
+    assert_eq!((&study["year"], &study["proposal"]), (&json!(2026), &json!(["Adds “Tower”, 25.0 m high"])));
+    assert_eq!(study["data"], json!(["Elevation: flat", "Drawn as standing today: Adds a building, 7.0 m high"]));
+    let page = page(&desk, STUDY);
+    assert!(page.contains("Each figure meets") && page.contains("Adds “Tower”") && !page.contains(">Below<"));
+}
+
+#[test]
+fn a_garden_has_each_date_and_no_verdict_if_only_a_low_sun_reaches_it() {
+    let desk = Desk::new().with_flat_world();
+    // It hides the sun from an hour after its rise to an hour before it sets.
+    let (wall, lawn) = ([-30.0, -12.0, 30.0, -6.0], [-1.0, -1.0, 1.0, 1.0]);
+    let things =
+        [rectangle(wall, json!({ "kind": "building", "height": 30 })), rectangle(lawn, json!({ "kind": "garden" }))];
+    desk.write("plot.geojson", collection(&things));
+    let options = "--dem flat --date 2026-06-21,2026-03-21,2026-12-21 --time 02:00";
+    desk.run(&format!("study plot.geojson {options} -o study.json"));
+    let garden = &serde_json::from_str::<Value>(&desk.text("study.json")).unwrap()["gardens"][0];
+    let after = &garden["sun"][1];
+    assert!(number(&after["sunny_percent"]) > 60.0 && after["sunny_percent_above_10_deg"] == 0.0, "{after}");
+    assert_eq!(garden["finding"], "undecided");
+    for (ours, date) in numbers(&after["hours"]).into_iter().zip(["2026-06-21", "2026-03-21", "2026-12-21"]) {
+        let exact = hours(date, |toward| f64::from(!meets_block(DVec3::ZERO, toward, wall, 30.0)));
+        assert!((ours - exact).abs() < 5.0 / 60.0, "{date}: {ours} is not {exact}");
+    }
+    let page = page(&desk, options);
+    for part in ["no verdict on G1", "2 h of sun on 21 June", "Mean sun on 21 December", "above 10°"] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!page.contains("Meets it"));
+}
+
+#[test]
+fn a_study_across_180_degrees_has_the_figures_and_the_outlines_of_one_elsewhere() {
+    fn shift(value: &mut Value, east: f64) {
+        match value.as_array_mut() {
+            Some(position) if position[0].is_number() => {
+                position[0] = ((number(&position[0]) + east + 180.0).rem_euclid(360.0) - 180.0).into();
+            }
+            Some(members) => members.iter_mut().for_each(|member| shift(member, east)),
+            None => {}
+        }
+    }
+    let desk = Desk::new().with_flat_world();
+    let study_at = |lon: f64| {
+        let mut things = [
+            rectangle([-9.0, 10.0, -1.0, 18.0], json!({ "kind": "building", "height": 7, "existing": true })),
+            rectangle([2.0, -22.0, 20.0, -10.0], json!({ "kind": "building", "height": 25 })),
+            point(-5.0, 10.0, json!({ "kind": "window", "height": 1.6, "facing": 180 })),
+            rectangle(GARDEN, json!({ "kind": "garden" })),
+        ];
+        things.iter_mut().for_each(|thing| shift(&mut thing["geometry"]["coordinates"], lon - MIDDLE.lon));
+        desk.write("plot.geojson", collection(&things));
+        let zone = if lon == 180.0 { "Etc/GMT-12" } else { "Etc/GMT-11" };
+        let page = page(&desk, &format!("{STUDY} --timezone {zone}"));
+        let outlines = page.split("<defs>").nth(1).unwrap().split("</defs>").next().unwrap().to_owned();
+        (figures(&desk, &format!("plot.geojson --timezone {zone}")), outlines)
+    };
+    let [(across, outlines), (elsewhere, usual)] = [180.0, 165.0].map(study_at);
+    assert!(number(&across["position"]["lon"]).abs() > 179.99 && number(&across["position"]["lon"]).abs() <= 180.0);
+    for member in ["/windows/0/sun/1/equinox_hours", "/gardens/0/sun/1/mean_hours", "/gardens/0/area_m2"] {
+        let [ours, theirs] = [&across, &elsewhere].map(|study| number(study.pointer(member).unwrap()));
+        assert!((ours - theirs).abs() < 0.03, "{member}: {ours} is not {theirs}");
+    }
+    assert_eq!(outlines, usual);
+}
+
 #[test]
 fn a_saved_scene_s_buildings_are_lowered_moved_or_removed() {
     let desk = Desk::new().with_flat_world();
@@ -119,6 +202,11 @@ fn a_scene_that_cannot_be_studied_is_refused_with_its_cause() {
     refuses("cut.shadecast", "damaged or cut short");
     desk.write("empty.geojson", collection(&[]));
     refuses("empty.geojson", "nothing to study");
+    desk.write(
+        "kindless.geojson",
+        collection(&[point(0.0, 0.0, json!({})), point(1.0, 0.0, json!({ "kind": "door" }))]),
+    );
+    refuses("kindless.geojson", "among 2 features whose `kind`");
     desk.write("window.geojson", collection(&[point(0.0, 0.0, json!({ "kind": "window", "height": 2 }))]));
     refuses("window.geojson", "needs its `height` and its `facing`");
     assert!(!desk.path("study.html").exists());

@@ -1,9 +1,11 @@
 import type { Signal } from '@preact/signals';
 import { FileText, Plus, X } from 'lucide-preact';
+import type { Map as MapLibreMap } from 'maplibre-gl';
 import { study } from 'shadecast';
 import { fileName, stemOf } from '../data/names';
 import { failed } from '../data/problems';
-import { placeZone } from '../place/survey';
+import { useScene } from '../map/scene';
+import { placeYear, placeZone } from '../place/survey';
 import { weather } from '../place/weather';
 import { withProgress } from '../state/job';
 import { notify, withdraw } from '../state/notices';
@@ -18,24 +20,27 @@ import { save } from '../ui/save';
 import { models } from './files';
 import { collection } from './stack';
 import { studySettings } from './study';
+import { studyData } from './study-data';
 import { ThingLayers } from './ThingLayers';
 import { isStudied, things } from './things';
 
 const MOST = 8;
 
-async function saveStudy(): Promise<void> {
+async function saveStudy(map: MapLibreMap): Promise<void> {
   withdraw('study');
   const [title, dates, times] = [studySettings.title.value, studySettings.dates.value, studySettings.times.value];
   const options = {
     ...(title && { title }),
     ...(dates.length > 0 && { dates }),
     ...(times.length > 0 && { times }),
+    year: placeYear.value,
     timeZone: placeZone.value,
     weather: weather.value?.weather,
   };
   try {
     const page = await withProgress('Making the study', async (work) => {
-      const { town, built = sourceTerrain.value!, failures } = (await freshAnswer(surface)) ?? {};
+      const stacked = await freshAnswer(surface);
+      const { town, built = sourceTerrain.value!, failures } = stacked ?? {};
       // A study that leaves something out without a word would mislead whoever it is sent to.
       if (surface.value.error !== undefined || failures?.size)
         throw failures?.values().next().value ?? surface.value.error;
@@ -46,7 +51,11 @@ async function saveStudy(): Promise<void> {
           return (JSON.parse(text) as GeoJSON.FeatureCollection).features;
         });
       const features = [...planned.value.map(featureOf), ...(await Promise.all(designs)).flat(), ...things.value];
-      return study(town?.beneathDrawn ?? built, collection(features), { ...options, ...work });
+      return study(town?.beneathDrawn ?? built, collection(features), {
+        ...options,
+        ...studyData(map, stacked),
+        ...work,
+      });
     });
     if (page) save(fileName('html', 'study', stemOf(title)), new Blob([page], { type: 'text/html' }));
   } catch (error) {
@@ -56,6 +65,7 @@ async function saveStudy(): Promise<void> {
 }
 
 export function StudySection() {
+  const { map } = useScene();
   const { title, dates, times } = studySettings;
   const now = () => local(time.value, placeZone.value).toPlainDateTime().toString();
   return (
@@ -75,7 +85,7 @@ export function StudySection() {
       </Field>
       <Choices what="date" list={dates} usual="The equinox and both solstices" next={() => now().slice(0, 10)} />
       <Choices what="time" list={times} usual="Morning, noon and afternoon" next={() => now().slice(11, 16)} />
-      <button class="button primary" onClick={() => void saveStudy()}>
+      <button class="button primary" onClick={() => void saveStudy(map)}>
         <FileText size={16} /> Make the study
       </button>
     </>

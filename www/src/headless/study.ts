@@ -18,6 +18,8 @@ export interface StudyOptions extends WorkOptions {
   weather?: Weather;
   /** Lines that name the buildings, trees and rasters in the terrain, for the page's list of data. */
   data?: string[];
+  /** Whom those are from, as text or HTML, where the terrain does not know it: a basemap's attribution, say. */
+  credit?: string;
   /** What the page should list as in doubt, such as the warnings of `withBuildings`. */
   warnings?: string[];
 }
@@ -37,6 +39,7 @@ export async function study(terrain: Terrain, features: GeoJson, options: StudyO
     year,
     zone,
     data,
+    credit: options.credit ?? '',
     warnings: [...terrain.warnings, ...(options.warnings ?? [])],
   };
   return run('study', { terrain, geoJson: JSON.stringify(features), settings, weather: weather?.numbers }, options);

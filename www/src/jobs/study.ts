@@ -9,6 +9,8 @@ interface Settings {
   year: number;
   zone: string;
   data: string[];
+  /** HTML. */
+  credit: string;
   warnings: string[];
 }
 
@@ -22,7 +24,9 @@ export async function study(
   }: { terrain: WebTerrain; geoJson: string; settings: Settings; weather?: Float64Array },
   { readers, onProgress, stop }: JobContext,
 ): Promise<string> {
-  const credit = terrain.attribution && (await readers()).plainCredit(terrain.attribution);
+  const own = terrain.attribution;
+  const html = [own, own.includes(settings.credit) ? '' : settings.credit].filter(Boolean).join(', ');
+  const credit = html && (await readers()).plainCredit(html);
   return terrain.study(
     geoJson,
     JSON.stringify({ ...settings, credit }),
