@@ -50,6 +50,7 @@ pub enum Part {
     Canopy,
     Woods,
     Things,
+    DrawnThings,
 }
 
 /// What a terrain has, beside its bare ground.
@@ -65,7 +66,8 @@ struct TownDescription {
     backdrop: Option<Coverage>,
     canopy: Option<Coverage>,
     woods: Option<Coverage>,
-    has_things: bool,
+    /// None without things.
+    all_drawn_from: Option<u8>,
     foliage: Foliage,
 }
 
@@ -93,6 +95,12 @@ impl Link {
         self.undelivered.replace(undelivered);
         Ok((texels.unchecked_into::<Float32Array>().to_vec(), things))
     }
+
+    async fn things(&self, id: TileId, part: Part) -> Result<Vec<Arc<Thing>>, TerrainError> {
+        let packed: Vec<_> = unpack(&self.ask(id, part).await?.1)
+            .map_err(|damaged| TerrainError::of_tile(id, message_of(damaged.into())))?;
+        Ok(packed.into_iter().filter_map(Thing::unpacked).map(Arc::new).collect())
+    }
 }
 
 struct Remote {
@@ -102,21 +110,30 @@ struct Remote {
     bare: Option<Terrain>,
 }
 
-/// Fine tiles share the things of one request.
-struct RemoteThings(Rc<Link>, Cache<Rc<Vec<Arc<Thing>>>>);
+struct RemoteThings {
+    link: Rc<Link>,
+    /// Fine tiles share the things of one request.
+    cache: Cache<Rc<Vec<Arc<Thing>>>>,
+    all_drawn_from: u8,
+}
 
 impl Things for RemoteThings {
     fn within(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>> {
-        let (link, coarse) = (self.0.clone(), id.ancestor(id.z.min(EXACT_ZOOM)));
-        let request = async move {
-            let packed: Vec<_> = unpack(&link.ask(coarse, Part::Things).await?.1).unwrap_or_default();
-            Ok(Rc::new(packed.into_iter().filter_map(Thing::unpacked).map(Arc::new).collect()))
-        };
-        Box::pin(async move { Ok(among(&self.1.get(coarse, Box::pin(request)).await?, id)) })
+        let (link, coarse) = (self.link.clone(), id.ancestor(id.z.min(EXACT_ZOOM)));
+        let request = async move { Ok(Rc::new(link.things(coarse, Part::Things).await?)) };
+        Box::pin(async move { Ok(among(&self.cache.get(coarse, Box::pin(request)).await?, id)) })
+    }
+
+    fn drawn(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>> {
+        if id.z < self.all_drawn_from { Box::pin(self.link.things(id, Part::DrawnThings)) } else { self.within(id) }
+    }
+
+    fn all_drawn_from(&self) -> u8 {
+        self.all_drawn_from
     }
 
     fn undelivered(&self) -> Vec<TerrainError> {
-        self.0.undelivered.borrow().clone()
+        self.link.undelivered.borrow().clone()
     }
 }
 
@@ -179,10 +196,12 @@ impl WebTerrain {
         let link = Rc::new(Link { request, undelivered: RefCell::default(), _release: OnDrop(release) });
         let part = |part, coverage, bare| Terrain::new(Remote { link: link.clone(), part, coverage, bare });
         let town = town.and_then(|town| {
-            let things = || Arc::new(RemoteThings(link.clone(), Cache::new(32))) as Arc<dyn Things>;
+            let things = |all_drawn_from| {
+                Arc::new(RemoteThings { link: link.clone(), cache: Cache::new(32), all_drawn_from }) as Arc<dyn Things>
+            };
             Some(Town {
                 backdrop: town.backdrop.map(|coverage| part(Part::Backdrop, coverage, bare.clone())).or(bare.clone())?,
-                things: town.has_things.then(things),
+                things: town.all_drawn_from.map(things),
                 canopy: town.canopy.map(|coverage| part(Part::Canopy, coverage, None)),
                 woods: town.woods.map(|coverage| part(Part::Woods, coverage, None)),
                 foliage: town.foliage,
@@ -198,7 +217,7 @@ impl WebTerrain {
             backdrop: of(Some(&town.backdrop).filter(|backdrop| !backdrop.is_bare())),
             canopy: of(town.canopy.as_ref()),
             woods: of(town.woods.as_ref()),
-            has_things: town.things.is_some(),
+            all_drawn_from: town.things.as_ref().map(|things| things.all_drawn_from()),
             foliage: town.foliage,
         });
         pack(&Description { coverage: self.terrain.coverage().clone(), town })
@@ -215,12 +234,14 @@ impl WebTerrain {
                 Part::Backdrop => Some(town.backdrop),
                 Part::Canopy => town.canopy,
                 Part::Woods => town.woods,
-                Part::Things => None,
+                Part::Things | Part::DrawnThings => None,
             };
             let packed = |things: Vec<Arc<Thing>>| pack(&things.iter().map(|thing| thing.packed()).collect::<Vec<_>>());
-            let found = match heights {
-                Some(heights) => heights.tile(id).await.map(|tile| (tile, Vec::new())),
-                None => terrain.things(id).await.map(|things| (Tile::void(), packed(things))),
+            let without_texels = |things| (Tile::void(), packed(things));
+            let found = match (heights, part, town.things) {
+                (Some(heights), ..) => heights.tile(id).await.map(|tile| (tile, Vec::new())),
+                (_, Part::DrawnThings, Some(things)) => things.drawn(id).await.map(without_texels),
+                _ => terrain.things(id).await.map(without_texels),
             };
             let texels = texels_of(found.as_ref().map_or(&Tile::void(), |(tile, _)| tile));
             let outcome: Outcome = found.map(|(_, things)| (terrain.undelivered(), things));

@@ -82,11 +82,12 @@ impl Buildings {
         Ok(Self { origin: Origin::Tiled(tiled), attribution, warnings: Vec::new() })
     }
 
-    /// Reads vector tiles only from this terrain zoom on, rather than from 14. Each step spares three quarters of the
-    /// tiles, and halves the distance at which a building still casts its shadow.
+    /// Draws vector tiles into pictures and maps only from this terrain zoom on, rather than from 14. Each step spares
+    /// three quarters of the tiles, and halves the distance at which a building still casts its shadow there. Lines of
+    /// sight from a place meet the buildings whatever it is.
     pub fn from_zoom(mut self, zoom: u8) -> Self {
         if let Origin::Tiled(tiled) = &mut self.origin {
-            tiled.first_zoom = zoom.max(tiled.first_zoom);
+            tiled.drawn_from = zoom.max(tiled.drawn_from);
         }
         self
     }
@@ -136,6 +137,14 @@ impl Things for Buildings {
         })
     }
 
+    fn drawn(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>> {
+        if id.z < self.all_drawn_from() { Box::pin(async { Ok(Vec::new()) }) } else { self.within(id) }
+    }
+
+    fn all_drawn_from(&self) -> u8 {
+        if let Origin::Tiled(tiled) = &self.origin { tiled.drawn_from } else { 0 }
+    }
+
     fn undelivered(&self) -> Vec<TerrainError> {
         if let Origin::Tiled(tiled) = &self.origin { tiled.undelivered().into_iter().collect() } else { Vec::new() }
     }
@@ -182,7 +191,7 @@ impl Surface for BuiltUp {
 
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
         Box::pin(async move {
-            let (base, mut shown) = try_join(self.base.tile(id), self.things.within(id)).await?;
+            let (base, mut shown) = try_join(self.base.tile(id), self.things.drawn(id)).await?;
             shown.retain(|thing| !thing.is_tree() && thing.shows_at(id.z));
             if shown.is_empty() {
                 return Ok(Some(base));

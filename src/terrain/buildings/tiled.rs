@@ -8,17 +8,16 @@ use crate::{
     platform::offload,
     terrain::{
         Failure, OpenOptions, TerrainError, TileStore, cache::Cache, delivery::Delivery, name_of, open::find_store,
+        town::EXACT_ZOOM,
     },
 };
-
-/// Basemaps leave most buildings out of coarser tiles.
-const FIRST_ZOOM: u8 = 14;
 
 pub struct Tiled {
     name: String,
     store: Arc<dyn TileStore>,
     max_zoom: u8,
-    pub first_zoom: u8,
+    /// The first terrain zoom whose heights show the buildings.
+    pub drawn_from: u8,
     pub heights: vector_tile::Untagged,
     cache: Cache<Option<Arc<Vec<Arc<Thing>>>>>,
     delivery: Delivery,
@@ -41,7 +40,7 @@ impl Tiled {
             name,
             store,
             max_zoom: description.maxzoom.unwrap_or(max_zoom),
-            first_zoom: FIRST_ZOOM,
+            drawn_from: EXACT_ZOOM,
             heights: vector_tile::Untagged { height, replaces_guess: false },
             cache: Cache::new(64),
             delivery: Delivery::default(),
@@ -51,7 +50,7 @@ impl Tiled {
 
     /// Outlines among which are all that reach into a tile.
     pub async fn around(&self, id: TileId) -> Result<Arc<Vec<Arc<Thing>>>, TerrainError> {
-        if id.z < self.first_zoom {
+        if id.z < EXACT_ZOOM {
             return Ok(Arc::default());
         }
         let (id, store, heights) = (id.ancestor(id.z.min(self.max_zoom)), self.store.clone(), self.heights);

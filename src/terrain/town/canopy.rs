@@ -94,7 +94,7 @@ impl Canopy {
     }
 
     async fn planted(&self, id: TileId, lower: Arc<Tile>, things: &dyn Things) -> Result<Arc<Tile>, TerrainError> {
-        let mut trees = things.within(id).await?;
+        let mut trees = things.drawn(id).await?;
         trees.retain(|thing| thing.is_tree() && thing.shows_at(id.z));
         if trees.is_empty() {
             return Ok(lower);

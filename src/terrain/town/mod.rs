@@ -36,6 +36,16 @@ pub(crate) trait Things: Shareable {
     /// Those of [`Terrain::things`].
     fn within(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>>;
 
+    /// Those of them that the tile's heights show. A basemap may leave its own out of coarse tiles, to spare requests.
+    fn drawn(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>> {
+        self.within(id)
+    }
+
+    /// The zoom from which [`Things::drawn`] leaves none out.
+    fn all_drawn_from(&self) -> u8 {
+        0
+    }
+
     /// As [`Terrain::undelivered`].
     fn undelivered(&self) -> Vec<TerrainError> {
         Vec::new()
@@ -57,6 +67,14 @@ impl Things for Vec<Arc<Thing>> {
 impl Things for [Arc<dyn Things>; 2] {
     fn within(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>> {
         Box::pin(async move { Ok(<[_; 2]>::from(try_join(self[0].within(id), self[1].within(id)).await?).concat()) })
+    }
+
+    fn drawn(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>> {
+        Box::pin(async move { Ok(<[_; 2]>::from(try_join(self[0].drawn(id), self[1].drawn(id)).await?).concat()) })
+    }
+
+    fn all_drawn_from(&self) -> u8 {
+        self[0].all_drawn_from().max(self[1].all_drawn_from())
     }
 
     fn undelivered(&self) -> Vec<TerrainError> {

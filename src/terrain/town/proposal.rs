@@ -206,7 +206,8 @@ impl Terrain {
         let added = changed.into_iter().map(|(_, thing)| thing).chain(proposal.added.iter().map(planted));
         let added: Vec<_> = added.filter(|thing| thing.height > 0.0).map(Arc::new).collect();
         let has_crowns = town.canopy.is_some() || added.iter().any(|thing| thing.is_tree());
-        let things: Arc<dyn Things> = Arc::new(Amended { before: town.things.take(), gone, added });
+        let before = town.things.take().unwrap_or_else(|| Arc::new(Vec::new()));
+        let things: Arc<dyn Things> = Arc::new(Amended { before, gone, added });
         town.canopy = has_crowns.then(|| canopy::of_things(town.backdrop.bare(), things.clone(), town.woods.clone()));
         let built = buildings::built_up(&town.backdrop, things.clone(), self.coverage());
         Ok((built.with_town(Some(town.and(things))), warnings))
@@ -215,22 +216,33 @@ impl Terrain {
 
 /// Things without some, and with others.
 struct Amended {
-    before: Option<Arc<dyn Things>>,
+    before: Arc<dyn Things>,
     gone: HashSet<u64>,
     added: Vec<Arc<Thing>>,
 }
 
+impl Amended {
+    fn applied_to(&self, mut things: Vec<Arc<Thing>>, id: TileId) -> Vec<Arc<Thing>> {
+        things.retain(|thing| self.gone.is_empty() || !self.gone.contains(&thing.id()));
+        [things, among(&self.added, id)].concat()
+    }
+}
+
 impl Things for Amended {
     fn within(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>> {
-        Box::pin(async move {
-            let mut things = if let Some(before) = &self.before { before.within(id).await? } else { Vec::new() };
-            things.retain(|thing| self.gone.is_empty() || !self.gone.contains(&thing.id()));
-            Ok([things, among(&self.added, id)].concat())
-        })
+        Box::pin(async move { Ok(self.applied_to(self.before.within(id).await?, id)) })
+    }
+
+    fn drawn(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>> {
+        Box::pin(async move { Ok(self.applied_to(self.before.drawn(id).await?, id)) })
+    }
+
+    fn all_drawn_from(&self) -> u8 {
+        self.before.all_drawn_from()
     }
 
     fn undelivered(&self) -> Vec<TerrainError> {
-        self.before.iter().flat_map(|before| before.undelivered()).collect()
+        self.before.undelivered()
     }
 }
 

@@ -93,7 +93,7 @@ export interface BuildingTiles {
   url: string;
   /** For a template: 14 if absent. */
   maxzoom?: number;
-  /** The terrain zoom from which they are read: 14, the least, if absent. */
+  /** The terrain zoom from which pictures and maps show them: 14, the least, if absent. Places always meet them. */
   fromZoom?: number;
   /** Gives `defaultHeight` also to those whose `render_height` is 5 m, OpenMapTiles' guess for an untagged building. */
   replaceGuesses?: boolean;
