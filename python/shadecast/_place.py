@@ -33,6 +33,10 @@ class Place:
         #: Of its surface, in metres above sea level.
         self.elevation: float = own.elevation
         self.timezone: str = clock.zone
+        #: "ground", "roof", "wall" or "surface".
+        self.stands_on: str = own.stands_on[0]
+        #: What its answers take for granted: a sentence for each code.
+        self.assumptions: dict[str, str] = dict(own.assumptions)
 
     def __repr__(self) -> str:
         return f"<Place at longitude {self.longitude:.6f}, latitude {self.latitude:.6f}, {self.elevation:.0f} m>"
@@ -58,6 +62,11 @@ class Place:
         self._warn(period.start, period.end)
         times = self._clock.times
         return pd.DataFrame({"start": times(first), "end": times(last), "hours": (last - first) / HOUR})
+
+    def hours_range(self, start: When, end: When | None = None, *, between: str | None = None) -> tuple[float, float]:
+        """The hours of sun if the buildings whose heights are guessed are high, and if they are low."""
+        low, high = self._own.hours_range(self._clock.period(start, end, between))
+        return low, high
 
     def in_sun(self, times: pd.DatetimeIndex) -> "pd.Series[bool]":
         """Whether the centre of the sun shows at each time."""
@@ -89,6 +98,8 @@ class Place:
             raise ValueError(f"weather lacks the columns {lacking}; pvlib's readers give them with map_variables=True")
         if label not in LABELS:
             raise ValueError(f"label must be one of {list(LABELS)}, not {label!r}")
+        if self._own.stands_on[1] and self.stands_on == "ground":
+            warn(['this place is beneath a building or a part of one; for a panel on top, give height_from="surface"'])
         instants = np.array(self._clock.instants(weather.index), "int64")
         spans = _spans(weather.index, instants, label, interval)
         starts = instants - (spans * LABELS[label]).astype("int64")
@@ -141,7 +152,7 @@ def survey(
     at: "tuple[float, float] | GeoSeries | GeoDataFrame",
     *,
     height: float = 0.0,
-    height_from: HeightFrom = "surface",
+    height_from: HeightFrom = "auto",
     facing: float | str | None = None,
     timezone: str | None = None,
     zoom: int | None = None,

@@ -186,6 +186,7 @@ class _Request:
             start, end = (time.isoformat() for time in self.clock.times([period.start, period.end]))
             attrs |= {"time": start} if measure == "shade" else {"start": start, "end": end, "timezone": period.zone}
             attrs |= {"between": period.between} if period.between else {}
+        attrs |= {"assumptions": raster.assumptions()}
         attrs |= {"credit": self.terrain.credit} if self.terrain.credit else {}
         if question.by_month:
             return self._labelled(values, {"month": np.array(bands, "datetime64[s]")}, measure, attrs)

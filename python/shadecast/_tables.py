@@ -20,13 +20,16 @@ Line: TypeAlias = list[list[float]]
 #: Points, lines, and polygons as their rings.
 Parts: TypeAlias = tuple[Line, list[Line], list[list[Line]]]
 
-HeightFrom: TypeAlias = Literal["surface", "ground", "sea"]
+HeightFrom: TypeAlias = Literal["auto", "surface", "ground", "sea"]
 
 #: The most tiles that one table may ask of a server.
 MAX_TILES = 5000
 
 COLUMNS = ("sun_hours", "first_sun", "last_sun", "min_sun_hours", "max_sun_hours", "sun_share", "unknown_share")
 SKY = "vertical_sky_component"
+RANGE = ("sun_hours_low", "sun_hours_high")
+#: In the order in which the engine gives a row's numbers.
+NUMBERS = (*COLUMNS, SKY, *RANGE, "stands_on")
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def sun_hours(
     end: When | None = None,
     *,
     height: float | str = 0.0,
-    height_from: HeightFrom = "surface",
+    height_from: HeightFrom = "auto",
     facing: float | str | None = None,
     between: str | None = None,
     min_hours: float = 0.0,
@@ -57,12 +60,13 @@ def sun_hours(
     progress: Progress = True,
     **layers: Unpack[Layers],
 ) -> "GeoDataFrame":
-    """A copy of `places` with `sun_hours`, `first_sun` and `last_sun`, which are missing on unknown ground.
+    """A copy of `places` with `sun_hours`, `first_sun`, `last_sun` and `stands_on`, all missing on unknown ground.
 
     Lines and polygons get their mean, and also `min_sun_hours`, `max_sun_hours`, `unknown_share`, and `sun_share`: the
     part that has at least `min_hours`. `height` is metres above the surface, or the name of a column of them.
     `facing` makes each place a window, which also gets its `vertical_sky_component`: it is degrees from north, a point
-    such as "SW", or the name of a column of either.
+    such as "SW", or the name of a column of either. Where guessed heights matter, `sun_hours_low` and
+    `sun_hours_high` give the range. `attrs["assumptions"]` says what the answer takes for granted.
     """
     if not min_hours >= 0:
         raise ValueError("min_hours must be 0 or more")
@@ -71,16 +75,19 @@ def sun_hours(
     clocks, which = Clock.at(rows.places, timezone)
     periods = [clock.period(start, end, between) for clock in clocks]
     with listener(progress, "sun_hours") as tell:
-        found, doubts = _native.exposures(terrain._engine, rows, periods, which, min_hours, tell)
-    numbers = np.full((len(table), len(COLUMNS) + 1), np.nan)
-    numbers[present] = np.reshape(found, (-1, len(COLUMNS) + 1))
+        found, stands, assumed, doubts = _native.exposures(terrain._engine, rows, periods, which, min_hours, tell)
+    numbers = np.full((len(table), len(NUMBERS)), np.nan)
+    numbers[present] = np.reshape(found, (-1, len(NUMBERS)))
     warn([*_beyond(np.isnan(numbers[present, 0])), *doubts])
-    columns: dict[str, Any] = dict(zip(COLUMNS if rows.shapes else COLUMNS[:3], numbers.T, strict=False))
-    if facing is not None:
-        columns[SKY] = numbers[:, -1]
+    named = dict(zip(NUMBERS, numbers.T, strict=True))
+    wanted = [*(COLUMNS if rows.shapes else COLUMNS[:3]), *([] if facing is None else [SKY])]
+    columns: dict[str, Any] = {name: named[name] for name in wanted} | {"stands_on": _stands(stands, present)}
+    if (named[RANGE[0]] < named[RANGE[1]]).any():
+        columns |= {name: named[name] for name in RANGE}
     # A column has one time zone.
     shown = clocks[0] if len(clocks) == 1 else Clock("UTC", True)
-    return table.assign(**columns | {name: shown.times(columns[name]) for name in ("first_sun", "last_sun")})
+    times = {name: shown.times(columns[name]) for name in ("first_sun", "last_sun")}
+    return _answered(table, columns | times, assumed)
 
 
 def in_sun(
@@ -89,7 +96,7 @@ def in_sun(
     time: When,
     *,
     height: float | str = 0.0,
-    height_from: HeightFrom = "surface",
+    height_from: HeightFrom = "auto",
     facing: float | str | None = None,
     timezone: str | None = None,
     zoom: int | None = None,
@@ -97,18 +104,30 @@ def in_sun(
     progress: Progress = True,
     **layers: Unpack[Layers],
 ) -> "GeoDataFrame":
-    """A copy of the points in `places` with `in_sun`, which is missing on unknown ground. Otherwise as `sun_hours`."""
+    """A copy of the points in `places` with `in_sun` and `stands_on`. Otherwise as `sun_hours`."""
     table, terrain = table_of(places, "places"), terrain_of(dem, layers)
     rows, present = _rows(table, terrain, (height, height_from, facing), zoom, max_tiles)
     if rows.shapes:
         raise ValueError("in_sun takes points; for lines and polygons use sun_hours, or their representative_point()")
     instant = Clock(str(timezone or "UTC"), timezone is not None).instant(time)
     with listener(progress, "in_sun") as tell:
-        found, doubts = _native.sun_states(terrain._engine, rows, instant, tell)
+        found, stands, assumed, doubts = _native.sun_states(terrain._engine, rows, instant, tell)
     states = pd.array([None] * len(table), "boolean")
     states[present] = pd.array(found, "boolean")
     warn([*_beyond(states[present].isna()), *doubts])
-    return table.assign(in_sun=states)
+    return _answered(table, {"in_sun": states, "stands_on": _stands(stands, present)}, assumed)
+
+
+def _stands(found: list[str | None], present: "np.typing.NDArray[np.bool_]") -> "np.typing.NDArray[np.object_]":
+    stands = np.full(len(present), None, object)
+    stands[present] = found
+    return stands
+
+
+def _answered(table: "GeoDataFrame", columns: dict[str, Any], assumed: list[tuple[str, str]]) -> "GeoDataFrame":
+    answer = table.assign(**columns)
+    answer.attrs["assumptions"] = " ".join(sentence for _, sentence in assumed)
+    return answer
 
 
 def _rows(

@@ -31,8 +31,8 @@ class Layers(TypedDict, total=False):
     """Where one stands at a place that has something `above_ground`."""
     buildings: "Table | None"
     """Outlines with heights, or the address of vector tiles."""
-    building_height: float
-    """Metres, for a building that states none."""
+    building_height: float | None
+    """Metres, for a building that states none. By default each is guessed from its neighbours."""
     height_field: str | None
     """The column of the buildings' heights, if it is not `height` or `building:levels`."""
     trees: "Table | Source | None"
@@ -96,7 +96,7 @@ class Terrain:
         _threads.limit()
         self._feet = _units.in_feet(layers.get("z_unit"), self._sources, self._opening)
         self._buildings = _outlines(layers.get("buildings"))
-        self._heights = layers.get("building_height", 10.0), layers.get("height_field")
+        self._heights = layers.get("building_height"), layers.get("height_field")
         self._files: str | None = None
         self.__setstate__({})
         warn(self._engine.warnings)
@@ -173,7 +173,9 @@ class Terrain:
         """With `_unchanged_files`, all that its heights depend on. Stored results are known by this very text."""
         sources = {role: source.fingerprint() for role, source in self._sources.items()}
         buildings = self._buildings.fingerprint() if isinstance(self._buildings, Named) else self._buildings
-        town = buildings, self._heights, self._trees, self._crowns
+        # Without buildings, their options keep the value by which stored results are known.
+        heights = (self._heights[0] or 10.0, self._heights[1]) if buildings is None else self._heights
+        town = buildings, heights, self._trees, self._crowns
         feet = self._feet if self._feet.keys() - {"dem"} else self._feet.get("dem")
         return sources, town, feet, self._on_ground, self._opening.below_sea_level
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from ._grid import check_units
+from ._report import warn
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame, GeoSeries
@@ -37,5 +38,12 @@ def in_degrees(table: "GeoDataFrame", role: str) -> "GeoDataFrame":
 
 
 def geojson_of(table: Table, role: str) -> bytes:
-    text: str = in_degrees(table_of(table, role), role).to_json(na="drop", drop_id=True, default=str)
+    """The table in WGS84. Where its CRS is in feet, so are its heights."""
+    table = table_of(table, role)
+    converted = in_degrees(table, role)
+    if "foot" in table.crs.axis_info[0].unit_name and "height_unit" not in table:
+        remedy = 'if they are metres, give it a column height_unit of "m"'
+        warn([f"the CRS of {role} is in feet, so heights that name no unit are read as feet; {remedy}"])
+        converted = converted.assign(height_unit="ft")
+    text: str = converted.to_json(na="drop", drop_id=True, default=str)
     return text.encode()

@@ -4,14 +4,14 @@ use pyo3::prelude::*;
 use shadecast::{
     geo::{Degrees, LonLat},
     jiff::tz::Offset,
-    sight::{self, Options},
+    sight::{self, Options, Stand},
     sun::{Panel, Sunshine},
 };
 
 use crate::{
     clock::{Period, instant, sun_at},
     error::{Result, invalid, zoom_of},
-    rows::height_from,
+    rows::{Assumed, assumed, height_from},
     terrain::Terrain,
     work::wait,
 };
@@ -52,6 +52,23 @@ impl Place {
     #[getter]
     fn horizon(&self) -> Vec<f64> {
         self.0.horizon().iter().map(|altitude| altitude.0).collect()
+    }
+
+    #[getter]
+    fn assumptions(&self) -> Assumed {
+        assumed(self.0.assumptions())
+    }
+
+    /// The name of its kind, and whether something is above it.
+    #[getter]
+    fn stands_on(&self) -> (&'static str, bool) {
+        (Stand::from(self.0.stands_on().kind).name(), self.0.stands_on().covered)
+    }
+
+    fn hours_range(&self, py: Python<'_>, period: Period) -> Result<[f64; 2]> {
+        let add =
+            |sums: [f64; 2], span| Ok(self.0.hours_range(span).map(|own| [sums[0] + own[0], sums[1] + own[1]])?);
+        py.detach(|| period.spans()?.into_iter().try_fold([0.0; 2], add))
     }
 
     fn vertical_sky_component(&self, in_leaf: bool) -> Option<f64> {

@@ -125,6 +125,10 @@ impl Raster {
         })
     }
 
+    fn assumptions(&self, py: Python<'_>) -> Result<String> {
+        wait(py, async || Ok(shadecast::sight::Assumption::line(&self.0.assumptions().await?)))
+    }
+
     fn warnings(&self, py: Python<'_>) -> Result<Vec<String>> {
         wait(py, async || Ok(self.0.warnings().await?))
     }

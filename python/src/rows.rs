@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use pyo3::prelude::*;
 use shadecast::{
     geo::{Degrees, LonLat, Shape, texels_at},
-    sight::{self, DataEdge, Exposure, HeightFrom, Options, Site, SunState},
+    sight::{self, Assumption, Exposure, HeightFrom, Options, Site, Stand, SunState},
 };
 
 use crate::{
@@ -39,10 +39,11 @@ fn lon_lat(&[lon, lat]: &[f64; 2]) -> LonLat {
 
 pub fn height_from(name: &str) -> Result<HeightFrom> {
     match name {
+        "auto" => Ok(HeightFrom::Auto),
         "surface" => Ok(HeightFrom::Surface),
         "ground" => Ok(HeightFrom::Ground),
         "sea" => Ok(HeightFrom::Sea),
-        _ => Err(invalid(format!("height_from must be 'surface', 'ground' or 'sea', not {name:?}"))),
+        _ => Err(invalid(format!("height_from must be 'auto', 'surface', 'ground' or 'sea', not {name:?}"))),
     }
 }
 
@@ -60,22 +61,28 @@ impl Rows {
         Ok(options)
     }
 
-    /// The places that stand for a row, on a terrain of so many texels around the world.
-    fn samples(&self, row: usize, texels: f64) -> Vec<LonLat> {
+    /// The places that stand for a row, on a terrain of so many texels around the world, and whether it is a line.
+    fn samples(&self, row: usize, texels: f64) -> (Vec<LonLat>, bool) {
         let (place, line) = (lon_lat(&self.places[row]), |line: &Line| line.iter().map(lon_lat).collect());
-        let Some((points, lines, polygons)) = self.shapes.get(&row) else { return vec![place] };
+        let Some((points, lines, polygons)) = self.shapes.get(&row) else { return (vec![place], false) };
         let mut shape = Shape::default();
         (shape.points, shape.lines) = (line(points), lines.iter().map(line).collect());
         shape.polygons = polygons.iter().map(|rings| rings.iter().map(line).collect()).collect();
-        shape.samples(place.metres_per_unit().x / texels)
+        (shape.samples(place.metres_per_unit().x / texels), shape.is_line())
     }
 }
 
-fn warnings(terrain: &Terrain, edge: Option<DataEdge>) -> Vec<String> {
-    edge.iter().map(ToString::to_string).chain(terrain.own.undelivered().iter().map(ToString::to_string)).collect()
+/// The code and the sentence of each assumption.
+pub type Assumed = Vec<(String, String)>;
+
+pub fn assumed(assumptions: &[Assumption]) -> Assumed {
+    assumptions.iter().map(|assumption| (assumption.code.clone(), assumption.sentence.clone())).collect()
 }
 
-/// The numbers of each row's `Exposure` with its sky component, and warnings. `clocks` says which of the periods is each row's.
+/// Each row's value and what it stands on, then assumptions and warnings.
+type Answer<T> = (Vec<T>, Vec<Option<&'static str>>, Assumed, Vec<String>);
+
+/// A row's value is the numbers of its `Exposure`. `clocks` says which of the periods is each row's.
 #[pyfunction]
 pub fn exposures(
     py: Python<'_>,
@@ -85,24 +92,24 @@ pub fn exposures(
     clocks: Vec<usize>,
     enough: f64,
     progress: Option<Py<PyAny>>,
-) -> Result<(Vec<Vec<f64>>, Vec<String>)> {
+) -> Result<Answer<[f64; Exposure::NUMBERS]>> {
     watch(py, progress, async |done| {
         let (periods, options) = (periods.iter().map(Period::spans).collect::<Result<Vec<_>>>()?, rows.options()?);
         let texels = texels_at(options.zoom_over(&terrain.own));
-        let site = |row| Site {
-            places: rows.samples(row, texels),
-            height: rows.heights[row],
-            facing: rows.facings[row].map(Degrees),
-            period: clocks[row],
+        let site = |row| {
+            let (places, is_line) = rows.samples(row, texels);
+            let facing = rows.facings[row].map(Degrees);
+            Site { places, height: rows.heights[row], facing, period: clocks[row] }.into_row(is_line)
         };
         let sites = (rows.places.len(), site);
         let found = sight::exposures(&terrain.own, sites, &periods, enough, &options, |share| done.set(share)).await?;
-        let numbers = |site: &Exposure| site.to_numbers().into_iter().chain([site.sky_component]).collect();
-        Ok((found.sites.iter().map(numbers).collect(), warnings(terrain, found.data_edge)))
+        let (numbers, stands) =
+            found.sites.iter().map(|row| (row.to_numbers(), row.stands_on.map(Stand::name))).unzip();
+        Ok((numbers, stands, assumed(&found.assumptions), found.warnings))
     })
 }
 
-/// Whether each row has sun, and warnings.
+/// A row's value is whether it has sun.
 #[pyfunction]
 pub fn sun_states(
     py: Python<'_>,
@@ -110,15 +117,15 @@ pub fn sun_states(
     rows: Rows,
     instant: i64,
     progress: Option<Py<PyAny>>,
-) -> Result<(Vec<Option<bool>>, Vec<String>)> {
+) -> Result<Answer<Option<bool>>> {
     watch(py, progress, async |done| {
         let (sun, options) = (sun_at(instant)?, rows.options()?);
         let (count, sighting) = (rows.places.len(), |row: usize| (lon_lat(&rows.places[row]), sun));
         let stance = |row: usize| (rows.heights[row], rows.facings[row].map(Degrees));
         let progress = |rows| done.set(rows as f64 / count as f64);
-        let states = sight::sun_states_of_windows(&terrain.own, count, sighting, stance, &options, progress).await?;
-        let sunny: Vec<_> = (0..count).filter(|&row| states[row] == SunState::Sun).collect();
-        let edge = DataEdge::of_places(&terrain.own, sunny.len(), |at| sighting(sunny[at]), &options).await?;
-        Ok((states.into_iter().map(SunState::in_sun).collect(), warnings(terrain, edge)))
+        let found = sight::explained_states(&terrain.own, count, sighting, stance, &options, progress).await?;
+        let states = found.states.into_iter().map(SunState::in_sun).collect();
+        let stands = found.stands.into_iter().map(|stand| stand.map(Stand::name)).collect();
+        Ok((states, stands, assumed(&found.assumptions), found.warnings))
     })
 }

@@ -139,12 +139,12 @@ impl Terrain {
     }
 
     /// `geojson` is in WGS84.
-    fn with_buildings(&self, py: Python<'_>, geojson: &[u8], height: f64, field: Option<&str>) -> Result<Self> {
+    fn with_buildings(&self, py: Python<'_>, geojson: &[u8], height: Option<f64>, field: Option<&str>) -> Result<Self> {
         let read = || Buildings::from_geojson_with_field("the table", geojson, height, field);
         Ok(self.built_up(py.detach(read).map_err(invalid)?))
     }
 
-    fn with_building_tiles(&self, py: Python<'_>, source: &str, height: f64, opening: Opening) -> Result<Self> {
+    fn with_building_tiles(&self, py: Python<'_>, source: &str, height: Option<f64>, opening: Opening) -> Result<Self> {
         wait(py, async || Ok(self.built_up(Buildings::open_tiles(source, 14, height, &opening.of_tiles()).await?)))
     }
 

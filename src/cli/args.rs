@@ -13,7 +13,7 @@ use crate::{output::printable, source::Source};
 /// How lines of sight are taken.
 #[derive(clap::Args)]
 pub struct Sight {
-    /// Metres above the surface there, be that a roof, unless --height-from says otherwise
+    /// Metres above the ground, or above the roof that a point is on, unless --height-from says otherwise
     #[arg(long, value_name = "M", default_value_t = 0.0, allow_negative_numbers = true)]
     height: f64,
     /// What --height counts from
@@ -29,8 +29,10 @@ pub struct Sight {
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum HeightFrom {
-    /// Whatever one stands on; for a window, the ground outside
+    /// A point's roof, but the ground under a balcony or an arcade, for lines and routes, and outside a window
     #[default]
+    Auto,
+    /// The topmost surface, be that a roof or a balcony
     Surface,
     /// The bare ground, also beneath a building
     Ground,
@@ -41,8 +43,8 @@ enum HeightFrom {
 /// The way that a window faces.
 #[derive(clap::Args)]
 pub struct Facing {
-    /// An upright surface that faces this way: degrees clockwise from north, or a point such as SW. Within half a metre
-    /// of a wall it lies on the outer face
+    /// An upright surface that faces this way: degrees clockwise from north, or a point such as SW. On or in a
+    /// building, it lies on the outer face of the wall that faces this way
     #[arg(long, value_name = "AZ", value_parser = parse_facing, allow_negative_numbers = true)]
     pub facing: Option<Degrees>,
 }
@@ -58,6 +60,7 @@ impl Sight {
         let mut options = sight::Options::default();
         (options.height, options.zoom, options.max_tiles) = (self.height, self.zoom, self.max_tiles.or(Some(5000)));
         options.height_from = match self.height_from {
+            HeightFrom::Auto => sight::HeightFrom::Auto,
             HeightFrom::Surface => sight::HeightFrom::Surface,
             HeightFrom::Ground => sight::HeightFrom::Ground,
             HeightFrom::Sea => sight::HeightFrom::Sea,

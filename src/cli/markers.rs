@@ -8,7 +8,7 @@ use shadecast::{
     block_on,
     formats::{ExportFormat, Exporter, FormatError, MAX_TEXT_SIZE, PointReader, PointTable, TableOptions},
     geo::{Degrees, texels_at},
-    sight::{DataEdge, Exposure, Options, Site, SunState, exposures, sun_states_of_windows},
+    sight::{Assumption, Columns, ExplainedStates, Options, Site, Stand, SunState, explained_states, exposures},
     sun::Sun,
     terrain::Terrain,
 };
@@ -40,7 +40,8 @@ pub struct Args {
     period: Period,
     #[command(flatten)]
     between: Between,
-    /// A .csv or .geojson: the same rows, plus `in_sun` at --time, or else `sun_hours`, `first_sun` and `last_sun`
+    /// A .csv or .geojson: the same rows, plus `stands_on`, and `in_sun` at --time or else `sun_hours`, `first_sun` and
+    /// `last_sun`
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// The column of longitudes, by name or by number from 1 [default: found by its name]
@@ -88,7 +89,8 @@ struct Answer<'a> {
     columns: Vec<&'static str>,
     cells: Box<dyn Fn(usize) -> Vec<Value> + 'a>,
     summary: String,
-    data_edge: Option<DataEdge>,
+    assumptions: Vec<Assumption>,
+    warnings: Vec<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -111,8 +113,8 @@ pub fn run(args: Args) -> Result<()> {
     let question = Question { args: &args, table, heights, facings, terrain: args.source.open()?, options };
     let answer = args.time.map_or_else(|| question.over_period(), |time| question.at_moment(time))?;
     let Question { table, terrain, .. } = &question;
-    answer.data_edge.iter().for_each(|edge| eprintln!("warning: {edge}"));
-    terrain.undelivered().iter().for_each(|error| eprintln!("warning: {error}"));
+    answer.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output::note_assumptions(&answer.assumptions);
     for name in table.columns().iter().filter(|name| answer.columns.contains(&name.as_str())) {
         eprintln!("note: the table's own column {name} is replaced");
     }
@@ -171,19 +173,17 @@ impl Question<'_> {
         let bar = output::progress("Looking for the sun", table.len() as u64);
         let progress = |done| bar.set_position(done as u64);
         let stance = |row| (self.height(row), self.facing(row));
-        let states = sun_states_of_windows(terrain, table.len(), sighting, stance, options, progress);
-        let states = block_on(states).map_err(args::explain)?;
+        let found = block_on(explained_states(terrain, table.len(), sighting, stance, options, progress));
+        let ExplainedStates { states, stands, assumptions, warnings, .. } = found.map_err(args::explain)?;
 
-        let sunny: Vec<_> = (0..states.len() as u32).filter(|&row| states[row as usize] == SunState::Sun).collect();
-        let data_edge =
-            block_on(DataEdge::of_places(terrain, sunny.len(), |at| sighting(sunny[at] as usize), options))?;
-        let unknown = states.iter().filter(|&&state| state == SunState::Unknown).count();
-        let (sun, shade) = (sunny.len(), states.len() - sunny.len() - unknown);
+        let count = |wanted: SunState| states.iter().filter(|&&state| state == wanted).count();
+        let [sun, shade, unknown] = [SunState::Sun, SunState::Shade, SunState::Unknown].map(count);
         Ok(Answer {
-            columns: vec!["in_sun"],
-            cells: Box::new(move |row| vec![states[row].in_sun().into()]),
+            columns: vec!["in_sun", Stand::COLUMN],
+            cells: Box::new(move |row| vec![states[row].in_sun().into(), stands[row].map(Stand::name).into()]),
             summary: format!("{sun} in sun, {shade} in shade, {unknown} beyond the terrain"),
-            data_edge,
+            assumptions,
+            warnings,
         })
     }
 
@@ -192,11 +192,14 @@ impl Question<'_> {
         let (clocks, which) = self.clocks("give --timezone for one clock")?;
         let periods = clocks.iter().map(|clock| args.between.spans(args.period.span(clock)?, clock));
         let (periods, texels) = (periods.collect::<Result<Vec<_>>>()?, texels_at(options.zoom_over(terrain)));
-        let site = |row: usize| Site {
-            places: table.places(row, table.position(row).metres_per_unit().x / texels),
-            height: self.height(row),
-            facing: self.facing(row),
-            period: which[row].into(),
+        let site = |row: usize| {
+            Site {
+                places: table.places(row, table.position(row).metres_per_unit().x / texels),
+                height: self.height(row),
+                facing: self.facing(row),
+                period: which[row].into(),
+            }
+            .into_row(table.shape(row).is_some_and(|shape| shape.is_line()))
         };
         let bar = output::progress("Counting hours", 1000);
         let (enough, progress) = (args.min_hours.unwrap_or(0.0), |share| bar.set_position((share * 1000.0) as u64));
@@ -205,22 +208,15 @@ impl Question<'_> {
 
         let count = |test: fn(f64) -> bool| found.sites.iter().filter(|site| test(site.hours)).count();
         let (sun, shade, unknown) = (count(|hours| hours > 0.0), count(|hours| hours == 0.0), count(f64::is_nan));
-        let usual = if table.has_shapes() { Exposure::COLUMNS.len() } else { 3 };
         let has_windows = args.window.facing.is_some() || args.facing_column.is_some();
-        let cells = move |row: usize| {
-            let mut cells = found.sites[row].cells(|time| clocks[usize::from(which[row])].iso(time));
-            cells.truncate(usual);
-            cells.extend(has_windows.then(|| Value::from((found.sites[row].sky_component * 100.0).round() / 100.0)));
-            cells
-        };
+        let columns = Columns::of(found.sites.iter().copied(), table.has_shapes()).with_windows(has_windows);
+        let cells =
+            move |row: usize| columns.cells(&found.sites[row], |time| clocks[usize::from(which[row])].iso(time));
         Ok(Answer {
-            columns: Exposure::COLUMNS
-                .into_iter()
-                .take(usual)
-                .chain(has_windows.then_some("vertical_sky_component"))
-                .collect(),
+            columns: columns.names(),
             summary: format!("{sun} with sun, {shade} without, {unknown} beyond the terrain"),
-            data_edge: found.data_edge,
+            assumptions: found.assumptions,
+            warnings: found.warnings,
             cells: Box::new(cells),
         })
     }

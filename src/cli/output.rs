@@ -100,3 +100,10 @@ pub fn progress(doing: &'static str, total: u64) -> ProgressBar {
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
+
+/// Says what an answer takes for granted, where the answer itself has no room for that.
+pub fn note_assumptions(assumptions: &[shadecast::sight::Assumption]) {
+    if !assumptions.is_empty() {
+        eprintln!("assumed: {}", shadecast::sight::Assumption::line(assumptions));
+    }
+}

@@ -31,6 +31,9 @@ const MAX_FILE: u64 = 1_500_000_000;
 const KNOWN: [&str; 10] =
     ["elevation", "buildings", "trees", "foliage", "model", "shade", "weather", "study", "markers", "route"];
 
+/// The kinds of drawn things. A newer release may have written others.
+const DRAWN: [&str; 9] = ["building", "tree", "remove", "lower", "move", "height", "window", "garden", "roof"];
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Manifest {
@@ -91,7 +94,7 @@ impl Scene {
         };
         let manifest =
             serde_json::from_slice::<Manifest>(&text).ok().filter(|manifest| manifest.format == "shadecast-scene");
-        let Some(Manifest { version, link, drawn, layers, .. }) = manifest else {
+        let Some(Manifest { version, link, mut drawn, layers, .. }) = manifest else {
             ensure!(scene.archive.is_none(), "it is damaged, or is no scene");
             (scene.drawn, scene.warnings) = geojson_in_degrees(text)?;
             return Ok(scene);
@@ -103,6 +106,14 @@ impl Scene {
                 format!("the scene's layer of the kind `{:.40}` is not known, and is left out", layer.kind)
             }),
         );
+        if let Some(Value::Array(features)) = drawn.get_mut("features") {
+            let count = features.len();
+            features.retain(|feature| feature["properties"]["kind"].as_str().is_some_and(|kind| DRAWN.contains(&kind)));
+            let unknown = count - features.len();
+            scene.warnings.extend((unknown > 0).then(|| {
+                format!("{unknown} of the scene's drawn things are of a kind that is not known, and are left out")
+            }));
+        }
         Ok(Self { link, layers, drawn: drawn.to_string().into(), ..scene })
     }
 
@@ -223,7 +234,7 @@ impl Scene {
     pub fn build(&mut self, mut terrain: Terrain, foliage: Foliage) -> Result<Terrain> {
         for (files, settings) in self.read("buildings", "Buildings")? {
             let (name, bytes) = self.geojson(files)?;
-            let height = settings["defaultHeight"].as_f64().unwrap_or(Buildings::DEFAULT_HEIGHT);
+            let height = settings["defaultHeight"].as_f64();
             let field = settings["heightField"].as_str().filter(|field| !field.is_empty());
             let buildings = Buildings::from_geojson_with_field(&name, &bytes, height, field)?;
             self.note(&name, buildings.warnings());

@@ -65,10 +65,11 @@ struct Layers {
     /// Outlines with heights: GeoJSON, or vector tiles as a folder, TileJSON, a URL template or PMTiles; or a --model
     #[arg(long, value_name = "SOURCE")]
     buildings: Vec<String>,
-    /// The height of a building that states none
-    #[arg(long, value_name = "M", default_value_t = Buildings::DEFAULT_HEIGHT, requires = "buildings")]
-    building_height: f64,
-    /// The property that holds the heights in a GeoJSON file of buildings [default: height, or building:levels]
+    /// The height of a building that states none [default: a guess from its neighbours]
+    #[arg(long, value_name = "M", requires = "buildings")]
+    building_height: Option<f64>,
+    /// The property that holds the heights in a GeoJSON file of buildings, as NAME:ft if they are feet [default: height,
+    /// or building:levels]
     #[arg(long, value_name = "NAME", requires = "buildings", aliases = ["building-height-field", "building-field"])]
     height_field: Option<String>,
     /// Trees whose crowns let light through and beneath: a raster or tiles of heights above the ground, or GeoJSON
@@ -81,7 +82,8 @@ struct Layers {
     /// The share of light that passes a crown in leaf, and a bare one; one share holds all year [default: 0.03,0.5]
     #[arg(long, value_name = "LEAF,BARE", value_parser = parse_transmission, allow_hyphen_values = true)]
     transmission: Option<[f64; 2]>,
-    /// The first and the last day in leaf [default: 05-01,10-31, and six months later in the south]
+    /// The first and the last day in leaf [default: 05-01,10-31, six months later in the south, and all year in the
+    /// tropics]
     #[arg(long, value_name = "MM-DD,MM-DD", value_parser = Foliage::parse_leaves)]
     leaves: Option<[(i8, i8); 2]>,
 }

@@ -14,6 +14,9 @@ use super::{
 /// The member is looked for within so many bytes of either end.
 const REACH: usize = 1 << 14;
 
+const FEET: &str = "its CRS is in feet, so heights that name no unit are read as feet; if they are metres, end the \
+    height field's name in :m, as in height:m, or give the features a height_unit of m";
+
 /// The offset of the value of each member called `name`, which includes its quotes.
 fn values<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> {
     text.match_indices(name).filter_map(|(at, _)| {
@@ -65,8 +68,14 @@ pub fn geojson_in_degrees(bytes: Vec<u8>) -> Result<(Vec<u8>, Vec<String>), Form
         return Err(invalid(format!("it is {kind}; export the outlines as GeoJSON")));
     }
     let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let (crs, warnings) = crs_of(&text)?;
+    let (crs, mut warnings) = crs_of(&text)?;
+    let is_in_feet = || stated(&text).is_some_and(|name| Definition::parse(&name).is_ok_and(|own| own.is_in_feet()));
+    let counts_feet = crs.is_some() && is_in_feet() && values(&text, "\"height_unit\"").next().is_none();
     let converted = match (crs, text) {
+        (Some(crs), text) if counts_feet => {
+            warnings.push(FEET.into());
+            Some(in_degrees(&text, &crs).replacen('{', r#"{"height_unit":"ft","#, 1))
+        }
         (Some(crs), text) => Some(in_degrees(&text, &crs)),
         (None, std::borrow::Cow::Owned(text)) => Some(text),
         _ => None,

@@ -28,6 +28,11 @@ impl Shape {
         self.polygons.iter().flatten().chain(&self.lines).flatten().chain(&self.points).copied()
     }
 
+    /// Whether it is lines, with no area.
+    pub fn is_line(&self) -> bool {
+        self.polygons.is_empty() && !self.lines.is_empty()
+    }
+
     /// Places that each stand for an equal part of its area or, without one, of its length, or else its points. They
     /// are about `spacing` metres apart, but there are 24 to 400.
     pub fn samples(&self, spacing: f64) -> Vec<LonLat> {

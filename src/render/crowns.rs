@@ -15,7 +15,7 @@ use crate::{
     geo::{TileId, TileRange, texels_at},
     sun::Sun,
     sweep::{Patch, Ring},
-    terrain::{Foliage, Tile},
+    terrain::{Foliage, Tile, town::is_evergreen},
 };
 
 /// A texel is then 0.6 m at most. A crown has no finer outline.
@@ -68,11 +68,12 @@ impl Crowns {
             .set(u::CROWNS_AXES, axes)
             .set(u::CROWNS_TEXEL, middle.metres_per_unit().x / texels_at(ring.tiles.zoom))
             .set(u::CROWNS_TOP, self.atlas.range(&[ring]).highest[0])
-            .set(u::PASSING, self.foliage.share_of(sun, middle));
+            .set(u::PASSING, DVec2::new(self.foliage.share_of(sun, middle), self.foliage.passing(true)));
     }
 }
 
-/// A canopy's tiles with each crown's depth in the lowest bits of its top. At 4,000 m that moves the top by 0.125 m.
+/// A canopy's tiles with each crown's depth in the lowest bits of its top, and above them a bit for an evergreen. At
+/// 4,000 m that moves the top by 0.125 m.
 struct Packed<'a, S>(&'a S);
 
 impl<S: TileSupply> TileSupply for Packed<'_, S> {
@@ -85,7 +86,11 @@ impl<S: TileSupply> TileSupply for Packed<'_, S> {
         let tile = self.0.tile(id, freshness)?;
         let packed = |(top, depth): (&f32, &f32)| {
             let steps = ((depth / CROWN_STEP as f32).round() as u32).min(CROWN_STEPS - 1);
-            f32::from_bits(top.to_bits() & !(CROWN_STEPS - 1) | steps)
+            let kind = if is_evergreen(*depth) { CROWN_STEPS } else { 0 };
+            // The nearest number that ends in those bits.
+            f32::from_bits(
+                (top.to_bits() + CROWN_STEPS).saturating_sub(kind | steps) & !(2 * CROWN_STEPS - 1) | kind | steps,
+            )
         };
         Some(Arc::new(Tile::new(tile.heights().iter().zip(tile.cover()?).map(packed).collect())))
     }

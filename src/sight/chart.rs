@@ -23,6 +23,7 @@ pub struct SunChart {
     /// In the order of time.
     steps: Vec<Step>,
     rays: Vec<Suns>,
+    foliage: Foliage,
 }
 
 /// Those along one ray, from the highest down.
@@ -31,14 +32,14 @@ struct Suns {
     highest: f32,
     altitudes: Vec<f32>,
     /// Those of [`SunChart::above`], down to each.
-    sums: Vec<[f32; 2]>,
+    sums: Vec<[f32; 3]>,
 }
 
 impl Suns {
-    fn new(mut suns: Vec<(f32, [f32; 2])>) -> Self {
+    fn new(mut suns: Vec<(f32, [f32; 3])>) -> Self {
         suns.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let sums = suns.iter().scan([0.0; 2], |sums, (_, hours)| {
-            *sums = [sums[0] + hours[0], sums[1] + hours[1]];
+        let sums = suns.iter().scan([0.0; 3], |sums, (_, hours)| {
+            *sums = std::array::from_fn(|kind| sums[kind] + hours[kind]);
             Some(*sums)
         });
         Self {
@@ -54,7 +55,7 @@ struct Step {
     time: i64,
     altitude: f32,
     azimuth: f32,
-    passing: f32,
+    in_leaf: bool,
     /// The ray before it.
     ray: u16,
 }
@@ -72,16 +73,17 @@ impl SunChart {
                 let sun = path.at(time).position(place, level);
                 index += 1 + ((LOWEST - sun.altitude.0) / FASTEST) as u64;
                 if sun.altitude.0 > LOWEST {
-                    let (altitude, passing) = (sun.altitude.0 as f32, foliage.share(time, place) as f32);
+                    let (altitude, in_leaf) = (sun.altitude.0 as f32, foliage.in_leaf(time, place));
                     let hours = (length / 3.6e6) as f32;
                     let azimuth = sun.azimuth.0 as f32;
                     let ray = rays_around(Degrees(azimuth.into())).0[0] as u16;
-                    steps.push(Step { time: time as i64, altitude, azimuth, passing, ray });
-                    rays[nearest_ray(sun.azimuth)].push((altitude, [hours, hours * (1.0 - passing)]));
+                    steps.push(Step { time: time as i64, altitude, azimuth, in_leaf, ray });
+                    let taken = Light::VEILED.map(|light| hours * (1.0 - light.share(foliage, || in_leaf) as f32));
+                    rays[nearest_ray(sun.azimuth)].push((altitude, taken));
                 }
             }
         }
-        Ok(Self { steps, rays: rays.into_iter().map(Suns::new).collect() })
+        Ok(Self { steps, rays: rays.into_iter().map(Suns::new).collect(), foliage: *foliage })
     }
 
     /// Whether the sun ever passes a ray, or its neighbours.
@@ -89,23 +91,23 @@ impl SunChart {
         [RAYS - 1, 0, 1].iter().any(|step| !self.rays[(ray + step) % RAYS].sums.is_empty())
     }
 
-    /// The hours for which the sun stands above an altitude along a ray, and what a crown would take of them.
-    fn above(&self, ray: usize, altitude: f32) -> [f32; 2] {
+    /// What each of [`Light::VEILED`] would take of the hours for which the sun stands above an altitude along a ray.
+    fn above(&self, ray: usize, altitude: f32) -> [f32; 3] {
         let Suns { highest, altitudes, sums } = &self.rays[ray];
-        if altitude < *highest { sums[altitudes.partition_point(|&sun| sun > altitude) - 1] } else { [0.0; 2] }
+        if altitude < *highest { sums[altitudes.partition_point(|&sun| sun > altitude) - 1] } else { [0.0; 3] }
     }
 
     /// The hours that a solid or a crown between two altitudes takes along a ray.
-    pub fn taken(&self, ray: usize, [low, high]: [f32; 2], is_crown: bool) -> f64 {
-        let [low, high] = [low, high.max(low)].map(|altitude| self.above(ray, altitude)[usize::from(is_crown)]);
+    pub fn taken(&self, ray: usize, [low, high]: [f32; 2], light: Light) -> f64 {
+        let [low, high] = [low, high.max(low)].map(|altitude| self.above(ray, altitude)[light as usize]);
         (low - high).into()
     }
 
     /// The hours of sun under a horizon.
     pub fn hours<Maker>(&self, horizon: &Horizon<Maker>) -> f64 {
         let along = |ray: usize| {
-            let veiled = horizon.veils[ray].iter().map(|veil| self.taken(ray, [veil.low, veil.high], veil.is_crown));
-            self.taken(ray, [horizon.skyline[ray] as f32, 90.0], false) - veiled.sum::<f64>()
+            let veiled = horizon.veils[ray].iter().map(|veil| self.taken(ray, [veil.low, veil.high], veil.light));
+            self.taken(ray, [horizon.skyline[ray] as f32, 90.0], Light::Hidden) - veiled.sum::<f64>()
         };
         (0..RAYS).map(along).sum::<f64>().max(0.0)
     }
@@ -114,7 +116,7 @@ impl SunChart {
     pub fn sunny<Maker>(&self, horizon: &Horizon<Maker>, stride: usize) -> impl DoubleEndedIterator<Item = i64> {
         let is_lit = move |step: &&Step| {
             let sun = SunPosition { altitude: Degrees(step.altitude.into()), azimuth: Degrees(step.azimuth.into()) };
-            Foliage::is_sun(Light::share(horizon.light(sun), || step.passing.into()))
+            Foliage::is_sun(horizon.light(sun).share(&self.foliage, || step.in_leaf))
         };
         let may_be_lit = |step: &&Step| {
             let (altitude, ray) = (f64::from(step.altitude), usize::from(step.ray));

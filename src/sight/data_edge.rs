@@ -6,16 +6,17 @@
 
 use std::fmt;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Options, SightError,
+    Options, SightError, Span,
     ray::{Ray, Surroundings},
 };
 use crate::{
-    geo::{Area, LonLat, Mercator, OPTICAL_RADIUS, sea_horizon_slope},
+    geo::{Area, Degrees, LonLat, Mercator, OPTICAL_RADIUS, sea_horizon_slope},
     parallel::{self, compute},
-    sun::Sun,
+    sun::{Body, Sun, SunPosition},
     sweep::Patch,
     terrain::{Terrain, Tile},
 };
@@ -23,8 +24,13 @@ use crate::{
 /// Unknown ground rises by so many metres a metre at most, which is 56°. A small void therefore hides little.
 const STEEPEST_FLANK: f64 = 1.5;
 
-/// A valley floor may have walls of so many metres, however level the data is.
-const LEAST_RELIEF: f64 = 2000.0;
+/// A valley floor may have walls that are so many times as high as it lies above the sea, however level the data is.
+/// Their metres stay within these bounds: those of a row of houses in the lowlands, and those of an alpine valley.
+const RELIEF_BY_ALTITUDE: f64 = 4.0;
+const LEAST_RELIEF: (f64, f64) = (20.0, 2000.0);
+
+/// A warning lists so many spans of the day at most, and else the whole of them.
+const LISTED_SPANS: usize = 3;
 
 /// The side in texels of the coarse terrain on which an area is examined.
 const EXAMINED_TEXELS: f64 = 256.0;
@@ -45,26 +51,44 @@ const NOTABLE_SHARE: f64 = 0.02;
 pub struct DataEdge {
     /// Metres to the nearest unknown ground that matters.
     pub distance_m: f64,
+    /// The direction of that, clockwise from north.
+    pub azimuth_deg: f64,
+    /// The altitude of the highest sun that it could hide.
+    pub altitude_deg: f64,
     /// The share of the reported sun that it could hide: of the hours, or of the places in the sun.
     pub share: f64,
 }
 
 impl fmt::Display for DataEdge {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let distance = match self.distance_m.ceil() as u32 {
-            metres @ ..2000 => format!("{metres} m"),
-            metres => format!("{} km", metres.div_ceil(1000)),
-        };
-        write!(
-            formatter,
-            "the elevation data ends within {distance} toward the sun, and unknown ground casts no shadow, so up to \
-             {}% of the sun in this answer may in truth be hidden; lay the data over elevation that reaches farther",
-            (self.share * 100.0).ceil() as u32
-        )
+        formatter.write_str(&self.warning(&format!("some light from under {}° high", self.altitude_deg)))
     }
 }
 
 impl DataEdge {
+    fn warning(&self, doubtful: &str) -> String {
+        let distance = match self.distance_m.ceil() as u32 {
+            metres @ ..2000 => format!("{metres} m"),
+            metres => format!("{} km", metres.div_ceil(1000)),
+        };
+        format!(
+            "the elevation data ends {distance} to the {}, and nothing beyond casts a shadow, so {doubtful} is in doubt; \
+             use elevation that reaches farther, alone or with this one as an overlay",
+            Degrees(self.azimuth_deg).compass_point()
+        )
+    }
+
+    /// Its warning, with the clock times of the `spans` that it could hide. `clock` writes an instant in ISO 8601.
+    pub(super) fn during(&self, body: Body, spans: &[Span], clock: impl Fn(Timestamp) -> String) -> String {
+        let minute = |time| clock(time).chars().skip(11).take(5).collect::<String>();
+        let between = |first: &Span, last: &Span| format!("from {} to {}", minute(first.start), minute(last.end));
+        let times = match spans {
+            [first, .., last] if spans.len() > LISTED_SPANS => format!("at times {}", between(first, last)),
+            _ => spans.iter().map(|span| between(span, span)).collect::<Vec<_>>().join(" and "),
+        };
+        self.warning(&format!("the {body} {times}"))
+    }
+
     /// For the hours or the shade of an upright `area`, under `suns` that are spread evenly over the period. It looks
     /// at a sample, on coarse terrain. Ask after the answer itself: a source without bounds shows its voids only then.
     pub async fn of_area(
@@ -84,9 +108,9 @@ impl DataEdge {
                 let cell = glam::USizeVec2::new(cell % SAMPLED_SIDE, cell / SAMPLED_SIDE).as_dvec2();
                 let position = area.position((cell + 0.5) * 2.0 / SAMPLED_SIDE as f64 - 1.0);
                 let eye = around.ground(position)?.0 + height;
-                let (ray, slope) = toward(sun, position, eye)?;
+                let (ray, seen) = toward(sun, position, eye)?;
                 let outlook = Outlook::along(&around, &ray, eye, summit);
-                (outlook.known < slope).then(|| outlook.doubt(slope))
+                (outlook.known < seen.altitude.radians().tan()).then(|| outlook.doubt(seen))
             });
             Tally::of(sightings.into_iter().flatten()).edge().filter(|edge| edge.share >= NOTABLE_SHARE)
         };
@@ -116,8 +140,8 @@ impl DataEdge {
                 let (position, sun) = sample[index];
                 // A place whose ground the coarse terrain lacks lies at the very edge.
                 let eye = around.ground(position).map_or_else(|| around.relief().0, |(ground, _)| ground) + height;
-                let (ray, slope) = toward(sun, position, eye)?;
-                Outlook::along(&around, &ray, eye, summit).doubt(slope)
+                let (ray, seen) = toward(sun, position, eye)?;
+                Outlook::along(&around, &ray, eye, summit).doubt(seen)
             });
             Tally::of(doubts).edge()
         };
@@ -141,23 +165,24 @@ async fn coarse_surroundings(
 }
 
 /// Up to `most` indices below `count`. Golden-ratio steps fall in with no daily rhythm, as even ones might.
-fn scattered(count: usize, most: usize) -> impl Iterator<Item = usize> {
+pub(super) fn scattered(count: usize, most: usize) -> impl Iterator<Item = usize> {
     let golden = move |step: usize| ((step as f64 * 0.618_033_988_749_895).fract() * count as f64) as usize;
     (0..count.min(most)).map(move |step| if count <= most { step } else { golden(step) })
 }
 
-/// The line of sight to a sun that is above the sea-level horizon, and its slope.
-fn toward(sun: Sun, position: Mercator, eye: f64) -> Option<(Ray, f64)> {
+/// The line of sight to a sun that is above the sea-level horizon, and where it is seen.
+fn toward(sun: Sun, position: Mercator, eye: f64) -> Option<(Ray, SunPosition)> {
     let place = position.to_lon_lat();
     let seen = sun.position(place, eye);
     let slope = seen.altitude.radians().tan();
-    (slope > sea_horizon_slope(eye)).then(|| (Ray::new(position, place, seen.azimuth), slope))
+    (slope > sea_horizon_slope(eye)).then(|| (Ray::new(position, place, seen.azimuth), seen))
 }
 
-/// How high unknown ground is taken to be at most: as the highest that is known, or [`LEAST_RELIEF`] above the lowest.
+/// How high unknown ground is taken to be at most: as the highest that is known, or as the lowest with the walls
+/// that a valley at its altitude may have.
 pub(super) fn summit(around: &Surroundings) -> f64 {
     let (lowest, highest) = around.relief();
-    highest.max(lowest + LEAST_RELIEF)
+    highest.max(lowest + (RELIEF_BY_ALTITUDE * lowest).clamp(LEAST_RELIEF.0, LEAST_RELIEF.1))
 }
 
 /// The steepest slopes along one line of sight.
@@ -201,10 +226,17 @@ impl Outlook {
         Self { known, ..outlook }
     }
 
-    /// The metres to unknown ground that could hide a sun at this slope.
-    pub fn doubt(&self, slope: f64) -> Option<f64> {
-        (self.feared > slope).then_some(self.distance)
+    /// The unknown ground that could hide a sun along this line.
+    pub fn doubt(&self, sun: SunPosition) -> Option<Doubt> {
+        (self.feared > sun.altitude.radians().tan()).then_some(Doubt { distance: self.distance, sun })
     }
+}
+
+/// A sun, and the metres to unknown ground that could hide it.
+#[derive(Clone, Copy)]
+pub(super) struct Doubt {
+    distance: f64,
+    sun: SunPosition,
 }
 
 /// Counts sightings of the sun, and those of them that are in doubt.
@@ -212,24 +244,29 @@ impl Outlook {
 pub(super) struct Tally {
     sunny: usize,
     pub doubtful: usize,
-    nearest: Option<f64>,
+    nearest: Option<Doubt>,
+    /// In degrees.
+    highest_sun: f64,
 }
 
 impl Tally {
-    fn of(doubts: impl IntoIterator<Item = Option<f64>>) -> Self {
+    fn of(doubts: impl IntoIterator<Item = Option<Doubt>>) -> Self {
         let mut tally = Self::default();
         doubts.into_iter().for_each(|doubt| tally.add(doubt));
         tally
     }
 
-    pub fn add(&mut self, doubt: Option<f64>) {
+    pub fn add(&mut self, doubt: Option<Doubt>) {
         self.sunny += 1;
         self.doubtful += usize::from(doubt.is_some());
-        self.nearest = self.nearest.into_iter().chain(doubt).reduce(f64::min);
+        self.nearest = self.nearest.into_iter().chain(doubt).min_by(|a, b| a.distance.total_cmp(&b.distance));
+        self.highest_sun = doubt.map_or(self.highest_sun, |doubt| doubt.sun.altitude.0.max(self.highest_sun));
     }
 
     pub fn edge(&self) -> Option<DataEdge> {
         let share = (1000.0 * self.doubtful as f64 / self.sunny as f64).ceil() / 1000.0;
-        Some(DataEdge { distance_m: self.nearest?.ceil(), share })
+        let Doubt { distance, sun } = self.nearest?;
+        let altitude_deg = self.highest_sun.ceil().max(1.0);
+        Some(DataEdge { distance_m: distance.ceil(), azimuth_deg: sun.azimuth.0.round(), altitude_deg, share })
     }
 }

@@ -17,26 +17,36 @@ use crate::{
 };
 
 /// What lies between an eye and the sun.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Light {
     Hidden,
-    /// One crown or several.
-    Dappled,
+    /// Crowns, of which one at least keeps its leaves all year.
+    Evergreen,
+    /// Crowns that shed theirs.
+    Deciduous,
     Clear,
 }
 
 impl Light {
+    /// The kinds that are not clear, in the order of their numbers.
+    pub const VEILED: [Self; 3] = [Self::Hidden, Self::Evergreen, Self::Deciduous];
+
+    pub fn of_crown(is_evergreen: bool) -> Self {
+        if is_evergreen { Self::Evergreen } else { Self::Deciduous }
+    }
+
     /// That from an altitude above the skyline.
     pub fn through<Maker>(veils: &[Veil<Maker>], altitude: Degrees) -> Self {
         let met = veils.iter().filter(|veil| (veil.low..=veil.high).contains(&(altitude.0 as f32)));
-        met.map(|veil| if veil.is_crown { Self::Dappled } else { Self::Hidden }).min().unwrap_or(Self::Clear)
+        met.map(|veil| veil.light).min().unwrap_or(Self::Clear)
     }
 
-    /// The share of it that arrives. `passing` gives that of a crown.
-    pub fn share(self, passing: impl FnOnce() -> f64) -> f64 {
+    /// The share of it that arrives. `in_leaf` tells the season.
+    pub fn share(self, foliage: &Foliage, in_leaf: impl FnOnce() -> bool) -> f64 {
         match self {
             Self::Hidden => 0.0,
-            Self::Dappled => passing(),
+            Self::Evergreen => foliage.passing(true),
+            Self::Deciduous => foliage.passing(in_leaf()),
             Self::Clear => 1.0,
         }
     }
@@ -55,10 +65,10 @@ pub struct Spells {
 
 impl Spells {
     /// `judge` also says by how many degrees the sun must at least climb or sink before its light can change.
-    /// Without `crowns`, it must never be dappled.
+    /// `crowns` are the kinds of light through crowns that it may give.
     pub fn find(
         (body, period): (Body, Span),
-        crowns: Option<(Foliage, LonLat)>,
+        (crowns, foliage, place): (&[Light], Foliage, LonLat),
         judge: impl Fn(Sun) -> (Light, f64),
     ) -> Result<Self, SightError> {
         let spans_of = |wanted: Light| {
@@ -70,20 +80,27 @@ impl Spells {
         let direct = spans_of(Light::Clear)?;
         let mut spells =
             Self { hours: direct.iter().fold(0.0, |sum, span| sum + span.hours()), direct, dappled: Vec::new() };
-        let Some((foliage, place)) = crowns else { return Ok(spells) };
-        for span in spans_of(Light::Dappled)? {
-            let share = foliage.share((span.start.as_millisecond() + span.end.as_millisecond()) as f64 / 2.0, place);
-            spells.hours += share * span.hours();
-            if Foliage::is_sun(share) { &mut spells.direct } else { &mut spells.dappled }.push(span);
+        for &light in crowns {
+            for span in spans_of(light)? {
+                let middle = (span.start.as_millisecond() + span.end.as_millisecond()) as f64 / 2.0;
+                let share = light.share(&foliage, || foliage.in_leaf(middle, place));
+                spells.hours += share * span.hours();
+                if Foliage::is_sun(share) { &mut spells.direct } else { &mut spells.dappled }.push(span);
+            }
         }
-        spells.direct.sort_by_key(|span| span.start);
-        spells.direct.dedup_by(|next, last| {
-            let is_joined = next.start <= last.end;
-            last.end = if is_joined { next.end.max(last.end) } else { last.end };
-            is_joined
-        });
+        [&mut spells.direct, &mut spells.dappled].into_iter().for_each(join);
         Ok(spells)
     }
+}
+
+/// Puts spans in order, and makes one of those that touch.
+pub fn join(spans: &mut Vec<Span>) {
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|next, last| {
+        let is_joined = next.start <= last.end;
+        last.end = if is_joined { next.end.max(last.end) } else { last.end };
+        is_joined
+    });
 }
 
 /// All rays of an eye. `Maker` names a thing.
@@ -101,10 +118,10 @@ impl<Maker> Horizon<Maker> {
         sightlines: &[Sightline],
         mut name: impl FnMut(&std::sync::Arc<crate::terrain::Thing>) -> Maker,
     ) -> Self {
-        let mut named = |&Veil { low, high, is_crown, distance, maker }: &Veil<_>| Veil {
+        let mut named = |&Veil { low, high, light, distance, maker }: &Veil<_>| Veil {
             low,
             high,
-            is_crown,
+            light,
             distance,
             maker: maker.map(&mut name),
         };
@@ -121,8 +138,20 @@ impl<Maker> Horizon<Maker> {
         (self.skyline.iter().copied().fold(90.0, f64::min), highest)
     }
 
-    pub fn has_crowns(&self) -> bool {
-        self.veils.iter().flatten().any(|veil| veil.is_crown)
+    /// The kinds of light that its crowns let through.
+    pub fn crowns(&self) -> Vec<Light> {
+        let is_met = |light: &Light| self.veils.iter().flatten().any(|veil| veil.light == *light);
+        [Light::Evergreen, Light::Deciduous].into_iter().filter(is_met).collect()
+    }
+
+    /// The skyline along a ray, raised over each crown or overhang that is taller than the gap beneath it. That is the
+    /// nearest that a single altitude comes to its sky.
+    pub fn solid_altitude(&self, ray: usize) -> f64 {
+        let raise = |below: f64, veil: &Veil<Maker>| {
+            let [low, high] = [veil.low, veil.high].map(f64::from);
+            if high - low > low - below.max(0.0) { high } else { below }
+        };
+        self.veils[ray].iter().fold(self.skyline[ray], raise)
     }
 
     pub fn altitude(&self, azimuth: Degrees) -> Degrees {
@@ -138,24 +167,21 @@ impl<Maker> Horizon<Maker> {
         }
     }
 
-    /// The light from the sky that overhangs take, and that meets crowns. `above` gives all the light above so many
+    /// The light from the sky that overhangs and crowns take in a season. `above` gives all the light above so many
     /// radians of altitude, along a ray.
-    fn veiled(&self, above: impl Fn(usize, f64) -> f64) -> [f64; 2] {
-        let mut sums = [0.0; 2];
-        for (ray, veil) in
-            self.veils.iter().enumerate().flat_map(|(ray, veils)| veils.iter().map(move |veil| (ray, veil)))
-        {
+    fn veiled(&self, (foliage, in_leaf): (&Foliage, bool), above: impl Fn(usize, f64) -> f64) -> f64 {
+        let taken = |ray: usize, veil: &Veil<Maker>| {
             let [low, high] = [veil.low, veil.high].map(|altitude| above(ray, f64::from(altitude).to_radians()));
-            sums[usize::from(veil.is_crown)] += low - high;
-        }
-        sums
+            (low - high) * (1.0 - veil.light.share(foliage, || in_leaf))
+        };
+        self.veils.iter().enumerate().flat_map(|(ray, veils)| veils.iter().map(move |veil| taken(ray, veil))).sum()
     }
 
     /// The light on an upright surface from the CIE's overcast sky, in percent of that on open, level ground.
-    /// `passing` is the share that crowns let through.
+    /// A `season` is the foliage, and whether it is in leaf.
     ///
     /// That sky's brightness at an altitude `h` is `(1 + 2 sin h) / 3`, and it gives level ground `7π / 9`.
-    pub fn vertical_sky_component(&self, facing: Degrees, passing: f64) -> f64 {
+    pub fn vertical_sky_component(&self, facing: Degrees, season: (&Foliage, bool)) -> f64 {
         // The integral of the brightness times cos² h, which is the solid angle's cosine and that of the incidence.
         let integral = |h: f64| (h / 2.0 + (2.0 * h).sin() / 4.0) / 3.0 - 2.0 * h.cos().powi(3) / 9.0;
         let whole = integral(FRAC_PI_2);
@@ -164,12 +190,11 @@ impl<Maker> Horizon<Maker> {
             if incidence > 0.0 { incidence * (whole - integral(h.max(0.0))) } else { 0.0 }
         };
         let open: f64 = self.skyline.iter().enumerate().map(|(ray, h)| above(ray, h.to_radians())).sum();
-        let [overhung, leafy] = self.veiled(above);
-        (100.0 * (open - overhung - leafy * (1.0 - passing)) * (TAU / RAYS as f64) / (7.0 * PI / 9.0)).max(0.0)
+        (100.0 * (open - self.veiled(season, above)) * (TAU / RAYS as f64) / (7.0 * PI / 9.0)).max(0.0)
     }
 
-    /// The shares of a panel's even sky light that overhangs take, and that meet crowns.
-    pub fn veiled_shares(&self, panel: &Panel) -> [f64; 2] {
+    /// The share of a panel's even sky light that overhangs and crowns take in a season.
+    pub fn veiled_share(&self, panel: &Panel, season: (&Foliage, bool)) -> f64 {
         let (level, up) = panel.tilt.radians().sin_cos();
         let above = |ray: usize, h: f64| {
             let along = level * (azimuth_of(ray).radians() - panel.azimuth.radians()).cos();
@@ -177,7 +202,7 @@ impl<Maker> Horizon<Maker> {
             let h = h.max((-along).atan2(up)).max(0.0);
             up * h.cos().powi(2) / 2.0 + along * (PI / 4.0 - h / 2.0 - (2.0 * h).sin() / 4.0)
         };
-        self.veiled(above).map(|light| light * (TAU / RAYS as f64) / (PI * (1.0 + up) / 2.0))
+        self.veiled(season, above) * (TAU / RAYS as f64) / (PI * (1.0 + up) / 2.0)
     }
 }
 
@@ -191,12 +216,14 @@ mod tests {
 
     #[test]
     fn an_open_wall_has_a_sky_component_of_39_6_and_a_dense_crown_takes_what_a_wall_would() {
-        assert!((level(-1.0, vec![]).vertical_sky_component(Degrees(33.0), 0.0) - 39.62).abs() < 0.01);
-        let crown = level(0.0, vec![Veil { low: 0.0, high: 25.0, is_crown: true, distance: 1.0, maker: None }]);
+        let dense = (&Foliage { transmission: [0.0; 2], ..Foliage::default() }, true);
+        assert!((level(-1.0, vec![]).vertical_sky_component(Degrees(33.0), dense) - 39.62).abs() < 0.01);
+        let crown =
+            level(0.0, vec![Veil { low: 0.0, high: 25.0, light: Light::Deciduous, distance: 1.0, maker: None }]);
         let walled = level(25.0, vec![]);
-        let [behind_crown, behind_wall] = [&crown, &walled].map(|sky| sky.vertical_sky_component(Degrees(0.0), 0.0));
+        let [behind_crown, behind_wall] = [&crown, &walled].map(|sky| sky.vertical_sky_component(Degrees(0.0), dense));
         assert!((behind_crown - behind_wall).abs() < 1e-6);
         let panel = Panel::new(Degrees(40.0), Degrees(200.0));
-        assert!((1.0 - crown.veiled_shares(&panel)[1] - panel.sky_share(&[Degrees(25.0); 360])).abs() < 1e-3);
+        assert!((1.0 - crown.veiled_share(&panel, dense) - panel.sky_share(&[Degrees(25.0); 360])).abs() < 1e-3);
     }
 }

@@ -10,13 +10,14 @@ use super::{
 };
 use crate::{
     geo::{TILE_SIZE, TileId, TileRange, texels_at},
-    terrain::Tile,
+    terrain::{Tile, town::is_evergreen},
 };
 
 /// The half-texel steps that are passed over together where the ground is too low to matter. With the texels that
 /// interpolation reads, they fit into a [square](Tile::SQUARE).
 pub const RUN: usize = 26;
 
+#[derive(Clone)]
 pub struct Layer {
     pub zoom: u8,
     texels: f64,
@@ -103,12 +104,18 @@ impl Layer {
         higher(higher(peak(min.x, min.y), peak(max.x, min.y)), higher(peak(min.x, max.y), peak(max.x, max.y)))
     }
 
-    /// In a layer of a canopy, the underside and the top of the crown in the nearest texel.
-    pub fn crown(&self, position: DVec2) -> Option<[f32; 2]> {
+    /// In a layer of a canopy, the underside and the top of the crown in the nearest texel, and whether it is evergreen.
+    pub fn crown(&self, position: DVec2) -> Option<([f32; 2], bool)> {
         let at = self.within(position * self.texels);
         let (tile, x, y) = (self.tile_at(at.x, at.y), at.x % TILE_SIZE, at.y % TILE_SIZE);
         let top = tile.row(y)[x];
-        (top != Tile::VOID).then(|| [top - tile.cover_at(y * TILE_SIZE + x), top])
+        let depth = (top != Tile::VOID).then(|| tile.cover_at(y * TILE_SIZE + x))?;
+        Some(([top - depth, top], is_evergreen(depth)))
+    }
+
+    /// Whether a layer of a canopy has any evergreens.
+    pub fn has_evergreens(&self) -> bool {
+        self.tiles.iter().any(|tile| tile.has_evergreens())
     }
 
     #[inline(always)]

@@ -13,6 +13,7 @@
 //! No answer depends on a view, and each fails rather than guess when a tile cannot be had.
 
 mod align;
+mod assumptions;
 mod calendar;
 mod chart;
 mod clock;
@@ -20,6 +21,7 @@ mod compass;
 mod data_edge;
 mod exposure;
 mod eye;
+mod guesses;
 mod harvest;
 mod horizon;
 mod indices;
@@ -39,14 +41,17 @@ mod takers;
 mod timetable;
 mod transect;
 mod vicinity;
+mod warnings;
 mod watch;
 
 pub use align::{Alignment, Alignments, Target};
+pub use assumptions::{Assumption, assumptions};
 pub use clock::ClockHours;
 pub use compass::compass_bearing;
 pub use data_edge::DataEdge;
-pub use exposure::{Exposure, Exposures, MAX_EXPOSED_PLACES, Site, exposures};
-pub use eye::{Footing, HeightFrom, StandsOn};
+pub use exposure::{Columns, Exposure, Exposures, MAX_EXPOSED_PLACES, Row, Site, exposures};
+pub use eye::{Footing, HeightFrom, Stand, StandsOn};
+pub use guesses::GuessedBuilding;
 pub use harvest::WeatherEnergy;
 pub use moon_report::{MoonDay, MoonReport};
 pub use panorama::{Ridge, Viewpoint};
@@ -61,7 +66,8 @@ pub use report::{DayReport, HorizonFormat, PlaceReport};
 pub use route::{MAX_ROUTE_LENGTH, Route, Shares};
 pub use spans::{Span, flat_moon_spans, flat_spans, spans_above};
 pub use states::{
-    SunState, elevations, sun_states, sun_states_at_heights, sun_states_of_windows, tiles_needed, zoom_for_places,
+    ExplainedStates, SunState, elevations, explained_states, sun_states, sun_states_at_heights, sun_states_of_windows,
+    tiles_needed, zoom_for_places,
 };
 pub use summit::{Sensitivity, Summit};
 pub use takers::{Taker, TakerKind};
@@ -81,12 +87,12 @@ const FINEST_USUAL_ZOOM: u8 = 18;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
-    /// Metres above the surface, or above what `height_from` names: 0 to 10,000.
+    /// Metres above what `height_from` names: 0 to 10,000.
     pub height: f64,
     /// What the height counts from.
     pub height_from: HeightFrom,
-    /// Makes the place an upright surface that faces this way, clockwise from north. Within half a metre of a wall it
-    /// lies on that wall's outer face, and its height counts from the ground outside.
+    /// Makes the place an upright surface that faces this way, clockwise from north. Within a building, or half a metre
+    /// from it, it lies on the outer face of the wall that faces this way, and its height counts from the ground outside.
     pub facing: Option<Degrees>,
     /// The terrain zoom. By default it is the finest that the source has, but 18 at most.
     pub zoom: Option<u8>,
@@ -114,10 +120,24 @@ impl Options {
         if (lowest..=10_000.0).contains(&self.height) { Ok(()) } else { Err(SightError::Height(self.height)) }
     }
 
-    /// Whether the eye's level follows from the bare ground.
-    fn needs_bare_ground(&self) -> bool {
-        self.facing.is_some() || self.height_from != HeightFrom::Surface
+    /// The same for a line or a route, which stays on the ground unless the options say otherwise.
+    fn for_lines(self) -> Self {
+        Self {
+            height_from: if self.height_from == HeightFrom::Auto { HeightFrom::Ground } else { self.height_from },
+            ..self
+        }
     }
+}
+
+/// The Mercator units by which the places of a patch may move, if they are `windows` that go to their walls.
+fn room(patch: &Patch, windows: bool) -> f64 {
+    let may_have_walls = patch.detail_zoom >= 17;
+    if windows && may_have_walls { eye::WALL_SEARCH / patch.area.centre.to_lon_lat().metres_per_unit().x } else { 0.0 }
+}
+
+/// The patch with that room around it.
+fn with_room(patch: Patch, windows: bool) -> Patch {
+    Patch { area: patch.area.grown(room(&patch, windows)), ..patch }
 }
 
 /// Why there is no answer.

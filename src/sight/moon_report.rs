@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
-    DataEdge, Place, SightError, Span,
+    Assumption, DataEdge, Place, SightError, Span,
     report::{Interval, rounded},
     spans::{flat_moon_spans, spans_above},
 };
@@ -39,6 +39,8 @@ pub struct MoonReport {
     pub horizon_deg: Vec<f64>,
     /// Unknown ground that could hide some of this moon.
     pub data_edge: Option<DataEdge>,
+    /// What the answer takes for granted.
+    pub assumptions: Vec<Assumption>,
     /// Why the answer may be wrong, each with its remedy.
     pub warnings: Vec<String>,
 }
@@ -108,6 +110,7 @@ impl Place {
             days: days.iter().zip(general.days).map(describe).collect::<Result<_, SightError>>()?,
             horizon_deg: general.horizon_deg,
             data_edge: general.data_edge,
+            assumptions: general.assumptions,
             warnings: general.warnings,
         })
     }

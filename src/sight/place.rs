@@ -4,13 +4,15 @@ use jiff::{Timestamp, civil::Date, tz::Offset};
 use serde::Serialize;
 
 use super::{
-    DataEdge, HeightFrom, Options, SightError, Span, StandsOn,
+    Assumption, DataEdge, Footing, HeightFrom, Options, SightError, Span, StandsOn,
+    assumptions::Census,
     data_edge::{self, Outlook, Tally},
     eye::{Eye, Nowhere, RAYS, nearest_ray},
-    horizon::{Horizon, Light, Spells},
+    guesses::Estimates,
+    horizon::{self, Horizon, Light, Spells},
     ray::{RAYS_PER_DEGREE, Surroundings},
     takers::{Cause, Known, Register},
-    vicinity,
+    vicinity, with_room,
 };
 use crate::{
     geo::{Area, Degrees, LonLat, sea_horizon_slope},
@@ -46,11 +48,12 @@ pub struct Place {
     pub(super) causes: Vec<Cause>,
     pub(super) known: Vec<Known>,
     pub(super) foliage: Foliage,
-    lowest: f64,
-    highest: f64,
+    /// None unless some buildings around have guessed heights.
+    pub(super) estimates: Option<Estimates>,
+    assumptions: Vec<Assumption>,
     /// What unknown ground could hide toward each whole degree of azimuth. Empty if the terrain has no voids.
     outlooks: Vec<Outlook>,
-    /// The layers that had no tile here, and what is odd about the eye's position.
+    /// What is odd about the eye's position, and the layers that had no tile here.
     doubts: Vec<String>,
 }
 
@@ -72,11 +75,12 @@ impl Place {
         let position = crate::geo::Mercator(position.0.with_x(position.0.x.rem_euclid(1.0)));
         let area = Area::between(position.0, position.0);
         let patch = Patch::new(area, options.zoom_over(terrain), terrain.coverage().max_zoom);
+        let patch = with_room(patch, options.facing.is_some());
         let ids: Vec<_> = patch.rings().iter().flat_map(|ring| ring.tiles.ids()).collect();
         if let Some(limit) = options.max_tiles.filter(|&limit| ids.len() > limit) {
             return Err(SightError::TooManyTiles { limit, zoom: patch.zoom });
         }
-        let around = Surroundings::load(terrain, patch, &vicinity::tiles(terrain, ids.clone()).await?, true).await?;
+        let around = Surroundings::load(terrain, patch, &vicinity::tiles(terrain, ids.clone()).await?).await?;
         let eye = Eye::new(&around, position, at, options).map_err(|nowhere| match nowhere {
             Nowhere::NoGround => SightError::NoGround { name: terrain.coverage().name.clone(), at },
             Nowhere::Underground(ground) => SightError::OutOfRange(format!(
@@ -92,10 +96,12 @@ impl Place {
         let outlook = |azimuth| Outlook::along(&around, &eye.ray(azimuth * RAYS_PER_DEGREE), eye.level, summit);
         let outlooks = if terrain.has_voids() { (0..360).map(outlook).collect() } else { Vec::new() };
         let undelivered = terrain.undelivered().into_iter().map(|error| error.to_string());
-        let doubts = undelivered.chain(doubt_about(&eye, terrain, options).map(String::from)).collect();
+        let doubts = doubt_about(&eye, options).into_iter().chain(undelivered).collect();
         let stands_on = eye.stands_on(&around);
-        let (sky, causes, known) = offload(move || trace(&eye, &around, land.as_ref())).await;
-        let ((lowest, highest), Eye { elevation, level, .. }) = (sky.range(), eye);
+        let Traced { sky, causes, estimates, known } = offload(move || trace(&eye, &around, land.as_ref())).await;
+        let mut census = Census::default();
+        known.iter().filter(|known| !known.is_tree).for_each(|known| census.add(known.guess));
+        let Eye { elevation, level, .. } = eye;
         let is_from_sea = options.height_from == HeightFrom::Sea;
         Ok(Self {
             at,
@@ -110,8 +116,8 @@ impl Place {
             causes,
             known,
             foliage: terrain.foliage(),
-            lowest,
-            highest,
+            estimates,
+            assumptions: census.assumptions(terrain, at),
             outlooks,
             doubts,
         })
@@ -175,14 +181,14 @@ impl Place {
 
     /// The lowest and the highest altitude of each crown above the skyline toward an azimuth, from below.
     pub fn crowns(&self, azimuth: Degrees) -> Vec<[Degrees; 2]> {
-        let crowns = self.sky.veils[nearest_ray(azimuth)].iter().filter(|veil| veil.is_crown);
+        let crowns = self.sky.veils[nearest_ray(azimuth)].iter().filter(|veil| veil.is_crown());
         crowns.map(|veil| [veil.low, veil.high].map(|altitude| Degrees(altitude.into()))).collect()
     }
 
     /// Of an upright surface, its light from the CIE's overcast sky in percent of that on open, level ground: 39.6 at
     /// most. Trees count in leaf or bare.
     pub fn vertical_sky_component(&self, in_leaf: bool) -> Option<f64> {
-        Some(self.sky.vertical_sky_component(self.facing()?, self.foliage.passing(in_leaf)))
+        Some(self.sky.vertical_sky_component(self.facing()?, (&self.foliage, in_leaf)))
     }
 
     /// Whether the centre of the sun stands above the skyline, and more than half of its light passes any crowns.
@@ -211,31 +217,61 @@ impl Place {
     }
 
     pub(super) fn spells(&self, period: Span) -> Result<Spells, SightError> {
-        Spells::find((self.body, period), self.sky.has_crowns().then_some((self.foliage, self.at)), |sun| {
+        self.spells_under(&self.sky, period)
+    }
+
+    pub(super) fn spells_under(&self, sky: &Horizon, period: Span) -> Result<Spells, SightError> {
+        let (lowest, highest) = sky.range();
+        Spells::find((self.body, period), (&sky.crowns(), self.foliage, self.at), |sun| {
             let seen = self.apparent(sun);
-            (self.sky.light(seen), (seen.altitude.0 - self.highest).max(self.lowest - seen.altitude.0))
+            (sky.light(seen), (seen.altitude.0 - highest).max(lowest - seen.altitude.0))
         })
+    }
+
+    /// What its answers take for granted.
+    pub fn assumptions(&self) -> &[Assumption] {
+        &self.assumptions
     }
 
     /// Unknown ground that lies near enough to hide some of the sun within a period of up to a year.
     pub fn data_edge(&self, period: Span) -> Result<Option<DataEdge>, SightError> {
+        Ok(self.doubtful(period)?.map(|(edge, _)| edge))
+    }
+
+    /// The same, with the spans of sun that it could hide.
+    fn doubtful(&self, period: Span) -> Result<Option<(DataEdge, Vec<Span>)>, SightError> {
         let (start, end) = period.checked()?;
         if self.outlooks.is_empty() {
             return Ok(None);
         }
         let (path, mut tally) = (SunPath::of(self.body, start as f64, end as f64)?, Tally::default());
+        let mut spans = Vec::new();
         for time in (start..=end).step_by(DOUBT_STEP as usize) {
             let sun = self.apparent(path.at(time as f64));
             if self.sees(sun) {
-                tally.add(self.outlooks[sun.azimuth.0.round() as usize % 360].doubt(sun.altitude.radians().tan()));
+                let doubt = self.outlooks[sun.azimuth.0.round() as usize % 360].doubt(sun);
+                let instant = |time: i64| Timestamp::from_millisecond(time.clamp(start, end)).unwrap_or(period.end);
+                spans.extend(doubt.map(|_| Span { start: instant(time), end: instant(time + DOUBT_STEP) }));
+                tally.add(doubt);
             }
         }
-        Ok(tally.edge().filter(|_| tally.doubtful as f64 > period.hours() / 24.0))
+        horizon::join(&mut spans);
+        Ok(tally.edge().filter(|_| tally.doubtful as f64 > period.hours() / 24.0).map(|edge| (edge, spans)))
     }
 
-    /// Why the answers for a period may be wrong, each with its remedy.
+    /// Why the answers for a period may be wrong, each with its remedy, the gravest first.
     pub fn warnings(&self, period: Span) -> Result<Vec<String>, SightError> {
         let edge = self.data_edge(period)?.map(|edge| edge.to_string());
+        Ok(self.doubts.iter().cloned().chain(edge).collect())
+    }
+
+    /// The same, with the clock times that are in doubt if they are those of one day. `clock` writes an instant in
+    /// ISO 8601.
+    pub fn warnings_on(&self, period: Span, clock: impl Fn(Timestamp) -> String) -> Result<Vec<String>, SightError> {
+        let edge = self.doubtful(period)?.map(|(edge, spans)| match period.hours() <= 25.0 {
+            true => edge.during(self.body, &spans, clock),
+            false => edge.to_string(),
+        });
         Ok(self.doubts.iter().cloned().chain(edge).collect())
     }
 
@@ -276,7 +312,7 @@ impl Place {
 
     /// As [`Place::share`], for an apparent sun at an instant in Unix milliseconds.
     pub fn share_of(&self, sun: SunPosition, time: i64) -> f64 {
-        self.sky.light(sun).share(|| self.foliage.share(time as f64, self.at))
+        self.sky.light(sun).share(&self.foliage, || self.foliage.in_leaf(time as f64, self.at))
     }
 
     /// 0 while leaves are out at an instant in Unix milliseconds, and 1 while trees are bare.
@@ -286,13 +322,21 @@ impl Place {
 
     /// The share of a panel's even sky light that arrives in each [season](Place::season).
     pub fn sky_shares(&self, panel: &Panel) -> [f64; 2] {
-        let (open, [overhung, leafy]) = (panel.sky_share(&self.horizon()), self.sky.veiled_shares(panel));
-        self.foliage.transmission.map(|passing| (open - overhung - leafy * (1.0 - passing)).max(0.0))
+        let open = panel.sky_share(&self.horizon());
+        [true, false].map(|in_leaf| (open - self.sky.veiled_share(panel, (&self.foliage, in_leaf))).max(0.0))
     }
 }
 
-/// All rays of an eye, and what each of them meets. `land` is the bare ground, if that is not all there is.
-fn trace(eye: &Eye, around: &Surroundings, land: Option<&Surroundings>) -> (Horizon, Vec<Cause>, Vec<Known>) {
+/// All rays of an eye, and what each of them meets.
+struct Traced {
+    sky: Horizon,
+    causes: Vec<Cause>,
+    estimates: Option<Estimates>,
+    known: Vec<Known>,
+}
+
+/// `land` is the bare ground, if that is not all there is.
+fn trace(eye: &Eye, around: &Surroundings, land: Option<&Surroundings>) -> Traced {
     let seen = parallel::collect(RAYS, |ray| {
         let seen = eye.sightline(around, ray);
         let bare =
@@ -308,20 +352,41 @@ fn trace(eye: &Eye, around: &Surroundings, land: Option<&Surroundings>) -> (Hori
         thing: seen.maker.map(|thing| register.number(thing)),
         land,
     });
-    (sky, causes.collect(), register.known)
+    let causes = causes.collect();
+    let own = eye.building(around).map(|thing| register.number(thing));
+    let estimates = around.estimates().map(|arounds| {
+        let eyes = eye.estimates();
+        let seen = [0, 1].map(|index| {
+            let seen = parallel::collect(RAYS, |ray| Some(eyes[index].sightline(&arounds[index], ray)));
+            seen.into_iter().flatten().collect::<Vec<_>>()
+        });
+        let makers = seen[1].iter().map(|seen| seen.maker.map(|thing| register.number(thing))).collect();
+        Estimates { skies: seen.each_ref().map(|seen| Horizon::new(seen, |thing| register.number(thing))), makers, own }
+    });
+    Traced { sky, causes, estimates, known: register.known }
 }
 
 /// Why an eye may not be where it was meant to be.
-fn doubt_about(eye: &Eye, terrain: &Terrain, options: &Options) -> Option<&'static str> {
-    if eye.is_shut_in && options.needs_bare_ground() {
-        Some(
-            "the place is inside a building or a canopy, and so has no sun; for a window, give a position within half a metre of its wall, and the way that it faces",
+fn doubt_about(eye: &Eye, options: &Options) -> Option<String> {
+    let is_lowered = matches!(options.height_from, HeightFrom::Ground | HeightFrom::Sea);
+    Some(if let Some(roof) = eye.roof_below {
+        format!(
+            "the window is {:.1} m above the street, but the roof of its building only {:.1} m, so it gets the sun of \
+             open air; check its height, or give the building's real one",
+            eye.level - eye.elevation,
+            roof - eye.elevation
         )
-    } else if options.height_from == HeightFrom::Ground && !eye.is_on_wall && terrain.coverage().is_surface {
-        Some(
-            "a surface model has no bare ground, so the height counts from its surface, be that a roof; count it from the sea instead",
-        )
+    } else if eye.is_shut_in && eye.facing.is_some() {
+        "the wall that faces this way is built against, or lies under a solid canopy, so the window has no sun; check \
+         the way that it faces"
+            .into()
+    } else if eye.is_shut_in && is_lowered {
+        "the place is inside a building or a canopy, and so has no sun; for a window, give the way that it faces".into()
+    } else if options.height_from == HeightFrom::Ground && eye.footing == Footing::Surface {
+        "a surface model has no bare ground, so the height counts from its surface, be that a roof; count it from the \
+         sea instead"
+            .into()
     } else {
-        None
-    }
+        return None;
+    })
 }

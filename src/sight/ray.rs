@@ -11,7 +11,7 @@ use super::{
 use crate::{
     geo::{Degrees, LonLat, Mercator, OPTICAL_RADIUS, TileId, TileRange, texels_at},
     sweep::{MAX_REACH, Patch, Ring},
-    terrain::{Coverage, Terrain, TerrainError, Tile},
+    terrain::{Coverage, Terrain, TerrainError, Tile, buildings::Estimate},
 };
 
 /// A skyline's rays in each degree of azimuth. The sun needs about a minute from one to the next.
@@ -66,12 +66,13 @@ pub fn clears_after(rise: f64, slope: f64) -> f64 {
 }
 
 /// The tiles around a patch. Those that were not given are void.
+#[derive(Clone)]
 pub struct Surroundings {
     patch: Patch,
     rings: Vec<Ring>,
     layers: Vec<Layer>,
     pub vicinity: Vicinity,
-    /// The first ring's bare ground, if that was asked for and is not in `layers`.
+    /// The first ring's bare ground, if that is not in `layers`.
     bare: Option<Layer>,
     /// That of the heights near the eye.
     coverage: Coverage,
@@ -84,20 +85,30 @@ impl Surroundings {
         Self { layers, patch, rings, vicinity: Vicinity::default(), bare: None, coverage: Coverage::default() }
     }
 
-    /// With buildings and trees, and with the bare ground if that is `wanted`. `tiles` are from
+    /// With buildings and trees, and the bare ground. `tiles` are from
     /// [`vicinity::tiles`](super::vicinity::tiles).
-    pub async fn load(terrain: &Terrain, patch: Patch, tiles: &Tiles, wanted: bool) -> Result<Self, TerrainError> {
+    pub async fn load(terrain: &Terrain, patch: Patch, tiles: &Tiles) -> Result<Self, TerrainError> {
         let mut around = Self::new(patch, tiles);
         around.vicinity = Vicinity::load(terrain, &patch, &around.rings, tiles).await?;
         let near = terrain
             .town()
             .filter(|_| patch.zoom >= crate::terrain::town::EXACT_ZOOM)
             .map_or(terrain, |town| &town.backdrop);
-        if wanted && !near.is_bare() {
+        if !near.is_bare() {
             let range = TileRange::covering(patch.area.grown((patch.padding() + 16.0) / patch.texels()), patch.zoom);
             around.bare = Some(Layer::new(range, &near.bare().tiles(range.ids()).await?));
         }
         Ok(Self { coverage: near.coverage().clone(), ..around })
+    }
+
+    /// The same with the guessed buildings low, and with them high; none if that would change nothing.
+    pub fn estimates(&self) -> Option<[Self; 2]> {
+        let under = |estimate| {
+            let mut around = self.clone();
+            around.vicinity.estimate = estimate;
+            around
+        };
+        self.vicinity.has_spread().then(|| [Estimate::Low, Estimate::High].map(under))
     }
 
     /// The height of the bare ground at a position in the patch, if it is known apart from the other heights.

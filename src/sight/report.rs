@@ -5,7 +5,9 @@ use std::fmt::Write;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use super::{DataEdge, Place, SightError, Span, StandsOn, flat_spans};
+use super::{
+    Assumption, DataEdge, GuessedBuilding, Place, SightError, Span, StandsOn, flat_spans, ray::RAYS_PER_DEGREE,
+};
 use crate::geo::Degrees;
 
 /// A file that holds a skyline.
@@ -39,6 +41,8 @@ pub struct PlaceReport {
     pub timezone: String,
     /// On all the days together.
     pub sun_hours: f64,
+    /// The same if the buildings whose heights are guessed are high, and if they are low.
+    pub sun_hours_range: [f64; 2],
     /// Of all the days, in order.
     pub intervals: Vec<Interval>,
     pub days: Vec<DayReport>,
@@ -48,6 +52,11 @@ pub struct PlaceReport {
     pub horizon_distance_m: Vec<f64>,
     /// Unknown ground that could hide some of this sun.
     pub data_edge: Option<DataEdge>,
+    /// What the answer takes for granted.
+    pub assumptions: Vec<Assumption>,
+    /// Those on which the sun of these days depends.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub guessed_buildings: Vec<GuessedBuilding>,
     /// Why the answer may be wrong, each with its remedy.
     pub warnings: Vec<String>,
 }
@@ -60,6 +69,8 @@ pub struct DayReport {
     pub date: String,
     /// Hours of direct sun. Light through crowns counts at its share.
     pub sun_hours: f64,
+    /// As [`PlaceReport::sun_hours_range`].
+    pub sun_hours_range: [f64; 2],
     /// When there is direct sun.
     pub intervals: Vec<Interval>,
     /// When the sun shines through crowns that take half of its light or more.
@@ -104,6 +115,7 @@ impl Place {
             Ok(DayReport {
                 date: clock(day.start).chars().take(10).collect(),
                 sun_hours: rounded(sun.hours, 3),
+                sun_hours_range: self.range_around(sun.hours, day)?.map(|hours| rounded(hours, 3)),
                 intervals: clocked(&sun.direct),
                 dappled_intervals: clocked(&sun.dappled),
                 sunrise: flat.iter().map(|span| span.start).find(|&start| start > day.start).map(&clock),
@@ -134,6 +146,7 @@ impl Place {
             terrain_zoom: self.zoom(),
             timezone: timezone.into(),
             sun_hours: rounded(days.iter().map(|day| day.sun_hours).sum(), 3),
+            sun_hours_range: [0, 1].map(|end| rounded(days.iter().map(|day| day.sun_hours_range[end]).sum(), 3)),
             intervals: days.iter().flat_map(|day| day.intervals.clone()).collect(),
             days,
             horizon_deg: self.horizon().iter().map(|altitude| rounded(altitude.0, 3)).collect(),
@@ -141,14 +154,18 @@ impl Place {
                 .map(|azimuth| rounded(self.skyline_distance(Degrees(azimuth.into())), 1))
                 .collect(),
             data_edge: period.map_or(Ok(None), |period| self.data_edge(period))?,
-            warnings: period.map_or(Ok(Vec::new()), |period| self.warnings(period))?,
+            assumptions: self.assumptions().into(),
+            guessed_buildings: period.map_or(Ok(Vec::new()), |period| self.guessed_buildings(period))?,
+            warnings: period.map_or(Ok(Vec::new()), |period| self.warnings_on(period, &clock))?,
         })
     }
 
-    /// The skyline as the text of a file.
+    /// The skyline as the text of a file. Such files know no gaps, so crowns and overhangs count as solid down to the
+    /// skyline, unless the gap beneath one is the taller.
     pub fn horizon_file(&self, format: HorizonFormat) -> String {
-        let (horizon, at) = (self.horizon(), self.position());
-        let altitude = |azimuth: i32| rounded(horizon[azimuth.rem_euclid(360) as usize].0, 2);
+        let at = self.position();
+        let altitude =
+            |azimuth: i32| rounded(self.sky.solid_altitude(azimuth.rem_euclid(360) as usize * RAYS_PER_DEGREE), 2);
         let (header, lines): (_, Vec<_>) = match format {
             HorizonFormat::Csv => (
                 "azimuth_deg,altitude_deg\n".into(),
@@ -173,14 +190,19 @@ impl Place {
 }
 
 impl PlaceReport {
-    /// One row for each interval of sun, and one for each day without any.
+    /// One row for each interval of sun, and one for each day without any. Where guessed heights matter, each has
+    /// its day's range too.
     pub fn to_csv(&self) -> String {
-        let mut text = String::from("date,sunrise,sunset,sun_hours,start,end\n");
+        let has_range = self.sun_hours_range[0] < self.sun_hours_range[1];
+        let more = if has_range { ",sun_hours_low,sun_hours_high" } else { "" };
+        let mut text = format!("date,sunrise,sunset,sun_hours,start,end{more}\n");
         for day in &self.days {
             let [sunrise, sunset] = [&day.sunrise, &day.sunset].map(|time| time.as_deref().unwrap_or_default());
             let ends = day.intervals.iter().map(|interval| (interval.start.as_str(), interval.end.as_str()));
+            let [low, high] = day.sun_hours_range;
+            let range = if has_range { format!(",{low},{high}") } else { String::new() };
             for (start, end) in ends.chain(day.intervals.is_empty().then_some(("", ""))) {
-                let _ = writeln!(text, "{},{sunrise},{sunset},{},{start},{end}", day.date, day.sun_hours);
+                let _ = writeln!(text, "{},{sunrise},{sunset},{},{start},{end}{range}", day.date, day.sun_hours);
             }
         }
         text

@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{DataEdge, Options, SightError, SunState, TimeProblem, Timing, states, sun_states, timetable};
+use super::{
+    Assumption, DataEdge, HeightFrom, Options, SightError, SunState, TimeProblem, Timing, assumptions, states,
+    sun_states, timetable, warnings::warnings,
+};
 use crate::{
     geo::{Degrees, LonLat},
     sun::{Sun, SunPath, SunPosition},
@@ -40,7 +43,7 @@ pub struct Shares {
 }
 
 impl Route {
-    /// Lays a track on the terrain. Each point may have the time at which it was recorded.
+    /// Lays a track on the ground, also where that is beneath a building. Each point may have the time at which it was recorded.
     pub async fn survey(
         terrain: &Terrain,
         track: &[(LonLat, Option<Timestamp>)],
@@ -58,6 +61,7 @@ impl Route {
         options: &Options,
     ) -> Result<Self, SightError> {
         options.check()?;
+        let options = &options.for_lines();
         let mut own_breaks = Vec::new();
         let (mut points, mut times, mut distances) = (Vec::<LonLat>::new(), Vec::new(), Vec::new());
         for (index, &(mut point, time)) in track.iter().enumerate() {
@@ -88,7 +92,8 @@ impl Route {
                 return Err(SightError::TooManyTiles { limit, zoom: options.zoom_over(terrain) });
             }
         }
-        let elevations = states::elevations(terrain, &points, options).await?;
+        let underfoot = if options.height_from == HeightFrom::Surface { terrain } else { terrain.bare() };
+        let elevations = states::elevations(underfoot, &points, options).await?;
         let recorded = timetable::recorded(&times, &distances);
         Ok(Self {
             terrain: terrain.clone(),
@@ -156,8 +161,13 @@ impl Route {
         let sunny: Vec<_> = (0..times.len()).filter(|&index| states.get(index) == Some(&SunState::Sun)).collect();
         let sighting = |index: usize| (self.points[sunny[index]], path.at(times[sunny[index]]));
         let edge = DataEdge::of_places(&self.terrain, sunny.len(), sighting, &self.options).await?;
-        let undelivered = self.terrain.undelivered().into_iter().map(|error| error.to_string());
-        Ok(edge.iter().map(DataEdge::to_string).chain(undelivered).collect())
+        Ok(warnings(&self.terrain, [], edge))
+    }
+
+    /// What its answers take for granted.
+    pub async fn assumptions(&self) -> Result<Vec<Assumption>, SightError> {
+        let places = (self.points.len(), |index| self.points[index]);
+        assumptions(&self.terrain, places, self.options.zoom_over(&self.terrain)).await
     }
 
     /// The shares of the distance in which the points have these states.

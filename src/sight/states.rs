@@ -8,10 +8,12 @@ use std::{
 use glam::DVec2;
 
 use super::{
-    Options, SightError,
+    Assumption, DataEdge, Options, SightError, Stand, assumptions,
     eye::Eye,
     ray::{Ray, Surroundings, clears_after},
-    vicinity,
+    room, vicinity,
+    warnings::warnings,
+    with_room,
 };
 use crate::{
     geo::{Area, Degrees, LonLat, TileId, TileRange, sea_horizon_slope, texels_at},
@@ -84,33 +86,79 @@ pub async fn sun_states_of_windows(
     sighting: impl Fn(usize) -> (LonLat, Sun),
     stance: impl Fn(usize) -> (f64, Option<Degrees>),
     options: &Options,
-    mut progress: impl FnMut(usize),
+    progress: impl FnMut(usize),
 ) -> Result<Vec<SunState>, SightError> {
+    Ok(look(terrain, count, sighting, stance, options, progress).await?.0)
+}
+
+/// What [`explained_states`] finds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ExplainedStates {
+    /// One for each place.
+    pub states: Vec<SunState>,
+    /// What each stands on, unless the terrain has no ground there.
+    pub stands: Vec<Option<Stand>>,
+    /// What the answer takes for granted.
+    pub assumptions: Vec<Assumption>,
+    /// Why it may be wrong, each with its remedy, the gravest first.
+    pub warnings: Vec<String>,
+}
+
+/// As [`sun_states_of_windows`], with all that goes with the states.
+pub async fn explained_states(
+    terrain: &Terrain,
+    count: usize,
+    sighting: impl Fn(usize) -> (LonLat, Sun),
+    stance: impl Fn(usize) -> (f64, Option<Degrees>),
+    options: &Options,
+    progress: impl FnMut(usize),
+) -> Result<ExplainedStates, SightError> {
+    let (states, stands) = look(terrain, count, &sighting, stance, options, progress).await?;
+    let sunny: Vec<_> = (0..count as u32).filter(|&index| states[index as usize] == SunState::Sun).collect();
+    let edge = DataEdge::of_places(terrain, sunny.len(), |at| sighting(sunny[at] as usize), options).await?;
+    Ok(ExplainedStates {
+        assumptions: assumptions(terrain, (count, |index| sighting(index).0), options.zoom_over(terrain)).await?,
+        warnings: warnings(terrain, stands.iter().flatten().copied(), edge),
+        states,
+        stands,
+    })
+}
+
+async fn look(
+    terrain: &Terrain,
+    count: usize,
+    sighting: impl Fn(usize) -> (LonLat, Sun),
+    stance: impl Fn(usize) -> (f64, Option<Degrees>),
+    options: &Options,
+    mut progress: impl FnMut(usize),
+) -> Result<(Vec<SunState>, Vec<Option<Stand>>), SightError> {
     let own = |index: usize| {
         let (height, facing) = stance(index);
         Options { height, facing, ..*options }
     };
     (0..count).try_for_each(|index| own(index).check())?;
-    let (needs_ground, foliage) = ((0..count).any(|index| own(index).needs_bare_ground()), terrain.foliage());
+    let has_windows = (0..count).any(|index| own(index).facing.is_some());
+    let foliage = terrain.foliage();
     if let Some(limit) = options.max_tiles
         && tiles_needed(terrain, count, &sighting, options).await > limit
     {
         return Err(SightError::TooManyTiles { limit, zoom: options.zoom_over(terrain) });
     }
-    let mut states = vec![SunState::Unknown; count];
+    let (mut states, mut stands) = (vec![SunState::Unknown; count], vec![None; count]);
     let groups = Groups::new(terrain, count, |index| sighting(index).0, options).await;
     let mut done = count - groups.members.len();
-    let groups: Vec<_> = groups.iter().collect();
+    let groups: Vec<_> = groups.iter().map(|(patch, members)| (with_room(patch, has_windows), members)).collect();
     let mut tiles = HashMap::new();
     for (index, &(patch, members)) in groups.iter().enumerate() {
         if index % GROUPS_AT_ONCE == 0 {
             let mut ids = HashSet::new();
             for &(patch, members) in groups[index..].iter().take(GROUPS_AT_ONCE) {
-                ids.extend(sunward_tiles(patch, members, &sighting).await);
+                ids.extend(sunward_tiles(patch, members, &sighting, has_windows).await);
             }
             tiles = vicinity::tiles(terrain, ids).await?;
         }
-        let around = Arc::new(Surroundings::load(terrain, patch, &tiles, needs_ground).await?);
+        let around = Arc::new(Surroundings::load(terrain, patch, &tiles).await?);
         for batch in members.chunks(BATCH) {
             let indices = batch.iter().map(|&(_, index)| index as usize);
             let sightings: Vec<_> = indices.map(|index| (sighting(index), own(index))).collect();
@@ -118,18 +166,19 @@ pub async fn sun_states_of_windows(
             let state = move |((place, sun), options): ((LonLat, Sun), Options)| {
                 let eye = Eye::new(&around, patch.area.nearest_copy(place.to_mercator()), place, &options).ok()?;
                 let light = eye.light(&around, sun.position(place, eye.level));
-                Some(Foliage::is_sun(light.share(|| foliage.share_of(sun, place))))
+                Some((Foliage::is_sun(light.share(&foliage, || foliage.in_leaf_under(sun, place))), eye.stand()))
             };
             let lit = offload(move || parallel::collect(sightings.len(), |index| state(sightings[index]))).await;
             for (&(_, index), lit) in batch.iter().zip(lit) {
                 states[index as usize] =
-                    lit.map_or(SunState::Unknown, |lit| if lit { SunState::Sun } else { SunState::Shade });
+                    lit.map_or(SunState::Unknown, |(lit, _)| if lit { SunState::Sun } else { SunState::Shade });
+                stands[index as usize] = lit.map(|(_, stand)| stand);
             }
             done += batch.len();
             progress(done);
         }
     }
-    Ok(states)
+    Ok((states, stands))
 }
 
 /// How many tiles [`sun_states`] would read. Counting stops soon after [`Options::max_tiles`].
@@ -141,7 +190,8 @@ pub async fn tiles_needed(
 ) -> usize {
     let mut needed = HashSet::new();
     for (patch, members) in Groups::new(terrain, count, |index| sighting(index).0, options).await.iter() {
-        needed.extend(sunward_tiles(patch, members, &sighting).await.into_iter().filter(|&id| terrain.covers(id)));
+        let tiles = sunward_tiles(patch, members, &sighting, options.facing.is_some()).await;
+        needed.extend(tiles.into_iter().filter(|&id| terrain.covers(id)));
         if options.max_tiles.is_some_and(|limit| needed.len() > limit) {
             break;
         }
@@ -235,15 +285,14 @@ async fn sunward_tiles(
     patch: Patch,
     members: &[(u64, u32)],
     sighting: &impl Fn(usize) -> (LonLat, Sun),
+    has_windows: bool,
 ) -> Vec<TileId> {
     let rings = patch.rings();
     let mut extents = vec![Extent::EMPTY; rings.len()];
     for (count, &(_, index)) in members.iter().enumerate() {
         let (place, sun) = sighting(index as usize);
         let (position, seen) = (patch.area.nearest_copy(place.to_mercator()), sun.true_position(place));
-        // A wall may move a place by a few metres.
-        let slack = if patch.detail_zoom >= 17 { 4.0 / place.metres_per_unit().x } else { 0.0 };
-        [-slack, slack].into_iter().for_each(|slack| extents[0].add(position.0 + slack));
+        extents[0].add(position.0);
         // Refraction lifts the sun by less than a degree.
         if (seen.altitude.0 + 1.0).to_radians() > sea_horizon_slope(2.0 * HIGHEST_GROUND) {
             let ray = Ray::new(position, place, seen.azimuth);
@@ -255,7 +304,9 @@ async fn sunward_tiles(
         }
         breathe(count).await;
     }
-    extents.iter().zip(rings).flat_map(|(extent, ring)| extent.tiles(ring.tiles.zoom)).collect()
+    let room = room(&patch, has_windows);
+    let grown = |extent: &Extent| Extent(extent.0 - room, extent.1 + room);
+    extents.iter().zip(rings).flat_map(|(extent, ring)| grown(extent).tiles(ring.tiles.zoom)).collect()
 }
 
 /// The upright rectangle around some Mercator positions.

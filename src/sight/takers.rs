@@ -11,11 +11,12 @@ use super::{
     Place, SightError, Span,
     chart::SunChart,
     eye::{RAYS, azimuth_of},
+    horizon::Light,
     ray::{RAYS_PER_DEGREE, Ray},
 };
 use crate::{
     geo::{LonLat, Mercator},
-    terrain::Thing,
+    terrain::{Guess, Thing},
 };
 
 /// Whatever takes fewer hours is not listed.
@@ -50,6 +51,8 @@ pub struct Taker {
     pub name: String,
     /// A name for any taker, such as `Ridge to the south-east`.
     pub label: String,
+    /// Whether it is a building whose height is guessed.
+    pub guessed: bool,
     /// The hours of sun that it takes.
     pub hours: f64,
     /// The metres to the part of it that takes most.
@@ -68,8 +71,12 @@ pub struct Taker {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Known {
     id: u64,
-    name: String,
-    outline: Vec<[f64; 2]>,
+    pub name: String,
+    pub outline: Vec<[f64; 2]>,
+    pub inside: LonLat,
+    pub is_tree: bool,
+    pub height: f32,
+    pub guess: Option<Guess>,
 }
 
 /// Numbers the things that a place sees.
@@ -86,7 +93,15 @@ impl Register {
             let corners = ring.iter().chain(ring.first().filter(|&first| Some(first) != ring.last()));
             let outline = corners.map(|&at| Mercator(at).to_lon_lat()).map(|at| [at.lon, at.lat]).collect();
             self.known.iter().position(|known| known.id == id).unwrap_or_else(|| {
-                self.known.push(Known { id, name: thing.name.clone(), outline });
+                self.known.push(Known {
+                    id,
+                    name: thing.name.clone(),
+                    outline,
+                    inside: Mercator(thing.inside()).to_lon_lat(),
+                    is_tree: thing.is_tree(),
+                    height: thing.height,
+                    guess: thing.guess,
+                });
                 self.known.len() - 1
             }) as u32
         })
@@ -134,9 +149,9 @@ impl Place {
         let first = if self.position().lat >= 0.0 { 0 } else { RAYS / 2 };
         for turn in first..first + RAYS {
             let (ray, cause) = (turn % RAYS, self.causes[turn % RAYS]);
-            let mut add = |kind: TakerKind, thing: Option<u32>, [low, high]: [f32; 2], distance: f32| {
+            let mut add = |kind: TakerKind, thing: Option<u32>, [low, high]: [f32; 2], distance: f32, light: Light| {
                 let altitudes = [low.max(0.0), high];
-                let hours = chart.taken(ray, altitudes, kind == TakerKind::Tree);
+                let hours = chart.taken(ray, altitudes, light);
                 let piece = Piece { ray: turn, altitudes, distance, hours };
                 let is_one = thing.is_some() || kind == TakerKind::Wall;
                 let is_home = |(own_kind, own, pieces): &&mut (_, _, Vec<_>)| {
@@ -149,16 +164,16 @@ impl Place {
                 }
             };
             if cause.distance == 0.0 {
-                add(TakerKind::Wall, None, [0.0, 90.0], 0.0);
+                add(TakerKind::Wall, None, [0.0, 90.0], 0.0, Light::Hidden);
                 continue;
             }
             let skyline = self.sky.skyline[ray] as f32;
-            add(TakerKind::Terrain, None, [0.0, cause.land[0].min(skyline)], cause.land[1]);
+            add(TakerKind::Terrain, None, [0.0, cause.land[0].min(skyline)], cause.land[1], Light::Hidden);
             let kind = if cause.thing.is_some() { TakerKind::Building } else { TakerKind::Surface };
-            add(kind, cause.thing, [cause.land[0], skyline], cause.distance);
+            add(kind, cause.thing, [cause.land[0], skyline], cause.distance, Light::Hidden);
             for veil in &self.sky.veils[ray] {
-                let kind = if veil.is_crown { TakerKind::Tree } else { TakerKind::Building };
-                add(kind, veil.maker, [veil.low, veil.high], veil.distance);
+                let kind = if veil.is_crown() { TakerKind::Tree } else { TakerKind::Building };
+                add(kind, veil.maker, [veil.low, veil.high], veil.distance, veil.light);
             }
         }
         let mut takers: Vec<_> = groups.iter().map(|(kind, thing, pieces)| self.taker(*kind, *thing, pieces)).collect();
@@ -196,6 +211,7 @@ impl Place {
             kind,
             id: known.map(|known| known.id),
             name: name.into(),
+            guessed: known.is_some_and(|known| known.guess.is_some()),
             label: match name {
                 _ if kind == TakerKind::Wall => "Its own wall".into(),
                 "" => format!("{noun} to the {}", azimuth(middle).compass_point()),

@@ -5,6 +5,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    ops::Range,
     sync::Arc,
 };
 
@@ -12,13 +13,14 @@ use futures::future::{try_join, try_join_all};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{layer::Layer, ray::Ray};
+use super::{horizon::Light, layer::Layer, ray::Ray};
 use crate::{
     geo::{Mercator, OPTICAL_RADIUS, TileId},
     sweep::{Patch, Ring},
     terrain::{
         Terrain, TerrainError, Thing, Tile,
-        town::{EXACT_ZOOM, GROUND_ZOOM, Hit, Line, Quarter, Roof, Wall},
+        buildings::Estimate,
+        town::{Crossing, EXACT_ZOOM, GROUND_ZOOM, Hit, Line, Quarter, Roof, Wall},
     },
 };
 
@@ -39,11 +41,18 @@ pub struct Veil<Maker> {
     /// Its altitudes in degrees.
     pub low: f32,
     pub high: f32,
-    pub is_crown: bool,
+    /// What passes it.
+    pub light: Light,
     /// In metres.
     pub distance: f32,
     /// None for a crown of a raster.
     pub maker: Option<Maker>,
+}
+
+impl<Maker> Veil<Maker> {
+    pub fn is_crown(&self) -> bool {
+        self.light != Light::Hidden
+    }
 }
 
 /// All that hides the sky along one ray.
@@ -68,7 +77,7 @@ impl Sightline<'_> {
         self.slope.atan().to_degrees()
     }
 
-    /// The same with veils that overlap nothing: solids come before crowns, and the nearer before the farther.
+    /// The same with veils that overlap nothing: what lets less light through comes first, and the nearer before the farther.
     pub fn settled(mut self) -> Self {
         /// Faces that meet leave a gap of fewer degrees.
         const CRACK: f32 = 0.02;
@@ -78,12 +87,12 @@ impl Sightline<'_> {
         self.veils.sort_by(|a, b| a.low.total_cmp(&b.low));
         let mut skyline = self.altitude() as f32;
         for veil in &self.veils {
-            if !veil.is_crown && veil.low <= skyline + CRACK && veil.high > skyline {
+            if !veil.is_crown() && veil.low <= skyline + CRACK && veil.high > skyline {
                 (skyline, self.slope) = (veil.high, f64::from(veil.high).to_radians().tan());
                 (self.distance, self.maker) = (veil.distance.into(), veil.maker);
             }
         }
-        self.veils.sort_by(|a, b| a.is_crown.cmp(&b.is_crown).then(a.distance.total_cmp(&b.distance)));
+        self.veils.sort_by(|a, b| a.light.cmp(&b.light).then(a.distance.total_cmp(&b.distance)));
         let mut kept: Vec<Veil<_>> = Vec::new();
         for veil in self.veils {
             let (mut low, count) = (veil.low.max(skyline), kept.len());
@@ -99,21 +108,24 @@ impl Sightline<'_> {
 }
 
 /// The surroundings of a patch beside its heights.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Vicinity {
     /// The nearer quarters stand on finer ground. Each level serves out to a ring's reach, in texels of the patch.
     quarters: Vec<(f64, Vec<Arc<Quarter>>)>,
     /// The crowns of the first rings, each with its reach.
     woods: Vec<(f64, Layer)>,
-    has_crowns: bool,
+    /// The kinds of light through crowns that a line of sight may meet.
+    pub crowns: Vec<Light>,
     zoom: u8,
+    /// The heights at which lines of sight meet the buildings that have a guess.
+    pub estimate: Estimate,
 }
 
 impl Vicinity {
     /// It reaches as far as the `tiles` that were read for the patch.
     pub async fn load(terrain: &Terrain, patch: &Patch, rings: &[Ring], tiles: &Tiles) -> Result<Self, TerrainError> {
         let Some(town) = terrain.town() else { return Ok(Self::default()) };
-        let mut vicinity = Self { has_crowns: town.canopy.is_some(), zoom: patch.zoom, ..Self::default() };
+        let mut vicinity = Self { zoom: patch.zoom, ..Self::default() };
         let near = &rings[..rings.iter().take_while(|ring| ring.tiles.zoom >= EXACT_ZOOM).count()];
         if let Some(last) = near.last().filter(|_| town.things.is_some()) {
             let fine = tiles.keys().filter(|id| id.z >= last.tiles.zoom);
@@ -132,20 +144,38 @@ impl Vicinity {
                 vicinity.woods.push((ring.reach, Layer::new(ring.tiles, &woods.tiles(ids).await?)));
             }
         }
+        let has_evergreens = vicinity.quarters.iter().flat_map(|(_, quarters)| quarters).any(|it| it.has_evergreens)
+            || vicinity.woods.iter().any(|(_, layer)| layer.has_evergreens());
+        vicinity.crowns.extend(has_evergreens.then_some(Light::Evergreen));
+        vicinity.crowns.extend(town.canopy.as_ref().map(|_| Light::Deciduous));
         Ok(vicinity)
     }
 
-    pub fn has_crowns(&self) -> bool {
-        self.has_crowns
+    /// Whether another estimate would change any building.
+    pub fn has_spread(&self) -> bool {
+        self.quarters.iter().flat_map(|(_, quarters)| quarters).any(|quarter| quarter.has_spread)
     }
 
     fn nearest(&self) -> impl Iterator<Item = &Arc<Quarter>> {
         self.quarters.iter().take(1).flat_map(|(_, quarters)| quarters)
     }
 
-    /// The highest roof over a position in the patch.
+    /// As [`Quarter::roofs`], for a position in the patch.
+    pub fn roofs(&self, at: Mercator) -> impl Iterator<Item = Roof<'_>> {
+        self.nearest().flat_map(move |quarter| quarter.roofs(at.0))
+    }
+
+    /// The highest of them.
     pub fn roof(&self, at: Mercator) -> Option<Roof<'_>> {
-        self.nearest().filter_map(|quarter| quarter.roof(at.0)).max_by(|a, b| a.level.total_cmp(&b.level))
+        self.roofs(at).max_by(|a, b| a.level.total_cmp(&b.level))
+    }
+
+    /// As [`Quarter::crossings`], the nearest first.
+    pub fn crossings(&self, at: Mercator, heading: Vec2, stretch: Range<f32>, level: f32) -> Vec<Crossing<'_>> {
+        let mut found: Vec<_> =
+            self.nearest().flat_map(|quarter| quarter.crossings(at.0, heading, &stretch, level)).collect();
+        found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        found
     }
 
     /// As [`Quarter::walls`].
@@ -158,12 +188,13 @@ impl Vicinity {
         let (mut from, texel) = (0.0, ray.texel(self.zoom));
         for (reach, quarters) in &self.quarters {
             let stretch = (std::mem::replace(&mut from, reach * texel), from);
-            let line = Line { origin: ray.at(0.0), per_metre: ray.heading(), eye, stretch };
+            let line = Line { origin: ray.at(0.0), per_metre: ray.heading(), eye, stretch, estimate: self.estimate };
             for quarter in quarters {
                 quarter.cross(&line, seen.slope as f32, |Hit { thing, distance, low, high }| {
                     if let Some(low) = low {
                         let [low, high] = [low, high].map(|slope| slope.atan().to_degrees());
-                        seen.veils.push(Veil { low, high, is_crown: thing.is_tree(), distance, maker: Some(thing) });
+                        let light = if thing.is_tree() { Light::of_crown(thing.is_evergreen()) } else { Light::Hidden };
+                        seen.veils.push(Veil { low, high, light, distance, maker: Some(thing) });
                     } else if f64::from(high) > seen.slope {
                         (seen.slope, seen.distance, seen.maker) = (high.into(), distance.into(), Some(thing));
                     }
@@ -177,7 +208,7 @@ impl Vicinity {
     pub fn meet_woods(&self, ray: &Ray, eye: f64, seen: &mut Sightline<'_>) {
         const RUN: usize = 24;
         let slope = |level: f32, distance: f64| (f64::from(level) - eye) / distance - distance / (2.0 * OPTICAL_RADIUS);
-        let (mut from, mut bands) = (1e-3, Vec::<[f64; 3]>::new());
+        let (mut from, mut bands) = (1e-3, Vec::<([f64; 3], Light)>::new());
         for (reach, layer) in &self.woods {
             let (step, to) = (ray.texel(layer.zoom) / 2.0, reach * ray.texel(self.zoom));
             for run in 0..((to - from) / step / RUN as f64).ceil() as usize {
@@ -187,25 +218,28 @@ impl Vicinity {
                     continue;
                 }
                 for near in (0..RUN).map(|index| start + index as f64 * step) {
-                    let Some([underside, top]) = layer.crown(ray.at(near + step / 2.0)) else { continue };
+                    let Some(([underside, top], is_evergreen)) = layer.crown(ray.at(near + step / 2.0)) else {
+                        continue;
+                    };
+                    let light = Light::of_crown(is_evergreen);
                     let low = slope(underside, near).min(slope(underside, near + step));
                     let high = slope(top, near).max(slope(top, near + step));
                     match bands.last_mut() {
                         _ if high <= seen.slope => {}
-                        Some(last) if low <= last[1] && high >= last[0] => {
+                        Some((last, own)) if *own == light && low <= last[1] && high >= last[0] => {
                             *last = [low.min(last[0]), high.max(last[1]), last[2]]
                         }
-                        _ => bands.push([low, high, near]),
+                        _ => bands.push(([low, high, near], light)),
                     }
                 }
             }
             from = to;
         }
         let degrees = |slope: f64| slope.atan().to_degrees() as f32;
-        seen.veils.extend(bands.into_iter().map(|[low, high, distance]| Veil {
+        seen.veils.extend(bands.into_iter().map(|([low, high, distance], light)| Veil {
             low: degrees(low),
             high: degrees(high),
-            is_crown: true,
+            light,
             distance: distance as f32,
             maker: None,
         }));

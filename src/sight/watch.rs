@@ -27,8 +27,11 @@ pub fn is_long(period: &[Span]) -> bool {
     period.iter().map(|span| span.hours()).sum::<f64>() > 20.0 * 24.0
 }
 
+#[derive(Clone)]
 pub struct Watch {
     pub around: Arc<Surroundings>,
+    /// As [`Surroundings::estimates`].
+    pub estimates: Option<[Arc<Surroundings>; 2]>,
     pub eye: Eye,
     pub foliage: Foliage,
     /// That of the period, if its hours are to be looked up.
@@ -37,6 +40,8 @@ pub struct Watch {
 
 pub struct Watched {
     pub hours: f64,
+    /// The fewest and the most under any estimate.
+    pub hours_range: [f64; 2],
     /// From the first direct sun to the last.
     pub sunlit: Option<Span>,
     /// Those of direct sun, or an even sample of them.
@@ -47,6 +52,15 @@ pub struct Watched {
 
 impl Watch {
     pub fn through(&self, period: &[Span]) -> Result<Watched, SightError> {
+        let mut watched = self.as_it_stands(period)?;
+        for (around, eye) in self.estimates.iter().flatten().zip(self.eye.estimates()) {
+            let hours = Self { around: around.clone(), eye, ..self.clone() }.as_it_stands(period)?.hours;
+            watched.hours_range = [watched.hours_range[0].min(hours), watched.hours_range[1].max(hours)];
+        }
+        Ok(watched)
+    }
+
+    fn as_it_stands(&self, period: &[Span]) -> Result<Watched, SightError> {
         if self.eye.facing.is_none() && !is_long(period) {
             return self.by_the_second(period, self.lazy_judge(), f64::NAN);
         }
@@ -54,8 +68,8 @@ impl Watch {
         let horizon = Horizon::new(&self.eye.sightlines(&self.around, |ray| !is_idle(ray)), |_| ());
         let first_noon =
             period.first().map_or(0.0, |span| span.start.as_millisecond() as f64 + span.hours().min(24.0) * 1.8e6);
-        let passing = self.foliage.share(first_noon, self.eye.place);
-        let sky_component = self.eye.facing.map_or(f64::NAN, |facing| horizon.vertical_sky_component(facing, passing));
+        let season = (&self.foliage, self.foliage.in_leaf(first_noon, self.eye.place));
+        let sky_component = self.eye.facing.map_or(f64::NAN, |facing| horizon.vertical_sky_component(facing, season));
         let (lowest, highest) = horizon.range();
         let judge = |sun: SunPosition| (horizon.light(sun), (sun.altitude.0 - highest).max(lowest - sun.altitude.0));
         let Some(chart) = &self.chart else { return self.by_the_second(period, judge, sky_component) };
@@ -79,7 +93,7 @@ impl Watch {
             None => None,
         };
         let spans = chart.sunny(&horizon, STRIDE).map(|time| around(time, STEP / 2)).collect();
-        Ok(Watched { hours, sunlit, spans, sky_component })
+        Ok(Watched { hours, hours_range: [hours; 2], sunlit, spans, sky_component })
     }
 
     fn by_the_second(
@@ -89,7 +103,7 @@ impl Watch {
         sky_component: f64,
     ) -> Result<Watched, SightError> {
         let Eye { place, level, .. } = self.eye;
-        let crowns = self.around.vicinity.has_crowns().then_some((self.foliage, place));
+        let crowns = (&self.around.vicinity.crowns[..], self.foliage, place);
         let (mut hours, mut spans) = (0.0, Vec::new());
         for &span in period {
             let spells = Spells::find((Body::Sun, span), crowns, |sun: Sun| judge(sun.position(place, level)))?;
@@ -97,7 +111,7 @@ impl Watch {
             spans.extend(spells.direct);
         }
         let sunlit = spans.first().zip(spans.last()).map(|(first, last)| Span { start: first.start, end: last.end });
-        Ok(Watched { hours, sunlit, spans, sky_component })
+        Ok(Watched { hours, hours_range: [hours; 2], sunlit, spans, sky_component })
     }
 
     /// Traces rays only where the sun passes, and only as far as it takes to see that it is above them.

@@ -28,6 +28,8 @@ impl Terrain {
             name: format!("{} over {}", own.name, other.name),
             bounds: own.bounds.zip(other.bounds).map(|(own, other)| other.union(own)),
             is_surface: own.is_surface || other.is_surface,
+            cell_size: None,
+            parts: vec![own.clone(), other.clone()],
             ..own.with(other)
         };
         let bare = (self.surface().bare().or(wide.surface().bare())).map(|_| self.bare().over(wide.bare()));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Encoding;
-use crate::geo::{Bounds, MAX_LATITUDE};
+use crate::geo::{Bounds, LonLat, MAX_LATITUDE};
 
 /// Names every provider in the link's text. Its title has the statements that their licences ask for, as
 /// `docs/attribution.md` of tilezen/joerd lists them.
@@ -50,12 +50,26 @@ pub struct Coverage {
     pub has_walls: bool,
     /// Whether tiles may have a [cover](super::Tile::cover).
     pub covered: bool,
+    /// The metres across a cell of the data, if that is known. Tiles are often finer than what they were made from.
+    pub cell_size: Option<f64>,
+    /// Of an overlay, the coverages that it is made of, the topmost first.
+    pub(crate) parts: Vec<Coverage>,
 }
 
 impl Coverage {
     /// Rasters with detail at this zoom have pixels of a few metres at most, and so may show walls.
     #[cfg(any(feature = "files", feature = "web-answers"))]
     pub(crate) const ZOOM_OF_WALLS: u8 = 17;
+
+    /// That of the source which has the ground at a place.
+    pub(crate) fn part_at(&self, place: LonLat) -> &Self {
+        let has_it = |part: &&Self| {
+            part.bounds.map(Bounds::area).is_none_or(|area| {
+                (area.nearest_copy(place.to_mercator()).0 - area.centre.0).abs().cmple(area.half_size).all()
+            })
+        };
+        self.parts.iter().find(has_it).map_or(self, |part| part.part_at(place))
+    }
 
     /// The coverage of this terrain with `other` laid on it.
     pub(super) fn with(&self, other: &Self) -> Self {
@@ -113,6 +127,9 @@ pub struct TileJson {
     pub below_sea_level: bool,
     /// Whether the heights are those of roofs and treetops rather than of bare ground.
     pub surface: bool,
+    /// As [`Coverage::cell_size`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell_size: Option<f64>,
 }
 
 impl TileJson {
@@ -157,6 +174,7 @@ impl TileJson {
             attribution: coverage.attribution.clone(),
             below_sea_level: true,
             surface: coverage.is_surface,
+            cell_size: coverage.cell_size,
             ..Self::default()
         }
     }
@@ -189,6 +207,8 @@ impl TileJson {
             tile_size: Some(tile_size),
             maxzoom: Some(maxzoom),
             attribution: attribution.into(),
+            // Both fill the world from satellite data, and have finer surveys in places.
+            cell_size: Some(30.0),
             ..Self::default()
         })
     }
@@ -224,9 +244,8 @@ impl TileJson {
             min_zoom: self.minzoom + self.zoom_offset(),
             max_zoom: maxzoom + self.zoom_offset(),
             is_surface: self.surface,
-            has_walls: false,
-            data_zoom: None,
-            covered: false,
+            cell_size: self.cell_size.filter(|&metres| metres > 0.0),
+            ..Coverage::default()
         })
     }
 }

@@ -30,7 +30,7 @@ mod open;
 
 pub use crate::platform::{Shareable, Task};
 pub use archive::Ranges;
-pub use buildings::{Buildings, Thing};
+pub use buildings::{Buildings, Guess, Thing};
 pub use decode::Encoding;
 #[cfg(all(feature = "web-map", target_arch = "wasm32"))]
 pub(crate) use decode::terrarium;

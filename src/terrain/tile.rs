@@ -1,5 +1,6 @@
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use super::town::is_evergreen;
 use crate::geo::TILE_SIZE;
 
 /// 256 x 256 heights in metres, row by row from the north-west. Each sits at the centre of its texel.
@@ -10,6 +11,7 @@ pub struct Tile {
     highest: f32,
     cover: Option<Box<[f32]>>,
     peaks: OnceLock<Box<[f32]>>,
+    has_evergreens: OnceLock<bool>,
 }
 
 impl PartialEq for Tile {
@@ -55,6 +57,7 @@ impl Tile {
             highest: highest.into_iter().fold(Self::VOID, f32::max),
             cover: None,
             peaks: OnceLock::new(),
+            has_evergreens: OnceLock::new(),
         }
     }
 
@@ -71,6 +74,11 @@ impl Tile {
 
     pub(crate) fn cover_at(&self, index: usize) -> f32 {
         self.cover().map_or(0.0, |cover| cover[index])
+    }
+
+    /// Whether a canopy's tile has any.
+    pub(crate) fn has_evergreens(&self) -> bool {
+        *self.has_evergreens.get_or_init(|| self.cover().is_some_and(|depths| depths.iter().copied().any(is_evergreen)))
     }
 
     /// The heights with their lowest bit set where there is cover, and cleared where there is none.

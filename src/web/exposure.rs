@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     geo::{Degrees, LonLat},
-    sight::{ClockHours, DataEdge, Exposure, Place, Site, Span, exposures},
+    sight::{ClockHours, Exposure, Place, Site, Span, exposures},
     sun::{Panel, TimeOutOfRange, Weather},
 };
 
@@ -26,15 +26,24 @@ pub struct WebSites {
     heights: Vec<f64>,
     /// NaN for a row that faces no way.
     facings: Vec<f64>,
+    /// 1 for a row that is a line.
+    lines: Vec<u8>,
     period: Vec<Span>,
 }
 
 #[wasm_bindgen]
 impl WebSites {
     #[wasm_bindgen(constructor)]
-    pub fn new(lon: &[f64], lat: &[f64], firsts: Vec<u32>, heights: Vec<f64>, facings: Vec<f64>) -> Self {
+    pub fn new(
+        lon: &[f64],
+        lat: &[f64],
+        firsts: Vec<u32>,
+        heights: Vec<f64>,
+        facings: Vec<f64>,
+        lines: Vec<u8>,
+    ) -> Self {
         let places = lon.iter().zip(lat).map(|(&lon, &lat)| LonLat { lon, lat }).collect();
-        Self { places, firsts, heights, facings, period: Vec::new() }
+        Self { places, firsts, heights, facings, lines, period: Vec::new() }
     }
 
     /// `between` is clock times such as `09:00-17:00`, on the `clock` that gives a zone's offset in seconds.
@@ -47,8 +56,8 @@ impl WebSites {
 
 #[wasm_bindgen]
 impl WebTerrain {
-    /// Seven numbers a row, in the order of `Exposure::COLUMNS`; warnings; and each row's sky component.
-    #[wasm_bindgen(unchecked_return_type = "Promise<[Float64Array, string[], Float64Array]>")]
+    /// The numbers of each row's `Exposure`, warnings, and the assumptions as JSON.
+    #[wasm_bindgen(unchecked_return_type = "Promise<[Float64Array, string[], string]>")]
     pub fn exposures(
         &self,
         sites: WebSites,
@@ -57,22 +66,23 @@ impl WebTerrain {
         progress: Function,
         stop: Promise,
     ) -> Promise {
-        let (terrain, WebSites { places, firsts, heights, facings, period }) = (self.terrain.clone(), sites);
+        let (terrain, WebSites { places, firsts, heights, facings, lines, period }) = (self.terrain.clone(), sites);
         unless(stop, async move {
             let within = |row: usize| (firsts[row] - firsts[0]) as usize;
-            let site = |row| Site {
-                places: places[within(row)..within(row + 1)].into(),
-                height: heights[row],
-                facing: Some(Degrees(facings[row])).filter(|facing| !facing.0.is_nan()),
-                period: 0,
+            let site = |row| {
+                Site {
+                    places: places[within(row)..within(row + 1)].into(),
+                    height: heights[row],
+                    facing: Some(Degrees(facings[row])).filter(|facing| !facing.0.is_nan()),
+                    period: 0,
+                }
+                .into_row(lines[row] == 1)
             };
             let (periods, progress) = ([period], |share| tell(&progress, share));
             let found = exposures(&terrain, (heights.len(), site), &periods, enough, &sight.0, progress).await?;
             let numbers: Vec<_> = found.sites.iter().flat_map(Exposure::to_numbers).collect();
-            let undelivered = terrain.undelivered().into_iter().map(|error| error.to_string());
-            let warnings: Vec<_> = found.data_edge.iter().map(DataEdge::to_string).chain(undelivered).collect();
-            let sky: Vec<_> = found.sites.iter().map(|site| site.sky_component).collect();
-            Ok(Array::of3(&Float64Array::from(&numbers[..]), &warnings.into(), &Float64Array::from(&sky[..])).into())
+            let assumptions = serde_json::to_string(&found.assumptions)?;
+            Ok(Array::of3(&Float64Array::from(&numbers[..]), &found.warnings.into(), &assumptions.into()).into())
         })
     }
 }

@@ -124,6 +124,8 @@ pub struct WebRaster {
     /// Follows a title.
     pub method: String,
     pub warnings: Vec<String>,
+    /// As JSON.
+    pub assumptions: String,
     /// Row by row, with the bands of a cell side by side.
     pub values: Float32Array,
 }
@@ -143,6 +145,7 @@ impl WebTerrain {
                 bands: raster.bands().into_iter().flat_map(|band| [band.name, band.unit]).collect(),
                 method: raster.method(),
                 warnings: raster.warnings().await?,
+                assumptions: serde_json::to_string(&raster.assumptions().await?)?,
                 values: Float32Array::from(&values[..]),
             }
             .into())

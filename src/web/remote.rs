@@ -238,9 +238,9 @@ impl WebTerrain {
             };
             let packed = |things: Vec<Arc<Thing>>| pack(&things.iter().map(|thing| thing.packed()).collect::<Vec<_>>());
             let without_texels = |things| (Tile::void(), packed(things));
-            let found = match (heights, part, town.things) {
-                (Some(heights), ..) => heights.tile(id).await.map(|tile| (tile, Vec::new())),
-                (_, Part::DrawnThings, Some(things)) => things.drawn(id).await.map(without_texels),
+            let found = match (heights, part) {
+                (Some(heights), _) => heights.tile(id).await.map(|tile| (tile, Vec::new())),
+                (_, Part::DrawnThings) => terrain.drawn_things(id).await.map(without_texels),
                 _ => terrain.things(id).await.map(without_texels),
             };
             let texels = texels_of(found.as_ref().map_or(&Tile::void(), |(tile, _)| tile));

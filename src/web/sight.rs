@@ -45,7 +45,7 @@ pub struct WebSight(pub(super) Options);
 impl WebSight {
     #[wasm_bindgen(constructor)]
     pub fn new(height: f64, zoom: Option<u8>, max_tiles: usize, facing: Option<f64>, from: usize) -> Self {
-        let height_from = [HeightFrom::Surface, HeightFrom::Ground, HeightFrom::Sea][from.min(2)];
+        let height_from = [HeightFrom::Auto, HeightFrom::Surface, HeightFrom::Ground, HeightFrom::Sea][from.min(3)];
         Self(Options { height, height_from, facing: facing.map(Degrees), zoom, max_tiles: Some(max_tiles) })
     }
 }
@@ -115,8 +115,10 @@ impl WebPlace {
         Ok(flatten(self.0.intervals(span(from, to)?)?))
     }
 
-    pub fn warnings(&self, from: f64, to: f64) -> Result<Vec<String>, Thrown> {
-        Ok(self.0.warnings(span(from, to)?)?)
+    /// `clock` writes a time in ISO 8601.
+    pub fn warnings(&self, from: f64, to: f64, clock: Option<Function>) -> Result<Vec<String>, Thrown> {
+        let period = span(from, to)?;
+        Ok(clock.map_or_else(|| self.0.warnings(period), |clock| self.0.warnings_on(period, iso_clock(&clock)))?)
     }
 
     /// Twelve months with a flat horizon, and then twelve with the skyline.
@@ -190,6 +192,13 @@ impl WebRoute {
         unless(stop, async move {
             Ok(route.warnings(Timing { start: instant(start)?, pace: pace_of(&pace) }, &states).await?.into())
         })
+    }
+
+    /// As JSON.
+    #[wasm_bindgen(unchecked_return_type = "Promise<string>")]
+    pub fn assumptions(&self, stop: Promise) -> Promise {
+        let route = self.0.clone();
+        unless(stop, async move { Ok(serde_json::to_string(&route.assumptions().await?)?.into()) })
     }
 
     /// Throws the reason why the track's own times are of no use.

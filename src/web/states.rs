@@ -1,6 +1,6 @@
 //! Answers for many places at once.
 
-use js_sys::{Float64Array, Function, Promise};
+use js_sys::{Array, Float64Array, Function, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::{
@@ -37,25 +37,51 @@ impl WebPlaces {
     }
 }
 
+impl WebPlaces {
+    fn count(&self) -> usize {
+        self.lon.len().min(self.lat.len())
+    }
+
+    fn place(&self, index: usize) -> LonLat {
+        LonLat { lon: self.lon[index], lat: self.lat[index] }
+    }
+
+    fn height(&self, index: usize) -> f64 {
+        self.heights.get(index).or(self.heights.first()).copied().unwrap_or_default()
+    }
+}
+
 #[wasm_bindgen]
 impl WebTerrain {
-    #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array>")]
+    /// The states; and if it is to be `thorough`, what each place stands on, warnings, and the assumptions as JSON.
+    #[wasm_bindgen(unchecked_return_type = "Promise<[Uint8Array] | [Uint8Array, Uint8Array, string[], string]>")]
+    #[expect(clippy::too_many_arguments, reason = "JavaScript passes no tuples")]
     pub fn states(
         &self,
         places: WebPlaces,
         time: f64,
         body: String,
         sight: WebSight,
+        thorough: bool,
         progress: Function,
         stop: Promise,
     ) -> Promise {
-        let (terrain, WebPlaces { lon, lat, heights }) = (self.terrain.clone(), places);
+        let (terrain, options) = (self.terrain.clone(), sight.0);
         unless(stop, async move {
-            let (sun, count) = (body.parse::<Body>()?.at_unix_ms(time)?, lon.len().min(lat.len()));
-            let sighting = |index: usize| (LonLat { lon: lon[index], lat: lat[index] }, sun);
-            let height = |index: usize| heights.get(index).or(heights.first()).copied().unwrap_or_default();
+            let (sun, count) = (body.parse::<Body>()?.at_unix_ms(time)?, places.count());
+            let sighting = |index| (places.place(index), sun);
+            let stance = |index| (places.height(index), options.facing);
             let progress = |done| tell(&progress, done as f64 / count as f64);
-            Ok(codes(&sight::sun_states_at_heights(&terrain, count, sighting, height, &sight.0, progress).await?))
+            if !thorough {
+                let states =
+                    sight::sun_states_of_windows(&terrain, count, sighting, stance, &options, progress).await?;
+                return Ok(Array::of1(&codes(&states)).into());
+            }
+            let found = sight::explained_states(&terrain, count, sighting, stance, &options, progress).await?;
+            let stands: Vec<_> = found.stands.iter().map(|stand| stand.map_or(u8::MAX, |stand| stand as u8)).collect();
+            let assumptions = serde_json::to_string(&found.assumptions)?;
+            let stands = Uint8Array::from(&stands[..]);
+            Ok(Array::of4(&codes(&found.states), &stands, &found.warnings.into(), &assumptions.into()).into())
         })
     }
 

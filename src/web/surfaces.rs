@@ -61,8 +61,7 @@ impl WebBuildings {
         default_height: Option<f64>,
         field: Option<String>,
     ) -> Result<WebBuildings, Thrown> {
-        let height = default_height.unwrap_or(Buildings::DEFAULT_HEIGHT);
-        Ok(Self(Buildings::from_geojson_with_field(name, bytes, height, field.as_deref())?))
+        Ok(Self(Buildings::from_geojson_with_field(name, bytes, default_height, field.as_deref())?))
     }
 
     #[wasm_bindgen(js_name = ofTiles)]
@@ -73,10 +72,10 @@ impl WebBuildings {
         default_height: Option<f64>,
         replace_guesses: bool,
     ) -> Result<WebBuildings, Thrown> {
-        let height = default_height.unwrap_or(Buildings::DEFAULT_HEIGHT);
-        let buildings =
-            Buildings::open_tiles(&source, max_zoom, height, &OpenOptions::default()).await?.from_zoom(min_zoom);
-        Ok(Self(if replace_guesses { buildings.replacing_guesses() } else { buildings }))
+        let buildings = Buildings::open_tiles(&source, max_zoom, default_height, &OpenOptions::default())
+            .await?
+            .from_zoom(min_zoom);
+        Ok(Self(buildings.with_placeholders_kept(!replace_guesses)))
     }
 
     #[wasm_bindgen(getter)]

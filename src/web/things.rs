@@ -132,22 +132,34 @@ impl WebTerrain {
 
 #[wasm_bindgen]
 impl WebPlace {
-    /// Its position and facing, what it stands on, its sky components in leaf and bare, and each degree's distance and crowns.
+    /// Its position and facing, what it stands on, its sky components in leaf and bare, each degree's distance and
+    /// crowns, and its assumptions.
     pub fn surroundings(&self) -> Result<String, Thrown> {
         let degrees = || (0..360).map(|azimuth| Degrees(azimuth.into()));
-        let StandsOn { kind, name, above_ground_m, tilt_deg, azimuth_deg, position } = self.0.stands_on();
+        let StandsOn { kind, name, above_ground_m, tilt_deg, azimuth_deg, covered, position } = self.0.stands_on();
         Ok(serde_json::to_string(&(
             [position.lon, position.lat],
             self.0.facing(),
-            (kind, name, above_ground_m, tilt_deg, azimuth_deg),
+            (kind, name, above_ground_m, tilt_deg, azimuth_deg, covered),
             [true, false].map(|in_leaf| self.0.vertical_sky_component(in_leaf)),
             degrees().map(|azimuth| self.0.skyline_distance(azimuth)).collect::<Vec<_>>(),
             degrees().map(|azimuth| self.0.crowns(azimuth)).collect::<Vec<_>>(),
+            self.0.assumptions(),
         ))?)
     }
 
     pub fn hours(&self, from: f64, to: f64) -> Result<f64, Thrown> {
         Ok(self.0.hours(span(from, to)?)?)
+    }
+
+    #[wasm_bindgen(js_name = hoursRange)]
+    pub fn hours_range(&self, from: f64, to: f64) -> Result<Vec<f64>, Thrown> {
+        Ok(self.0.hours_range(span(from, to)?)?.into())
+    }
+
+    #[wasm_bindgen(js_name = guessedBuildings)]
+    pub fn guessed_buildings(&self, from: f64, to: f64) -> Result<String, Thrown> {
+        Ok(serde_json::to_string(&self.0.guessed_buildings(span(from, to)?)?)?)
     }
 
     pub fn dappled(&self, from: f64, to: f64) -> Result<Vec<f64>, Thrown> {

@@ -4,7 +4,7 @@ use super::thrown::{set, thrown};
 use crate::{
     formats::{ExportFormat, Exporter, PointReader, PointTable, TableOptions},
     geo::texels_at,
-    sight::{Exposure, MAX_EXPOSED_PLACES, SunState},
+    sight::{Columns, Exposure, MAX_EXPOSED_PLACES, Stand, SunState},
 };
 
 #[wasm_bindgen]
@@ -63,8 +63,9 @@ impl WebPointTable {
         self.0.heights(column, otherwise).map_err(thrown)
     }
 
-    /// The longitudes and latitudes that stand for the rows at a terrain zoom, and where each row's begin.
-    #[wasm_bindgen(unchecked_return_type = "[Float64Array, Float64Array, Uint32Array]")]
+    /// The longitudes and latitudes that stand for the rows at a terrain zoom, where each row's begin, and
+    /// 1 for each row that is a line.
+    #[wasm_bindgen(unchecked_return_type = "[Float64Array, Float64Array, Uint32Array, Uint8Array]")]
     pub fn places(&self, zoom: u8) -> Result<js_sys::Array, JsError> {
         let (mut coordinates, mut firsts) = ((Vec::new(), Vec::new()), vec![0]);
         for row in 0..self.0.len() {
@@ -76,7 +77,14 @@ impl WebPointTable {
             firsts.push(coordinates.0.len() as u32);
         }
         let [lon, lat] = [coordinates.0, coordinates.1].map(|degrees| js_sys::Float64Array::from(&degrees[..]));
-        Ok(js_sys::Array::of3(&lon, &lat, &js_sys::Uint32Array::from(&firsts[..])))
+        let is_line = |row| self.0.shape(row).is_some_and(|shape| shape.is_line()).into();
+        let lines: Vec<u8> = (0..self.0.len()).map(is_line).collect();
+        Ok(js_sys::Array::of4(
+            &lon,
+            &lat,
+            &js_sys::Uint32Array::from(&firsts[..]),
+            &js_sys::Uint8Array::from(&lines[..]),
+        ))
     }
 
     /// JSON: the first bad rows, and the number of them all.
@@ -103,33 +111,58 @@ impl WebPointTable {
 #[wasm_bindgen(getter_with_clone)]
 pub struct WebExporter {
     exporter: Exporter,
+    /// For hours.
+    columns: Option<Columns>,
     /// The text before the first row.
     pub head: String,
 }
 
+impl WebExporter {
+    fn adding(table: &WebPointTable, geojson: bool, names: &[&str], columns: Option<Columns>) -> Self {
+        let format = if geojson { ExportFormat::GeoJson } else { ExportFormat::Csv };
+        let (exporter, head) = Exporter::adding(&table.0, format, names);
+        Self { exporter, columns, head }
+    }
+}
+
+fn exposures(numbers: &[f64]) -> impl Iterator<Item = Exposure> {
+    numbers.as_chunks().0.iter().map(|&numbers| Exposure::from_numbers(numbers))
+}
+
 #[wasm_bindgen]
 impl WebExporter {
-    #[wasm_bindgen(constructor)]
-    pub fn new(table: &WebPointTable, geojson: bool, hours: bool) -> Self {
-        let format = if geojson { ExportFormat::GeoJson } else { ExportFormat::Csv };
-        let columns = if table.0.has_shapes() { &Exposure::COLUMNS } else { &Exposure::COLUMNS[..3] };
-        let (exporter, head) = Exporter::adding(&table.0, format, if hours { columns } else { &["in_sun"] });
-        Self { exporter, head }
+    #[wasm_bindgen(js_name = ofStates)]
+    pub fn of_states(table: &WebPointTable, geojson: bool, has_stands: bool) -> Self {
+        Self::adding(table, geojson, &["in_sun", Stand::COLUMN][..1 + usize::from(has_stands)], None)
     }
 
-    /// `numbers` has seven for each row, in the order of `Exposure::COLUMNS`, and `clock` writes a time.
+    /// `numbers` has those of each row's `Exposure`.
+    #[wasm_bindgen(js_name = ofHours)]
+    pub fn of_hours(table: &WebPointTable, geojson: bool, numbers: &[f64]) -> Self {
+        let columns = Columns::of(exposures(numbers), table.0.has_shapes());
+        Self::adding(table, geojson, &columns.names(), Some(columns))
+    }
+
+    /// `clock` writes a time.
     pub fn hours(&mut self, table: &WebPointTable, rows: &[u32], numbers: &[f64], clock: js_sys::Function) -> String {
         let clock = |time: jiff::Timestamp| {
             let text = clock.call1(&JsValue::UNDEFINED, &(time.as_millisecond() as f64).into());
             text.ok().and_then(|text| text.as_string()).unwrap_or_default()
         };
-        let cells = numbers.as_chunks().0.iter().map(|&numbers| Exposure::from_numbers(numbers).cells(clock));
+        let cells =
+            self.columns.into_iter().flat_map(|columns| exposures(numbers).map(move |row| columns.cells(&row, clock)));
         self.exporter.answers(&table.0, rows.iter().map(|&row| row as usize).zip(cells))
     }
 
-    pub fn points(&mut self, table: &WebPointTable, rows: &[u32], states: &[u8]) -> String {
-        let state = |code: u8| [SunState::Shade, SunState::Sun].get(usize::from(code)).copied().unwrap_or_default();
-        self.exporter.points(&table.0, rows.iter().zip(states).map(|(&row, &code)| (row as usize, state(code))))
+    /// `stands` is empty unless the export has their column.
+    pub fn points(&mut self, table: &WebPointTable, rows: &[u32], states: &[u8], stands: &[u8]) -> String {
+        let cells = |index: usize| {
+            let state = [SunState::Shade, SunState::Sun].get(usize::from(states[index])).copied().unwrap_or_default();
+            let stand = stands.get(index).map(|&code| Stand::ALL.get(usize::from(code)).map(|stand| stand.name()));
+            [state.in_sun().into()].into_iter().chain(stand.map(Into::into)).collect()
+        };
+        self.exporter
+            .answers(&table.0, (0..rows.len().min(states.len())).map(|index| (rows[index] as usize, cells(index))))
     }
 
     pub fn end(self) -> String {

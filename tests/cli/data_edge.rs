@@ -34,6 +34,20 @@ fn a_place_is_warned_of_a_void_toward_the_sun_but_not_of_one_behind_it_or_of_a_s
 }
 
 #[test]
+fn a_lowland_fears_houses_and_not_mountains_and_the_warning_names_the_side_and_the_hours() {
+    let lowland = analytic(PLACE, 15, |at| if at.y < -150.0 { f64::NAN } else { 1.0 });
+    let place = block_on(Place::survey(&lowland, PLACE, &Options::default())).unwrap();
+    // Houses of 20 m stand 7° high from 163 m, and lower along a slanting line.
+    let edge = place.data_edge(winter_day()).unwrap().unwrap();
+    assert!((4.0..=7.0).contains(&edge.altitude_deg) && edge.share < 0.25, "{edge:?}");
+    let said = place.warnings_on(winter_day(), |time| time.to_string()).unwrap().concat();
+    assert!(
+        said.contains("to the south-") && said.contains("the sun from 07:0") && said.contains(" and from 14:"),
+        "{said}"
+    );
+}
+
+#[test]
 fn places_and_areas_are_warned_under_a_low_sun_but_not_under_one_that_no_mountain_there_could_hide() {
     // 2,000 m of unknown mountain, 11.3 km away at its top, would stand 10 degrees high.
     let terrain = plain(|at| at.y < -10_000.0);

@@ -2,12 +2,14 @@
 //! `cargo xtask test` includes them when that is set.
 
 mod align;
+mod antimeridian;
 mod buildings;
 mod data_edge;
 mod described;
 mod engine;
 mod fields;
 mod fuzz;
+mod guesses;
 mod maps;
 mod markers;
 mod models;
@@ -19,10 +21,12 @@ mod rasters;
 mod references;
 mod released;
 mod routes;
+mod standing;
 mod study;
 mod summits;
 mod support;
 mod tiling;
 mod time;
 mod towns;
+mod trees;
 mod weather;

@@ -9,7 +9,7 @@ use crate::support::*;
 
 pub const MIDDLE: LonLat = LonLat { lon: 11.0, lat: 47.0 };
 
-fn position(east: f64, north: f64) -> [f64; 2] {
+pub fn position(east: f64, north: f64) -> [f64; 2] {
     let at = offset(MIDDLE, DVec2::new(east, north)).to_lon_lat();
     [at.lon, at.lat]
 }
@@ -27,6 +27,38 @@ pub fn point(east: f64, north: f64, properties: Value) -> Value {
 pub fn rectangle([west, south, east, north]: [f64; 4], properties: Value) -> Value {
     let ring = [(west, south), (east, south), (east, north), (west, north), (west, south)].map(|(x, y)| position(x, y));
     json!({ "type": "Feature", "properties": properties, "geometry": { "type": "Polygon", "coordinates": [ring] } })
+}
+
+/// The faces of a box from one corner to the other, in metres east, north and up.
+pub fn solid(from: [f64; 3], to: [f64; 3]) -> Vec<Value> {
+    let corner = |bits: usize| {
+        let [east, north, up] = [0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { from[axis] } else { to[axis] });
+        let [lon, lat] = position(east, north);
+        [lon, lat, up]
+    };
+    let sides = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
+    sides.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).map(|face| json!([face.map(corner)])).collect()
+}
+
+/// One building of some solids.
+pub fn model(solids: &[Vec<Value>]) -> Value {
+    let geometry = json!({ "type": "MultiPolygon", "coordinates": solids.concat() });
+    json!({ "type": "Feature", "properties": { "faces": "ground" }, "geometry": geometry })
+}
+
+/// A level world with some features as `town.geojson`.
+pub fn desk_with(features: &[Value]) -> Desk {
+    let desk = Desk::new().with_flat_world();
+    desk.write("town.geojson", collection(features));
+    desk
+}
+
+/// The properties that `markers` gives some features, and what it says.
+pub fn answers(desk: &Desk, features: &[Value], words: &str) -> (Vec<Value>, String) {
+    desk.write("rows.geojson", collection(features));
+    let (_, said) = desk.run(&format!("markers rows.geojson -o out.geojson {words}"));
+    let written: Value = serde_json::from_str(&desk.text("out.geojson")).unwrap();
+    (written["features"].as_array().unwrap().iter().map(|row| row["properties"].clone()).collect(), said)
 }
 
 pub fn collection(features: &[Value]) -> String {

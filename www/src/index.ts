@@ -33,11 +33,26 @@ export {
   type AlignOptions,
   type AlignTarget,
 } from './headless/align.js';
+export { STANDS, type Assumption } from './headless/assumptions.js';
 export { initFiles, type FileData } from './headless/files.js';
 export { sunHours, type HoursOptions, type HoursPeriod, type SunHours } from './headless/hours.js';
 export { sightings, surveyPanorama, type Eye, type Panorama, type Sighting } from './headless/panorama.js';
-export { type Energy, type PanelOptions, type Place, type StandsOn, type Taker } from './headless/place.js';
-export { placeEnergy, placeWarnings, reportPlace, surveyPlace, type ReportOptions } from './headless/survey.js';
+export {
+  type Energy,
+  type GuessedBuilding,
+  type PanelOptions,
+  type Place,
+  type StandsOn,
+  type Taker,
+} from './headless/place.js';
+export {
+  placeEnergy,
+  placeGuesses,
+  placeWarnings,
+  reportPlace,
+  surveyPlace,
+  type ReportOptions,
+} from './headless/survey.js';
 export { ColumnsError, readPoints, type BadRow, type PointTable, type ReadPointsOptions } from './headless/points.js';
 export {
   sunRaster,
@@ -61,7 +76,15 @@ export {
   type RouteOptions,
   type RouteShade,
 } from './headless/route.js';
-export { groundElevations, sunStates, zoomForPositions, type Positions } from './headless/states.js';
+export {
+  explainedStates,
+  groundElevations,
+  sunStates,
+  zoomForPositions,
+  type ExplainedStates,
+  type Positions,
+  type StatesOptions,
+} from './headless/states.js';
 export { study, type StudyOptions } from './headless/study.js';
 export {
   mapBuildings,

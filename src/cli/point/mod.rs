@@ -10,7 +10,9 @@ use serde::Serialize;
 use shadecast::{
     block_on,
     geo::{Degrees, LonLat},
-    sight::{Energy, Footing, HorizonFormat, Place, PlaceReport, Sensitivity, Span, Summit, Taker, WeatherEnergy},
+    sight::{
+        Energy, Footing, HeightFrom, HorizonFormat, Place, PlaceReport, Sensitivity, Span, Summit, Taker, WeatherEnergy,
+    },
     sun::{Body, Panel, Weather},
     terrain::Terrain,
 };
@@ -157,7 +159,10 @@ pub fn run(args: Args) -> Result<()> {
         report.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         match (args.json, args.csv) {
             (true, _) => serde_json::to_string(&report)? + "\n",
-            (_, true) => report.to_csv(),
+            (_, true) => {
+                output::note_assumptions(&report.assumptions);
+                report.to_csv()
+            }
             _ => text::describe_moon(&report)?,
         }
     } else {
@@ -173,6 +178,11 @@ pub fn run(args: Args) -> Result<()> {
 fn survey(args: &Args, terrain: &Terrain, period: Span) -> Result<(Place, Vec<String>)> {
     let mut options = args.sight.options();
     options.facing = args.window.facing;
+    // A panel lies on top of a carport or an awning, not beneath it.
+    let is_panel = args.panel.tilt.is_some() || args.panel.weather.is_some();
+    if is_panel && options.facing.is_none() && options.height_from == HeightFrom::Auto {
+        options.height_from = HeightFrom::Surface;
+    }
     let work = async {
         let summit = if args.summit { Summit::near(terrain, args.at, &options).await? } else { None };
         let at = summit.map_or(args.at, |summit| summit.at);
@@ -240,7 +250,10 @@ fn sun_answer(
     }
     Ok(match (args.json, args.csv) {
         (true, _) => serde_json::to_string(&answer)? + "\n",
-        (_, true) => answer.place.to_csv(),
+        (_, true) => {
+            output::note_assumptions(&answer.place.assumptions);
+            answer.place.to_csv()
+        }
         _ => {
             let real = answer.weather_energy.as_ref().zip(weather.as_ref());
             text::describe(&answer)?

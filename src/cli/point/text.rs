@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use shadecast::sight::{Footing, MoonReport, PlaceReport, StandsOn, Taker};
+use shadecast::sight::{Assumption, Footing, GuessedBuilding, MoonReport, PlaceReport, StandsOn, Taker};
 
 use super::{Answer, EnergyReport};
 use crate::output;
@@ -40,6 +40,8 @@ pub(super) fn describe(Answer { place, clear_sky_energy, weather_energy, takers 
     if place.days.len() > 1 {
         writeln!(text, "{:29}{}", "In all", duration(place.sun_hours))?;
     }
+    text += &guesses(place)?;
+    writeln!(text, "\n{}", Assumption::line(&place.assumptions))?;
     if let Some(EnergyReport { year, tilt_deg, azimuth_deg, open_kwh_m2, shaded_kwh_m2, .. }) = clear_sky_energy
         && weather_energy.is_none()
     {
@@ -76,6 +78,30 @@ pub fn describe_moon(report: &MoonReport) -> Result<String> {
         }
         text.push('\n');
     }
+    writeln!(text, "\n{}", Assumption::line(&report.assumptions))?;
+    Ok(text)
+}
+
+/// The range of the hours, and the buildings that it is due to, if guessed heights matter.
+fn guesses(place: &PlaceReport) -> Result<String> {
+    const LISTED: usize = 5;
+    let [low, high] = place.sun_hours_range.map(duration);
+    if low == high {
+        return Ok(String::new());
+    }
+    let (low, high) = (low.trim(), high.trim());
+    let mut text =
+        format!("\nWith other likely heights for the guessed buildings: {low} to {high}. These matter most:\n");
+    for GuessedBuilding { name, position, height_m, height_range_m: [low, high], .. } in
+        place.guessed_buildings.iter().take(LISTED)
+    {
+        let (lon, lat, name) = (position.lon, position.lat, output::printable(name));
+        writeln!(
+            text,
+            "{}",
+            format!("  {lon:.6},{lat:.6}  {height_m:.0} m ({low:.0} to {high:.0})  {name}").trim_end()
+        )?;
+    }
     Ok(text)
 }
 
@@ -88,12 +114,13 @@ fn minute<'a>(date: &str, time: Option<&'a str>) -> &'a str {
 }
 
 /// A line that says what a place lies on, unless that is just the ground.
-fn footing(StandsOn { kind, name, above_ground_m, tilt_deg, azimuth_deg, .. }: &StandsOn) -> String {
+fn footing(StandsOn { kind, name, above_ground_m, tilt_deg, azimuth_deg, covered, .. }: &StandsOn) -> String {
     let of = if name.is_empty() { String::new() } else { format!(" of {}", output::printable(name)) };
     let slope = azimuth_deg.map_or(String::new(), |azimuth| format!(", tilted {tilt_deg}° toward {azimuth}°"));
     match kind {
         Footing::Roof => format!("It stands on a roof{of}, {above_ground_m} m above the street{slope}.\n"),
         Footing::Wall => format!("It lies on a wall{of}.\n"),
+        _ if *covered => "It stands beneath a building or a part of one.\n".into(),
         _ => String::new(),
     }
 }

@@ -24,7 +24,7 @@ use super::{
 use crate::{
     geo::Area,
     parallel::{self, compute},
-    sight::{DataEdge, Options, SightError},
+    sight::{Assumption, DataEdge, Options, SightError, assumptions, warnings},
     sweep::{Block, Patch},
     terrain::Terrain,
 };
@@ -185,9 +185,12 @@ impl SunRaster {
         let options = Options { height: self.settings.height, zoom: Some(zoom), ..Options::default() };
         let suns = self.method.suns(self.cells().middle());
         let edge = DataEdge::of_area(&self.terrain, self.cells().area(), &suns, &options).await?;
-        warnings.extend(edge.iter().map(DataEdge::to_string));
-        warnings.extend(self.terrain.undelivered().iter().map(|error| error.to_string()));
-        Ok(warnings)
+        Ok([warnings::warnings(&self.terrain, [], edge), warnings].concat())
+    }
+
+    /// What its values take for granted.
+    pub async fn assumptions(&self) -> Result<Vec<Assumption>, SightError> {
+        assumptions::of_area(&self.terrain, self.cells().area(), self.zoom()).await
     }
 
     /// All values, row by row, with the bands of a cell side by side. `progress` hears the share done.

@@ -9,7 +9,7 @@ use glam::{DVec2, Vec2};
 
 use super::{
     site::Site,
-    skyline::{Axis, Points, Surface, Surround, Woods, sweep},
+    skyline::{Axis, Direction, Points, Surface, Surround, Woods, sweep},
     tally::{Batch, Edge, Method, Skyline, Tally},
 };
 use crate::{
@@ -115,14 +115,28 @@ fn heights(surface: &Surface, places: &[Vec2], step: impl Fn(usize) -> Vec2) -> 
     surface.heights(Lanes(each(|lane| at[lane].x)), Lanes(each(|lane| at[lane].y)))
 }
 
+/// The edges of some bands of crowns, each with its slopes.
+type Edges = Vec<(Edge, Vec<Lanes>)>;
+
+/// Those of all the crowns above a skyline, and then those of the evergreens among them.
+fn edges_above(woods: &Woods, points: &Points, direction: Direction, skyline: &[Lanes]) -> Edges {
+    let sweep = |kinds: [Edge; 2], evergreens_only: bool| {
+        kinds.into_iter().cycle().zip(woods.sweep(points, direction, skyline, evergreens_only))
+    };
+    let evergreens = woods.has_evergreens.then(|| sweep([Edge::UnderEvergreens, Edge::OverEvergreens], true));
+    sweep([Edge::UnderCrowns, Edge::OverCrowns], false).chain(evergreens.into_iter().flatten()).collect()
+}
+
 /// Each skyline, followed by the `edges` of the crowns above it.
-fn with_crowns<'a>(skylines: Vec<Skyline<'a>>, edges: &'a [Vec<Vec<Lanes>>]) -> Vec<Skyline<'a>> {
+fn with_crowns<'a>(skylines: Vec<Skyline<'a>>, edges: &'a [Edges]) -> Vec<Skyline<'a>> {
     let mut all = Vec::new();
     for (index, skyline) in skylines.into_iter().enumerate() {
-        let edges =
-            edges.get(index).into_iter().flatten().zip([Edge::UnderCrowns, Edge::OverCrowns].into_iter().cycle());
         all.push(skyline);
-        all.extend(edges.map(|(slopes, edge)| Skyline { slopes, edge, ..skyline }));
+        all.extend(edges.get(index).into_iter().flatten().map(|(edge, slopes)| Skyline {
+            slopes,
+            edge: *edge,
+            ..skyline
+        }));
     }
     all
 }
@@ -174,7 +188,7 @@ impl Shading {
             };
             let skylines: Vec<_> = batch.iter().zip(slopes).map(skyline).collect();
             let edges = ground.woods.as_ref().map_or(Vec::new(), |woods| {
-                parallel::map(&skylines, |skyline| woods.sweep(points, all[skyline.direction], skyline.slopes))
+                parallel::map(&skylines, |skyline| edges_above(woods, points, all[skyline.direction], skyline.slopes))
             });
             let skylines = &with_crowns(skylines, &edges);
             let add = adder.get_or_insert_with(|| self.tally.adder(skylines));

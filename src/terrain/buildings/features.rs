@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::Buildings;
+use super::{Buildings, tags};
 use crate::geo::LonLat;
 
 /// Any GeoJSON object.
@@ -22,6 +22,8 @@ struct Object<'a> {
     coordinates: Option<&'a RawValue>,
     #[serde(borrow)]
     properties: Option<&'a RawValue>,
+    /// That of all heights from here on which name none. A file in a CRS in feet is given it.
+    height_unit: Option<String>,
 }
 
 /// One geometry with its properties. A line, or a geometry that cannot be read, has neither points nor polygons.
@@ -74,12 +76,14 @@ pub fn each(bytes: &[u8], visit: Visitor<'_>) -> Result<(), String> {
     }
     // Numbers matter most, so names may be in any encoding.
     let text = String::from_utf8_lossy(bytes);
+    let mut unit = None;
     for object in serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter() {
-        let object = object.map_err(|error| match error.is_eof() {
-            true => "the GeoJSON is cut short".into(),
+        let object: Object = object.map_err(|error| match error.is_eof() {
+            true => "the GeoJSON is cut short".to_owned(),
             false => format!("it is not GeoJSON ({error})"),
-        });
-        walk(&object?, &[], visit)?;
+        })?;
+        unit = object.height_unit.clone().or(unit);
+        walk(&object, unit.as_deref().map(|unit| (tags::UNIT_KEY, unit)).as_slice(), visit)?;
     }
     Ok(())
 }
@@ -117,7 +121,8 @@ fn positions(list: &[Vec<f64>]) -> Result<Vec<DVec2>, String> {
 
 fn position(numbers: &[f64]) -> Result<DVec2, String> {
     match *numbers {
-        [lon, lat, ..] if lon.abs() <= 180.0 && lat.abs() <= 90.0 => Ok(LonLat { lon, lat }.to_mercator().0),
+        // An outline across the antimeridian may go on beyond 180°.
+        [lon, lat, ..] if lon.abs() <= 360.0 && lat.abs() <= 90.0 => Ok(LonLat { lon, lat }.to_mercator().0),
         _ => Err(format!("{numbers:?} is no longitude and latitude; save the file in WGS84 (EPSG:4326)")),
     }
 }

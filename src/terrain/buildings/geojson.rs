@@ -7,34 +7,50 @@ use glam::DVec2;
 use super::{
     Thing,
     features::{self, Feature},
-    gable, tags,
+    gable,
+    guess::{self, PLACEHOLDER, Stated},
+    tags,
 };
 
 /// The most properties that are offered as that of the heights.
 const MAX_OFFERED: usize = 12;
 
 /// The other kinds of polygon that a scene's export has beside its buildings.
-const OTHER_KINDS: [&str; 5] = ["garden", "tree", "remove", "lower", "move"];
+const OTHER_KINDS: [&str; 6] = ["garden", "tree", "remove", "lower", "move", "height"];
+
+/// So many buildings tell something about the heights of a whole file.
+const TELLING: usize = 20;
+
+/// Even in an old town, few buildings are so many times as high as they are wide.
+const SLENDER: f64 = 2.0;
 
 #[derive(Default)]
 struct Reader<'a> {
     field: Option<&'a str>,
+    /// The unit that the field's name ends in, after a colon.
+    unit: Option<&'a str>,
     /// The features whose height is in that field.
     in_field: usize,
     /// Properties that could be heights, of features that state none.
     offered: BTreeSet<String>,
-    default_height: f32,
-    footprints: Vec<Thing>,
+    default_height: Option<f32>,
+    footprints: Vec<(Thing, Stated)>,
     without_height: usize,
     without_polygon: usize,
     without_size: usize,
 }
 
 /// The outlines, and warnings about what was left out or assumed.
-pub fn read(bytes: &[u8], default_height: f32, field: Option<&str>) -> Result<(Vec<Thing>, Vec<String>), String> {
-    let mut reader = Reader { default_height, field, ..Reader::default() };
+pub fn read(
+    bytes: &[u8],
+    default_height: Option<f32>,
+    field: Option<&str>,
+) -> Result<(Vec<Thing>, Vec<String>), String> {
+    let with_unit = field.and_then(|field| field.rsplit_once(':')).filter(|(_, unit)| tags::metres_in(unit).is_some());
+    let (field, unit) = with_unit.map_or((field, None), |(field, unit)| (Some(field), Some(unit)));
+    let mut reader = Reader { default_height, field, unit, ..Reader::default() };
     features::each(bytes, &mut |feature| reader.add(&feature))?;
-    let Reader { footprints, without_height, without_polygon, without_size, in_field, offered, .. } = reader;
+    let Reader { mut footprints, without_height, without_polygon, without_size, in_field, offered, .. } = reader;
     if footprints.is_empty() && (without_polygon > 0 || bytes.trim_ascii().is_empty()) {
         return Err("it has no polygons; buildings must be outlines".into());
     }
@@ -51,16 +67,50 @@ pub fn read(bytes: &[u8], default_height: f32, field: Option<&str>) -> Result<(V
         return Err(format!("{unused}{offer}"));
     }
     let offer = if in_field == 0 && 2 * without_height > footprints.len() { &offer } else { "" };
-    let warnings = [
-        (
-            without_height,
-            format!("state no readable height or levels, and are taken to be {default_height} m high{offer}"),
-        ),
+    let fate =
+        default_height.map_or("guessed from their neighbours".into(), |height| format!("taken to be {height} m high"));
+    let counted = [
         (without_polygon, "are not polygons, and are left out".into()),
         (without_size, "have no area or no height, and are left out".into()),
+        (without_height, format!("state no readable height or levels, and are {fate}{offer}")),
+        (
+            suspect_placeholders(&mut footprints),
+            "are exactly 5 m high, which basemaps give a building without a mapped height, so answers come with a \
+             range; empty those heights to have them guessed"
+                .into(),
+        ),
     ];
-    let warnings = warnings.into_iter().filter(|(count, _)| *count > 0);
-    Ok((footprints, warnings.map(|(count, what)| format!("{count} of the features {what}")).chain(unused).collect()))
+    let counted = counted.into_iter().filter(|(count, _)| *count > 0);
+    let in_feet = (unit.is_none() && are_slender(&footprints)).then(|| {
+        let field = field.unwrap_or("height");
+        format!("most buildings are over twice as high as they are wide; if heights are feet, name {field}:ft as the height field")
+    });
+    let warnings = in_feet.into_iter().chain(counted.map(|(count, what)| format!("{count} of the features {what}")));
+    Ok((guess::completed(footprints, default_height), warnings.chain(unused).collect()))
+}
+
+/// Marks the buildings that are as high as a basemap's placeholder, if most are, and counts them.
+fn suspect_placeholders(footprints: &mut [(Thing, Stated)]) -> usize {
+    let is_suspect = |(thing, stated): &(Thing, Stated)| {
+        *stated == Stated::Mapped && thing.height == PLACEHOLDER && thing.triangles().is_empty()
+    };
+    let count = footprints.iter().filter(|footprint| is_suspect(footprint)).count();
+    if count < TELLING || 2 * count < footprints.len() {
+        return 0;
+    }
+    footprints.iter_mut().filter(|footprint| is_suspect(footprint)).for_each(|(_, stated)| *stated = Stated::Suspect);
+    count
+}
+
+/// Whether most outlines have heights that only make sense as feet.
+fn are_slender(footprints: &[(Thing, Stated)]) -> bool {
+    let is_slender = |(thing, stated): &&(Thing, Stated)| {
+        *stated == Stated::Mapped
+            && thing.triangles().is_empty()
+            && f64::from(thing.height) > SLENDER * thing.area().sqrt()
+    };
+    let count = footprints.iter().filter(is_slender).count();
+    count >= TELLING && 2 * count > footprints.len()
 }
 
 /// The building with an outline and a height, as its feature describes it.
@@ -90,7 +140,7 @@ impl Reader<'_> {
         if is_mesh(feature) {
             let mesh = mesh(feature)?;
             self.without_size += usize::from(mesh.is_none());
-            self.footprints.extend(mesh);
+            self.footprints.extend(mesh.map(|mesh| (mesh, Stated::Mapped)));
             return Ok(());
         }
         let (height, polygons) = (self.height_in(feature.tags), feature.polygons()?);
@@ -99,15 +149,23 @@ impl Reader<'_> {
             return Ok(());
         }
         self.without_height += usize::from(height.is_none());
+        let stated = if height.is_some() { Stated::Mapped } else { Stated::Missing };
         for rings in polygons {
-            let footprint = building(rings, height.unwrap_or(self.default_height), feature);
+            let footprint = match height.or(self.default_height) {
+                Some(height) => building(rings, height, feature),
+                None => Thing::new(rings, PLACEHOLDER).map(|prism| prism.named(feature.tag("name"))),
+            };
             self.without_size += usize::from(footprint.is_none());
-            self.footprints.extend(footprint);
+            self.footprints.extend(footprint.map(|footprint| (footprint, stated)));
         }
         Ok(())
     }
 
-    fn height_in(&mut self, tags: &[(&str, &str)]) -> Option<f32> {
+    fn height_in(&mut self, own: &[(&str, &str)]) -> Option<f32> {
+        if self.field.is_none() && tags::has_placeholder(own) {
+            return None;
+        }
+        let tags = &[self.unit.map(|unit| (tags::UNIT_KEY, unit)).as_slice(), own].concat();
         let named = self.field.and_then(|field| tags::height_under(tags, &[field]));
         self.in_field += usize::from(named.is_some());
         let height = named.filter(|&height| height > 0.0).or_else(|| tags::height(tags)).or(named);
@@ -132,19 +190,21 @@ mod tests {
             "\u{feff}{{\"features\":[{{\"properties\":{{\"height\":\"12'\"}},\"geometry\":{{\"type\":\"MultiPolygon\",\"coordinates\":[[{RING}],[{RING}]]}}}},
             {{\"type\":\"Feature\",\"properties\":null,\"geometry\":null}}]}}\n{{\"type\":\"Polygon\",\"coordinates\":[{RING}]}}"
         );
-        let (footprints, warnings) = read(text.as_bytes(), 7.0, None).unwrap();
+        let (footprints, warnings) = read(text.as_bytes(), Some(7.0), None).unwrap();
         assert_eq!(footprints.iter().map(|footprint| footprint.height.round()).collect::<Vec<_>>(), [4.0, 4.0, 7.0]);
-        assert!(warnings[0].contains("7 m high") && warnings[1].contains("not polygons"), "{warnings:?}");
+        assert!(warnings[0].contains("not polygons") && warnings[1].contains("7 m high"), "{warnings:?}");
     }
 
     #[test]
     fn a_named_field_gives_the_heights_and_is_offered_when_there_are_none() {
         let text =
             format!(r#"{{"properties":{{"Hoehe":"21,5","use":"flats"}},"type":"Polygon","coordinates":[{RING}]}}"#);
-        let (footprints, warnings) = read(text.as_bytes(), 7.0, Some("HOEHE")).unwrap();
+        let (footprints, warnings) = read(text.as_bytes(), Some(7.0), Some("HOEHE")).unwrap();
         assert_eq!((footprints[0].height, warnings), (21.5, vec![]));
-        assert!(read(text.as_bytes(), 7.0, None).unwrap().1[0].contains("if one of Hoehe holds heights"));
-        assert!(read(text.as_bytes(), 7.0, Some("z")).err().unwrap().starts_with("no feature has a height in z; if"));
+        assert!(read(text.as_bytes(), Some(7.0), None).unwrap().1[0].contains("if one of Hoehe holds heights"));
+        assert!(
+            read(text.as_bytes(), Some(7.0), Some("z")).err().unwrap().starts_with("no feature has a height in z; if")
+        );
     }
 
     #[test]
@@ -156,7 +216,7 @@ mod tests {
             (r#"{"features":[{"#, "cut short"),
             ("<kml/>", "not GeoJSON"),
         ] {
-            let message = read(text.as_bytes(), 7.0, None).err().unwrap();
+            let message = read(text.as_bytes(), Some(7.0), None).err().unwrap();
             assert!(message.contains(cause), "{text}: {message}");
         }
     }

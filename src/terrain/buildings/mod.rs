@@ -3,6 +3,7 @@
 pub(crate) mod features;
 mod gable;
 pub(super) mod geojson;
+mod guess;
 pub(super) mod tags;
 mod thing;
 mod tiled;
@@ -11,8 +12,10 @@ mod vector_tile;
 use std::{borrow::Borrow, sync::Arc};
 
 use futures::future::try_join;
+pub(crate) use guess::Estimate;
+pub use guess::Guess;
 pub use thing::Thing;
-pub(super) use thing::level_in;
+pub(super) use thing::{beside, level_in};
 use tiled::Tiled;
 
 use super::{
@@ -40,26 +43,31 @@ enum Origin {
 }
 
 impl Buildings {
-    /// The usual height in metres of a building that states none.
+    /// A height in metres that suits many towns, to give all buildings that state none rather than guess each.
     pub const DEFAULT_HEIGHT: f64 = 10.0;
 
     /// The largest GeoJSON file in bytes.
     pub const MAX_SIZE: u64 = 500_000_000;
 
     /// Reads the polygons of a GeoJSON file in WGS84. Heights are in `height`, `render_height` or `building:levels`.
-    pub fn from_geojson(name: &str, bytes: &[u8], default_height: f64) -> Result<Self, TerrainError> {
+    /// A building that states none gets `default_height` or, if that is `None`, a [guess](Guess) from its neighbours.
+    pub fn from_geojson(
+        name: &str,
+        bytes: &[u8],
+        default_height: impl Into<Option<f64>>,
+    ) -> Result<Self, TerrainError> {
         Self::from_geojson_with_field(name, bytes, default_height, None)
     }
 
-    /// The same for a file whose heights are in the property `field`, in metres unless they name their unit. The usual
-    /// properties stand in where that is empty.
+    /// The same for a file whose heights are in the property `field`, in metres unless they name their unit, or
+    /// `field` ends in `:ft`. The usual properties stand in where that is empty.
     pub fn from_geojson_with_field(
         name: &str,
         bytes: &[u8],
-        default_height: f64,
+        default_height: impl Into<Option<f64>>,
         field: Option<&str>,
     ) -> Result<Self, TerrainError> {
-        let read = tags::check_default(default_height).and_then(|height| geojson::read(bytes, height, field));
+        let read = tags::check_default(default_height.into()).and_then(|height| geojson::read(bytes, height, field));
         let (footprints, warnings) = read.map_err(|reason| TerrainError::of_buildings(name, reason))?;
         Ok(Self { warnings, ..Self::of_things(footprints) })
     }
@@ -72,13 +80,15 @@ impl Buildings {
 
     /// Opens vector tiles with a layer called `building` or `buildings`: a URL template, TileJSON or PMTiles, and
     /// natively a folder too. `max_zoom` stands in if the source states none, and is usually 14.
+    ///
+    /// A `render_height` of 5 m counts as no height, since OpenMapTiles gives that to every building without tags.
     pub async fn open_tiles(
         source: &str,
         max_zoom: u8,
-        default_height: f64,
+        default_height: impl Into<Option<f64>>,
         options: &OpenOptions,
     ) -> Result<Self, TerrainError> {
-        let (tiled, attribution) = Tiled::open(source, max_zoom, default_height, options).await?;
+        let (tiled, attribution) = Tiled::open(source, max_zoom, default_height.into(), options).await?;
         Ok(Self { origin: Origin::Tiled(tiled), attribution, warnings: Vec::new() })
     }
 
@@ -92,11 +102,15 @@ impl Buildings {
         self
     }
 
-    /// Gives the default height also to those buildings in vector tiles whose `render_height` is 5 m. That is
-    /// OpenMapTiles' guess for a building without tags, and most have none.
-    pub fn replacing_guesses(mut self) -> Self {
+    /// Takes a `render_height` of 5 m in vector tiles for no height, as is the default.
+    pub fn replacing_guesses(self) -> Self {
+        self.with_placeholders_kept(false)
+    }
+
+    /// Whether a `render_height` of 5 m in vector tiles is a real height.
+    pub fn with_placeholders_kept(mut self, are_kept: bool) -> Self {
         if let Origin::Tiled(tiled) = &mut self.origin {
-            tiled.heights.replaces_guess = true;
+            tiled.heights.keeps_placeholders = are_kept;
         }
         self
     }
@@ -122,7 +136,11 @@ impl Buildings {
 }
 
 pub(super) fn bounds_of(things: &[impl Borrow<Thing>]) -> Option<Bounds> {
-    let extents = things.iter().map(|thing| (thing.borrow().min, thing.borrow().max));
+    let first = things.first()?.borrow().min;
+    let extents = things.iter().map(|thing| {
+        let Thing { min, max, .. } = thing.borrow();
+        (beside(*min, first), beside(*min, first) + max - min)
+    });
     let (min, max) = extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
     Some(Bounds::of(Area::between(min, max)))
 }

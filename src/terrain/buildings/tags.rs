@@ -1,47 +1,97 @@
 //! Heights as people tag them.
 
+use super::guess::PLACEHOLDER;
+
 const METRES_PER_LEVEL: f32 = 3.0;
 const METRES_PER_FOOT: f32 = 0.3048;
 
 /// No building is taller, in metres.
 const TALLEST: f32 = 1000.0;
 
-pub fn check_default(height: f64) -> Result<f32, String> {
-    let valid = (0.0..=TALLEST.into()).contains(&height);
-    valid.then_some(height as f32).ok_or(format!("a default height of {height} m is out of range: give 0 to 1,000"))
+/// The property that names the unit of a feature's bare numbers.
+pub const UNIT_KEY: &str = "height_unit";
+
+const HEIGHT_KEYS: [&str; 5] = ["height", "render_height", "building:height", "height_m", "height_ft"];
+
+/// OpenStreetMap's, Overture's, and those of cadastres.
+const LEVEL_KEYS: [&str; 9] = [
+    "building:levels",
+    "building_levels",
+    "levels",
+    "num_floors",
+    "numfloors",
+    "floors",
+    "storeys",
+    "stories",
+    "storeysAboveGround",
+];
+
+pub fn check_default(height: Option<f64>) -> Result<Option<f32>, String> {
+    match height {
+        Some(height) if !(0.0..=TALLEST.into()).contains(&height) => {
+            Err(format!("a default height of {height} m is out of range: give 0 to 1,000"))
+        }
+        _ => Ok(height.map(|height| height as f32)),
+    }
 }
 
 /// A building's height in metres, if its tags, in any letter case, give one. Exports write 0 where they have none, so
 /// that counts only if nothing else is stated.
 pub fn height(tags: &[(&str, &str)]) -> Option<f32> {
-    let levels = |keys| first(tags, keys, |levels| Some(number(levels)? * METRES_PER_LEVEL));
-    let stated = height_under(tags, &["height", "render_height", "building:height"]);
-    let by_levels =
-        || Some(levels(&["building:levels", "building_levels", "levels"])? + levels(&["roof:levels"]).unwrap_or(0.0));
+    let stated = height_under(tags, &HEIGHT_KEYS);
+    let roof = || first(tags, &["roof:levels"], |_, count| levels(count)).unwrap_or(0.0);
+    let by_levels = || Some(height_under(tags, &LEVEL_KEYS)? + roof());
     stated.filter(|&height| height > 0.0).or_else(by_levels).or(stated)
 }
 
-/// The height in metres under one of some keys.
-pub fn height_under(tags: &[(&str, &str)], keys: &[&str]) -> Option<f32> {
-    first(tags, keys, length)
+/// Whether a building's only height is the one that OpenMapTiles makes up for those without tags.
+pub fn has_placeholder(tags: &[(&str, &str)]) -> bool {
+    let others = || tags.iter().copied().filter(|(key, _)| *key != "render_height").collect::<Vec<_>>();
+    height_under(tags, &["render_height"]) == Some(PLACEHOLDER) && height(&others()).is_none()
 }
 
-/// The first height under `keys` that is more than 0, or else 0 if there is that.
-fn first(tags: &[(&str, &str)], keys: &[&str], read: fn(&str) -> Option<f32>) -> Option<f32> {
+/// The metres under one of some keys. A key may count storeys, or end in its unit, as `roof_ft` does.
+pub fn height_under(tags: &[(&str, &str)], keys: &[&str]) -> Option<f32> {
+    let stated_unit = || tags.iter().find(|(key, _)| *key == UNIT_KEY).and_then(|(_, unit)| metres_in(unit));
+    first(tags, keys, |key, value| {
+        if LEVEL_KEYS.iter().any(|levels| levels.eq_ignore_ascii_case(key)) {
+            return levels(value);
+        }
+        let own_unit = key.rsplit_once('_').and_then(|(_, ending)| metres_in(ending));
+        length(value, own_unit.or_else(stated_unit).unwrap_or(1.0))
+    })
+}
+
+/// The metres in a unit of length.
+pub fn metres_in(unit: &str) -> Option<f32> {
+    match unit.trim().to_ascii_lowercase().as_str() {
+        "m" | "meter" | "meters" | "metre" | "metres" => Some(1.0),
+        "ft" | "foot" | "feet" => Some(METRES_PER_FOOT),
+        _ => None,
+    }
+}
+
+/// The first height under `keys` that is more than 0, or else 0 if there is that. `read` gets a key and a value.
+fn first(tags: &[(&str, &str)], keys: &[&str], read: impl Fn(&str, &str) -> Option<f32>) -> Option<f32> {
     let values = keys.iter().flat_map(|key| tags.iter().filter(move |(name, _)| name.eq_ignore_ascii_case(key)));
     // A list names the heights of several parts.
-    let heights = values.filter_map(|(_, value)| value.split(';').filter_map(read).reduce(f32::max));
+    let heights =
+        values.filter_map(|(key, value)| value.split(';').filter_map(|part| read(key, part)).reduce(f32::max));
     heights
         .filter(|height| (0.0..=TALLEST).contains(height))
         .reduce(|first, next| if first > 0.0 { first } else { next })
+}
+
+fn levels(count: &str) -> Option<f32> {
+    Some(number(count)? * METRES_PER_LEVEL)
 }
 
 fn number(text: &str) -> Option<f32> {
     text.trim().replace(',', ".").parse().ok()
 }
 
-/// Metres from `12`, `12,5 m`, `40 ft` or `12'6"`.
-fn length(text: &str) -> Option<f32> {
+/// Metres from `12`, `12,5 m`, `40 ft` or `12'6"`. A bare number is in a unit of so many metres.
+fn length(text: &str, bare_unit: f32) -> Option<f32> {
     let text = text.trim().to_ascii_lowercase();
     if let Some((feet, inches)) = text.split_once(['\'', '′']) {
         let inches = inches.trim_end_matches(['"', '″', '\'']).trim();
@@ -49,9 +99,8 @@ fn length(text: &str) -> Option<f32> {
     }
     let amount = text.trim_end_matches(|letter: char| letter.is_ascii_alphabetic() || letter == '.');
     let unit = match text[amount.len()..].trim_end_matches('.') {
-        "" | "m" | "meter" | "meters" | "metre" | "metres" => 1.0,
-        "ft" | "foot" | "feet" => METRES_PER_FOOT,
-        _ => return None,
+        "" => bare_unit,
+        unit => metres_in(unit)?,
     };
     Some(number(amount)? * unit)
 }
@@ -68,6 +117,15 @@ mod tests {
         for text in ["", "tall", "-3", "NaN", "5000", "12 storeys"] {
             assert_eq!(height(&[("height", text)]), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_key_or_a_property_names_the_unit_of_bare_numbers_but_not_of_storeys() {
+        assert_eq!(height(&[("HEIGHT_FT", "100")]), Some(30.48));
+        assert_eq!(height(&[("height", "100"), (UNIT_KEY, "feet")]), Some(30.48));
+        assert_eq!(height(&[("height", "12 m"), (UNIT_KEY, "ft")]), Some(12.0));
+        assert_eq!(height(&[("height", "null"), ("num_floors", "7"), (UNIT_KEY, "ft")]), Some(21.0));
+        assert_eq!(height_under(&[("Floors", "7")], &["floors"]), Some(21.0));
     }
 
     #[test]

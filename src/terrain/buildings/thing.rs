@@ -7,6 +7,7 @@ use std::{
 
 use glam::{DVec2, DVec3};
 
+use super::Guess;
 use crate::geo::{Mercator, TILE_SIZE, TileId, texels_at};
 
 /// The corners of a round crown. Its radius then varies by 1%.
@@ -26,6 +27,8 @@ pub struct Thing {
     pub height: f32,
     /// What its source calls it, if anything.
     pub name: String,
+    /// Present if its source gives no height that can be trusted.
+    pub guess: Option<Guess>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,15 +38,18 @@ enum Form {
     /// Heights count from the foot. That lies on the ground, unless its level above the sea is given.
     Mesh { triangles: Vec<[DVec3; 3]>, foot: Option<f32> },
     /// A prism of leaves, which begins at this share of the height.
-    Crown { trunk: f32 },
+    Crown { trunk: f32, is_evergreen: bool },
 }
 
 impl Thing {
     /// A building whose outline is the first of `rings`, unless that encloses nothing. Rings need not be closed.
-    pub fn new(rings: Vec<Vec<DVec2>>, height: f32) -> Option<Self> {
+    /// They may lie on both sides of the antimeridian.
+    pub fn new(mut rings: Vec<Vec<DVec2>>, height: f32) -> Option<Self> {
+        let first = *rings.first()?.first()?;
+        rings.iter_mut().flatten().for_each(|corner| *corner = beside(*corner, first));
         let outline = rings.first().filter(|outline| outline.len() >= 3)?;
         let (min, max) = outline.iter().fold((DVec2::MAX, DVec2::MIN), |(min, max), &at| (min.min(at), max.max(at)));
-        let thing = Self { rings, form: Form::Prism, min, max, height, name: String::new() };
+        let thing = Self { rings, form: Form::Prism, min, max, height, name: String::new(), guess: None };
         (min.cmplt(max).all() && height > 0.0).then_some(thing)
     }
 
@@ -51,6 +57,8 @@ impl Thing {
     pub fn of_mesh(mut triangles: Vec<[DVec3; 3]>, above_sea: bool) -> Option<Self> {
         triangles.retain(|corners| corners.iter().all(|corner| corner.is_finite()));
         let corners = triangles.as_flattened_mut();
+        let first = corners.first()?.truncate();
+        corners.iter_mut().for_each(|corner| *corner = beside(corner.truncate(), first).extend(corner.z));
         let foot = above_sea.then(|| corners.iter().fold(f64::MAX, |lowest, at| lowest.min(at.z)) as f32);
         corners.iter_mut().for_each(|corner| corner.z -= f64::from(foot.unwrap_or(0.0)));
         // A flat piece of a larger model has no height of its own, but casts a shadow all the same.
@@ -70,7 +78,12 @@ impl Thing {
 
     /// The same outline as a crown, which begins at the share `trunk` of its height.
     pub fn leafy(self, trunk: f32) -> Self {
-        Self { form: Form::Crown { trunk }, ..self }
+        Self { form: Form::Crown { trunk, is_evergreen: self.is_evergreen() }, ..self }
+    }
+
+    /// The same tree, which keeps its leaves all year or does not.
+    pub fn evergreen(self, is_evergreen: bool) -> Self {
+        Self { form: Form::Crown { trunk: self.trunk().unwrap_or_default(), is_evergreen }, ..self }
     }
 
     /// The same with a name.
@@ -78,12 +91,12 @@ impl Thing {
         Self { name: name.trim().chars().take(200).collect(), ..self }
     }
 
-    /// The same with another height. A mesh is squeezed.
+    /// The same with another height, which is no guess. A mesh is squeezed.
     pub(crate) fn with_height(mut self, height: f32) -> Self {
         if let Form::Mesh { triangles, .. } = &mut self.form {
             triangles.as_flattened_mut().iter_mut().for_each(|corner| corner.z *= f64::from(height / self.height));
         }
-        Self { height, ..self }
+        Self { height, guess: None, ..self }
     }
 
     /// The same, a Mercator step away, where it stands on the ground.
@@ -100,7 +113,9 @@ impl Thing {
     pub fn id(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         let corners = self.rings[0].iter().flat_map(|corner| corner.to_array());
-        corners.chain([self.height.into()]).for_each(|number| number.to_bits().hash(&mut hasher));
+        // Two vector tiles that share a building each make their own guess.
+        let height = self.guess.is_none().then_some(self.height.into());
+        corners.chain(height).for_each(|number| number.to_bits().hash(&mut hasher));
         hasher.finish() >> 16
     }
 
@@ -121,7 +136,12 @@ impl Thing {
 
     /// Of a tree, the share of its height at which its crown begins.
     pub fn trunk(&self) -> Option<f32> {
-        if let Form::Crown { trunk } = self.form { Some(trunk) } else { None }
+        if let Form::Crown { trunk, .. } = self.form { Some(trunk) } else { None }
+    }
+
+    /// Whether it is a tree that keeps its leaves all year.
+    pub fn is_evergreen(&self) -> bool {
+        matches!(self.form, Form::Crown { is_evergreen: true, .. })
     }
 
     /// Whether it lets light through.
@@ -132,6 +152,16 @@ impl Thing {
     /// The middle of the rectangle around it.
     pub fn middle(&self) -> DVec2 {
         (self.min + self.max) / 2.0
+    }
+
+    /// A position within its outline, whatever the shape: the middle of its widest part on the parallel of its middle.
+    pub(crate) fn inside(&self) -> DVec2 {
+        let y = self.middle().y;
+        let crossing = self.edges().filter(|[from, to]| (from.y <= y) != (to.y <= y));
+        let mut xs: Vec<_> = crossing.map(|[from, to]| from.lerp(to, (y - from.y) / (to.y - from.y)).x).collect();
+        xs.sort_unstable_by(f64::total_cmp);
+        let widest = xs.as_chunks::<2>().0.iter().max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])));
+        widest.map_or(self.middle(), |&[west, east]| DVec2::new(west.midpoint(east), y))
     }
 
     /// The square metres within its outline, less its holes.
@@ -152,6 +182,7 @@ impl Thing {
 
     /// Whether it stands over a Mercator position.
     pub fn covers(&self, at: DVec2) -> bool {
+        let at = beside(at, self.min);
         let crosses = |[from, to]: &[DVec2; 2]| {
             (from.y <= at.y) != (to.y <= at.y) && at.x < from.x + (to.x - from.x) * (at.y - from.y) / (to.y - from.y)
         };
@@ -162,8 +193,14 @@ impl Thing {
 
     /// Whether the rectangle around it reaches into a tile.
     pub(crate) fn touches(&self, id: TileId) -> bool {
-        let (min, max) = id.area().extent();
-        self.min.cmplt(max).all() && self.max.cmpgt(min).all()
+        let corner = self.corner_of(id);
+        self.min.cmplt(corner + 1.0 / f64::from(1 << id.z)).all() && self.max.cmpgt(corner).all()
+    }
+
+    /// The north-western corner of a tile, in the copy of the world that is nearest to it.
+    fn corner_of(&self, id: TileId) -> DVec2 {
+        let area = id.area();
+        beside(area.centre.0, self.middle()) - area.half_size
     }
 
     /// Whether it is no smaller than a texel of a zoom: else it would be drawn far too wide.
@@ -177,7 +214,7 @@ impl Thing {
             let top = base + self.height;
             return self.fill(id, |run| tops[run].iter_mut().for_each(|height| *height = height.max(top)));
         }
-        let (corner, texels) = (id.area().extent().0, texels_at(id.z));
+        let (corner, texels) = (self.corner_of(id), texels_at(id.z));
         for triangle in self.triangles() {
             let [a, b, c] = triangle.map(|at| ((at.truncate() - corner) * texels - 0.5).extend(at.z));
             let [first, end] = [a.min(b).min(c).ceil(), a.max(b).max(c).floor() + 1.0]
@@ -192,7 +229,7 @@ impl Thing {
 
     /// Calls `paint` with each run of a tile's texels, numbered row by row, whose centres lie inside its rings.
     pub(crate) fn fill(&self, id: TileId, mut paint: impl FnMut(Range<usize>)) {
-        let (corner, texels) = (id.area().extent().0, texels_at(id.z));
+        let (corner, texels) = (self.corner_of(id), texels_at(id.z));
         let next_centre = |at: f64| ((at - 0.5).ceil() as usize).min(TILE_SIZE);
         let mut crossings = Vec::new();
         for [from, to] in self.edges().map(|ends| ends.map(|at| (at - corner) * texels)) {
@@ -207,33 +244,50 @@ impl Thing {
     }
 }
 
-/// A thing as it crosses to another thread: its rings, triangles, foot, trunk, height and name.
+/// A thing as it crosses to another thread.
 #[cfg(all(feature = "web", target_arch = "wasm32"))]
-pub(crate) type PackedThing = (Vec<Vec<[f64; 2]>>, Vec<[[f64; 3]; 3]>, Option<f32>, Option<f32>, f32, String);
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct PackedThing {
+    rings: Vec<Vec<[f64; 2]>>,
+    triangles: Vec<[[f64; 3]; 3]>,
+    foot: Option<f32>,
+    trunk: Option<f32>,
+    is_evergreen: bool,
+    height: f32,
+    name: String,
+    guess: Option<Guess>,
+}
 
 #[cfg(all(feature = "web", target_arch = "wasm32"))]
 impl Thing {
     pub(crate) fn packed(&self) -> PackedThing {
-        let rings = self.rings.iter().map(|ring| bytemuck::cast_slice(ring).to_vec()).collect();
-        (
-            rings,
-            bytemuck::cast_slice(self.triangles()).to_vec(),
-            self.foot(),
-            self.trunk(),
-            self.height,
-            self.name.clone(),
-        )
+        PackedThing {
+            rings: self.rings.iter().map(|ring| bytemuck::cast_slice(ring).to_vec()).collect(),
+            triangles: bytemuck::cast_slice(self.triangles()).to_vec(),
+            foot: self.foot(),
+            trunk: self.trunk(),
+            is_evergreen: self.is_evergreen(),
+            height: self.height,
+            name: self.name.clone(),
+            guess: self.guess,
+        }
     }
 
-    pub(crate) fn unpacked((rings, triangles, foot, trunk, height, name): PackedThing) -> Option<Self> {
+    pub(crate) fn unpacked(packed: PackedThing) -> Option<Self> {
+        let PackedThing { rings, triangles, foot, trunk, is_evergreen, height, name, guess } = packed;
         let form = match trunk {
-            Some(trunk) => Form::Crown { trunk },
+            Some(trunk) => Form::Crown { trunk, is_evergreen },
             None if triangles.is_empty() => Form::Prism,
             None => Form::Mesh { triangles: bytemuck::cast_slice(&triangles).to_vec(), foot },
         };
         let rings = rings.iter().map(|ring| bytemuck::cast_slice(ring).to_vec()).collect();
-        Some(Self { form, name, ..Self::new(rings, height)? })
+        Some(Self { form, name, guess, ..Self::new(rings, height)? })
     }
+}
+
+/// The copy of a Mercator position that is nearest to another, since the world repeats from west to east.
+pub(crate) fn beside(position: DVec2, other: DVec2) -> DVec2 {
+    position.with_x(position.x - (position.x - other.x).round())
 }
 
 /// A triangle's `z` at a position, if it lies over that. Its edges belong to it, so that a mesh has no cracks.

@@ -28,7 +28,7 @@ impl Tiled {
     pub async fn open(
         source: &str,
         max_zoom: u8,
-        default_height: f64,
+        default_height: Option<f64>,
         options: &OpenOptions,
     ) -> Result<(Self, String), TerrainError> {
         let name = name_of(source);
@@ -41,7 +41,7 @@ impl Tiled {
             store,
             max_zoom: description.maxzoom.unwrap_or(max_zoom),
             drawn_from: EXACT_ZOOM,
-            heights: vector_tile::Untagged { height, replaces_guess: false },
+            heights: vector_tile::Untagged { height, keeps_placeholders: false },
             cache: Cache::new(64),
             delivery: Delivery::default(),
         };

@@ -2,7 +2,11 @@
 
 use glam::DVec2;
 
-use super::{Thing, tags};
+use super::{
+    Thing,
+    guess::{self, Stated},
+    tags,
+};
 use crate::{
     geo::TileId,
     terrain::packed::{gunzip, varint},
@@ -18,13 +22,14 @@ enum Field<'a> {
 /// What becomes of a building whose height nobody has mapped.
 #[derive(Clone, Copy)]
 pub struct Untagged {
-    /// In metres.
-    pub height: f32,
-    /// Whether a `render_height` of 5 m marks one too, as it does in OpenMapTiles.
-    pub replaces_guess: bool,
+    /// In metres. Without it, each gets a guess.
+    pub height: Option<f32>,
+    /// Whether OpenMapTiles' placeholder counts as a mapped height.
+    pub keeps_placeholders: bool,
 }
 
-/// The outlines in the tile's `building` or `buildings` layer.
+/// The outlines in the tile's `building` or `buildings` layer. Heights are guessed from this tile alone, so that
+/// they do not depend on which others are loaded.
 pub fn read(bytes: &[u8], id: TileId, untagged: Untagged) -> Result<Vec<Thing>, String> {
     let unpacked = bytes.starts_with(&[0x1f, 0x8b]).then(|| gunzip(bytes)).transpose()?;
     let read = || {
@@ -35,12 +40,17 @@ pub fn read(bytes: &[u8], id: TileId, untagged: Untagged) -> Result<Vec<Thing>, 
                 add_layer(&mut footprints, &layer, id, untagged)?;
             }
         }
-        Some(footprints)
+        Some(guess::completed(footprints, untagged.height))
     };
     read().ok_or("it is not a vector tile, or is cut short".into())
 }
 
-fn add_layer(footprints: &mut Vec<Thing>, layer: &[(u64, Field)], id: TileId, untagged: Untagged) -> Option<()> {
+fn add_layer(
+    footprints: &mut Vec<(Thing, Stated)>,
+    layer: &[(u64, Field)],
+    id: TileId,
+    untagged: Untagged,
+) -> Option<()> {
     const POLYGON: u64 = 3;
     let keys: Vec<_> = nested(layer, 3).map(|key| str::from_utf8(key).ok()).collect::<Option<_>>()?;
     let values: Vec<_> = nested(layer, 4).map(value_text).collect::<Option<_>>()?;
@@ -54,13 +64,14 @@ fn add_layer(footprints: &mut Vec<Thing>, layer: &[(u64, Field)], id: TileId, un
         if number(&feature, 3) != Some(POLYGON) || tags.contains(&("hide_3d", "1")) {
             continue;
         }
-        let guessed = untagged.replaces_guess && tags.contains(&("render_height", "5"));
-        let (height, rings) =
-            (tags::height(&tags).filter(|_| !guessed).unwrap_or(untagged.height), rings(&packed(&feature, 4)?)?);
+        let mapped = tags::height(&tags).filter(|_| untagged.keeps_placeholders || !tags::has_placeholder(&tags));
+        let stated = if mapped.is_some() { Stated::Mapped } else { Stated::Missing };
+        let height = mapped.or(untagged.height).unwrap_or(guess::PLACEHOLDER);
+        let rings = rings(&packed(&feature, 4)?)?;
         // An outline runs clockwise, and its holes follow it.
         for polygon in rings.chunk_by(|_, next| twice_area(next) < 0.0) {
             let placed = polygon.iter().map(|ring| ring.iter().map(|&at| min + at * unit).collect());
-            footprints.extend(Thing::new(placed.collect(), height));
+            footprints.extend(Thing::new(placed.collect(), height).map(|thing| (thing, stated)));
         }
     }
     Some(())
@@ -165,7 +176,7 @@ mod tests {
             footprint.fill(id, |run| count += run.len());
             (count, footprint.height)
         };
-        let untagged = Untagged { height: 5.0, replaces_guess: true };
+        let untagged = Untagged { height: None, keeps_placeholders: false };
         let found: Vec<_> = read(&tile, id, untagged).unwrap().iter().map(texels).collect();
         assert_eq!(found, [(100 * 16, 23.0), ((81 - 16) * 16, 23.0)]);
         assert!(read(&tile[..tile.len() - 1], id, untagged).is_err() && read(b"<html>", id, untagged).is_err());

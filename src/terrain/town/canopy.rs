@@ -1,4 +1,5 @@
-//! Crowns as tiles: their tops are the heights, and their depths the cover.
+//! Crowns as tiles: their tops are the heights, and their depths the cover. The lowest bit of a depth marks an
+//! evergreen.
 
 use std::sync::Arc;
 
@@ -24,6 +25,27 @@ pub fn coverage() -> Coverage {
     Coverage { name: "the trees".into(), max_zoom: TileJson::MAX_ZOOM, ..Coverage::default() }
 }
 
+/// A crown's depth as a canopy's tile holds it.
+pub fn marked_depth(depth: f32, is_evergreen: bool) -> f32 {
+    f32::from_bits(depth.to_bits() & !1 | u32::from(is_evergreen))
+}
+
+/// Whether a depth from a canopy's tile is that of an evergreen.
+pub fn is_evergreen(depth: f32) -> bool {
+    depth.to_bits() & 1 == 1
+}
+
+/// Whether the treetops of a raster count from the sea: most of them then lie a tree's height above high ground.
+fn counts_from_the_sea(tops_and_grounds: impl Iterator<Item = (f32, f32)>) -> bool {
+    /// Over lower ground, such tops could be those of real trees.
+    const HIGH_GROUND: f32 = 60.0;
+    let crowns = tops_and_grounds.filter(|&(top, ground)| top >= LOWEST_CANOPY && Tile::is_ground(ground));
+    let is_over_ground = |top: f32, ground: f32| ground > HIGH_GROUND && (-5.0..HIGH_GROUND).contains(&(top - ground));
+    let (over, all) =
+        crowns.fold((0, 0), |(over, all), (top, ground)| (over + usize::from(is_over_ground(top, ground)), all + 1));
+    2 * over > all
+}
+
 enum Source {
     Heights(Terrain, f32),
     Things(Arc<dyn Things>),
@@ -36,25 +58,39 @@ struct Canopy {
     coverage: Coverage,
 }
 
-/// Each texel's underside and top. Crowns that meet in a texel become one.
-struct Crowns(Vec<[f32; 2]>);
+/// One for each texel. Crowns that meet in a texel become one, which is evergreen if any of them is.
+struct Crowns(Vec<Crown>);
+
+struct Crown {
+    underside: f32,
+    top: f32,
+    is_evergreen: bool,
+}
 
 impl Crowns {
     fn of(tile: &Tile) -> Self {
-        let crown =
-            |(index, &top): (_, &f32)| [if top == Tile::VOID { f32::MAX } else { top - tile.cover_at(index) }, top];
+        let crown = |(index, &top): (_, &f32)| {
+            let depth = tile.cover_at(index);
+            let underside = if top == Tile::VOID { f32::MAX } else { top - depth };
+            Crown { underside, top, is_evergreen: is_evergreen(depth) }
+        };
         Self(tile.heights().iter().enumerate().map(crown).collect())
     }
 
-    fn add(&mut self, index: usize, ground: f32, height: f32, trunk: f32) {
-        let [underside, top] = &mut self.0[index];
+    fn add(&mut self, index: usize, ground: f32, height: f32, trunk: f32, is_evergreen: bool) {
+        let crown = &mut self.0[index];
         if Tile::is_ground(ground) {
-            (*underside, *top) = (underside.min(ground + height * trunk), top.max(ground + height));
+            crown.underside = crown.underside.min(ground + height * trunk);
+            crown.top = crown.top.max(ground + height);
+            crown.is_evergreen |= is_evergreen;
         }
     }
 
     fn tile(&self) -> Arc<Tile> {
-        Arc::new(Tile::layered(|index| (self.0[index][1], (self.0[index][1] - self.0[index][0]).max(0.0))))
+        Arc::new(Tile::layered(|index| {
+            let Crown { underside, top, is_evergreen } = self.0[index];
+            (top, marked_depth((top - underside).max(0.0), is_evergreen))
+        }))
     }
 }
 
@@ -74,23 +110,26 @@ impl Canopy {
         let heights = heights.tile(coarse).await?;
         if heights.highest() < LOWEST_CANOPY {
             return Ok(lower);
-        } else if heights.lowest() > LARGEST {
-            let reason = "its heights are above 150 m; give heights above the ground, not above the sea".into();
-            return Err(TerrainError::Trees { name: format!("tile {id}"), reason });
         }
         let (ground, shift) = (self.ground.tile(id).await?, id.z - coarse.z);
         let grow = move || {
             let nearest = |tile: u32, texel: usize| ((tile as usize * TILE_SIZE + texel) >> shift) % TILE_SIZE;
+            let height = |index: usize| heights.row(nearest(id.y, index / TILE_SIZE))[nearest(id.x, index % TILE_SIZE)];
+            let texels = || ground.heights().iter().enumerate().map(|(index, &ground)| (height(index), ground));
+            if heights.lowest() > LARGEST || counts_from_the_sea(texels()) {
+                let reason = "its treetops count from the sea; subtract the ground, to give heights above the ground \
+                              of 150 m at most";
+                return Err(TerrainError::Trees { name: format!("tile {id}"), reason: reason.into() });
+            }
             let mut crowns = Crowns::of(&lower);
-            for (index, &ground) in ground.heights().iter().enumerate() {
-                let height = heights.row(nearest(id.y, index / TILE_SIZE))[nearest(id.x, index % TILE_SIZE)];
+            for (index, (height, ground)) in texels().enumerate() {
                 if (LOWEST_CANOPY..=LARGEST).contains(&height) {
-                    crowns.add(index, ground, height, trunk);
+                    crowns.add(index, ground, height, trunk, false);
                 }
             }
-            crowns.tile()
+            Ok(crowns.tile())
         };
-        Ok(offload(grow).await)
+        offload(grow).await
     }
 
     async fn planted(&self, id: TileId, lower: Arc<Tile>, things: &dyn Things) -> Result<Arc<Tile>, TerrainError> {
@@ -104,7 +143,9 @@ impl Canopy {
             let mut crowns = Crowns::of(&lower);
             for (tree, base) in trees.iter().zip(bases) {
                 let trunk = tree.trunk().unwrap_or_default();
-                tree.fill(id, |run| run.for_each(|index| crowns.add(index, base, tree.height, trunk)));
+                tree.fill(id, |run| {
+                    run.for_each(|index| crowns.add(index, base, tree.height, trunk, tree.is_evergreen()))
+                });
             }
             crowns.tile()
         };

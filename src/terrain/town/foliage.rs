@@ -4,6 +4,9 @@ use jiff::{Timestamp, civil::Date, tz::Offset};
 
 use crate::{geo::LonLat, sun::Sun};
 
+/// The latitude of the tropics, between which trees have no winter.
+const TROPIC: f64 = 23.44;
+
 /// What all the trees of a terrain have in common.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "web", derive(serde::Serialize, serde::Deserialize))]
@@ -14,7 +17,7 @@ pub struct Foliage {
     /// The share of light that passes crowns in leaf, and bare ones: 0.03 and 0.5 by default.
     pub transmission: [f64; 2],
     /// The month and the day of the first and of the last day in leaf. By default leaves are out from May to October,
-    /// and six months later in the south.
+    /// six months later in the south, and all year in the tropics. Evergreens always keep theirs.
     pub leaves: Option<[(i8, i8); 2]>,
 }
 
@@ -52,7 +55,11 @@ impl Foliage {
 
     /// The first and the last day in leaf at a place.
     pub fn season(&self, place: LonLat) -> [(i8, i8); 2] {
-        self.leaves.unwrap_or(if place.lat >= 0.0 { [(5, 1), (10, 31)] } else { [(11, 1), (4, 30)] })
+        self.leaves.unwrap_or(match place.lat {
+            lat if lat.abs() < TROPIC => [(1, 1), (12, 31)],
+            0.0.. => [(5, 1), (10, 31)],
+            _ => [(11, 1), (4, 30)],
+        })
     }
 
     /// Whether leaves are out at an instant in Unix milliseconds. Days begin at the place's mean solar midnight.
@@ -70,7 +77,11 @@ impl Foliage {
 
     /// The same under a sun. For one without a time, leaves are out.
     pub fn share_of(&self, sun: Sun, place: LonLat) -> f64 {
-        self.passing(sun.time().is_none_or(|time| self.in_leaf(time, place)))
+        self.passing(self.in_leaf_under(sun, place))
+    }
+
+    pub(crate) fn in_leaf_under(&self, sun: Sun, place: LonLat) -> bool {
+        sun.time().is_none_or(|time| self.in_leaf(time, place))
     }
 
     /// The share of light that passes a crown in leaf, or a bare one.
@@ -96,6 +107,7 @@ mod tests {
         };
         assert_eq!(in_leaf(Foliage::default(), 50.0), [false, true, true, false]);
         assert_eq!(in_leaf(Foliage::default(), -30.0), [true, false, false, true]);
+        assert_eq!(in_leaf(Foliage::default(), 1.3), [true; 4]);
         let given = Foliage { leaves: Foliage::parse_leaves("4-30, 05-01").ok(), ..Foliage::default() };
         assert_eq!(in_leaf(given, -30.0), [true, true, false, false]);
         assert!(Foliage::parse_leaves("02-30,10-01").is_err() && Foliage::parse_leaves("05-01").is_err());

@@ -8,6 +8,7 @@
 //! | [`Terrain::canopy`] | The top and the depth of every crown | Pictures and rasters |
 
 mod canopy;
+mod clearing;
 mod foliage;
 mod proposal;
 mod quarter;
@@ -17,7 +18,8 @@ use std::{collections::HashSet, sync::Arc};
 
 use futures::future::try_join;
 
-pub(crate) use self::quarter::{Hit, Line, Quarter, Roof, Wall};
+pub(crate) use self::canopy::{is_evergreen, marked_depth};
+pub(crate) use self::quarter::{Crossing, Hit, Line, Quarter, Roof, Wall};
 pub use self::{foliage::Foliage, proposal::Proposal, trees::Trees};
 use super::{Shareable, Task, Terrain, TerrainError, Thing, Tile, cache::Cache};
 use crate::{
@@ -115,6 +117,12 @@ impl Terrain {
         things.within(id).await
     }
 
+    /// Those of [`Terrain::things`] that the tile's heights or crowns show.
+    pub(crate) async fn drawn_things(&self, id: TileId) -> Result<Vec<Arc<Thing>>, TerrainError> {
+        let Some(things) = self.town().and_then(|town| town.things.as_ref()) else { return Ok(Vec::new()) };
+        things.drawn(id).await
+    }
+
     /// Whether any buildings or trees were added to it with their shapes.
     pub fn has_things(&self) -> bool {
         self.town().is_some_and(|town| town.things.is_some())
@@ -127,7 +135,7 @@ impl Terrain {
         let homes: HashSet<_> = things.iter().filter(|thing| thing.foot().is_none()).map(home).collect();
         let ground = if homes.is_empty() { Default::default() } else { self.bare().tiles(homes).await? };
         let base = |thing: &Arc<Thing>| {
-            let texel = (thing.middle() * texels_at(zoom)).as_usizevec2() % TILE_SIZE;
+            let texel = (thing.middle().fract_gl() * texels_at(zoom)).as_usizevec2() % TILE_SIZE;
             thing.foot().unwrap_or_else(|| ground[&home(thing)].row(texel.y)[texel.x])
         };
         Ok(things.iter().map(base).collect())

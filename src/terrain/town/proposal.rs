@@ -2,15 +2,14 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use futures::future::{try_join, try_join_all};
+use futures::future::try_join_all;
 use glam::DVec2;
 
-use super::{EXACT_ZOOM, Things, Town, among, canopy, trees::trees_of};
+use super::{EXACT_ZOOM, Things, among, canopy, trees::Size};
 use crate::{
-    geo::{Area, Bounds, Mercator, TILE_SIZE, TileId, TileRange, texels_at},
-    platform::offload,
+    geo::{Area, Bounds, Mercator, TileId, TileRange},
     terrain::{
-        Coverage, Surface, Task, Terrain, TerrainError, Thing, Tile,
+        Task, Terrain, TerrainError, Thing,
         buildings::{
             self,
             features::{self, Feature},
@@ -22,16 +21,20 @@ use crate::{
 /// The most metres across an outline that changes things, and the farthest that a thing is moved.
 const WIDEST: f64 = 2000.0;
 
-/// The zoom at which rasters are examined: a texel is then 1.2 m at most.
-const EXAMINED_ZOOM: u8 = 17;
+/// The kinds of drawn things that a study is about. They cast no shadow.
+const STUDIED: [&str; 3] = ["window", "garden", "roof"];
 
 /// What someone plans to do.
 ///
-/// It is read from GeoJSON features whose property `kind` is `building`, `tree`, `remove`, `lower` or `move`.
+/// It is read from GeoJSON features whose property `kind` is `building`, `tree`, `remove`, `lower`, `move` or
+/// `height`. A polygon with a height and any other kind, or none, is a building.
 #[derive(Clone, Debug, Default)]
 pub struct Proposal {
     added: Vec<Thing>,
     changes: Vec<Change>,
+    /// The features of no known kind that were taken for buildings, and those that were left out.
+    taken_for_buildings: Vec<String>,
+    left_out: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,13 +58,13 @@ enum Target {
 #[derive(Clone, Copy, Debug)]
 enum Action {
     /// To so many metres, which are 0 for a removal.
-    Lower(f32),
+    Height(f32),
     /// By a Mercator step.
     Move(DVec2),
 }
 
 impl Proposal {
-    /// Reads the features that do not have `"existing": true`. Those of other kinds are passed over.
+    /// Reads the features that do not have `"existing": true`. Windows, gardens and roofs are passed over.
     pub fn from_geojson(bytes: &[u8]) -> Result<Self, TerrainError> {
         Self::read(bytes, false)
     }
@@ -73,7 +76,7 @@ impl Proposal {
 
     fn read(bytes: &[u8], existing: bool) -> Result<Self, TerrainError> {
         let mut proposal = Self::default();
-        let mut add = |feature: Feature<'_>| match (feature.tag("existing") == "true") == existing {
+        let mut add = |feature: Feature<'_>| match feature.tag("existing").eq_ignore_ascii_case("true") == existing {
             true => proposal.add(&feature),
             false => Ok(()),
         };
@@ -84,6 +87,8 @@ impl Proposal {
     fn add(&mut self, feature: &Feature) -> Result<(), String> {
         let kind = feature.tag("kind").to_ascii_lowercase();
         let name = match feature.tag("name") {
+            "" if kind.is_empty() => "an unnamed feature".to_owned(),
+            name if kind.is_empty() => format!("{name:.80}"),
             "" => format!("an unnamed `{kind}`"),
             name => format!("the `{kind}` called {name:.80}"),
         };
@@ -93,14 +98,9 @@ impl Proposal {
             text => text.parse::<f64>().ok().filter(|metres| metres.abs() <= WIDEST),
         };
         match kind.as_str() {
-            "building" if geojson::is_mesh(feature) => self.added.extend(geojson::mesh(feature)?),
-            "building" => {
-                let height = height.ok_or(format!("{name} needs a height of up to 1,000 m"))?;
-                let polygons = feature.polygons()?.into_iter();
-                self.added.extend(polygons.filter_map(|rings| geojson::building(rings, height, feature)));
-            }
-            "tree" => self.added.extend(trees_of(feature)?.0),
-            "remove" | "lower" | "move" => {
+            "building" => self.add_building(feature, &name)?,
+            "tree" => self.added.extend(Size::of(feature, false).trees_of(feature)?),
+            "remove" | "lower" | "height" | "move" => {
                 let outlines = feature.polygons()?.into_iter().filter_map(|rings| Thing::new(rings, 1.0));
                 for target in feature.points()?.into_iter().map(Target::At).chain(outlines.map(Target::Within)) {
                     let per_unit = target.area().centre.to_lon_lat().metres_per_unit();
@@ -108,8 +108,10 @@ impl Proposal {
                         return Err(format!("{name} is more than 2 km across"));
                     }
                     let action = match (kind.as_str(), metres("east").zip(metres("north"))) {
-                        ("remove", _) => Action::Lower(0.0),
-                        ("lower", _) => Action::Lower(height.ok_or(format!("{name} needs the new height"))?),
+                        ("remove", _) => Action::Height(0.0),
+                        ("lower" | "height", _) => {
+                            Action::Height(height.ok_or(format!("{name} needs the new height"))?)
+                        }
                         (_, Some((east, north))) => Action::Move(DVec2::new(east, -north) / per_unit),
                         _ => return Err(format!("{name} needs `east` and `north` in metres, 2,000 at most")),
                     };
@@ -122,10 +124,41 @@ impl Proposal {
                     });
                 }
             }
-            _ => return Ok(()),
+            kind if STUDIED.contains(&kind) => return Ok(()),
+            _ if geojson::is_mesh(feature) || (height > Some(0.0) && !feature.polygons()?.is_empty()) => {
+                self.add_building(feature, &name)?;
+                self.taken_for_buildings.push(name.clone());
+            }
+            _ => {
+                self.left_out.push(name);
+                return Ok(());
+            }
         }
         let is_read = self.added.len() + self.changes.len() > before;
         is_read.then_some(()).ok_or(format!("{name} has no usable geometry or size"))
+    }
+
+    fn add_building(&mut self, feature: &Feature, name: &str) -> Result<(), String> {
+        if geojson::is_mesh(feature) {
+            self.added.extend(geojson::mesh(feature)?);
+        } else {
+            let height = tags::height(feature.tags).ok_or(format!("{name} needs a height of up to 1,000 m"))?;
+            let polygons = feature.polygons()?.into_iter();
+            self.added.extend(polygons.filter_map(|rings| geojson::building(rings, height, feature)));
+        }
+        Ok(())
+    }
+
+    /// What became of the features of no known kind.
+    fn doubts(&self) -> Vec<String> {
+        let fates = [
+            (&self.left_out, "are left out; give each a kind such as building, tree, window or garden"),
+            (&self.taken_for_buildings, "are taken for buildings, since they are polygons with a height"),
+        ];
+        let doubt = |(names, fate): (&Vec<String>, &str)| {
+            Some(format!("{} of the features, such as {}, have no known kind, and {fate}", names.len(), names.first()?))
+        };
+        fates.into_iter().filter_map(doubt).collect()
     }
 
     /// Whether it changes nothing.
@@ -161,35 +194,63 @@ impl Target {
     }
 }
 
+/// Positions within a thing, just beyond each border of the tile at `home` that it crosses.
+fn seams(thing: &Thing, home: TileId) -> Vec<DVec2> {
+    const STEPS: u32 = 32;
+    let (min, max) = home.area().grown(1e-10).extent();
+    let mut seams = Vec::new();
+    for (axis, border) in [(0, min.x), (0, max.x), (1, min.y), (1, max.y)] {
+        let mut along = (0..STEPS).map(|step| {
+            let mut at = thing.min.lerp(thing.max, (f64::from(step) + 0.5) / f64::from(STEPS));
+            at[axis] = border;
+            at
+        });
+        seams.extend(along.find(|&at| thing.covers(at)));
+    }
+    seams
+}
+
 impl Terrain {
-    /// This terrain as a proposal would leave it, and a warning for each of its changes that finds nothing to change.
+    /// The things that a change is aimed at. Vector tiles cut a building at their borders, and all its pieces count.
+    async fn targeted(&self, target: &Target) -> Result<Vec<Arc<Thing>>, TerrainError> {
+        let found = try_join_all(TileRange::covering(target.area(), EXACT_ZOOM).ids().map(|id| self.things(id)));
+        let mut found: Vec<_> = found.await?.concat().into_iter().filter(|thing| target.has(thing)).collect();
+        if let &Target::At(at) = target {
+            let tile = |at| TileId::containing(Mercator(at), EXACT_ZOOM);
+            let buildings = found.iter().filter(|thing| !thing.is_tree());
+            for seam in buildings.flat_map(|thing| seams(thing, tile(at))).collect::<Vec<_>>() {
+                let beyond = self.things(tile(seam)).await?;
+                found.extend(beyond.into_iter().filter(|piece| !piece.is_tree() && piece.covers(seam)));
+            }
+        }
+        let mut seen = HashSet::new();
+        found.retain(|thing| seen.insert(thing.id()));
+        Ok(found)
+    }
+
+    /// This terrain as a proposal would leave it. Warnings name the features of no known kind, and each change that
+    /// finds nothing to change.
     #[cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
     pub async fn with_proposal(&self, proposal: &Proposal) -> Result<(Terrain, Vec<String>), TerrainError> {
         if proposal.is_empty() {
-            return Ok((self.clone(), Vec::new()));
+            return Ok((self.clone(), proposal.doubts()));
         }
         let mut town = self.town_so_far();
-        let (mut changed, mut warnings) = (Vec::<(u64, Thing)>::new(), Vec::new());
+        let (mut changed, mut warnings) = (Vec::<(u64, Thing)>::new(), proposal.doubts());
         for Change { name, target, of_trees, action } in &proposal.changes {
-            let found = try_join_all(TileRange::covering(target.area(), EXACT_ZOOM).ids().map(|id| self.things(id)));
-            let (mut seen, mut is_idle) = (HashSet::new(), true);
-            for thing in found.await?.iter().flatten() {
-                if !(target.has(thing)
-                    && of_trees.is_none_or(|trees| trees == thing.is_tree())
-                    && seen.insert(thing.id()))
-                {
-                    continue;
-                }
+            let mut is_idle = true;
+            let is_meant = |thing: &&Arc<Thing>| of_trees.is_none_or(|trees| trees == thing.is_tree());
+            for thing in self.targeted(target).await?.iter().filter(is_meant) {
                 // A thing may be both lowered and moved.
                 let earlier = changed.iter().position(|(id, _)| *id == thing.id());
                 let so_far = earlier.map_or_else(|| Thing::clone(thing), |index| changed.swap_remove(index).1);
                 changed.push(match *action {
-                    Action::Lower(height) => (thing.id(), so_far.with_height(height)),
+                    Action::Height(height) => (thing.id(), so_far.with_height(height)),
                     Action::Move(step) => (thing.id(), so_far.moved(step)),
                 });
                 is_idle = false;
             }
-            if let (Target::Within(outline), &Action::Lower(height)) = (target, action) {
+            if let (Target::Within(outline), &Action::Height(height)) = (target, action) {
                 is_idle &= !town.cut_rasters(outline, height, *of_trees).await?;
             }
             warnings.extend(is_idle.then(|| {
@@ -243,124 +304,5 @@ impl Things for Amended {
 
     fn undelivered(&self) -> Vec<TerrainError> {
         self.before.undelivered()
-    }
-}
-
-impl Town {
-    /// Cuts what its rasters have within an outline down to a height. Returns whether there was anything.
-    async fn cut_rasters(
-        &mut self,
-        outline: &Thing,
-        height: f32,
-        of_trees: Option<bool>,
-    ) -> Result<bool, TerrainError> {
-        let ground = self.backdrop.bare().clone();
-        let street = match ground.coverage().is_surface {
-            true => Some(lowest_along(&ground, outline).await?),
-            false => None,
-        };
-        let cut = |base: &Terrain, bare: Option<Terrain>, is_canopy: bool| Cut {
-            base: base.clone(),
-            ground: ground.clone(),
-            coverage: Coverage { min_zoom: 0, ..base.coverage().clone() },
-            outline: Arc::new(outline.clone()),
-            bare,
-            street,
-            height,
-            is_canopy,
-        };
-        let mut has_cut = false;
-        if let Some(woods) = self.woods.as_ref().filter(|_| of_trees != Some(false)) {
-            let woods = cut(woods, None, true);
-            has_cut |= woods.takes_any().await?;
-            self.woods = Some(Terrain::new(woods));
-        }
-        if street.is_some() || !self.backdrop.is_bare() {
-            // What is built on a cleared surface model stands on the clearing.
-            let bare = if street.is_some() { Terrain::new(cut(&ground, None, false)) } else { ground.clone() };
-            let solids = cut(&self.backdrop, (!self.backdrop.is_bare()).then_some(bare), false);
-            has_cut |= solids.takes_any().await?;
-            self.backdrop = Terrain::new(solids);
-        }
-        Ok(has_cut)
-    }
-}
-
-/// The lowest level along an outline, which stands for the street where a surface model knows no bare ground.
-async fn lowest_along(surface: &Terrain, outline: &Thing) -> Result<f32, TerrainError> {
-    let (texels, mut lowest) = (texels_at(EXAMINED_ZOOM), f32::MAX);
-    for [from, to] in outline.edges() {
-        let steps = (from.distance(to) * texels).ceil();
-        for at in (0..steps as u32).map(|step| from.lerp(to, f64::from(step) / steps)) {
-            let tile = surface.tile(TileId::containing(Mercator(at), EXAMINED_ZOOM)).await?;
-            let texel = (at * texels).as_usizevec2() % TILE_SIZE;
-            lowest =
-                Some(tile.row(texel.y)[texel.x]).filter(|&at| Tile::is_ground(at)).map_or(lowest, |at| lowest.min(at));
-        }
-    }
-    Ok(lowest)
-}
-
-/// Heights that are cut down within an outline.
-struct Cut {
-    base: Terrain,
-    ground: Terrain,
-    bare: Option<Terrain>,
-    coverage: Coverage,
-    outline: Arc<Thing>,
-    /// The level from which `height` counts, in place of the ground's.
-    street: Option<f32>,
-    height: f32,
-    is_canopy: bool,
-}
-
-impl Cut {
-    async fn takes_any(&self) -> Result<bool, TerrainError> {
-        for id in TileRange::covering(Area::between(self.outline.min, self.outline.max), EXAMINED_ZOOM).ids() {
-            let (before, after) = try_join(self.base.tile(id), self.cut(id)).await?;
-            if before.heights().iter().zip(after.heights()).any(|(before, after)| before - after > 0.5) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    async fn cut(&self, id: TileId) -> Result<Arc<Tile>, TerrainError> {
-        let base = self.base.tile(id).await?;
-        if !self.outline.touches(id) {
-            return Ok(base);
-        }
-        let (ground, outline) = (self.ground.tile(id).await?, self.outline.clone());
-        let Self { street, height, is_canopy, .. } = *self;
-        let cut = move || {
-            let mut limits = vec![f32::MAX; TILE_SIZE * TILE_SIZE];
-            outline.fill(id, |run| run.for_each(|at| limits[at] = street.unwrap_or(ground.heights()[at]) + height));
-            Tile::layered(|index| {
-                let (top, cover) = (base.heights()[index], base.cover_at(index));
-                match cover - (top - limits[index]).max(0.0) {
-                    ..=0.0 if is_canopy => (Tile::VOID, 0.0),
-                    cover => (top.min(limits[index]), cover.max(0.0)),
-                }
-            })
-        };
-        Ok(Arc::new(offload(cut).await))
-    }
-}
-
-impl Surface for Cut {
-    fn coverage(&self) -> &Coverage {
-        &self.coverage
-    }
-
-    fn bare(&self) -> Option<&Terrain> {
-        self.bare.as_ref()
-    }
-
-    fn undelivered(&self) -> Vec<TerrainError> {
-        self.base.undelivered()
-    }
-
-    fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
-        Box::pin(async move { self.cut(id).await.map(Some) })
     }
 }

@@ -7,7 +7,11 @@ use crate::{
     geo::{Bounds, TileId},
     terrain::{
         Coverage, Surface, Task, Terrain, TerrainError, Thing, Tile,
-        buildings::{self, features, tags},
+        buildings::{
+            self,
+            features::{self, Feature},
+            tags,
+        },
     },
 };
 
@@ -17,6 +21,25 @@ const USUAL_WIDTH: f32 = 0.6;
 
 /// No tree is taller or wider, in metres.
 pub(super) const LARGEST: f32 = 150.0;
+
+/// Common genera that keep their leaves, and conifers that shed their needles.
+const EVERGREEN_GENERA: [&str; 14] = [
+    "abies",
+    "araucaria",
+    "cedrus",
+    "chamaecyparis",
+    "cupressus",
+    "eucalyptus",
+    "ilex",
+    "juniperus",
+    "picea",
+    "pinus",
+    "pseudotsuga",
+    "taxus",
+    "thuja",
+    "tsuga",
+];
+const SHEDDING_CONIFERS: [&str; 4] = ["larix", "metasequoia", "pseudolarix", "taxodium"];
 
 /// Trees, to be stood on a terrain by [`Terrain::with_trees`].
 #[derive(Default)]
@@ -33,17 +56,23 @@ impl Trees {
     }
 
     /// Reads GeoJSON in WGS84. A point is a tree, with `height` and `diameter` (or `diameter_crown`, `crown_diameter`,
-    /// `radius` or `crown_radius`); a polygon is a wood or a hedge, with `height`.
+    /// `radius` or `crown_radius`); a polygon is a wood or a hedge, with `height`. `leaf_cycle`, `leaf_type`, `genus` or
+    /// `species` tell an evergreen.
     pub fn from_geojson(name: &str, bytes: &[u8]) -> Result<Self, TerrainError> {
-        let (mut listed, mut counts) = (Vec::new(), [0; 3]);
+        let refused = |reason: String| TerrainError::Trees { name: name.into(), reason };
+        let has_trunks = diameters_are_trunks(bytes).map_err(refused)?;
+        let (mut listed, mut counts) = (Vec::new(), [0; 4]);
         let read = features::each(bytes, &mut |feature| {
-            let (trees, stated) = trees_of(&feature)?;
-            let doubts = [trees.is_empty(), !trees.is_empty() && !stated[0], !trees.is_empty() && !stated[1]];
+            let size = Size::of(&feature, has_trunks);
+            let trees = size.trees_of(&feature)?;
+            let lacks_width = size.width.is_none() && !trees.is_empty() && !feature.points()?.is_empty();
+            let has_diameter = !feature.tag("diameter").is_empty();
+            let lacks_height = size.height.is_none() && !trees.is_empty();
+            let doubts = [trees.is_empty(), lacks_height, lacks_width && has_diameter, lacks_width && !has_diameter];
             counts.iter_mut().zip(doubts).for_each(|(count, doubt)| *count += usize::from(doubt));
             listed.extend(trees);
             Ok(())
         });
-        let refused = |reason: String| TerrainError::Trees { name: name.into(), reason };
         read.map_err(refused)?;
         if listed.is_empty() && (counts[0] > 0 || bytes.trim_ascii().is_empty()) {
             return Err(refused("it has no trees: give points or polygons, with heights up to 150 m".into()));
@@ -51,6 +80,8 @@ impl Trees {
         let doubts = [
             "are no points or polygons with a size of up to 150 m, and are left out",
             "state no readable height, and are taken to be 10 m high",
+            "have a diameter that is read as the trunk's, and are taken to be 0.6 times as wide as they are high; if it \
+             is the crown's, call it crown_diameter",
             "state no crown diameter, and are taken to be 0.6 times as wide as they are high",
         ];
         let doubts = counts.into_iter().zip(doubts).filter(|(count, _)| *count > 0);
@@ -74,18 +105,64 @@ impl Trees {
     }
 }
 
-/// A feature's trees, and whether it states their height and their width.
-pub(super) fn trees_of(feature: &features::Feature) -> Result<(Vec<Thing>, [bool; 2]), String> {
-    let length = |keys: &[&str]| tags::height_under(feature.tags, keys).filter(|&metres| metres > 0.0);
-    let stated = length(&["height", "tree_height", "est_height"]);
-    let diameter = length(&["crown_diameter", "diameter_crown", "diameter", "crown_width"]);
-    let diameter = diameter.or(length(&["crown_radius", "radius"]).map(|radius| 2.0 * radius));
-    let height = stated.unwrap_or(USUAL_HEIGHT);
-    let (width, points) = (diameter.unwrap_or(height * USUAL_WIDTH), feature.points()?);
-    let woods = feature.polygons()?.into_iter().map(|rings| Some(Thing::new(rings, height)?.leafy(0.0)));
-    let trees = points.iter().map(|&at| Thing::tree(at, width.into(), height)).chain(woods).flatten();
-    let trees = trees.filter(|_| height.max(width) <= LARGEST).map(|tree| tree.named(feature.tag("name")));
-    Ok((trees.collect(), [stated.is_some(), diameter.is_some() || points.is_empty()]))
+/// The metres that a feature states for its trees.
+pub(super) struct Size {
+    height: Option<f32>,
+    width: Option<f32>,
+}
+
+impl Size {
+    /// `has_trunks` says that `diameter` is the trunk's throughout the file, as it always is in OpenStreetMap.
+    pub fn of(feature: &Feature, has_trunks: bool) -> Self {
+        let length = |keys: &[&str]| tags::height_under(feature.tags, keys).filter(|&metres| metres > 0.0);
+        let is_of_trunk = has_trunks || feature.tag("natural") == "tree";
+        let width = length(&["crown_diameter", "diameter_crown", "crown_width", "crown_spread"])
+            .or(length(&["crown_radius"]).map(|radius| 2.0 * radius))
+            .or(length(&["diameter"]).filter(|_| !is_of_trunk))
+            .or(length(&["radius"]).map(|radius| 2.0 * radius));
+        Self { height: length(&["height", "tree_height", "est_height", "height_m", "height_ft"]), width }
+    }
+
+    /// The feature's trees.
+    pub fn trees_of(&self, feature: &Feature) -> Result<Vec<Thing>, String> {
+        let height = self.height.unwrap_or(USUAL_HEIGHT);
+        let width = self.width.unwrap_or(height * USUAL_WIDTH);
+        let woods = feature.polygons()?.into_iter().map(|rings| Thing::new(rings, height));
+        let trees =
+            feature.points()?.into_iter().map(|at| Thing::tree(at, width.into(), height)).chain(woods).flatten();
+        let trees = trees.filter(|_| height.max(width) <= LARGEST);
+        Ok(trees.map(|tree| tree.evergreen(is_evergreen(feature)).named(feature.tag("name"))).collect())
+    }
+}
+
+/// Whether a file's `diameter` is that of trunks, in centimetres, inches or metres, as in most inventories: a tenth
+/// of its values or more would then make crowns that no tree of that height has.
+fn diameters_are_trunks(bytes: &[u8]) -> Result<bool, String> {
+    let (mut stated, mut absurd) = (0, 0);
+    features::each(bytes, &mut |feature| {
+        // Trees that were drawn in the app have a `kind`, and their crowns' diameters.
+        let diameter = tags::height_under(feature.tags, &["diameter"]).filter(|_| feature.tag("kind") != "tree");
+        if let Some(diameter) = diameter.filter(|&diameter| diameter > 0.0) {
+            let height = Size::of(&feature, true).height.unwrap_or(USUAL_HEIGHT);
+            stated += 1;
+            absurd += usize::from(!(0.1 * height..=(2.0 * height).min(40.0)).contains(&diameter));
+        }
+        Ok(())
+    })?;
+    Ok(absurd > 0 && 10 * absurd >= stated)
+}
+
+/// By OpenStreetMap's tags, or by the genus.
+fn is_evergreen(feature: &Feature) -> bool {
+    let tag = |key: &str| feature.tag(key).to_ascii_lowercase();
+    let names = ["genus", "species", "taxon"].map(tag);
+    let is_among =
+        |genera: &[&str]| names.iter().any(|name| name.split(' ').next().is_some_and(|genus| genera.contains(&genus)));
+    match tag("leaf_cycle").as_str() {
+        "evergreen" | "semi_evergreen" => true,
+        "deciduous" | "semi_deciduous" | "mixed" => false,
+        _ => is_among(&EVERGREEN_GENERA) || (tag("leaf_type") == "needleleaved" && !is_among(&SHEDDING_CONIFERS)),
+    }
 }
 
 impl Terrain {
@@ -140,14 +217,49 @@ impl Surface for Wooded {
 mod tests {
     use super::*;
 
+    fn read(tags: &[&str]) -> Trees {
+        let tree =
+            |tags: &&str| format!(r#"{{"properties":{{{tags}}},"geometry":{{"type":"Point","coordinates":[0,0]}}}}"#);
+        Trees::from_geojson("t", tags.iter().map(tree).collect::<String>().as_bytes()).unwrap()
+    }
+
+    fn widths(trees: &Trees) -> Vec<f64> {
+        trees.listed.iter().map(|tree| ((tree.max.x - tree.min.x) * 40_075_016.0).round()).collect()
+    }
+
+    #[test]
+    fn a_diameter_is_the_trunks_in_openstreetmap_and_wherever_it_would_make_absurd_crowns() {
+        assert_eq!(widths(&read(&[r#""height":10,"diameter":9"#])), [9.0]);
+        for tags in [
+            &[r#""height":10,"diameter":9,"natural":"tree""#][..],
+            &[r#""height":10,"diameter":9"#, r#""height":10,"diameter":80"#],
+            &[r#""height":10,"diameter":0.4"#],
+        ] {
+            let trees = read(tags);
+            assert!(widths(&trees).iter().all(|&width| width == 6.0) && trees.warnings[0].contains("trunk's"));
+        }
+    }
+
+    #[test]
+    fn evergreens_are_told_by_their_tags_or_their_genus() {
+        let trees = read(&[
+            r#""leaf_cycle":"Evergreen""#,
+            r#""leaf_type":"needleleaved""#,
+            r#""species":"Picea abies""#,
+            r#""leaf_type":"needleleaved","genus":"Larix""#,
+            r#""leaf_type":"needleleaved","leaf_cycle":"deciduous""#,
+            "",
+        ]);
+        let kinds: Vec<_> = trees.listed.iter().map(Thing::is_evergreen).collect();
+        assert_eq!(kinds, [true, true, true, false, false, false]);
+    }
+
     #[test]
     fn a_tree_states_its_size_in_the_usual_ways_or_gets_a_warning() {
-        let tree =
-            |tags: &str| format!(r#"{{"properties":{{{tags}}},"geometry":{{"type":"Point","coordinates":[0,0]}}}}"#);
-        let text = [r#""height":"12 m","diameter_crown":8"#, r#""HEIGHT":12,"radius":"4,0""#, "", r#""height":900"#];
-        let trees = Trees::from_geojson("t", text.map(tree).join("\n").as_bytes()).unwrap();
-        let size = |tree: &Thing| (tree.height, ((tree.max.x - tree.min.x) * 40_075_016.0).round());
-        assert_eq!(trees.listed.iter().map(size).collect::<Vec<_>>(), [(12.0, 8.0), (12.0, 8.0), (10.0, 6.0)]);
+        let trees =
+            read(&[r#""height":"12 m","diameter_crown":8"#, r#""HEIGHT":12,"radius":"4,0""#, "", r#""height":900"#]);
+        assert_eq!(trees.listed.iter().map(|tree| tree.height).collect::<Vec<_>>(), [12.0, 12.0, 10.0]);
+        assert_eq!(widths(&trees), [8.0, 8.0, 6.0]);
         assert_eq!(trees.warnings().len(), 3);
         assert!(Trees::from_geojson("t", br#"{"type":"LineString","coordinates":[[0,0],[1,1]]}"#).is_err());
     }

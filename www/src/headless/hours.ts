@@ -2,6 +2,7 @@ import { dayAround } from '../core/clock.js';
 import { timeOf } from '../core/sun.js';
 import type { Terrain } from '../core/terrain.js';
 import { run, WORKERS } from '../threads/run.js';
+import { NO_STAND, type Assumption } from './assumptions.js';
 import { HOURS_COLUMNS, PointTable } from './points.js';
 import { checkPositions, type Positions } from './states.js';
 import { checkSight, type SightOptions, type WorkOptions } from './work.js';
@@ -36,7 +37,13 @@ export interface SunHours {
   unknownShare: Float64Array;
   /** Of a row that faces some way, the vertical sky component in percent, with trees as they are on the first day. */
   skyComponent: Float64Array;
-  /** Why the hours may be wrong. */
+  /** The hours if the buildings whose heights are guessed are high, and if they are low. */
+  lowHours: Float64Array;
+  highHours: Float64Array;
+  /** Each row's index in `STANDS`. */
+  standsOn: Uint8Array;
+  assumptions: Assumption[];
+  /** Why the hours may be wrong, the gravest first. */
   warnings: string[];
 }
 
@@ -61,10 +68,14 @@ export async function sunHours(
   };
   const heights = forEachRow(('height' in rows ? rows.height : undefined) ?? options.height ?? 0, 'heights');
   const facings = forEachRow(options.facing ?? NaN, 'facings');
-  const { lng, lat, firsts } =
+  const { lng, lat, firsts, lines } =
     rows instanceof PointTable && rows.hasShapes
       ? await rows.places(options.zoom ?? Math.min(terrain.info.maxZoom, 18), options)
-      : { ...checkPositions(rows), firsts: new Uint32Array(count + 1).map((_, row) => row) };
+      : {
+          ...checkPositions(rows),
+          lines: new Uint8Array(count),
+          firsts: new Uint32Array(count + 1).map((_, row) => row),
+        };
 
   const [failed, share] = [new AbortController(), Math.ceil(count / WORKERS)];
   const stop = () => failed.abort(options.signal?.reason);
@@ -80,6 +91,7 @@ export async function sunHours(
       firsts: firsts.slice(first, end + 1),
       heights: heights.slice(first, end),
       facings: facings.slice(first, end),
+      lines: lines.slice(first, end),
     };
     const onProgress = (own: number) => {
       done[index] = own;
@@ -93,11 +105,18 @@ export async function sunHours(
     new Float64Array(count).map(
       (_, row) => parts[Math.floor(row / share)]!.numbers[(row % share) * HOURS_COLUMNS.length + index]!,
     );
-  const columns = Object.fromEntries(HOURS_COLUMNS.map((name, index) => [name, column(index)])) as Omit<
-    SunHours,
-    'warnings' | 'skyComponent'
+  const columns = Object.fromEntries(HOURS_COLUMNS.map((name, index) => [name, column(index)])) as Record<
+    (typeof HOURS_COLUMNS)[number],
+    Float64Array
   >;
-  const skyComponent = new Float64Array(count).map((_, row) => parts[Math.floor(row / share)]!.sky[row % share]!);
-  // Each part would say the same in other numbers.
-  return { ...columns, skyComponent, warnings: parts.find(({ warnings }) => warnings.length > 0)?.warnings ?? [] };
+  // Parts give the same warning in other numbers, and the first stands for all.
+  const warnings = parts.flatMap((own) => own.warnings);
+  const kinds = warnings.map((warning) => warning.split(/\d/)[0]);
+  const assumed = parts.map(({ assumptions }) => assumptions);
+  return {
+    ...columns,
+    standsOn: Uint8Array.from(columns.standsOn, (code) => (isNaN(code) ? NO_STAND : code)),
+    assumptions: assumed.find((own) => own.some(({ code }) => code === 'guessed-heights')) ?? assumed[0] ?? [],
+    warnings: warnings.filter((_, at) => kinds.indexOf(kinds[at]) === at),
+  };
 }

@@ -3,6 +3,7 @@ import { isoClock } from '../core/clock.js';
 import type { LngLat } from '../core/lng-lat.js';
 import { checkBody, type Body } from '../core/moon.js';
 import { spansOf, timeOf, type Span } from '../core/sun.js';
+import type { Assumption } from './assumptions.js';
 
 export interface PanelOptions {
   /** Degrees from 0 (flat) to 90 (upright). */
@@ -35,6 +36,26 @@ export interface StandsOn {
   /** The face's own, in degrees. A level face is said to look toward the equator. */
   tilt: number;
   azimuth: number;
+  /** Whether a building or a part of one is above it, as in a passage or under a balcony. */
+  covered: boolean;
+}
+
+/** A building whose real height would make a place's answer surer. */
+export interface GuessedBuilding {
+  /** What its source calls it, if anything. */
+  name: string;
+  /** Whether the place is on its roof or its wall. */
+  isOwn: boolean;
+  /** The metres that it is taken to have, and those between which it probably lies. */
+  height: number;
+  heightRange: [low: number, high: number];
+  /** Of sun, by which the low and the high town differ where it stands. */
+  hours: number;
+  /** Metres and degrees from north to a `position` within it. A feature of the kind `height` there corrects it. */
+  distance: number;
+  azimuth: number;
+  position: LngLat;
+  outline: [lng: number, lat: number][];
 }
 
 /** Something that hides the sun from a place. */
@@ -45,6 +66,8 @@ export interface Taker {
   name: string;
   /** A name for any taker, such as `Ridge to the south-east`. */
   label: string;
+  /** Whether it is a building whose height is guessed. */
+  guessed: boolean;
   /** Of sun that it takes. */
   hours: number;
   /** Metres and degrees from north to the part of it that takes most, and where that is. */
@@ -60,17 +83,35 @@ export interface Taker {
 type Surroundings = [
   position: [lng: number, lat: number],
   facing: number | null,
-  standsOn: [StandsOn['kind'], name: string, aboveGround: number, tilt: number, azimuth: number | null],
+  standsOn: [
+    StandsOn['kind'],
+    name: string,
+    aboveGround: number,
+    tilt: number,
+    azimuth: number | null,
+    covered: boolean,
+  ],
   skyComponents: (number | null)[],
   distances: number[],
   crowns: [low: number, high: number][][],
+  assumptions: Assumption[],
 ];
 
-type PlainTaker = Omit<Taker, 'distance' | 'azimuth' | 'position'> & {
+/** Where something is, as Rust writes it. */
+interface PlainWhere {
   distance_m: number;
   azimuth_deg: number;
   position: { lon: number; lat: number };
-};
+}
+
+type Where = Pick<Taker, 'distance' | 'azimuth' | 'position'>;
+type PlainTaker = Omit<Taker, keyof Where> & PlainWhere;
+type PlainGuess = Pick<GuessedBuilding, 'name' | 'hours' | 'outline'> &
+  PlainWhere & { is_own: boolean; height_m: number; height_range_m: [number, number] };
+
+function located<Plain extends PlainWhere>({ distance_m, azimuth_deg, position, ...rest }: Plain) {
+  return { ...rest, distance: distance_m, azimuth: azimuth_deg, position: { lng: position.lon, lat: position.lat } };
+}
 
 /** A place with its skyline. It answers for any date at once, without the terrain. */
 export class Place {
@@ -92,6 +133,8 @@ export class Place {
   readonly verticalSkyComponent?: number;
   /** The same with bare trees. */
   readonly verticalSkyComponentBare?: number;
+  /** What its answers take for granted. */
+  readonly assumptions: Assumption[];
   readonly #handle: WebPlace;
 
   /** @internal */
@@ -100,10 +143,13 @@ export class Place {
     this.elevation = handle.elevation;
     this.zoom = handle.zoom;
     this.horizon = [...handle.horizon()];
-    const [[lng, lat], facing, face, sky, distances, crowns] = JSON.parse(handle.surroundings()) as Surroundings;
-    const [kind, name, aboveGround, tilt, azimuth] = face;
+    const [[lng, lat], facing, face, sky, distances, crowns, assumptions] = JSON.parse(
+      handle.surroundings(),
+    ) as Surroundings;
+    const [kind, name, aboveGround, tilt, azimuth, covered] = face;
+    this.assumptions = assumptions;
     [this.position, this.horizonDistance, this.crowns] = [{ lng, lat }, distances, crowns];
-    this.standsOn = { kind, name, aboveGround, tilt, azimuth: azimuth ?? (lat < 0 ? 0 : 180) };
+    this.standsOn = { kind, name, aboveGround, tilt, azimuth: azimuth ?? (lat < 0 ? 0 : 180), covered };
     [this.facing, this.verticalSkyComponent, this.verticalSkyComponentBare] = [facing, ...sky].map(
       (value) => value ?? undefined,
     );
@@ -141,18 +187,31 @@ export class Place {
 
   /** What hides the sun within a period of up to a year, with the most hours first. */
   takers(from: Date, to: Date): Taker[] {
-    const takers = JSON.parse(this.#handle.takers(timeOf(from), timeOf(to))) as PlainTaker[];
-    return takers.map(({ distance_m: distance, azimuth_deg: azimuth, position: { lon: lng, lat }, ...rest }) => ({
+    return (JSON.parse(this.#handle.takers(timeOf(from), timeOf(to))) as PlainTaker[]).map(located);
+  }
+
+  /** The `hours` if the buildings whose heights are guessed are high, and if they are low. */
+  hoursRange(from: Date, to: Date): [low: number, high: number] {
+    return [...this.#handle.hoursRange(timeOf(from), timeOf(to))] as [number, number];
+  }
+
+  /** The guessed buildings on which the sun of a period depends, those that matter most first. */
+  guessedBuildings(from: Date, to: Date): GuessedBuilding[] {
+    const found = JSON.parse(this.#handle.guessedBuildings(timeOf(from), timeOf(to))) as PlainGuess[];
+    return found.map(located).map(({ is_own, height_m, height_range_m, ...rest }) => ({
       ...rest,
-      distance,
-      azimuth,
-      position: { lng, lat },
+      isOwn: is_own,
+      height: height_m,
+      heightRange: height_range_m,
     }));
   }
 
-  /** Why the answers for a period of up to a year may be wrong, such as unknown ground that could hide the sun. */
-  warnings(from: Date, to: Date): string[] {
-    return this.#handle.warnings(timeOf(from), timeOf(to));
+  /**
+   * Why the answers for a period of up to a year may be wrong, the gravest first. With an IANA `timeZone`, those of a
+   * day name the clock times that are in doubt.
+   */
+  warnings(from: Date, to: Date, timeZone?: string): string[] {
+    return this.#handle.warnings(timeOf(from), timeOf(to), timeZone === undefined ? undefined : isoClock(timeZone));
   }
 
   /** The spans of direct sun between each of `edges`, such as local midnights, and the next. */

@@ -13,7 +13,7 @@ export interface ReadPointsOptions extends WorkOptions {
   shapes?: boolean;
 }
 
-/** @internal The members of `SunHours` in the order of an export's columns. */
+/** @internal The members of `SunHours` in the order in which Rust's `Exposure` gives its numbers. */
 export const HOURS_COLUMNS = [
   'hours',
   'firstSun',
@@ -22,6 +22,10 @@ export const HOURS_COLUMNS = [
   'maxHours',
   'sunShare',
   'unknownShare',
+  'skyComponent',
+  'lowHours',
+  'highHours',
+  'standsOn',
 ] as const;
 
 /** A row without usable coordinates. */
@@ -95,16 +99,22 @@ export class PointTable {
     return run('categories', { ...this.#column(column), max }, options);
   }
 
-  /** Some rows with `in_sun` added. `states` has one of `sunStates`' codes for each of `rows`. */
+  /**
+   * Some rows with `in_sun` added. `states` has one of `sunStates`' codes for each of `rows`. With the `standsOn` of
+   * `explainedStates` for the same rows, `stands_on` is added too.
+   */
   async export(
     rows: ArrayLike<number>,
     states: Uint8Array,
     format: 'csv' | 'geojson',
-    options?: WorkOptions,
+    options: WorkOptions & { standsOn?: Uint8Array } = {},
   ): Promise<Blob> {
+    const { standsOn } = options;
+    if (standsOn && standsOn.length !== rows.length)
+      throw new RangeError(`There are ${rows.length} rows but ${standsOn.length} in standsOn.`);
     if (rows.length !== states.length)
       throw new RangeError(`There are ${rows.length} rows but ${states.length} states.`);
-    const input = { table: this.#table, rows: Uint32Array.from(rows), states, geojson: format === 'geojson' };
+    const input = { table: this.#table, rows: Uint32Array.from(rows), states, standsOn, geojson: format === 'geojson' };
     return run('exportPoints', input, options);
   }
 

@@ -2,6 +2,7 @@ import { timeOf } from '../core/sun.js';
 import type { Terrain } from '../core/terrain.js';
 import type { GridOnFile, RasterWork } from '../jobs/raster.js';
 import { run, WORKERS } from '../threads/run.js';
+import type { Assumption } from './assumptions.js';
 import { toSend, type FileData } from './files.js';
 import { checkZoom, type WorkOptions } from './work.js';
 
@@ -79,6 +80,7 @@ export interface SunRaster extends Required<RasterArea>, Omit<RasterBand, 'name'
   attribution: string;
   /** Why the values may be wrong, each with the remedy. */
   warnings?: string[];
+  assumptions?: Assumption[];
 }
 
 const TITLES: Record<RasterMeasure, string> = {
@@ -145,7 +147,7 @@ export async function sunRaster(
   terrain: Terrain,
   request: RasterRequest,
   { signal, onProgress }: WorkOptions = {},
-): Promise<SunRaster & Required<Pick<SunRaster, 'bands' | 'warnings'>>> {
+): Promise<SunRaster & Required<Pick<SunRaster, 'bands' | 'warnings' | 'assumptions'>>> {
   const work = workOf(request);
   const cells = await cellsOf(request, { signal });
   const { width, height, grid } = cells;
@@ -195,6 +197,7 @@ export async function sunRaster(
     ...(grid && { grid }),
     description: TITLES[work.measure] + when + clock.join('') + sky + method,
     attribution: terrain.info.attribution,
+    assumptions: strips[0]!.assumptions,
     warnings: [...new Set(strips.flatMap((strip) => strip.warnings)), ...(grid?.warning ? [grid.warning] : [])],
   };
 }

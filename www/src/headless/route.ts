@@ -2,6 +2,7 @@ import type { WebRoute } from '../../wasm/shadecast_answers.js';
 import { timeOf } from '../core/sun.js';
 import type { Terrain } from '../core/terrain.js';
 import { run, type Kept, type Result } from '../threads/run.js';
+import type { Assumption } from './assumptions.js';
 import { toSend, type FileData } from './files.js';
 import { checkSight, type Cancellable, type SightOptions } from './work.js';
 
@@ -29,6 +30,7 @@ export interface RouteShade {
   sun: number;
   shade: number;
   unknown: number;
+  assumptions: Assumption[];
   /** Why the states may be wrong. */
   warnings: string[];
 }

@@ -2,6 +2,7 @@ import { checkBody, type Body } from '../core/moon.js';
 import { timeOf } from '../core/sun.js';
 import type { Terrain } from '../core/terrain.js';
 import { run } from '../threads/run.js';
+import type { Assumption } from './assumptions.js';
 import { checkSight, type Cancellable, type SightOptions, type WorkOptions } from './work.js';
 
 export interface Positions {
@@ -23,6 +24,18 @@ export function checkPositions({ lng, lat }: Positions) {
   return { lng: doubles(lng), lat: doubles(lat) };
 }
 
+export type StatesOptions = SightOptions & WorkOptions & { body?: Body };
+
+export interface ExplainedStates {
+  /** As from `sunStates`. */
+  states: Uint8Array;
+  /** For each position, its index in `STANDS`. */
+  standsOn: Uint8Array;
+  assumptions: Assumption[];
+  /** Why the states may be wrong, the gravest first. */
+  warnings: string[];
+}
+
 /**
  * For each position anywhere on earth: 0 in shade, 1 in sun, 2 where the terrain has no ground. It is what `inSun` says
  * of a place that is surveyed there at the same height and zoom. With `body: 'moon'` it is the moon's light.
@@ -31,8 +44,22 @@ export async function sunStates(
   terrain: Terrain,
   positions: Positions,
   date: Date,
-  options: SightOptions & WorkOptions & { body?: Body } = {},
+  options: StatesOptions = {},
 ): Promise<Uint8Array> {
+  return (await look(terrain, positions, date, options, false)).states;
+}
+
+/** The same states, with all that goes with them. */
+export function explainedStates(
+  terrain: Terrain,
+  positions: Positions,
+  date: Date,
+  options: StatesOptions = {},
+): Promise<ExplainedStates> {
+  return look(terrain, positions, date, options, true);
+}
+
+async function look(terrain: Terrain, positions: Positions, date: Date, options: StatesOptions, thorough: boolean) {
   const places = checkPositions(positions);
   const height = positions.height ?? options.height ?? 0;
   const heights = doubles(typeof height === 'object' ? height : [height]);
@@ -41,7 +68,7 @@ export async function sunStates(
   }
   const sight = checkSight({ ...options, height: 0 });
   const body = checkBody(options.body ?? 'sun');
-  return run('states', { terrain, ...places, heights, time: timeOf(date), body, sight }, options);
+  return run('states', { terrain, ...places, heights, time: timeOf(date), body, sight, thorough }, options);
 }
 
 /** For each position, the metres above sea level at which one stands there, or NaN where the terrain has no ground. */

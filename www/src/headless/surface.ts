@@ -95,14 +95,14 @@ export interface BuildingTiles {
   maxzoom?: number;
   /** The terrain zoom from which pictures and maps show them: 14, the least, if absent. Places always meet them. */
   fromZoom?: number;
-  /** Gives `defaultHeight` also to those whose `render_height` is 5 m, OpenMapTiles' guess for an untagged building. */
+  /** With `false`, a `render_height` of 5 m is a real height, and not what OpenMapTiles gives an untagged building. */
   replaceGuesses?: boolean;
 }
 
 export interface BuildingsOptions extends Cancellable {
-  /** Metres, for a building without `height`, `render_height` or `building:levels`: 10 if absent. */
+  /** Metres, for a building without `height`, `render_height` or `building:levels`. If absent, each is guessed. */
   defaultHeight?: number;
-  /** The property that holds the heights in GeoJSON, if it has another name than those. */
+  /** The property that holds the heights in GeoJSON, if it has another name than those. `NAME:ft` is in feet. */
   heightField?: string;
 }
 

@@ -4,7 +4,7 @@ import type { LngLat } from '../core/lng-lat.js';
 import type { Terrain } from '../core/terrain.js';
 import { run } from '../threads/run.js';
 import { answers } from './answers.js';
-import { Place, type Energy, type PanelOptions } from './place.js';
+import { Place, type Energy, type GuessedBuilding, type PanelOptions } from './place.js';
 import { checkSight, type Cancellable, type SightOptions } from './work.js';
 
 /** Reads the terrain within 200 km of a place and traces its skyline. Rejects where there is no ground. */
@@ -38,4 +38,14 @@ export function placeEnergy(place: Place, panel: PanelOptions, options?: Cancell
 /** A place's `warnings`, found in a worker. */
 export function placeWarnings(place: Place, from: Date, to: Date, options?: Cancellable): Promise<string[]> {
   return run('placeWarnings', { place: place.packed(), from, to }, options);
+}
+
+/** A place's `hoursRange` and `guessedBuildings`, found in a worker. */
+export function placeGuesses(
+  place: Place,
+  from: Date,
+  to: Date,
+  options?: Cancellable,
+): Promise<{ hoursRange: [low: number, high: number]; buildings: GuessedBuilding[] }> {
+  return run('placeGuesses', { place: place.packed(), from, to }, options);
 }

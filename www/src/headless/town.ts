@@ -12,7 +12,7 @@ export interface TreesOptions extends Cancellable {
   trunk?: number;
   /** The share of light that passes a crown: 0.03 and 0.5. It holds for all the trees of a terrain. */
   transmission?: [inLeaf: number, bare: number];
-  /** The first and the last day in leaf, likewise: `05-01` and `10-31`, and six months later in the south. */
+  /** The first and the last day in leaf, likewise: `05-01` and `10-31`, but not in the south or the tropics. */
   leaves?: [first: string, last: string];
 }
 
@@ -40,8 +40,8 @@ async function changed(ground: Terrain, features: GeoJson, existing: boolean, { 
 }
 
 /**
- * `terrain` as a proposal would leave it. Each feature's `kind` is `building`, `tree`, `remove`, `lower` or `move`; see
- * docs/towns.md. The result's `warnings` name the changes that found nothing to change.
+ * `terrain` as a proposal would leave it. Each feature's `kind` is `building`, `tree`, `remove`, `lower`, `move` or
+ * `height`; see docs/towns.md. The result's `warnings` name the changes that found nothing to change.
  */
 export function withProposal(terrain: Terrain, features: GeoJson, options: Cancellable = {}): Promise<Terrain> {
   return changed(terrain, features, false, options);

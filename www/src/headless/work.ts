@@ -13,13 +13,16 @@ export interface WorkOptions extends Cancellable {
 
 /** How lines of sight are taken. */
 export interface SightOptions extends Cancellable {
-  /** Metres above the surface there, be that a roof: 0 if absent. */
+  /** Metres above the ground, or above the roof that a point is on: 0 if absent. */
   height?: number;
-  /** Counts `height` from the bare ground or from sea level instead. */
-  heightFrom?: 'surface' | 'ground' | 'sea';
   /**
-   * Makes the place an upright surface that faces this way, in degrees clockwise from north. Within half a metre of a
-   * wall it lies on the outer face, and `height` counts from the ground outside.
+   * Counts `height` from the topmost surface, the bare ground or sea level instead. With `auto`, the default, a point
+   * under a model's balcony or arcade stays under it, and lines and routes stay on the ground.
+   */
+  heightFrom?: 'auto' | 'surface' | 'ground' | 'sea';
+  /**
+   * Makes the place an upright surface that faces this way, in degrees clockwise from north. On or in a building,
+   * it lies on the outer face of the wall that faces this way, and `height` counts from the ground outside.
    */
   facing?: number;
   /** The terrain zoom, counted in 256 px tiles: the finest that the source has, but 18 at most, if absent. */
@@ -48,8 +51,8 @@ export type Sight = [
 
 /** @internal */
 export function checkSight({ height = 0, zoom, maxTiles = 5000, facing, heightFrom }: SightOptions): Sight {
-  const from = ['surface', 'ground', 'sea'].indexOf(heightFrom ?? 'surface');
-  if (from < 0) throw new RangeError(`heightFrom must be 'surface', 'ground' or 'sea', but is ${heightFrom}.`);
+  const from = ['auto', 'surface', 'ground', 'sea'].indexOf(heightFrom ?? 'auto');
+  if (from < 0) throw new RangeError(`heightFrom must be 'auto', 'surface', 'ground' or 'sea', but is ${heightFrom}.`);
   return [height, checkZoom(zoom), Math.min(maxTiles, 2 ** 31), facing, from];
 }
 

@@ -1,6 +1,7 @@
 import type { WebTerrain } from '../../wasm/shadecast_answers.js';
 import { clockOf, isoClock } from '../core/clock.js';
 import { answers } from '../headless/answers.js';
+import { assumptionsIn } from '../headless/assumptions.js';
 import { bytesOf, unreadable, type SentFile } from '../headless/files.js';
 import { sightOf, type Sight } from '../headless/work.js';
 import type { JobContext } from '../threads/job.js';
@@ -13,6 +14,8 @@ interface Sites {
   heights: Float64Array;
   /** NaN for a row that faces no way. */
   facings: Float64Array;
+  /** 1 for a row that is a line. */
+  lines: Uint8Array;
 }
 
 interface Period {
@@ -22,21 +25,21 @@ interface Period {
   timeZone: string;
 }
 
-/** Seven numbers a row. */
+/** The numbers of `HOURS_COLUMNS` for each row. */
 export async function exposures(
   input: Sites & Period & { terrain: WebTerrain; enough: number; sight: Sight },
   { stop, onProgress }: JobContext,
 ) {
-  const sites = new (answers().WebSites)(input.lng, input.lat, input.firsts, input.heights, input.facings);
+  const sites = new (answers().WebSites)(input.lng, input.lat, input.firsts, input.heights, input.facings, input.lines);
   sites.during(input.from, input.to, input.between, clockOf(input.timeZone));
-  const [numbers, warnings, sky] = await input.terrain.exposures(
+  const [numbers, warnings, assumptions] = await input.terrain.exposures(
     sites,
     input.enough,
     sightOf(input.sight),
     onProgress,
     stop,
   );
-  return { numbers, warnings, sky };
+  return { numbers, warnings, assumptions: assumptionsIn(assumptions) };
 }
 
 export async function weather({ file }: { file: SentFile }, { readers }: JobContext) {

@@ -80,13 +80,14 @@ export async function categories({ table, length, column, max }: Column & { max:
 }
 
 export async function exportPoints(
-  { table, rows, states, geojson }: { table: WebPointTable; rows: Uint32Array; states: Uint8Array; geojson: boolean },
+  input: { table: WebPointTable; rows: Uint32Array; states: Uint8Array; standsOn?: Uint8Array; geojson: boolean },
   context: JobContext,
 ): Promise<Blob> {
-  const exporter = new (await context.readers()).WebExporter(table, geojson, false);
+  const { table, rows, states, standsOn = new Uint8Array(), geojson } = input;
+  const exporter = (await context.readers()).WebExporter.ofStates(table, geojson, !!input.standsOn);
   const parts = [exporter.head];
   const add = (from: number, to: number) =>
-    parts.push(exporter.points(table, rows.subarray(from, to), states.subarray(from, to)));
+    parts.push(exporter.points(table, rows.subarray(from, to), states.subarray(from, to), standsOn.subarray(from, to)));
   await inBatches(rows.length, add, context);
   return new Blob([...parts, exporter.end()], { type: geojson ? 'application/geo+json' : 'text/csv' });
 }
@@ -97,7 +98,7 @@ export async function exportHours(
   context: JobContext,
 ): Promise<Blob> {
   const { table, rows, numbers, geojson } = input;
-  const exporter = new (await context.readers()).WebExporter(table, geojson, true);
+  const exporter = (await context.readers()).WebExporter.ofHours(table, geojson, numbers);
   const [parts, clock, width] = [[exporter.head], isoClock(input.timeZone), numbers.length / rows.length];
   const add = (from: number, to: number) =>
     parts.push(exporter.hours(table, rows.subarray(from, to), numbers.subarray(from * width, to * width), clock));
@@ -118,6 +119,6 @@ export function rowHeights({
 }
 
 export function rowPlaces({ table, zoom }: { table: WebPointTable; zoom: number }) {
-  const [lng, lat, firsts] = table.places(zoom);
-  return { lng, lat, firsts };
+  const [lng, lat, firsts, lines] = table.places(zoom);
+  return { lng, lat, firsts, lines };
 }

@@ -2,6 +2,7 @@ import type { WebTerrain } from '../../wasm/shadecast_answers.js';
 import type { WebGrid } from '../../wasm/shadecast_files.js';
 import { clockOf } from '../core/clock.js';
 import { answers } from '../headless/answers.js';
+import { assumptionsIn } from '../headless/assumptions.js';
 import { bytesOf, type SentFile } from '../headless/files.js';
 import type { RasterMeasure } from '../headless/raster.js';
 import type { JobContext } from '../threads/job.js';
@@ -60,6 +61,7 @@ export async function raster(
     request.measure(work.measure, times, work.step, clock, work.between, work.byMonth, air, work.weather);
     const made = await input.terrain.raster(request, input.top, input.end, onProgress, stop);
     const { zoom, bounds, bands, method, warnings, values } = made;
+    const assumptions = assumptionsIn(made.assumptions);
     made.free();
 
     const [names, units] = [bands.filter((_, index) => index % 2 === 0), bands.filter((_, index) => index % 2 === 1)];
@@ -67,7 +69,7 @@ export async function raster(
     for (let band = 0; band < names.length; band++) {
       for (let cell = 0; cell < count; cell++) planes[band * count + cell] = values[cell * names.length + band]!;
     }
-    return { zoom, bounds: [...bounds], names, units, method, warnings, planes };
+    return { zoom, bounds: [...bounds], names, units, method, warnings, assumptions, planes };
   } finally {
     grid?.free();
   }

@@ -1,5 +1,6 @@
 import type { WebRoute, WebTerrain } from '../../wasm/shadecast_answers.js';
 import { asError } from '../core/wasm.js';
+import { assumptionsIn } from '../headless/assumptions.js';
 import { bytesOf, unreadable, type SentFile } from '../headless/files.js';
 import { sightOf, type Sight } from '../headless/work.js';
 import type { JobContext } from '../threads/job.js';
@@ -35,7 +36,8 @@ export async function routeShade(
 ) {
   const times = route.times(start, pace);
   const [states, sun, shade, unknown] = await route.states(start, pace, stop);
-  return { states, times, sun, shade, unknown, warnings: await route.warnings(start, pace, states, stop) };
+  const assumptions = assumptionsIn(await route.assumptions(stop));
+  return { states, times, sun, shade, unknown, assumptions, warnings: await route.warnings(start, pace, states, stop) };
 }
 
 export function routeChart(

@@ -1,6 +1,7 @@
 import type { WebTerrain } from '../../wasm/shadecast_answers.js';
 import type { LngLat } from '../core/lng-lat.js';
 import { answers } from '../headless/answers.js';
+import { assumptionsIn } from '../headless/assumptions.js';
 import { Place, type Energy, type PanelOptions } from '../headless/place.js';
 import { sightOf, type Sight } from '../headless/work.js';
 import type { JobContext } from '../threads/job.js';
@@ -33,6 +34,10 @@ export function placeWarnings(input: { place: Uint8Array; from: Date; to: Date }
   return ask(input.place, (place) => place.warnings(input.from, input.to));
 }
 
+export function placeGuesses({ place, from, to }: { place: Uint8Array; from: Date; to: Date }) {
+  return ask(place, (own) => ({ hoursRange: own.hoursRange(from, to), buildings: own.guessedBuildings(from, to) }));
+}
+
 /** The text of a surveyed place's days. */
 export function report(input: {
   place: Uint8Array;
@@ -54,12 +59,16 @@ interface Places {
   sight: Sight;
 }
 
-/** `heights` has one for all places, or one for each. */
-export function states(
-  { terrain, lng, lat, heights, time, body, sight }: Places & { heights: Float64Array; time: number; body: string },
+/** `heights` has one for all places, or one for each. Only `thorough` work finds more than the states. */
+export async function states(
+  input: Places & { heights: Float64Array; time: number; body: string; thorough: boolean },
   { stop, onProgress }: JobContext,
-): Promise<Uint8Array> {
-  return terrain.states(new (answers().WebPlaces)(lng, lat, heights), time, body, sightOf(sight), onProgress, stop);
+) {
+  const { terrain, lng, lat, heights, time, body, sight, thorough } = input;
+  const places = new (answers().WebPlaces)(lng, lat, heights);
+  const found = await terrain.states(places, time, body, sightOf(sight), thorough, onProgress, stop);
+  const [states, standsOn = new Uint8Array(), warnings = [], assumptions = '[]'] = found;
+  return { states, standsOn, warnings, assumptions: assumptionsIn(assumptions) };
 }
 
 export function elevations({ terrain, lng, lat, sight }: Places, { stop }: JobContext): Promise<Float64Array> {

@@ -53,7 +53,7 @@ export async function buildings(
           source.fromZoom ?? 14,
           source.maxzoom ?? 14,
           defaultHeight,
-          !!source.replaceGuesses,
+          source.replaceGuesses ?? true,
         )
       : WebBuildings.ofGeoJson(source.name, bytes, defaultHeight, input.heightField);
   const [{ count, bounds }, warnings] = [read, [...doubts, ...read.warnings]];

@@ -38,6 +38,7 @@ pub struct Woods {
     layers: Vec<(f64, Layer)>,
     highest: f32,
     pub foliage: Foliage,
+    pub has_evergreens: bool,
 }
 
 /// A crown in the section of a line.
@@ -142,7 +143,8 @@ impl Woods {
             let half = (patch.area.half_size.max_element() * patch.texels() + ring.reach).floor();
             layers.push((half, Layer::new(ring.tiles, &tiles)));
         }
-        Ok((highest > Tile::VOID).then(|| Self { patch, layers, highest, foliage: terrain.foliage() }))
+        let has_evergreens = layers.iter().any(|(_, layer)| layer.has_evergreens());
+        Ok((highest > Tile::VOID).then(|| Self { patch, layers, highest, foliage: terrain.foliage(), has_evergreens }))
     }
 
     /// The finest layer that serves a place in texels east and south of the block's centre.
@@ -165,7 +167,13 @@ impl Woods {
     }
 
     /// For each band that any point has, the slopes of its lower and of its upper edge. They lie above the `skyline`.
-    pub fn sweep(&self, points: &Points, direction: Direction, skyline: &[Lanes]) -> Vec<Vec<Lanes>> {
+    pub fn sweep(
+        &self,
+        points: &Points,
+        direction: Direction,
+        skyline: &[Lanes],
+        evergreens_only: bool,
+    ) -> Vec<Vec<Lanes>> {
         let (axis, texels) = (points.axis, self.patch.texels());
         let metre = DVec2::from(axis.order(direction.metre(&self.patch).into()));
         let (slant, sense, metres_per_row) = (metre.x / metre.y, metre.y.signum(), metre.y.abs().recip());
@@ -216,8 +224,9 @@ impl Woods {
                     for far in (0..RUN).map(|row| run.end - row as f64 * step).take_while(|&far| far > run.start) {
                         let (near, middle) = (far - step, far - step / 2.0);
                         serve(&passed, far);
-                        if let Some([underside, top]) =
+                        if let Some(([underside, top], is_evergreen)) =
                             self.layer(place(middle)).and_then(|layer| layer.crown(position(middle)))
+                            && (is_evergreen || !evergreens_only)
                         {
                             let [near, far] = [near, far].map(|rows| (rows * metres_per_row) as f32);
                             passed.add(Crown { near, far, underside, top });

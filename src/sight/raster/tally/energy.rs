@@ -8,7 +8,7 @@ use std::f64::consts::{FRAC_PI_4, PI};
 use multiversion::multiversion;
 
 use super::{
-    Adder, Batch, Direction, Edge, Ground, LANES, Lanes, Seen, Site, Skyline, Tally,
+    Adder, Batch, Direction, Edge, Ground, LANES, Lanes, Seen, Site, Skyline, Taken, Tally,
     sectors::{Altitudes, Sector, sum_downward},
 };
 use crate::{
@@ -40,8 +40,8 @@ pub struct Energy<const COLUMNS: usize> {
     /// For each level and column, the even sky's light on open level ground, and what such ground reflects.
     even: Vec<[f64; COLUMNS]>,
     reflected: Vec<[f64; COLUMNS]>,
-    /// What a crown takes of `even`.
-    even_taken: Vec<[f64; COLUMNS]>,
+    /// What any crown takes of `even`, and what more an evergreen takes.
+    even_taken: [Vec<[f64; COLUMNS]>; 2],
     /// For each row, `up` and `level` of the even sky above it, for a sector of one radian.
     sky_above: Vec<[f64; 2]>,
 }
@@ -55,8 +55,7 @@ struct Sunlight {
     /// In kWh/m² on a surface that faces it.
     beam: f32,
     halo: f32,
-    /// The share of it that a crown takes.
-    taken: f32,
+    taken: Taken,
 }
 
 impl<const COLUMNS: usize> Energy<COLUMNS> {
@@ -66,7 +65,7 @@ impl<const COLUMNS: usize> Energy<COLUMNS> {
         // Rows are then 0.4° apart at an altitude of 30°. Low suns bring little, and the roundings cancel.
         let (sectors, altitudes) = (Sector::all(seen, width), Altitudes::new(site, 256));
         let (mut even, mut reflected) = (vec![[0.0; COLUMNS]; levels], vec![[0.0; COLUMNS]; levels]);
-        let mut even_taken = even.clone();
+        let mut even_taken = [even.clone(), even.clone()];
         let mut sunlight = |level: usize, Seen { look, sun, taken }: &Seen| {
             let height = (lowest_level + level as f64) * LEVEL;
             let altitude = Degrees(sun.altitude.0 + refraction(sun.altitude, height).0);
@@ -74,7 +73,9 @@ impl<const COLUMNS: usize> Energy<COLUMNS> {
             let ((up, along), kilowatt_hours) = (altitude.radians().sin_cos(), look.hours / 1000.0);
             let column = if COLUMNS == 2 { DIFFUSE } else { look.band };
             even[level][column] += light.even() * kilowatt_hours;
-            even_taken[level][column] += light.even() * kilowatt_hours * f64::from(*taken);
+            for (sums, share) in even_taken.iter_mut().zip([taken.by_crowns, taken.by_evergreens]) {
+                sums[level][column] += light.even() * kilowatt_hours * f64::from(share);
+            }
             reflected[level][column] += light.global * sky.albedo * kilowatt_hours;
             Sunlight {
                 row: altitudes.below(sun.altitude),
@@ -107,8 +108,12 @@ impl<const COLUMNS: usize> Energy<COLUMNS> {
 
     /// For each level and row, the light that comes from above that row in a sector.
     fn table(&self, &Skyline { direction: sector, edge, .. }: &Skyline<'_>) -> Vec<Row<COLUMNS>> {
-        let even = if edge == Edge::Ground { &self.even } else { &self.even_taken };
-        let width = self.widths[sector] * f64::from(edge.weight(1.0));
+        let even = match edge {
+            Edge::Ground => &self.even,
+            Edge::UnderCrowns | Edge::OverCrowns => &self.even_taken[0],
+            Edge::UnderEvergreens | Edge::OverEvergreens => &self.even_taken[1],
+        };
+        let width = self.widths[sector] * f64::from(edge.weight(Taken { by_crowns: 1.0, by_evergreens: 1.0 }));
         let mut table = vec![[[0.0; COLUMNS]; 2]; self.even.len() * self.altitudes.count];
         for ((rows, suns), even) in table.chunks_mut(self.altitudes.count).zip(&self.suns[sector]).zip(even) {
             for sun in suns {

@@ -78,16 +78,28 @@ pub enum Edge {
     Ground,
     UnderCrowns,
     OverCrowns,
+    /// Evergreens are among the crowns, and come once more for what they take beyond bare ones.
+    UnderEvergreens,
+    OverEvergreens,
+}
+
+/// The share of some light that any crown takes, and the further share that an evergreen takes.
+#[derive(Clone, Copy)]
+struct Taken {
+    by_crowns: f32,
+    by_evergreens: f32,
 }
 
 impl Edge {
-    /// What some light above it counts, if a crown takes the share `taken` of that.
+    /// What some light above it counts, of which crowns take some.
     #[inline(always)]
-    fn weight(self, taken: f32) -> f32 {
+    fn weight(self, taken: Taken) -> f32 {
         match self {
             Self::Ground => 1.0,
-            Self::UnderCrowns => -taken,
-            Self::OverCrowns => taken,
+            Self::UnderCrowns => -taken.by_crowns,
+            Self::OverCrowns => taken.by_crowns,
+            Self::UnderEvergreens => -taken.by_evergreens,
+            Self::OverEvergreens => taken.by_evergreens,
         }
     }
 }
@@ -157,17 +169,19 @@ impl Method {
     /// `foliage` is that of any crowns around the block. In a sky view, which has no date, they are in leaf.
     pub fn tally(&self, site: &Site, foliage: Option<Foliage>) -> Box<dyn Tally> {
         let is_sun_or_shade = matches!(self.measure, Measure::Shade { soft: false, .. } | Measure::Light(_));
-        let taken = |sun: Sun| match foliage.map_or(1.0, |foliage| foliage.share_of(sun, site.centre)) {
+        let taken_while = |in_leaf: bool| match foliage.map_or(1.0, |foliage| foliage.passing(in_leaf)) {
             passing if is_sun_or_shade => f32::from(!Foliage::is_sun(passing)),
             passing => 1.0 - passing as f32,
         };
+        let taken_in = |in_leaf| Taken {
+            by_crowns: taken_while(in_leaf),
+            by_evergreens: taken_while(true) - taken_while(in_leaf),
+        };
+        let taken = |sun: Sun| taken_in(foliage.is_none_or(|foliage| foliage.in_leaf_under(sun, site.centre)));
         let seen = |look: &Look| Seen { look: *look, sun: look.sun.true_position(site.centre), taken: taken(look.sun) };
         let seen: Vec<_> = self.looks.iter().map(seen).filter(|seen| seen.sun.altitude > site.lowest_sun).collect();
         match (&self.measure, self.sector) {
-            (Measure::SkyView, Some(width)) => {
-                let passing = foliage.map_or(1.0, |foliage| foliage.passing(true));
-                Box::new(sectors::SkyView::new(site, width, 1.0 - passing as f32))
-            }
+            (Measure::SkyView, Some(width)) => Box::new(sectors::SkyView::new(site, width, taken_in(true))),
             (Measure::Energy(schedule, sky), Some(width)) => match schedule.months().len() {
                 0 => Box::new(energy::Energy::<2>::new(site, seen, width, sky)),
                 _ => Box::new(energy::Energy::<MONTHS>::new(site, seen, width, sky)),
@@ -186,6 +200,5 @@ impl Method {
 struct Seen {
     look: Look,
     sun: SunPosition,
-    /// The share of its light that a crown takes.
-    taken: f32,
+    taken: Taken,
 }

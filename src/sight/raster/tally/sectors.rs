@@ -3,7 +3,7 @@
 
 use multiversion::multiversion;
 
-use super::{Adder, Batch, Direction, Ground, LANES, Lanes, Seen, Site, Skyline, Tally};
+use super::{Adder, Batch, Direction, Ground, LANES, Lanes, Seen, Site, Skyline, Taken, Tally};
 use crate::{geo::Degrees, parallel, sight::raster::skyline::Aim};
 
 /// Neighbouring sectors that the sun never enters are joined up to this width. Only even sky light comes from them.
@@ -153,12 +153,11 @@ fn add_hours<const BANDS: usize>(
 /// The share of an even sky's light that reaches a level surface. Above an altitude `h`, that is `cos² h`.
 pub struct SkyView {
     directions: Vec<Direction>,
-    /// The share of light that a crown takes.
-    taken: f32,
+    taken: Taken,
 }
 
 impl SkyView {
-    pub(super) fn new(site: &Site, width: f64, taken: f32) -> Self {
+    pub(super) fn new(site: &Site, width: f64, taken: Taken) -> Self {
         let least = site.least_slope(Degrees(0.0));
         let toward =
             |index| Direction { azimuth: Degrees((f64::from(index) + 0.5) * width), aim: Aim::Sector(width), least };

@@ -1,8 +1,14 @@
 //! Where the eye is: on the ground, on a roof, or on the outer face of a wall.
 
-use glam::{DVec2, Vec2};
+mod shelter;
+mod window;
+
+use std::sync::Arc;
+
+use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
+pub use self::window::WALL_SEARCH;
 use super::{
     Options,
     horizon::Light,
@@ -12,11 +18,8 @@ use super::{
 use crate::{
     geo::{Degrees, LonLat, Mercator, sea_horizon_slope},
     sun::SunPosition,
-    terrain::town::Wall,
+    terrain::{Thing, buildings::Estimate, town::Wall},
 };
-
-/// A position within so many metres of a wall lies on it.
-const WALL_REACH: f64 = 0.5;
 
 /// The metres by which the eye stands off a wall, and off a sloping face.
 const OFF_WALL: f32 = 0.02;
@@ -32,8 +35,12 @@ pub const RAYS: usize = 360 * RAYS_PER_DEGREE;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HeightFrom {
-    /// Whatever one stands on there, be it a roof. On a wall, that is the ground outside.
+    /// Where a person would be. A point on a building stands on its roof, but one under a model's balcony or arcade
+    /// stays under it. Lines and routes stay on the ground. A window goes to its building's wall.
     #[default]
+    Auto,
+    /// The topmost surface there, be it a roof or a balcony. Within half a metre of a wall, a window's height counts
+    /// from the ground outside.
     Surface,
     /// The bare ground, also beneath a building.
     Ground,
@@ -70,8 +77,56 @@ pub struct StandsOn {
     pub tilt_deg: f64,
     /// Where it faces, clockwise from north. A level face has none.
     pub azimuth_deg: Option<f64>,
+    /// Whether a building or a part of one is above it, as in a passage or under a balcony.
+    #[serde(default)]
+    pub covered: bool,
     /// The place, which a wall has moved onto its face.
     pub position: LonLat,
+}
+
+/// What a row of a table stands on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stand {
+    /// As [`Footing::Ground`].
+    Ground,
+    /// As [`Footing::Roof`].
+    Roof,
+    /// As [`Footing::Wall`].
+    Wall,
+    /// As [`Footing::Surface`].
+    Surface,
+    /// A line or a polygon whose parts stand on different things.
+    Mixed,
+    /// A window that is higher than the roof of its building.
+    AboveRoof,
+    /// A window whose wall is built against, so that it lies within a building.
+    Inside,
+}
+
+impl Stand {
+    /// All, in the order of their numbers.
+    pub const ALL: [Self; 7] =
+        [Self::Ground, Self::Roof, Self::Wall, Self::Surface, Self::Mixed, Self::AboveRoof, Self::Inside];
+
+    /// The name of a table's column of these.
+    pub const COLUMN: &str = "stands_on";
+
+    /// Its value in that column.
+    pub fn name(self) -> &'static str {
+        ["ground", "roof", "wall", "surface", "mixed", "above_roof", "inside"][self as usize]
+    }
+}
+
+impl From<Footing> for Stand {
+    fn from(footing: Footing) -> Self {
+        match footing {
+            Footing::Ground => Self::Ground,
+            Footing::Roof => Self::Roof,
+            Footing::Wall => Self::Wall,
+            Footing::Surface => Self::Surface,
+        }
+    }
 }
 
 /// Why there is no eye.
@@ -91,7 +146,11 @@ pub struct Eye {
     pub level: f64,
     pub elevation: f64,
     pub facing: Option<Degrees>,
-    pub is_on_wall: bool,
+    pub footing: Footing,
+    /// On a wall, the level of the roof behind it if that is lower than the eye.
+    pub roof_below: Option<f64>,
+    /// The metres by which the guessed roof that it stands on may be lower, and higher.
+    spread: [f32; 2],
     /// Whether it is inside a building, or under a canopy that lets nothing through.
     pub is_shut_in: bool,
 }
@@ -99,21 +158,34 @@ pub struct Eye {
 impl Eye {
     /// The eye at `place`, which is at `position` in the patch.
     pub fn new(around: &Surroundings, position: Mercator, place: LonLat, options: &Options) -> Result<Self, Nowhere> {
-        let foot = options.facing.and_then(|facing| foot_of_wall(around, position, facing, options));
-        let (position, place) = foot.map_or((position, place), |foot| (foot, foot.to_lon_lat()));
+        let foot = options.facing.and_then(|facing| window::foot_of_wall(around, position, facing, options));
+        let (position, place) = foot.map_or((position, place), |foot| (foot.position, foot.position.to_lon_lat()));
         let (floor, cover) = around.ground(position).ok_or(Nowhere::NoGround)?;
         let ground = around.bare(position).unwrap_or(floor);
         let roof = around.vicinity.roof(position).filter(|roof| roof.level > floor + cover);
-        let surface = roof.as_ref().map_or(floor, |roof| roof.level);
+        let is_on_top = foot.is_none() && matches!(options.height_from, HeightFrom::Auto | HeightFrom::Surface);
+        let may_shelter = is_on_top && options.height_from == HeightFrom::Auto && roof.is_some();
+        let sheltered = may_shelter.then(|| shelter::floor_beneath(around, position, floor)).flatten();
         let elevation = match options.height_from {
             HeightFrom::Ground => ground,
             _ if foot.is_some() => ground,
-            _ => surface,
+            _ => sheltered.or(roof.as_ref().map(|roof| roof.level)).unwrap_or(floor),
         };
         let level = options.height + if options.height_from == HeightFrom::Sea { 0.0 } else { elevation };
         if level < ground.min(floor) - 0.01 {
             return Err(Nowhere::Underground(ground));
         }
+        let is_over = |top: f64| level > top - 0.25;
+        let footing = match &roof {
+            _ if foot.is_some() => Footing::Wall,
+            Some(roof) if sheltered.is_none() && is_over(roof.level) => Footing::Roof,
+            _ if floor - ground > LOWEST_WALL && is_over(floor) => Footing::Roof,
+            _ if around.is_surface() => Footing::Surface,
+            _ => Footing::Ground,
+        };
+        let own_roof = roof.as_ref().filter(|_| is_on_top && footing == Footing::Roof);
+        let spread =
+            [Estimate::Low, Estimate::High].map(|estimate| own_roof.map_or(0.0, |roof| roof.thing.rise(estimate)));
         // One may be beneath a mesh, which then hides what it hides.
         let (mesh, prism) = roof.map_or((None, None), |roof| match roof.thing.triangles() {
             [] => (None, Some(roof.level)),
@@ -126,7 +198,23 @@ impl Eye {
             _ => level.max(prism.unwrap_or(floor)),
         };
         let elevation = if level < elevation { ground } else { elevation };
-        Ok(Self { position, place, level, elevation, facing: options.facing, is_on_wall: foot.is_some(), is_shut_in })
+        let roof_below = foot.and_then(|foot| foot.roof(around)).filter(|&roof| roof < level);
+        Ok(Self { position, place, level, elevation, facing: options.facing, footing, roof_below, spread, is_shut_in })
+    }
+
+    /// The eye for each of [`Surroundings::estimates`]. Its own roof is high where the neighbours are low, so that the
+    /// two are the sunniest and the darkest case.
+    pub fn estimates(&self) -> [Self; 2] {
+        [self.spread[1], self.spread[0]].map(|rise| Self { level: self.level + f64::from(rise), ..*self })
+    }
+
+    /// What it stands on, as a table says it.
+    pub fn stand(&self) -> Stand {
+        match self.footing {
+            _ if self.is_shut_in && self.facing.is_some() => Stand::Inside,
+            _ if self.roof_below.is_some() => Stand::AboveRoof,
+            footing => footing.into(),
+        }
     }
 
     /// The ray with an index.
@@ -197,41 +285,52 @@ impl Eye {
         }
     }
 
+    /// The exact wall that it is on.
+    fn wall<'a>(&self, around: &'a Surroundings) -> Option<Wall<'a>> {
+        let facing = heading(self.facing.filter(|_| self.footing == Footing::Wall)?).as_vec2();
+        let walls = around.vicinity.walls(self.position, 2.0 * OFF_WALL, facing);
+        walls.max_by(|a, b| a.outward.dot(facing).total_cmp(&b.outward.dot(facing)))
+    }
+
+    /// The building whose wall or roof it is on.
+    pub fn building<'a>(&self, around: &'a Surroundings) -> Option<&'a Arc<Thing>> {
+        let roof = || around.vicinity.roof(self.position).filter(|_| self.footing == Footing::Roof);
+        self.wall(around).map(|wall| wall.thing).or_else(|| Some(roof()?.thing))
+    }
+
     /// What is beneath it, or behind it.
     pub fn stands_on(&self, around: &Surroundings) -> StandsOn {
         let tenths = |value: f64| (value * 10.0).round() / 10.0 + 0.0;
-        let face = |kind, name: &str, above_ground: f64, tilt: f64, toward: DVec2| StandsOn {
-            kind,
+        let roof = around.vicinity.roof(self.position);
+        let covered = self.is_shut_in || roof.as_ref().is_some_and(|roof| roof.level > self.level);
+        let face = |name: &str, above_ground: f64, tilt: f64, toward: DVec2| StandsOn {
+            kind: self.footing,
+            covered,
             name: name.into(),
             above_ground_m: tenths(above_ground),
             tilt_deg: tenths(tilt),
             azimuth_deg: (tilt >= 0.5).then(|| tenths(toward.x.atan2(-toward.y).to_degrees()).rem_euclid(360.0)),
             position: self.place,
         };
-        if let Some(facing) = self.facing.filter(|_| self.is_on_wall).map(heading) {
-            let walls = around.vicinity.walls(self.position, 2.0 * OFF_WALL, facing.as_vec2());
-            let wall = walls.max_by(|a, b| a.outward.dot(facing.as_vec2()).total_cmp(&b.outward.dot(facing.as_vec2())));
+        if let Some(facing) = self.facing.filter(|_| self.footing == Footing::Wall).map(heading) {
+            let wall = self.wall(around);
             let (name, outward) =
                 wall.as_ref().map_or(("", facing), |wall| (&wall.thing.name, wall.outward.as_dvec2()));
-            return face(Footing::Wall, name, 0.0, 90.0, outward);
+            return face(name, 0.0, 90.0, outward);
         }
         let (floor, cover) = around.ground(self.position).unwrap_or_default();
         let ground = around.bare(self.position).unwrap_or(floor);
-        let sloping = |kind, name, above_ground, rise: DVec2| {
-            face(kind, name, above_ground, rise.length().atan().to_degrees(), -rise)
-        };
-        if let Some(roof) = around.vicinity.roof(self.position).filter(|roof| roof.level > floor + cover) {
-            return sloping(Footing::Roof, &roof.thing.name, roof.level - ground, roof.gradient.as_dvec2());
+        let sloping =
+            |name, above_ground, rise: DVec2| face(name, above_ground, rise.length().atan().to_degrees(), -rise);
+        if let Some(roof) = roof.filter(|roof| self.footing == Footing::Roof && roof.level > floor + cover) {
+            return sloping(&roof.thing.name, roof.level - ground, roof.gradient.as_dvec2());
         }
         let step = around.cell().max(1.0);
         let rise = DVec2::AXES.map(|axis| {
             let [back, on] = [-step, step].map(|metres| around.ground(moved(self.position, axis * metres)));
             back.zip(on).map_or(0.0, |(back, on)| (on.0 - back.0) / (2.0 * step))
         });
-        match floor - ground {
-            above if above > LOWEST_WALL => sloping(Footing::Roof, "", above, rise.into()),
-            _ => sloping(if around.is_surface() { Footing::Surface } else { Footing::Ground }, "", 0.0, rise.into()),
-        }
+        sloping("", if self.footing == Footing::Roof { floor - ground } else { 0.0 }, rise.into())
     }
 }
 
@@ -259,36 +358,4 @@ fn heading(azimuth: Degrees) -> DVec2 {
 /// The position so many metres east and south.
 fn moved(position: Mercator, metres: DVec2) -> Mercator {
     Mercator(position.0 + metres / position.to_lon_lat().metres_per_unit())
-}
-
-/// The position just outside the wall that a position lies on, if it does.
-fn foot_of_wall(around: &Surroundings, position: Mercator, facing: Degrees, options: &Options) -> Option<Mercator> {
-    let ground = around.bare(position).or(around.ground(position).map(|(floor, _)| floor))?;
-    let level = options.height + if options.height_from == HeightFrom::Sea { 0.0 } else { ground };
-    let outside = |wall: &Wall| moved(position, (wall.offset + wall.outward * OFF_WALL).as_dvec2());
-    // In a corner the wall that faces the right way wins. One that is built over, or ends below the eye, comes last.
-    let misfit = |wall: &Wall| {
-        let over = around.vicinity.roof(outside(wall));
-        let is_hidden = over.is_some_and(|roof| roof.level > level && roof.thing.triangles().is_empty());
-        let faults = f32::from(is_hidden) * 2.0 + f32::from(!wall.levels.contains(&level));
-        wall.offset.length() - wall.outward.dot(heading(facing).as_vec2()) + 4.0 * faults
-    };
-    let toward: Vec2 = heading(facing).as_vec2();
-    let walls = around.vicinity.walls(position, WALL_REACH as f32, toward).map(|wall| (misfit(&wall), outside(&wall)));
-    let exact = walls.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, outside)| outside);
-    foot_of_step(around, exact.unwrap_or(position), facing).or(exact)
-}
-
-/// The same for a wall in a raster, which is a steep ramp about one cell wide.
-fn foot_of_step(around: &Surroundings, position: Mercator, facing: Degrees) -> Option<Mercator> {
-    const STEP: f64 = 0.05;
-    let cell = around.has_walls().then(|| around.cell())?;
-    let at = |metres: f64| moved(position, heading(facing) * metres);
-    let level = |metres: f64| around.ground(at(metres)).map_or(f64::NAN, |(floor, _)| floor);
-    let steps = |from: f64, to: f64| (0..=((to - from) / STEP) as usize).map(move |step| from + step as f64 * STEP);
-    let fall = |metres: f64| level(metres - cell / 2.0) - level(metres + cell / 2.0);
-    let is_wall = |&metres: &f64| fall(metres) > LOWEST_WALL.max(2.0 * cell);
-    let middle = steps(-WALL_REACH, WALL_REACH).filter(is_wall).max_by(|&a, &b| fall(a).total_cmp(&fall(b)))?;
-    let is_level = |&metres: &f64| level(metres) - level(metres + STEP) < STEP;
-    steps(middle, middle + 2.0 * cell + WALL_REACH).find(is_level).map(at)
 }

@@ -2,13 +2,19 @@
 //!
 //! Positions are in metres east and south of the tile's corner, and heights in metres above the sea.
 
+mod faces;
+
 use std::{ops::Range, sync::Arc};
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
+pub use self::faces::{Crossing, Roof, Wall};
 use crate::{
     geo::{OPTICAL_RADIUS, TileId},
-    terrain::{Thing, buildings::level_in},
+    terrain::{
+        Thing,
+        buildings::{Estimate, beside},
+    },
 };
 
 /// The most parts in a box that is not split.
@@ -31,6 +37,9 @@ pub struct Quarter {
     parts: Vec<Part>,
     /// Each box is followed by its first half.
     boxes: Vec<Node>,
+    /// Whether any of its buildings could be higher or lower than it is taken to be.
+    pub has_spread: bool,
+    pub has_evergreens: bool,
 }
 
 /// The rectangle around something, and its top.
@@ -39,6 +48,8 @@ struct Extent {
     min: Vec2,
     max: Vec2,
     top: f32,
+    /// The top under the high estimate.
+    highest: f32,
 }
 
 struct Node {
@@ -76,6 +87,7 @@ pub struct Line {
     pub eye: f64,
     /// The metres along it from which and up to which things count.
     pub stretch: (f64, f64),
+    pub estimate: Estimate,
 }
 
 /// The slopes between which a thing hides the sky along a line.
@@ -87,29 +99,19 @@ pub struct Hit<'a> {
     pub high: f32,
 }
 
-/// The top of a building at one position.
-pub struct Roof<'a> {
-    pub thing: &'a Arc<Thing>,
-    pub level: f64,
-    /// Its rise over run toward the east and the south.
-    pub gradient: Vec2,
-}
-
-/// The point of a wall that is nearest to a position.
-pub struct Wall<'a> {
-    pub thing: &'a Arc<Thing>,
-    /// Metres east and south of that position.
-    pub offset: Vec2,
-    /// The unit vector east and south that leaves the wall.
-    pub outward: Vec2,
-    /// The levels between which it stands.
-    pub levels: Range<f64>,
-}
-
 impl Extent {
     fn around(corners: impl IntoIterator<Item = Vec3>) -> Self {
         let (min, max) = corners.into_iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
-        Self { min: min.xy(), max: max.xy(), top: max.z }
+        Self { min: min.xy(), max: max.xy(), top: max.z, highest: max.z }
+    }
+
+    /// The metres at which a line enters and leaves its rectangle within a stretch, if it does.
+    #[inline(always)]
+    fn met(&self, origin: Vec2, heading: Vec2, stretch: &Range<f32>) -> Option<[f32; 2]> {
+        let per_step = Vec2::select(heading.abs().cmplt(Vec2::splat(1e-12)), Vec2::splat(1e12), heading.recip());
+        let (a, b) = ((self.min - origin) * per_step, (self.max - origin) * per_step);
+        let (enters, leaves) = (a.min(b).max_element().max(stretch.start), a.max(b).min_element().min(stretch.end));
+        (enters <= leaves + 1e-3).then_some([enters, leaves])
     }
 
     fn is_near(&self, at: Vec2, within: f32) -> bool {
@@ -122,16 +124,19 @@ impl Quarter {
     pub fn new(id: TileId, standing: Vec<(Arc<Thing>, f32)>) -> Self {
         let (corner, end) = id.area().extent();
         let metres = id.area().centre.to_lon_lat().metres_per_unit();
-        let local = |at: DVec2| ((at - corner) * metres).as_vec2();
+        let local = |at: DVec2| ((beside(at, id.area().centre.0) - corner) * metres).as_vec2();
         let mut parts = Vec::new();
         for (index, (thing, base)) in standing.iter().enumerate() {
             if thing.triangles().is_empty() {
-                let extent = Extent { min: local(thing.min), max: local(thing.max), top: base + thing.height };
+                let top = base + thing.height;
+                let highest = top + thing.rise(Estimate::High);
+                let extent = Extent { min: local(thing.min), max: local(thing.max), top, highest };
                 let underside = thing.trunk().map(|trunk| base + trunk * thing.height);
                 let shape = Shape::Upright { edges: thing.edges().map(|ends| ends.map(local)).collect(), underside };
                 parts.push(Part { extent, thing: index, shape });
             }
-            let foot = thing.triangles().as_flattened().iter().fold(f64::MAX, |lowest, at| lowest.min(at.z));
+            // A model that was raised off the ground has no footing.
+            let foot = thing.triangles().as_flattened().iter().fold(0.0, |lowest: f64, at| lowest.min(at.z));
             for triangle in thing.triangles() {
                 let corners = triangle.map(|at| local(at.truncate()).extend(base + at.z as f32));
                 let (extent, is_grounded) = (Extent::around(corners), triangle.iter().any(|at| at.z < foot + FOOTING));
@@ -142,7 +147,10 @@ impl Quarter {
         }
         let mut boxes = Vec::new();
         pack(&mut parts, 0, &mut boxes);
-        Self { corner, metres, things: standing.into_iter().map(|(thing, _)| thing).collect(), parts, boxes }
+        let has_spread = standing.iter().any(|(thing, _)| thing.guess.is_some_and(|guess| guess.low < guess.high));
+        let has_evergreens = standing.iter().any(|(thing, _)| thing.is_evergreen());
+        let things = standing.into_iter().map(|(thing, _)| thing).collect();
+        Self { corner, metres, things, parts, boxes, has_spread, has_evergreens }
     }
 
     /// How many prisms and triangles it has.
@@ -151,8 +159,7 @@ impl Quarter {
     }
 
     fn local(&self, at: DVec2) -> Vec2 {
-        let offset = at - self.corner;
-        (offset.with_x(offset.x - offset.x.round()) * self.metres).as_vec2()
+        ((beside(at, self.corner) - self.corner) * self.metres).as_vec2()
     }
 
     /// Calls `visit` with the parts whose extent is `wanted`, roughly in the order of a `heading`. Both get the `state`.
@@ -190,20 +197,12 @@ impl Quarter {
     pub fn cross<'a>(&'a self, line: &Line, least: f32, mut hit: impl FnMut(Hit<'a>) -> f32) {
         let (origin, heading) = (self.local(line.origin), (line.per_metre * self.metres).as_vec2());
         let (eye, from, to) = (line.eye as f32, (line.stretch.0 as f32).max(NEAREST), line.stretch.1 as f32);
-        let per_step = Vec2::select(heading.abs().cmplt(Vec2::splat(1e-12)), Vec2::splat(1e12), heading.recip());
         let could_hide = |least: &f32, extent: &Extent| {
-            let (a, b) = ((extent.min - origin) * per_step, (extent.max - origin) * per_step);
-            let (enters, leaves) = (a.min(b).max_element().max(from), a.max(b).min_element().min(to));
-            enters <= leaves + 1e-3 && extent.top - eye > least * if *least > 0.0 { enters } else { leaves }
+            let top = if line.estimate == Estimate::High { extent.highest } else { extent.top };
+            let is_above = |[enters, leaves]: [f32; 2]| top - eye > least * if *least > 0.0 { enters } else { leaves };
+            extent.met(origin, heading, &(from..to)).is_some_and(is_above)
         };
         let slope = |level: f32, distance: f32| (level - eye) / distance - distance / (2.0 * OPTICAL_RADIUS as f32);
-        // Where an edge crosses the line: the metres along the line, and the share along the edge.
-        let crossing = |[start, end]: [Vec2; 2]| {
-            let (a, b) = (start - origin, end - origin);
-            let (left, right) = (heading.perp_dot(a), heading.perp_dot(b));
-            let share = ((left > 0.0) != (right > 0.0)).then(|| left / (left - right))?;
-            Some((a.lerp(b, share).dot(heading) / heading.length_squared(), share))
-        };
         let mut distances = Vec::new();
         self.search(heading, &mut { least }, could_hide, |least, Part { extent, thing, shape }| {
             // A straight piece of the thing's section, as distances and levels, cut to the stretch.
@@ -227,19 +226,18 @@ impl Quarter {
             match shape {
                 Shape::Upright { edges, underside } => {
                     distances.clear();
-                    distances.extend(edges.iter().filter_map(|&ends| Some(crossing(ends)?.0)));
+                    distances.extend(edges.iter().filter_map(|&ends| Some(crossing(origin, heading, ends)?.0)));
                     distances.sort_unstable_by(f32::total_cmp);
+                    let rise = self.things[*thing].rise(line.estimate);
                     for inside in distances.as_chunks::<2>().0 {
-                        piece(inside.map(|at| Vec2::new(at, extent.top)), underside.map(|level| [level; 2]));
+                        // A roof under the eye stays under it, whatever the estimate.
+                        if line.estimate == Estimate::Likely || underside.is_some() || inside[0] > 0.0 {
+                            piece(inside.map(|at| Vec2::new(at, extent.top + rise)), underside.map(|level| [level; 2]));
+                        }
                     }
                 }
-                &Shape::Face { corners: [a, b, c], is_grounded } => {
-                    let mut ends = [[a, b], [b, c], [c, a]].into_iter().filter_map(|[start, end]| {
-                        let (distance, share) = crossing([start.xy(), end.xy()])?;
-                        Some(Vec2::new(distance, start.z + (end.z - start.z) * share))
-                    });
-                    if let Some((one, other)) = ends.next().zip(ends.next()) {
-                        let [near, far] = if one.x <= other.x { [one, other] } else { [other, one] };
+                &Shape::Face { corners, is_grounded } => {
+                    if let Some([near, far]) = section(origin, heading, corners) {
                         let overhangs = !is_grounded && near.x < OVERHANG_REACH && near.y.min(far.y) > eye;
                         piece([near, far], overhangs.then_some([near.y, far.y]));
                     }
@@ -247,74 +245,26 @@ impl Quarter {
             }
         });
     }
-
-    /// The highest roof over a Mercator position.
-    pub fn roof(&self, at: DVec2) -> Option<Roof<'_>> {
-        let (local, mut highest) = (self.local(at), None::<Roof>);
-        let is_near = |_: &_, extent: &Extent| extent.is_near(local, 0.0);
-        self.search(Vec2::ZERO, &mut highest, is_near, |highest, Part { extent, thing, shape }| {
-            let found = match shape {
-                Shape::Upright { edges, underside: None } if encloses(edges, local) => {
-                    Some((extent.top.into(), Vec2::ZERO))
-                }
-                Shape::Upright { .. } => None,
-                &Shape::Face { corners: corners @ [a, b, c], .. } => {
-                    let normal = (b - a).cross(c - a).normalize_or_zero();
-                    let level = level_in(corners.map(|at| at.as_dvec3()), local.as_dvec2());
-                    level.filter(|_| normal.z.abs() > 0.02).map(|level| (level, -normal.xy() / normal.z))
-                }
-            };
-            if let Some((level, gradient)) =
-                found.filter(|found| highest.as_ref().is_none_or(|roof| roof.level < found.0))
-            {
-                *highest = Some(Roof { thing: &self.things[*thing], level, gradient });
-            }
-        });
-        highest
-    }
-
-    /// The walls within some metres of a Mercator position. A mesh's face is taken to look the way of `facing`.
-    pub fn walls(&self, at: DVec2, within: f32, facing: Vec2) -> Vec<Wall<'_>> {
-        let (local, mut walls) = (self.local(at), Vec::new());
-        // The nearest point keeps clear of the corners, and comes with the side's normal.
-        let nearest = |[a, b]: [Vec2; 2]| {
-            let (along, length) = (b - a).normalize_and_length();
-            let foot = a + along * (local - a).dot(along).min(length - 0.02).max(0.02);
-            (length > 0.04 && foot.distance(local) <= within).then_some((foot, along.perp()))
-        };
-        let is_near = |_: &_, extent: &Extent| extent.is_near(local, within);
-        self.search(Vec2::ZERO, &mut walls, is_near, |walls, Part { extent, thing, shape }| {
-            let mut add = |foot: Vec2, outward, lowest: f32| {
-                let levels = lowest.into()..extent.top.into();
-                walls.push(Wall { thing: &self.things[*thing], offset: foot - local, outward, levels });
-            };
-            match shape {
-                Shape::Upright { edges, underside: None } => {
-                    for (foot, normal) in edges.iter().filter_map(|&ends| nearest(ends)) {
-                        add(foot, if encloses(edges, foot + normal * 0.01) { -normal } else { normal }, f32::MIN);
-                    }
-                }
-                &Shape::Face { corners: [a, b, c], is_grounded } if (b - a).cross(c - a).normalize().z.abs() < 0.02 => {
-                    let length = |[from, to]: &[Vec2; 2]| from.distance_squared(*to);
-                    let sides = [[a, b], [b, c], [c, a]].map(|ends| ends.map(|end| end.xy()));
-                    let widest = sides.into_iter().max_by(|a, b| length(a).total_cmp(&length(b)));
-                    if let Some((foot, normal)) = widest.and_then(nearest) {
-                        let lowest = if is_grounded { f32::MIN } else { a.z.min(b.z).min(c.z) };
-                        add(foot, normal * normal.dot(facing).signum(), lowest);
-                    }
-                }
-                _ => {}
-            }
-        });
-        walls
-    }
 }
 
-fn encloses(edges: &[[Vec2; 2]], at: Vec2) -> bool {
-    let crosses = |[from, to]: &&[Vec2; 2]| {
-        (from.y <= at.y) != (to.y <= at.y) && at.x < from.x + (to.x - from.x) * (at.y - from.y) / (to.y - from.y)
-    };
-    edges.iter().filter(crosses).count() % 2 == 1
+/// Where an edge crosses a line: the metres along the line, and the share along the edge.
+#[inline(always)]
+fn crossing(origin: Vec2, heading: Vec2, [start, end]: [Vec2; 2]) -> Option<(f32, f32)> {
+    let (a, b) = (start - origin, end - origin);
+    let (left, right) = (heading.perp_dot(a), heading.perp_dot(b));
+    let share = ((left > 0.0) != (right > 0.0)).then(|| left / (left - right))?;
+    Some((a.lerp(b, share).dot(heading) / heading.length_squared(), share))
+}
+
+/// Where the upright plane through a line cuts a triangle: the distance and the level of the nearer and the farther end.
+#[inline(always)]
+fn section(origin: Vec2, heading: Vec2, [a, b, c]: [Vec3; 3]) -> Option<[Vec2; 2]> {
+    let mut ends = [[a, b], [b, c], [c, a]].into_iter().filter_map(|[start, end]| {
+        let (distance, share) = crossing(origin, heading, [start.xy(), end.xy()])?;
+        Some(Vec2::new(distance, start.z + (end.z - start.z) * share))
+    });
+    let (one, other) = ends.next().zip(ends.next())?;
+    Some(if one.x <= other.x { [one, other] } else { [other, one] })
 }
 
 /// Adds the box of some parts, of which the first has the index `first`, and those of its halves.
@@ -322,6 +272,7 @@ fn pack(parts: &mut [Part], first: usize, boxes: &mut Vec<Node>) {
     let extent = Extent::around(
         parts.iter().flat_map(|Part { extent, .. }| [extent.min, extent.max].map(|at| at.extend(extent.top))),
     );
+    let extent = Extent { highest: parts.iter().fold(f32::MIN, |top, part| top.max(part.extent.highest)), ..extent };
     let index = boxes.len();
     boxes.push(Node { extent, parts: first..first + parts.len(), split: None });
     if parts.len() > LEAF {
