@@ -50,6 +50,11 @@ pub fn parse_grouped(text: &str, decimal_comma: bool) -> Option<f64> {
     }
 }
 
+/// A number among the properties of GeoJSON or GPX, where a single comma or point is the decimal sign.
+pub fn parse_property(text: &str) -> Option<f64> {
+    parse_number(text).or_else(|| parse_grouped(text, false))
+}
+
 /// A number, or an angle toward any side.
 pub fn parse_coordinate(text: &str) -> Option<f64> {
     parse_number(text).or_else(|| [['E', 'W'], ['N', 'S']].into_iter().find_map(|sides| parse_angle(text, sides)))

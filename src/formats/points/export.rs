@@ -11,7 +11,7 @@ use crate::sight::SunState;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ExportFormat {
-    /// Commas, and decimal points in coordinates. `in_sun` is `true`, `false` or empty.
+    /// Commas, and decimal points. `in_sun` is `true`, `false` or empty.
     Csv,
     /// A collection of features. `in_sun` is `true`, `false` or `null`.
     GeoJson,
@@ -109,13 +109,57 @@ impl Exporter {
                 text += if self.written == 0 { "\n" } else { ",\n" };
             }
             match (self.format, table.layout) {
-                (ExportFormat::Csv, _) => self.csv_row(&mut text, table, &row.tidy(table, cells(row.start)), &row),
+                (ExportFormat::Csv, _) => {
+                    self.csv_row(&mut text, table, &self.tidy(table, &row, cells(row.start)), &row)
+                }
                 (_, Layout::Features { .. }) => self.own_feature(&mut text, table, &row),
-                _ => self.new_feature(&mut text, &row.tidy(table, cells(row.start)), &row),
+                _ => self.new_feature(&mut text, &self.tidy(table, &row, cells(row.start)), &row),
             }
             self.written += 1;
         }
         text
+    }
+
+    /// A row's cells, one for each column, with plain numbers for its coordinates and for any that could be misread.
+    fn tidy(&self, table: &PointTable, row: &Row, mut cells: Vec<Cell>) -> Vec<Cell> {
+        let axis_of = |column| match table.layout {
+            Layout::Delimited(layout) => layout.coordinates.iter().position(|&own| own == column),
+            _ => None,
+        };
+        for (column, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| !cell.is_json) {
+            let plain = match (axis_of(column), row.position) {
+                (None, _) => self.respelled(table, &cell.text),
+                (Some(_), _) if cell.text.parse::<f64>().is_ok() => None,
+                (Some(axis), Some(position)) => Some(Cell { text: position[axis].to_string(), is_json: true }),
+                // A bad row's decimal commas would make the whole export read as a table that has them.
+                (Some(_), None) => {
+                    coordinates::parse_coordinate(&cell.text).map(|_| Cell::text(&cell.text.replace(',', ".")))
+                }
+            };
+            if let Some(plain) = plain {
+                *cell = plain;
+            }
+        }
+        // What a bad row has beyond the header stays in its last cell, so that the answers keep their columns.
+        let surplus = cells.split_off(table.columns.len());
+        if let Some(last) = cells.last_mut().filter(|_| !surplus.is_empty()) {
+            *last = Cell::text(&surplus.iter().fold(last.text.clone(), |all, cell| all + "," + &cell.text));
+        }
+        cells
+    }
+
+    /// A number of a CSV, such as `3.497` among decimal commas, as the export must write it to mean the same.
+    /// Nothing for text, and for a number that reads right as it is. The unit of a height or a facing stays.
+    fn respelled(&self, table: &PointTable, cell: &str) -> Option<Cell> {
+        let Layout::Delimited(layout) = table.layout else { return None };
+        let (digits, unit) = cell.split_at(cell.trim_end_matches(['m', '°', ' ']).len());
+        let number = table.number_in(digits)?;
+        let read_back = match self.format {
+            ExportFormat::Csv => coordinates::parse_grouped(digits, false),
+            ExportFormat::GeoJson => coordinates::parse_property(digits),
+        };
+        let has_decimal_comma = layout.decimal_comma && digits.contains(',');
+        (has_decimal_comma || read_back != Some(number)).then(|| Cell::guessed(&format!("{number}{unit}")))
     }
 
     fn csv_row(&self, text: &mut String, table: &PointTable, cells: &[Cell], row: &Row) {
@@ -178,23 +222,6 @@ impl Exporter {
 impl Row {
     fn of(table: &PointTable, row: usize, answers: Vec<Value>) -> Self {
         Self { start: table.starts[row] as usize, position: Some([table.lon[row], table.lat[row]]), answers }
-    }
-
-    /// Its cells, one for each column, with plain numbers for its coordinates.
-    fn tidy(&self, table: &PointTable, mut cells: Vec<Cell>) -> Vec<Cell> {
-        if let (Layout::Delimited(layout), Some(position)) = (table.layout, self.position) {
-            for (column, degrees) in layout.coordinates.into_iter().zip(position) {
-                if cells[column].text.parse::<f64>().is_err() {
-                    cells[column] = Cell { text: degrees.to_string(), is_json: true };
-                }
-            }
-        }
-        // What a bad row has beyond the header stays in its last cell, so that the answers keep their columns.
-        let surplus = cells.split_off(table.columns.len());
-        if let Some(last) = cells.last_mut().filter(|_| !surplus.is_empty()) {
-            *last = Cell::text(&surplus.iter().fold(last.text.clone(), |all, cell| all + "," + &cell.text));
-        }
-        cells
     }
 }
 

@@ -276,7 +276,7 @@ impl PointTable {
     pub fn number_in(&self, cell: &str) -> Option<f64> {
         match self.layout {
             Layout::Delimited(layout) => coordinates::parse_grouped(cell, layout.decimal_comma),
-            _ => Self::number(cell),
+            _ => coordinates::parse_property(cell),
         }
     }
 

@@ -136,7 +136,7 @@ fn a_note_without_a_heading_is_kept_but_a_shifted_row_is_bad() {
 fn codes_stay_text_and_thousands_are_no_decimals() {
     let table = read("lat;lon;ele;ref;ref\n47,3;11,4;3.497;12E3;7\n").unwrap();
     let expected =
-        serde_json::json!({"lat": 47.3, "lon": 11.4, "ele": "3.497", "ref": "12E3", "ref column 5": 7, "in_sun": true});
+        serde_json::json!({"lat": 47.3, "lon": 11.4, "ele": 3497, "ref": "12E3", "ref column 5": 7, "in_sun": true});
     assert_eq!(exported_json(&table)["features"][0]["properties"], expected);
     assert_eq!(
         ["3.497", "1.234,5", "0.125", "2,5"].map(|cell| table.number_in(cell).unwrap()),
@@ -144,6 +144,30 @@ fn codes_stay_text_and_thousands_are_no_decimals() {
     );
     let table = read("lat,lon\n47.3,11.4\n").unwrap();
     assert_eq!(["3.497", "3,497", "3'497.5"].map(|cell| table.number_in(cell).unwrap()), [3.497, 3497.0, 3497.5]);
+}
+
+#[test]
+fn an_export_that_is_opened_again_has_the_same_numbers() {
+    let numbers = |table: &PointTable| {
+        let column = table.columns().iter().position(|name| name == "ele").unwrap();
+        let cells = table.rows(0..table.len()).map(|cells| cells[column].clone());
+        cells.map(|cell| table.number_in(cell.trim_end_matches(" m"))).collect::<Vec<_>>()
+    };
+    let cells = ["3.497", "1,234", "-1.234,5", "2,5", "0.125", "1.200 m", "3 497", "1.234.567", "21.12.2026"];
+    let european = cells.map(|cell| format!("47,3;11.400;{cell}\n")).concat();
+    let english = cells.map(|cell| format!("47.3;11.4;{cell}\n")).concat();
+    for text in [format!("lat;lon;ele\n{european}95,5;11,4;1\n"), format!("lat;lon;ele\n{english}47.3;11.4;1,234.5\n")]
+    {
+        let table = read(&text).unwrap();
+        for format in [ExportFormat::Csv, ExportFormat::GeoJson] {
+            let export = exported(&table, format);
+            let again = read(&export).unwrap();
+            assert_eq!((numbers(&again), again.coordinates()), (numbers(&table), table.coordinates()), "{export}");
+            assert!(export.contains("21.12.2026"));
+        }
+    }
+    let table = read("lat;lon;ele;depth\n47,3;11,4;3.497;2,5\n").unwrap();
+    assert_eq!(exported(&table, ExportFormat::Csv), "lat,lon,ele,depth,in_sun\n47.3,11.4,3497,2.5,true\n");
 }
 
 #[test]
