@@ -3,18 +3,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { button, clockOf, CONE, download, gpx, openFiles, settled, TYROL, useApp } from './support/app.mjs';
+import { button, clockOf, CONE, download, gpx, settled, SHIPPED, TYROL, useApp } from './support/app.mjs';
 import { needsShared, shared } from './support/index.mjs';
+import { openInData as open, radio, region } from './support/steps.mjs';
 
 const app = useApp();
 const WIDE = { viewport: { width: 760, height: 560 } };
-const region = (page, name) => page.getByRole('region', { name, exact: true });
-const radio = (page, name) => page.getByRole('radio', { name, exact: true });
-
-async function open(page, files) {
-  if (!(await region(page, 'Data').isVisible())) await button(page, 'Data').click();
-  await openFiles(page, files);
-}
 
 /** The markers in sun, in shade and unknown, once the panel no longer calls them provisional. */
 async function counts(page) {
@@ -63,7 +57,7 @@ test(
     );
     await radio(page, 'All').check();
 
-    // A zoom that is typed stays through a selection, and holds for a marker's own place too.
+    // A zoom that is typed stays through a selection, but a pin on a marker keeps the usual one.
     await page.getByLabel('Terrain zoom').fill('9');
     await button(page, 'Box').click();
     await button(page, 'Cancel').click();
@@ -72,10 +66,11 @@ test(
     assert.deepEqual(await counts(page), tally(coarse.states));
     const row = coarse.states.findIndex((state, row) => state === 'sun' && states[row] === 'shade');
     const at = await page.evaluate((row) => window.shadecast.markers.position(row), row);
+    await page.getByText('traced at terrain zoom 9, and a pin at 12').waitFor();
     await app.go(page, `pin=${at.lat}/${at.lng}&t=2026-12-21T16:00`);
     await region(page, 'Place')
       .locator('[aria-busy=false], :not([aria-busy=true]) > .headline')
-      .getByText('In sun')
+      .getByText('In shade')
       .waitFor();
 
     await button(page, 'Data').click();
@@ -91,7 +86,7 @@ test(
 );
 
 test('states are called provisional while time plays, and a new file starts afresh', async () => {
-  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config: CONE.config, ...WIDE });
+  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config: SHIPPED, ...WIDE });
   const huts = 'name,lat,lon,ele\nWest,0,-0.03,900\nEast,0,0.03,\n';
   await open(page, { 'huts.csv': huts });
   assert.deepEqual(await counts(page), [1, 1, 0]);

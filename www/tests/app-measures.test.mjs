@@ -87,7 +87,7 @@ test('a place and a map near the end of the data say so', async () => {
   const page = await app.open(near.replace(/^map=[^&]*&/, ''), { wait: false, viewport: { width: 420, height: 700 } });
   await page.getByText(/The elevation data ends within \d+ k?m .* lay the data over/).waitFor();
   await app.go(page, 'map=11/36.17/-84.25&t=2026-12-21T17:00Z&mode=last');
-  await page.getByText('Some of these values may be too sunny').click();
+  await page.getByText('Why these values may be wrong').click();
   await page
     .locator('.legend')
     .getByText(/The elevation data ends/)

@@ -3,16 +3,14 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { BlobReader, BlobWriter, TextReader, TextWriter, ZipReader, ZipWriter } from '@zip.js/zip.js';
-import { button, CONE, download, finger, gpx, openFiles, PHONE, useApp } from './support/app.mjs';
+import { button, download, finger, gpx, openFiles, PHONE, SHIPPED, useApp } from './support/app.mjs';
 import { openPage, repo } from './support/index.mjs';
+import { isKept, manifestIn, region, showData, zipOf } from './support/steps.mjs';
 
 const app = useApp();
 const STREET = 'map=17/0.1/0.1&tz=UTC&t=2026-09-23T08:52';
-const OPTIONS = { config: CONE.config, viewport: { width: 760, height: 560 } };
-const region = (page, name) => page.getByRole('region', { name, exact: true });
+const OPTIONS = { config: SHIPPED, viewport: { width: 760, height: 560 } };
 const layers = (page) => page.locator('.layer b, .opened span').allInnerTexts();
-const isKept = (page) => page.getByText(/^Kept in this browser/).waitFor();
 
 const square = (lng, lat) => [
   [
@@ -29,10 +27,6 @@ const feature = (type, coordinates, properties = {}) => ({
   geometry: { type, coordinates },
 });
 const collection = (...features) => JSON.stringify({ type: 'FeatureCollection', features });
-
-async function showData(page) {
-  if (!(await region(page, 'Data').isVisible())) await button(page, 'Data').click();
-}
 
 async function open(page, name, content, shows) {
   await showData(page);
@@ -58,17 +52,6 @@ async function draw(page, x, height) {
     await page.mouse.click(x + right, 200 + down);
   await page.getByLabel('Height, m').fill(String(height));
   await button(page, 'Done').click();
-}
-
-async function zipOf(manifest) {
-  const archive = new ZipWriter(new BlobWriter(), { useWebWorkers: false });
-  await archive.add('scene.json', new TextReader(JSON.stringify(manifest)));
-  return (await archive.close()).arrayBuffer();
-}
-
-async function manifestIn({ bytes }) {
-  const [first] = await new ZipReader(new BlobReader(new Blob([bytes])), { useWebWorkers: false }).getEntries();
-  return JSON.parse(await first.getData(new TextWriter()));
 }
 
 test('a scene outlasts a reload, goes into a file and a link, and opens whole from each', async () => {
@@ -207,7 +190,7 @@ test('storage that is blocked or full is said at once, and drawing works by touc
       },
     });
   const phone = await app.open(STREET, {
-    config: CONE.config,
+    config: SHIPPED,
     ...PHONE,
     viewport: { width: 390, height: 640 },
     locale: 'en',
@@ -239,6 +222,7 @@ test('storage that is blocked or full is said at once, and drawing works by touc
   await phone.close();
 
   const page = await openPage(app.browser, `${app.server.url}/blank`, { viewport: OPTIONS.viewport });
+  await app.services.standIn(page.context());
   const session = await page.context().newCDPSession(page);
   await session.send('Storage.overrideQuotaForOrigin', { origin: app.server.url, quotaSize: 100_000 });
   await page.goto(`${app.url}#${STREET}&drawn=building/9/1000000:1000000:900:0:0:900/Shed`);

@@ -7,7 +7,7 @@ import { useScene } from '../map/scene';
 import { Trouble } from '../place/Trouble';
 import { positionText } from '../search/coordinates';
 import { reasonOf } from '../state/notices';
-import { body, mode, pin, target, tool } from '../state/store';
+import { body, mode, pin, pinHeight, setTarget, target, targetHeight, targetSnaps, tool } from '../state/store';
 import { clockText, dateText } from '../time/format';
 import { seek } from '../time/playback';
 import { NumberField, Segmented, Switch } from '../ui/controls';
@@ -28,6 +28,8 @@ export function AlignPanel() {
     align.searchFromToday();
     align.followAlignments(map);
   }, [map]);
+  const top = align.found.value.value?.target;
+  const altitude = top ? `, ${Math.round(top.altitude).toLocaleString('en')} m above the sea` : '';
   const lacksSpot = align.question.value === 'when' && !pin.value;
   return (
     <Panel title="When and where">
@@ -39,7 +41,7 @@ export function AlignPanel() {
         {align.question.value === 'when'
           ? `The dates in a year from ${align.yearBegins.value} on which the ${body.value} stands on the target, seen from the pin or a few steps away.`
           : `Where to stand on this day to see the ${body.value} on the target.`}
-        {target.value && ` The target is at ${positionText(align.found.value.value?.target ?? target.value)}.`}
+        {target.value && ` The target is at ${positionText(top ?? target.value)}${altitude}.`}
         {lacksSpot && ' Put the pin where you will stand.'}
       </p>
       <div class="row">
@@ -47,14 +49,14 @@ export function AlignPanel() {
           <Crosshair size={16} /> Choose target
         </button>
         {pin.value && align.question.value === 'where' && (
-          <button class="button" onClick={() => (target.value = pin.value)}>
+          <button class="button" onClick={() => setTarget(pin.value, pinHeight.value)}>
             Use the pin
           </button>
         )}
       </div>
       <Answer />
-      <NumberField label="Height of a tower on it, m" value={align.targetHeight} min={0} max={1000} />
-      {align.targetHeight.value === 0 && <Switch label="Snap to the top within 150 m" value={align.snap} />}
+      <NumberField label="Height of a tower on it, m" value={targetHeight} min={0} max={1000} />
+      {targetHeight.value === 0 && <Switch label="Snap to the top within 150 m" value={targetSnaps} />}
     </Panel>
   );
 }

@@ -5,7 +5,7 @@ import { findSummit, moonPhase, moonPosition, moonSpans, sensitivity } from 'sha
 import { litBy, placeDay, placeZone, survey, totalHours, type Survey } from '../place/survey';
 import { notify, reasonOf, withdraw } from '../state/notices';
 import { resource } from '../state/resource';
-import { panel, pin, pinHeight, shownBody, terrain, time } from '../state/store';
+import { panel, pin, pinHeight, setPin, shownBody, terrain, time } from '../state/store';
 import { clockText, dateText, hoursText, offsetText } from '../time/format';
 import { CheckedField, Facts } from '../ui/controls';
 import { Warnings } from '../ui/Warnings';
@@ -63,14 +63,28 @@ const touchiness = resource((signal) => {
   return sensitivity(ground, at, { from, to, body: shownBody.value, height, zoom: place.zoom, signal });
 });
 
+/** The altitude that was typed for a pin, and the height above the ground that it came to there. */
+const typedAltitudes = new WeakMap<object, { altitude: number; height: number }>();
+
+/** Puts the pin at an altitude, to a decimetre. Below the ground's `elevation` it stands on the ground. */
+function pinAtAltitude(at: NonNullable<typeof pin.value>, altitude: number, elevation: number): void {
+  const height = Math.max(Math.round(10 * (altitude - elevation)) / 10, 0);
+  typedAltitudes.set(at, { altitude, height });
+  setPin(at, height);
+}
+
+/** An altitude stays the same altitude, and a height the same height above the ground. */
 async function snapToSummit(): Promise<void> {
   const [at, ground] = [pin.value, terrain.value];
   if (!at || !ground) return;
   withdraw('summit');
   try {
     const summit = await findSummit(ground, at);
-    if (!summit) notify('summit', 'The elevation has no top within 150 m of the pin.');
-    else if (pin.value === at) pin.value = { ...at, lng: summit.lng, lat: summit.lat };
+    if (!summit) return notify('summit', 'The elevation has no top within 150 m of the pin.');
+    if (pin.value !== at) return;
+    const [top, typed] = [{ ...at, lng: summit.lng, lat: summit.lat }, typedAltitudes.get(at)];
+    if (typed?.height === pinHeight.value) pinAtAltitude(top, typed.altitude, summit.elevation);
+    else setPin(top, pinHeight.value);
   } catch (cause) {
     notify('summit', reasonOf(cause));
   }
@@ -87,7 +101,7 @@ function Altitude({ place: { elevation } }: Pick<Survey, 'place'>) {
       {...{ min, max, step: 'any' }}
       read={() => String(Math.round(elevation + pinHeight.value))}
       check={(text) => (text !== '' && Number(text) >= min && Number(text) <= max ? undefined : problem)}
-      take={(text) => (pinHeight.value = Math.max(Math.round(10 * (Number(text) - elevation)) / 10, 0))}
+      take={(text) => pinAtAltitude(pin.value!, Number(text), elevation)}
     />
   );
 }

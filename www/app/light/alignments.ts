@@ -6,7 +6,19 @@ import { alignmentDates, alignmentLine, type Alignment } from 'shadecast';
 import { Temporal } from 'temporal-polyfill';
 import { showGeoJson } from '../map/style';
 import { resource } from '../state/resource';
-import { body, panel, pin, pinHeight, target, terrain, time, zoneOf, type Position } from '../state/store';
+import {
+  body,
+  panel,
+  pin,
+  pinHeight,
+  target,
+  targetHeight,
+  targetSnaps,
+  terrain,
+  time,
+  zoneOf,
+  type Position,
+} from '../state/store';
 import { daysFrom, local, MINUTE } from '../time/calendar';
 import { clockText } from '../time/format';
 
@@ -16,8 +28,6 @@ const EYE = 1.6;
 const LABEL_GAP = 56;
 
 export const question = signal<'when' | 'where'>('when');
-export const targetHeight = signal(0);
-export const snap = signal(true);
 
 export const alignZone = computed(() => (target.value ? zoneOf(target.value) : 'UTC'));
 const today = computed(() => local(time.value, alignZone.value).toPlainDate().toString());
@@ -35,12 +45,13 @@ export const found = resource((signal) => {
     from: new Date(from),
     to: new Date(to),
     body: body.value,
-    height: pinHeight.value || EYE,
+    // Where to stand is asked of someone on the ground, who is not at the pin.
+    height: (spot && pinHeight.value) || EYE,
     timeZone,
     signal,
   };
-  // A tower stands where it was put.
-  const top = targetHeight.value > 0 ? { height: targetHeight.value } : { summit: snap.value };
+  // A tower, or a summit whose altitude is given, stands where it was put.
+  const top = targetHeight.value > 0 ? { height: targetHeight.value } : { summit: targetSnaps.value };
   const [aimed, name] = [
     { ...options, target: { ...goal, ...top } },
     `shadecast-${options.body}-${kind}-${first.toString()}.gpx`,

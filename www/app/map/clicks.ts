@@ -1,7 +1,7 @@
 import { effect } from '@preact/signals';
 import type { LngLat, Point } from 'maplibre-gl';
 import { chosen, pointed, points } from '../markers/state';
-import { panel, pin, target, tool } from '../state/store';
+import { panel, pin, pinHeight, setPin, setTarget, tool } from '../state/store';
 import { nextTask } from '../state/tasks';
 import { addCorner } from '../surface/planned';
 import { town } from '../town/lazy';
@@ -14,15 +14,22 @@ const PIN_RADIUS = 8;
 
 /** A click on the map, or Enter for its middle: the corner of a building, a marker's attributes, or a place's sun. */
 export function followClicks({ map, markers }: Scene): void {
+  const tolerance = () => (matchMedia('(pointer: coarse)').matches ? 12 : 3);
+  const isOnPin = (point: Point) => !!pin.value && map.project(pin.value).dist(point) < PIN_RADIUS + tolerance();
+
+  function aim(point: Point, at: LngLat) {
+    if (isOnPin(point)) setTarget(pin.value, pinHeight.value);
+    else setTarget(at.wrap());
+    tool.value = null;
+  }
+
   async function choose(point: Point, at: LngLat) {
-    const tolerance = matchMedia('(pointer: coarse)').matches ? 12 : 3;
-    const index = points.value ? await markers.pick(point.x, point.y, tolerance) : null;
-    const onPin = pin.value && map.project(pin.value).dist(point) < PIN_RADIUS + tolerance;
+    const index = points.value ? await markers.pick(point.x, point.y, tolerance()) : null;
     const { lng, lat } = at.wrap();
-    if (onPin) panel.value = 'place';
+    if (isOnPin(point)) panel.value = 'place';
     else if (index !== null) [chosen.value, panel.value] = [index, 'marker'];
     else if (!(await town.value?.pinOnFace(point))) {
-      pin.value = { lng, lat };
+      setPin({ lng, lat });
       await nextTask();
       panel.value = 'place';
     }
@@ -34,7 +41,7 @@ export function followClicks({ map, markers }: Scene): void {
     clearTimeout(timer);
     if (tool.value === 'building') addCorner(map, at);
     else if (tool.value === 'point') town.value?.takePoint(point, at.wrap());
-    else if (tool.value === 'target') [target.value, tool.value] = [{ lng: at.wrap().lng, lat: at.lat }, null];
+    else if (tool.value === 'target') aim(point, at);
     else timer = setTimeout(() => void choose(point, at), DOUBLE_CLICK_MS);
   }
 

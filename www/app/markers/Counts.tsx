@@ -2,7 +2,9 @@ import { Failure } from '../data/Failure';
 import { lightName } from '../state/store';
 import { playing } from '../time/playback';
 import { countText } from '../time/format';
+import { Warnings } from '../ui/Warnings';
 import { answer, attempt, failure, insisted, isTooLarge, MAX_UNASKED, progress, question } from './answer';
+import { countWarnings } from './doubts';
 import { drawnCounts } from './state';
 
 /** How many markers are in the sun: all of them once they are traced, and until then those in view, as drawn. */
@@ -28,6 +30,7 @@ export function Counts({ total }: { total: number }) {
           <Provisional />
         )}
       </p>
+      <Warnings list={countWarnings.value} />
       <Failure what="The markers could not be traced." error={failure.value} retry={() => attempt.value++} />
     </div>
   );

@@ -2,10 +2,10 @@ import { useSignal } from '@preact/signals';
 import { useMemo } from 'preact/hooks';
 import type { SunState } from 'shadecast/maplibre';
 import { useMapEvent, useScene } from '../map/scene';
-import { panel, pin, pinHeight } from '../state/store';
+import { panel, setPin } from '../state/store';
 import { Facts } from '../ui/controls';
 import { Panel } from '../ui/Panel';
-import { answer, heightOf, stateOf } from './answer';
+import { answer, heightAsPin, stateOf } from './answer';
 import { hoursFacts } from './PeriodSun';
 import { chosen, drawnCounts, points, STATE_TEXT, titleOf } from './state';
 
@@ -16,18 +16,18 @@ export function MarkerPanel() {
   if (!table || index === null) return null;
   const row = table.row(index);
   const cells = table.columns.flatMap((column, at) => (row[at] ? [[column, row[at]] as [string, string]] : []));
-  const survey = () =>
-    ([pin.value, pinHeight.value, panel.value] = [
-      { ...markers.position(index), name: titleOf(table, index) },
-      heightOf(index),
-      'place',
-    ]);
+  async function survey(row: number) {
+    const at = { ...markers.position(row), name: titleOf(table!, row) };
+    // If the ground does not load, the place's panel says so.
+    setPin(at, await heightAsPin(row).catch(() => 0));
+    panel.value = 'place';
+  }
   return (
     <Panel title={titleOf(table, index)} name="Marker">
       <p>{answer.value ? <StateBadge state={stateOf(index, 'unknown')} /> : <DrawnState index={index} />}</p>
       <Facts rows={[...hoursFacts(index), ...cells]} />
       <div class="row">
-        <button class="button primary" onClick={survey}>
+        <button class="button primary" onClick={() => void survey(index)}>
           Its day and year
         </button>
         <button class="button" onClick={() => (panel.value = 'markers')}>

@@ -1,16 +1,11 @@
 import { Download } from 'lucide-preact';
 import { Failure } from '../data/Failure';
-import { fileName, stemOf } from '../data/names';
-import { failed } from '../data/problems';
-import { withProgress } from '../state/job';
-import { notify } from '../state/notices';
-import { local } from '../time/calendar';
 import { clockText, countText, dateText, daysText, hoursText } from '../time/format';
 import { Problem, Select } from '../ui/controls';
-import { save } from '../ui/save';
 import { Warnings } from '../ui/Warnings';
+import { exportCount, exportHours } from './export';
 import { counted, counting, hoursProgress, isTooMany, MAX_ROWS } from './hours';
-import { HOURS_MEASURES, HOURS_PERIODS, hoursMeasure, hoursPeriod, selection } from './state';
+import { HOURS_MEASURES, HOURS_PERIODS, hoursMeasure, hoursPeriod } from './state';
 
 /** Counts each marker's sun over a period, colours the markers by it, and exports it. */
 export function PeriodSun({ name }: { name: string }) {
@@ -37,6 +32,7 @@ export function PeriodSun({ name }: { name: string }) {
               <button
                 key={format}
                 class="button"
+                disabled={exportCount.value === 0}
                 onClick={() => void exportHours(name, format === 'CSV' ? 'csv' : 'geojson')}
               >
                 <Download size={16} /> Hours, {format}
@@ -47,20 +43,6 @@ export function PeriodSun({ name }: { name: string }) {
       )}
     </div>
   );
-}
-
-async function exportHours(name: string, format: 'csv' | 'geojson'): Promise<void> {
-  const [{ table, found, span, timeZone }, rows] = [counted.value!, selection.value ?? undefined];
-  const days = new Set([span.from, span.to - 1].map((time) => local(time, timeZone).toPlainDate().toString()));
-  try {
-    const file = await withProgress('Exporting the hours', (options) =>
-      table.exportHours(found, format, { ...options, timeZone, rows }),
-    );
-    if (file) save(fileName(format, stemOf(name), 'hours', ...days, rows && `${rows.length}-selected`), file);
-  } catch (error) {
-    const { text, cause } = failed('The hours were not exported.', error);
-    notify('export', text, { cause });
-  }
 }
 
 /** One marker's sun in the period, if that is counted. */

@@ -1,13 +1,20 @@
 /**
  * The one answer for the markers: each one's own line to the sun, whatever the window or the zoom. The count, the
- * colours, the filter and the export all read it, and a place on a marker is surveyed alike.
+ * colours, the filter and the export all read it.
  */
 
 import { computed, signal } from '@preact/signals';
-import { groundElevations, sunStates, zoomForPositions, type PointTable, type WorkOptions } from 'shadecast';
+import {
+  groundElevations,
+  sunStates,
+  zoomForPositions,
+  type PointTable,
+  type Positions,
+  type WorkOptions,
+} from 'shadecast';
 import type { MarkerCounts, SunState } from 'shadecast/maplibre';
 import { freshAnswer, resource } from '../state/resource';
-import { pin, shownBody, terrain, time } from '../state/store';
+import { shownBody, terrain, time } from '../state/store';
 import { surface } from '../surface/surface';
 import { playing } from '../time/playback';
 import { altitudeColumn, chosenZoom, markerHeight, MAX_HEIGHT, points } from './state';
@@ -42,7 +49,7 @@ export const footing = resource((signal) => {
       table.numbers(column, { signal }),
       groundElevations(ground, table, { zoom, maxTiles: MAX_TILES, signal }),
     ]);
-    return { table, ground, zoom, lift: liftOf(altitudes, elevations) };
+    return { table, ground, zoom, altitudes, lift: liftOf(altitudes, elevations) };
   };
   return find();
 });
@@ -60,16 +67,21 @@ const lift = computed(() => known.value?.lift);
 
 export const terrainZoom = computed(() => known.value?.zoom);
 
+const withHeight = (lift: number, height: number) => Math.min(Math.round(1000 * (lift + height)) / 1000, MAX_HEIGHT);
+
 /** Metres above the ground, for all markers or for each. */
 export const heights = computed(() => {
   const height = markerHeight.value;
-  return (
-    lift.value?.metres.map((metres) => Math.min(Math.round(1000 * (metres + height)) / 1000, MAX_HEIGHT)) ?? height
-  );
+  return lift.value?.metres.map((metres) => withHeight(metres, height)) ?? height;
 });
 
-export const heightOf = (row: number): number =>
-  typeof heights.value === 'number' ? heights.value : heights.value[row]!;
+/** A marker's metres above the ground as a pin finds it, which may be finer than that under a wide table. */
+export async function heightAsPin(row: number): Promise<number> {
+  const { table, ground, altitudes } = known.value ?? {};
+  if (!table || !ground || !altitudes) return markerHeight.value;
+  const elevations = await groundElevations(ground, { lng: [table.lng[row]!], lat: [table.lat[row]!] });
+  return withHeight(liftOf(altitudes.subarray(row, row + 1), elevations).metres[0]!, markerHeight.value);
+}
 
 /** All that the answer depends on, once that is known. */
 export const question = computed(() => {
@@ -89,19 +101,16 @@ export const isTooLarge = computed(
 /** The share of the markers that has been traced. */
 export const progress = signal(0);
 
-/** The states of some rows, or of all. */
-export function trace(
-  { table, ground, zoom, height, time, body }: Question,
-  rows: Uint32Array | null,
-  options: WorkOptions,
-) {
+/** The positions and the heights of some rows, or of all. */
+export function positionsOf({ table, height }: Question, rows: Uint32Array | null): Positions {
   const some = (all: Float64Array) => (rows ? Float64Array.from(rows, (row) => all[row]!) : all);
-  const positions = {
-    lng: some(table.lng),
-    lat: some(table.lat),
-    height: typeof height === 'number' ? height : some(height),
-  };
-  return sunStates(ground, positions, new Date(time), { ...options, body, zoom, maxTiles: MAX_TILES });
+  return { lng: some(table.lng), lat: some(table.lat), height: typeof height === 'number' ? height : some(height) };
+}
+
+/** The states of some rows, or of all. */
+export function trace(asked: Question, rows: Uint32Array | null, options: WorkOptions) {
+  const { ground, zoom, time, body } = asked;
+  return sunStates(ground, positionsOf(asked, rows), new Date(time), { ...options, body, zoom, maxTiles: MAX_TILES });
 }
 
 export const tracing = resource((signal) => {
@@ -136,19 +145,3 @@ export async function freshQuestion(table: PointTable): Promise<Question | undef
   if (footing.peek().error !== undefined) throw footing.peek().error;
   return question.peek()?.table === table ? question.peek() : undefined;
 }
-
-/** A share link keeps six decimals of the pin. */
-const SAME_PLACE = 6e-7;
-
-const isPinOnMarker = computed(() => {
-  const [at, table] = [pin.value, points.value?.table];
-  return (
-    !!at &&
-    !!table?.lng.some(
-      (lng, row) => Math.abs(lng - at.lng) < SAME_PLACE && Math.abs(table.lat[row]! - at.lat) < SAME_PLACE,
-    )
-  );
-});
-
-/** The terrain zoom for the pin's survey, if it must be that of the marker on which it stands. */
-export const zoomAtPin = computed(() => (isPinOnMarker.value ? terrainZoom.value : undefined));

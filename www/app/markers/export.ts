@@ -1,14 +1,16 @@
-/** The markers that are selected and pass the filter, as a file with their states. */
+/** The markers that are selected and pass the filter, as a file with their states or their hours. */
 
 import { computed } from '@preact/signals';
-import type { PointTable } from 'shadecast';
+import type { PointTable, WorkOptions } from 'shadecast';
 import type { MarkerFilter } from 'shadecast/maplibre';
 import { fileName, instantName, stemOf } from '../data/names';
 import { failed } from '../data/problems';
 import { withProgress } from '../state/job';
 import { notify, withdraw } from '../state/notices';
+import { local } from '../time/calendar';
 import { save } from '../ui/save';
-import { answer, freshQuestion, STATES, trace } from './answer';
+import { answer, freshQuestion, STATES, trace, type Question } from './answer';
+import { counted } from './hours';
 import { altitudeColumn, filter, markerHeight, selection } from './state';
 
 const passes = (code: number, only: MarkerFilter) => only === 'all' || STATES[code] === only;
@@ -20,36 +22,70 @@ export const exportCount = computed(() => {
   return known && (rows ? rows.filter((row) => passes(known.states[row]!, only)).length : known.counts[only]);
 });
 
-export async function exportMarkers(name: string, table: PointTable, format: 'csv' | 'geojson'): Promise<void> {
-  const [selected, only] = [selection.value, filter.value];
+/** The rows that are selected and pass the filter, with their states. */
+async function shownRows(asked: Question, selected: Uint32Array | null, only: MarkerFilter, options: WorkOptions) {
+  const all = answer.value?.asked === asked ? answer.value.states : undefined;
+  const rows = selected ?? new Uint32Array(asked.table.length).map((_, row) => row);
+  const states = all
+    ? new Uint8Array(rows.length).map((_, at) => all[rows[at]!]!)
+    : await trace(asked, selected, options);
+  const isShown = (_: number, at: number) => passes(states[at]!, only);
+  return only === 'all' ? { rows, states } : { rows: rows.filter(isShown), states: states.filter(isShown) };
+}
+
+/** Saves the file that `make` gives, if it gives one. `what` is the file's subject, such as "markers". */
+async function exporting(
+  what: string,
+  make: (options: WorkOptions) => Promise<{ title: string; file: Blob } | undefined>,
+): Promise<void> {
   withdraw('export');
   try {
-    const made = await withProgress('Exporting the markers', async (options) => {
-      const asked = await freshQuestion(table);
-      if (!asked) return undefined;
-      const title = fileName(
-        format,
-        stemOf(name),
-        instantName(asked.time),
-        asked.body === 'moon' && 'moon',
-        selected && `${selected.length}-selected`,
-        only !== 'all' && `in-${only}`,
-        altitudeColumn.value && `at-${stemOf(altitudeColumn.value)}`,
-        markerHeight.value > 0 && `${markerHeight.value}m`,
-        `z${asked.zoom}`,
-      );
-      const all = answer.value?.asked === asked ? answer.value.states : undefined;
-      const rows = selected ?? new Uint32Array(table.length).map((_, row) => row);
-      const states = all
-        ? new Uint8Array(rows.length).map((_, at) => all[rows[at]!]!)
-        : await trace(asked, selected, options);
-      const shown = (_: number, at: number) => passes(states[at]!, only);
-      const [kept, theirs] = only === 'all' ? [rows, states] : [rows.filter(shown), states.filter(shown)];
-      return { title, file: await table.export(kept, theirs, format, options) };
-    });
+    const made = await withProgress(`Exporting the ${what}`, make);
     if (made) save(made.title, made.file);
   } catch (error) {
-    const { text, cause } = failed('The markers were not exported.', error);
+    const { text, cause } = failed(`The ${what} were not exported.`, error);
     notify('export', text, { cause });
   }
+}
+
+export function exportMarkers(name: string, table: PointTable, format: 'csv' | 'geojson'): Promise<void> {
+  const [selected, only] = [selection.value, filter.value];
+  return exporting('markers', async (options) => {
+    const asked = await freshQuestion(table);
+    if (!asked) return undefined;
+    const title = fileName(
+      format,
+      stemOf(name),
+      instantName(asked.time),
+      asked.body === 'moon' && 'moon',
+      selected && `${selected.length}-selected`,
+      only !== 'all' && `in-${only}`,
+      altitudeColumn.value && `at-${stemOf(altitudeColumn.value)}`,
+      markerHeight.value > 0 && `${markerHeight.value}m`,
+      `z${asked.zoom}`,
+    );
+    const { rows, states } = await shownRows(asked, selected, only, options);
+    return { title, file: await table.export(rows, states, format, options) };
+  });
+}
+
+/** The same rows with their hours in the period. The filter goes by the time on the clock. */
+export function exportHours(name: string, format: 'csv' | 'geojson'): Promise<void> {
+  const [selected, only] = [selection.value, filter.value];
+  const { table, found, span, timeZone } = counted.value!;
+  const days = new Set([span.from, span.to - 1].map((time) => local(time, timeZone).toPlainDate().toString()));
+  return exporting('hours', async (options) => {
+    const asked = await freshQuestion(table);
+    if (!asked) return undefined;
+    const title = fileName(
+      format,
+      stemOf(name),
+      'hours',
+      ...days,
+      selected && `${selected.length}-selected`,
+      only !== 'all' && `in-${only}-${instantName(asked.time)}`,
+    );
+    const rows = only === 'all' ? (selected ?? undefined) : (await shownRows(asked, selected, only, options)).rows;
+    return { title, file: await table.exportHours(found, format, { ...options, timeZone, rows }) };
+  });
 }

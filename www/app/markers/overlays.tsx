@@ -1,6 +1,7 @@
 /** What the markers put over the map: a tooltip, a count that the keyboard steps from, and the selecting gestures. */
 
 import { useSignal } from '@preact/signals';
+import { TriangleAlert } from 'lucide-preact';
 import type { TargetedKeyboardEvent, TargetedPointerEvent } from 'preact';
 import { useScene } from '../map/scene';
 import { pointedWaypoint, waypoints, waypointStates } from '../route/waypoints';
@@ -8,6 +9,7 @@ import { panel, tool, lightName } from '../state/store';
 import { countText } from '../time/format';
 import { togglePanel } from '../ui/Panel';
 import { answer, stateOf } from './answer';
+import { countWarnings } from './doubts';
 import { Swatch } from './Legend';
 import { StateBadge } from './MarkerPanel';
 import { chosen, drawnCounts, pointed, points, selection, STATE_TEXT, titleOf } from './state';
@@ -62,6 +64,7 @@ export function MarkerCount() {
           </>
         )}
         {!answer.value && <span class="provisional">in view, provisional</span>}{' '}
+        {countWarnings.value.length > 0 && <TriangleAlert size={14} role="img" aria-label="with warnings" />}{' '}
         <span class="keyboard-hint">Arrow keys step through them</span>
       </button>
       <p class="unseen" role="status" aria-label="Marker">

@@ -57,7 +57,7 @@ export function showPoints(opened: typeof points.value): void {
   batch(() => {
     pointed.value = chosen.value = selection.value = chosenZoom.value = null;
     for (const column of [...Object.values(styleBy), altitudeColumn]) column.value = '';
-    [filter.value, markerHeight.value, hoursPeriod.value] = ['all', 0, ''];
+    [filter.value, markerHeight.value, hoursPeriod.value, hoursMeasure.value] = ['all', 0, '', 'hours'];
     points.value = opened;
     if (panel.value === 'marker' || (!opened && panel.value === 'markers')) panel.value = null;
   });

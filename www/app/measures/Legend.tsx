@@ -75,7 +75,7 @@ export function Legend() {
       </p>
       {warnings.length > 0 && (
         <details class="cause">
-          <summary>Some of these values may be too sunny</summary>
+          <summary>Why these values may be wrong</summary>
           <Warnings list={warnings} />
         </details>
       )}

@@ -35,7 +35,8 @@ export function addMeasureLayer({ map, shade }: Scene): void {
       range.value = [Math.min(found[0], least), Math.max(found[1], most)];
     const done = made.filter(({ final }) => final).length / (inView.length || Infinity);
     if (done === 1) refinedOnce.value = true;
-    const warnings = made.find((piece) => piece.warnings.length > 0)?.warnings ?? [];
+    // Pieces say the same in other numbers. One at the edge of the data also has what all of them say, as of the weather.
+    const warnings = made.map((piece) => piece.warnings).sort((a, b) => b.length - a.length)[0] ?? [];
     shown.value = { range: range.peek(), done, warnings, valueAt: (at) => current.valueAt(at) };
   }
 

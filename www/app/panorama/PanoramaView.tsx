@@ -10,7 +10,7 @@ import { placeZone, survey } from '../place/survey';
 import { Trouble } from '../place/Trouble';
 import { positionText } from '../search/coordinates';
 import { notify } from '../state/notices';
-import { panel, pin, target, terrain, time, wrapped, type Position } from '../state/store';
+import { panel, pin, setTarget, terrain, time, wrapped, type Position } from '../state/store';
 import { local } from '../time/calendar';
 import { clockText, dateText } from '../time/format';
 import { DayRuler } from '../time/rulers';
@@ -141,7 +141,8 @@ function Reading() {
   function show() {
     const eye = view.eye.value!;
     const at = placeOf(eye, ridge!);
-    [target.value, panel.value] = [at, 'align'];
+    setTarget(at);
+    panel.value = 'align';
     frame(map, { lng: [at.lng, eye.lng], lat: [at.lat, eye.lat] });
   }
   return (

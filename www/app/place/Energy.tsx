@@ -1,11 +1,11 @@
-import { computed, signal } from '@preact/signals';
+import { computed } from '@preact/signals';
 import { CloudSun, Download, Trash2 } from 'lucide-preact';
 import { useRef } from 'preact/hooks';
 import { hourlyEnergyCsv, placeEnergy, weatherEnergy, type WeatherEnergy } from 'shadecast';
 import { Failure } from '../data/Failure';
 import { reportingFailure } from '../data/open';
 import { freshAnswer, resource } from '../state/resource';
-import { panel, pin } from '../state/store';
+import { arrayAzimuths, arrayTilt as tilt, hemisphere, panel } from '../state/store';
 import { MONTHS } from '../time/format';
 import { town } from '../town/lazy';
 import { Key } from '../ui/chart';
@@ -17,10 +17,7 @@ import { openWeather, weather } from './weather';
 
 const [WIDTH, HEIGHT, TOP, BOTTOM] = [340, 120, 14, 16];
 
-const tilt = signal(30);
-/** A panel faces the equator until it is turned. */
-const azimuths = { north: signal(180), south: signal(0) };
-const azimuth = computed(() => azimuths[(pin.value?.lat ?? 0) < 0 ? 'south' : 'north']);
+const azimuth = computed(() => arrayAzimuths[hemisphere.value]);
 const array = computed(() => ({ tilt: tilt.value, azimuth: azimuth.value.value, year: placeYear.value }));
 
 /** The year in the person's weather, with the weather that it is of. */

@@ -4,7 +4,6 @@ import { computed, signal } from '@preact/signals';
 import { surveyPlace, type Body, type Place } from 'shadecast';
 import { Temporal } from 'temporal-polyfill';
 import { recoveries } from '../map/tiles';
-import { zoomAtPin } from '../markers/answer';
 import { resource } from '../state/resource';
 import { pin, pinHeight, pinInView, shownBody, site, terrain, time, zoneOf } from '../state/store';
 import { daysFrom, local } from '../time/calendar';
@@ -19,11 +18,10 @@ const surveyAttempt = signal(0);
 /** It is made whether or not the panel is open, since the sun's lines and the day's ruler show it too. */
 export const survey = resource((signal) => {
   const [at, ground, height] = [pin.value, terrain.value, pinHeight.value, surveyAttempt.value];
-  const zoom = zoomAtPin.value;
   return (
     at &&
     ground &&
-    surveyPlace(ground, at, { height, facing: at.facing, zoom, signal }).then((place) => ({ place, at, height }))
+    surveyPlace(ground, at, { height, facing: at.facing, signal }).then((place) => ({ place, at, height }))
   );
 });
 

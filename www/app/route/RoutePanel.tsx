@@ -8,7 +8,19 @@ import { Key, pointIn } from '../ui/chart';
 import { Facts, NumberField, Problem, Segmented } from '../ui/controls';
 import { Panel } from '../ui/Panel';
 import { Warnings } from '../ui/Warnings';
-import { CHART_STEP, climb, CLIMBS, route, routeFile, speed, SPEEDS, startChart, timing, walk } from './route';
+import {
+  CHART_STEP,
+  climb,
+  CLIMBS,
+  route,
+  routeFile,
+  showRoute,
+  speed,
+  SPEEDS,
+  startChart,
+  timing,
+  walk,
+} from './route';
 import { Waypoints } from './Waypoints';
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM] = [340, 170, 24, 16];
@@ -40,7 +52,7 @@ export function RoutePanel() {
         </div>
       )}
       <Waypoints />
-      <button class="button always" onClick={() => ([routeFile.value, panel.value] = [null, null])}>
+      <button class="button always" onClick={() => (showRoute(null), (panel.value = null))}>
         Remove route
       </button>
     </Panel>

@@ -4,7 +4,7 @@ import { useScene } from '../map/scene';
 import { STATES } from '../markers/answer';
 import { StateBadge } from '../markers/MarkerPanel';
 import { points, titleOf } from '../markers/state';
-import { panel, pin, pinHeight, time, zone } from '../state/store';
+import { panel, setPin, time, zone } from '../state/store';
 import { clockText, countText } from '../time/format';
 import { routeFile } from './route';
 import { waypoints, waypointStates } from './waypoints';
@@ -17,7 +17,8 @@ export function Waypoints() {
   if (!table || !file) return null;
   function survey(row: number) {
     const at = { lng: table!.lng[row]!, lat: table!.lat[row]!, name: titleOf(table!, row) };
-    [pin.value, pinHeight.value, panel.value] = [at, 0, 'place'];
+    setPin(at);
+    panel.value = 'place';
     reveal(map, at);
   }
   return (

@@ -1,6 +1,6 @@
 /** The open route. It starts at the app's own time, so the time ruler tries other starts. */
 
-import { computed, signal } from '@preact/signals';
+import { batch, computed, signal } from '@preact/signals';
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { readRoute } from 'shadecast';
 import { frame } from '../map/frame';
@@ -22,10 +22,21 @@ export const [SPEEDS, CLIMBS] = [
   { min: 50, max: 5000 },
 ];
 
+/** Naismith's rule, which the library and the command line take too. */
+const USUAL_PACE = { speed: 5, climb: 600 };
+
 export const routeFile = signal<File | null>(null);
 export const timing = signal<'own' | 'pace'>('own');
-export const speed = signal(4);
-export const climb = signal(400);
+export const speed = signal(USUAL_PACE.speed);
+export const climb = signal(USUAL_PACE.climb);
+
+/** Replaces the route. The timing and the pace of the old one go with it. */
+export function showRoute(file: File | null): void {
+  batch(() => {
+    [routeFile.value, timing.value] = [file, 'own'];
+    [speed.value, climb.value] = [USUAL_PACE.speed, USUAL_PACE.climb];
+  });
+}
 
 export const route = resource((signal) => {
   const [file, ground] = [routeFile.value, terrain.value];
@@ -61,7 +72,8 @@ export const startChart = resource((signal) => {
 export async function openRoute(map: MapLibreMap, file: File): Promise<void> {
   const track = await withProgress(`Reading ${file.name}`, ({ signal }) => readRoute(file, terrain.value!, { signal }));
   if (!track) return;
-  [routeFile.value, timing.value, mode.value, panel.value] = [file, 'own', 'shade', 'route'];
+  showRoute(file);
+  [mode.value, panel.value] = ['shade', 'route'];
   frame(map, track);
   if (track.start) seek(track.start.getTime());
 }

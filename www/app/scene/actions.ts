@@ -7,7 +7,7 @@ import { failed } from '../data/problems';
 import { withProgress } from '../state/job';
 import { fragment, goToLink, withoutDrawn } from '../state/link';
 import { notify, withdraw } from '../state/notices';
-import { panel, pin } from '../state/store';
+import { panel, pin, setPin, setTarget, targetSnaps } from '../state/store';
 import { save } from '../ui/save';
 import { carried, contents, hasWork, prepare, summaryOf } from './contents';
 import { NOTHING, type Contents } from './format';
@@ -94,5 +94,11 @@ export async function openSceneFile(map: MapLibreMap, file: File): Promise<void>
 
 export async function clearScene(map: MapLibreMap): Promise<void> {
   const show = await prepare(NOTHING);
-  replace(map, () => (show(), (pin.value = null)), undefined, 'The scene is empty.');
+  function empty() {
+    show();
+    setPin(null);
+    setTarget(null);
+    targetSnaps.value = true;
+  }
+  replace(map, empty, undefined, 'The scene is empty.');
 }

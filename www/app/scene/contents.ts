@@ -5,19 +5,20 @@ import type { WorkOptions } from 'shadecast';
 import { planned, setPlanned } from '../surface/planned';
 import { loadTown, town } from '../town/lazy';
 import { buildingIn, featureOf } from './drawn';
-import { NOTHING, type Contents, type Layer } from './format';
+import { NOTHING, type Contents } from './format';
 import { layersOf, PARTS } from './parts';
 
 /** What belongs to the scene but is not shown: things of a later release, and files that could not be read. */
 export const carried = signal(NOTHING);
 
 const partOf = (kind: string) => PARTS.get(kind) ?? town.peek()?.PARTS.get(kind);
+export const isSingle = (kind: string) => !!partOf(kind)?.single;
 /** It does not change when the town's code merely loads. */
 const townWork = computed(() => town.value?.work.value ?? NOTHING);
 
 export const contents = computed((): Contents => {
   const own = [...layersOf(PARTS), ...townWork.value.layers];
-  const isReplaced = (kind: string) => partOf(kind)?.single && own.some((layer) => layer.kind === kind);
+  const isReplaced = (kind: string) => isSingle(kind) && own.some((layer) => layer.kind === kind);
   return {
     drawn: {
       type: 'FeatureCollection',
@@ -49,18 +50,6 @@ export async function prepare({ drawn, layers }: Contents, options: WorkOptions 
       for (const change of changes) change();
       carried.value = { drawn: { ...drawn, features: unknown }, layers: layers.filter(({ kind }) => !partOf(kind)) };
     });
-}
-
-/** Both scenes as one. Where they hold the same outline or file, or only one layer can be, `newer` counts. */
-export function union(older: Contents, newer: Contents): Contents {
-  const outlines = new Set(newer.drawn.features.map(({ geometry }) => JSON.stringify(geometry)));
-  const drawings = older.drawn.features.filter(({ geometry }) => !outlines.has(JSON.stringify(geometry)));
-  const isReplaced = ({ kind, files }: Layer) =>
-    newer.layers.some((layer) => layer.kind === kind && (partOf(kind)?.single || layer.files[0] === files[0]));
-  return {
-    drawn: { type: 'FeatureCollection', features: [...drawings, ...newer.drawn.features] },
-    layers: [...older.layers.filter((layer) => !isReplaced(layer)), ...newer.layers],
-  };
 }
 
 /** A scene in a few words, such as "2 drawn things, peaks.csv". */

@@ -7,10 +7,14 @@ import { withProgress } from '../state/job';
 import { fragment, isOwnAddress } from '../state/link';
 import { notify, withdraw } from '../state/notices';
 import { pin } from '../state/store';
+import { planned } from '../surface/planned';
 import { clearScene, savedAsFile, saveSceneFile, sceneLink } from './actions';
-import { carried, contents, hasWork, prepare, summaryOf, union } from './contents';
-import { fingerprintOf, readScene, writeScene } from './database';
+import { carried, contents, hasWork, isSingle, prepare, summaryOf } from './contents';
+import { fingerprintOf, keyOf, Overtaken, readScene, writeScene } from './database';
 import { damaged, NOTHING, type Contents, type Layer } from './format';
+import { addLinked, copyOf } from './linked';
+import { merge } from './merge';
+import { followProposal } from './proposal';
 
 /** The view, the time and the pin are needed before the map is made, so they are where they can be read at once. */
 const LINK_KEY = 'shadecast.scene.link';
@@ -18,6 +22,8 @@ const LINK_DELAY_MS = 250;
 
 /** The fingerprint of what the device holds, or of the last attempt to write. Nothing until it has been read. */
 const written = signal<string | undefined>(undefined);
+/** What the device held when this tab last read or wrote it. Whatever differs from it here is this tab's news. */
+let base = NOTHING;
 const busy = signal(false);
 /** Why some of the scene is not on the device. */
 export const trouble = signal<{ text: string; cause: unknown } | undefined>(undefined);
@@ -73,24 +79,28 @@ async function alone(work: () => Promise<void>): Promise<void> {
   busy.value = false;
 }
 
+/** Rejects with `Overtaken` if another tab has written first. */
 async function write(): Promise<void> {
   const scene = contents.peek();
   written.value = fingerprint.peek();
   const failures = await writeScene(scene);
+  base = { ...scene, layers: scene.layers.filter((layer) => !failures.has(layer)) };
+  const causes = [...failures.values()];
+  if (causes.some((cause) => cause instanceof Overtaken)) throw new Overtaken();
   if (failures.size === 0) trouble.value = undefined;
   else
     report(
-      [...failures.values()][0],
+      causes[0],
       [...failures.keys()].map(({ files }) => files[0]!.name),
     );
 }
 
-/** Shows what the device holds in place of `replaced`, and beside whatever else is there or comes meanwhile. */
-async function restore(stored: Contents, replaced?: Contents): Promise<void> {
+/** Shows what the device holds, together with this tab's news and whatever comes meanwhile. */
+async function restore(stored: Contents): Promise<void> {
   let unread: Layer[] = [];
   for (;;) {
     const seen = contents.peek();
-    const wanted = seen === replaced ? stored : union(stored, seen);
+    const wanted = merge([base, stored, seen], keyOf, isSingle);
     const readable = { ...wanted, layers: wanted.layers.filter((layer) => !unread.includes(layer)) };
     const opening = withProgress('Opening your scene', (options) => prepare(readable, options));
     const show = await opening.catch((error: unknown) => {
@@ -102,7 +112,9 @@ async function restore(stored: Contents, replaced?: Contents): Promise<void> {
       return batch(() => {
         show();
         carried.value = { ...carried.value, layers: [...carried.value.layers, ...unread] };
-        written.value = wanted === stored ? fingerprint.value : fingerprintOf(stored);
+        // What is shown also has the settings that the stored scene left out, and those are no news.
+        base = fingerprintOf(wanted) === fingerprintOf(stored) ? contents.value : stored;
+        written.value = fingerprintOf(base);
       });
     }
     // Only markers are read before they are shown.
@@ -112,11 +124,18 @@ async function restore(stored: Contents, replaced?: Contents): Promise<void> {
 }
 
 async function comeBack(map: MapLibreMap): Promise<void> {
-  // The drawn things in an address that this tab wrote are no news, and may be a moment behind the device's.
-  const [isReload, linked] = [isOwnAddress(), contents.peek()];
+  const [isReload, fromAddress, linked] = [isOwnAddress(), contents.peek(), planned.peek().map(copyOf)];
   const stored = await readScene();
   if (!stored) return void (written.value = fingerprintOf(NOTHING));
-  await restore(stored.contents, isReload ? linked : undefined);
+  // The drawn things in an address that this tab wrote are no news, and may be a moment behind the device's. Of those
+  // in a link, only the ones that the device lacks are.
+  const outlines = new Set(stored.contents.drawn.features.map(({ geometry }) => JSON.stringify(geometry)));
+  const features = fromAddress.drawn.features.filter(
+    ({ geometry }) => isReload || outlines.has(JSON.stringify(geometry)),
+  );
+  base = { ...NOTHING, drawn: { ...NOTHING.drawn, features } };
+  await restore(stored.contents);
+  if (!isReload) addLinked(linked);
   const [summary, missing] = [summaryOf(stored.contents), stored.missing.map((name) => `“${name}”`).join(', ')];
   const action = { label: 'Start afresh', run: () => void clearScene(map) };
   if (summary && !isReload) notify('scene', `Your scene is back: ${summary}.`, { calm: true, action });
@@ -127,25 +146,33 @@ async function comeBack(map: MapLibreMap): Promise<void> {
 
 export function keepScene(map: MapLibreMap): void {
   keepLink();
-  void alone(() => comeBack(map));
+  const isBack = signal(false);
+  followProposal(isBack);
+  void alone(() => comeBack(map)).then(() => (isBack.value = true));
 
   const tabs = new BroadcastChannel('shadecast-scene');
   /** Another tab has written since this one last looked. */
   const isBehind = signal(false);
   tabs.onmessage = () => (isBehind.value = true);
-  async function catchUp() {
+  async function catchUp(hasNews = written.peek() !== fingerprint.peek()) {
     isBehind.value = false;
-    const hasNews = written.peek() !== fingerprint.peek();
-    const replaced = hasNews || trouble.peek() ? undefined : contents.peek();
-    await restore((await readScene())?.contents ?? NOTHING, replaced);
+    const [before, stored] = [contents.peek(), await readScene()];
+    hasNews ||= contents.peek() !== before;
+    // If the browser has cleared its storage, all that this tab has is news.
+    if (!stored) base = NOTHING;
+    await restore(stored?.contents ?? NOTHING);
     // Two tabs that each hold what does not fit would otherwise take turns at trying, for ever.
-    if (!hasNews && !replaced) written.value = fingerprint.peek();
+    if (!hasNews && trouble.peek()) written.value = fingerprint.peek();
   }
+  const publish = () =>
+    write().then(
+      () => tabs.postMessage(null),
+      (error: unknown) => (error instanceof Overtaken ? catchUp(true) : report(error)),
+    );
   effect(() => {
     if (busy.value || written.value === undefined) return;
     if (isBehind.value) void untracked(() => alone(catchUp));
-    else if (written.value !== fingerprint.value)
-      void untracked(() => alone(() => write().then(() => tabs.postMessage(null))));
+    else if (written.value !== fingerprint.value) void untracked(() => alone(publish));
   });
 
   effect(() => {

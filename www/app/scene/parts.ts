@@ -121,7 +121,7 @@ const routePart: Part = {
   prepare:
     ([layer]) =>
     () => {
-      route.routeFile.value = layer?.files[0] ?? null;
+      route.showRoute(layer?.files[0] ?? null);
       apply(routeChoices, layer?.settings);
     },
 };

@@ -4,7 +4,8 @@ import { batch, computed, effect, type Signal } from '@preact/signals';
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { reveal } from '../map/frame';
 import { readDrawn, writeDrawn } from '../scene/drawn';
-import { mergePlanned, planned } from '../surface/planned';
+import { addLinked } from '../scene/linked';
+import { planned } from '../surface/planned';
 import { parseInstant, parseZone } from '../time/calendar';
 import { config, SAMPLE } from './config';
 import { notify, withdraw } from './notices';
@@ -62,7 +63,7 @@ const flag = (value: Signal<boolean>) =>
   optional(
     value,
     (text) => oneOf(['0', '1'], text) === '1',
-    () => '1',
+    (isOn) => String(Number(isOn)),
   );
 
 const point = (value: Signal<store.Position | null>) =>
@@ -111,6 +112,8 @@ const FIELDS: Record<string, Field> = {
   sunny: optional(store.sunnyAt, (text) => 30 * Math.round(number(text, 30, 1410) / 30)),
   pin: point(store.pin),
   target: point(store.target),
+  tower: optional(store.targetHeight, (text) => number(text, 0, 1000)),
+  snap: flag(store.targetSnaps),
   place: {
     read(text) {
       const pin = store.pin.peek();
@@ -126,6 +129,19 @@ const FIELDS: Record<string, Field> = {
     write: () => store.pin.value?.facing?.toString() ?? null,
   },
   height: optional(store.pinHeight, (text) => number(text, 0, 1000)),
+  tilt: optional(store.arrayTilt, (text) => number(text, 0, 90)),
+  azimuth: {
+    read(text) {
+      for (const side of ['north', 'south'] as const) {
+        const isGiven = text !== null && side === store.hemisphere.peek();
+        store.arrayAzimuths[side].value = isGiven ? number(text, 0, 360) : store.USUAL_ARRAY[side];
+      }
+    },
+    write() {
+      const azimuth = store.arrayAzimuths[store.hemisphere.value].value;
+      return azimuth === store.USUAL_ARRAY[store.hemisphere.value] ? null : String(azimuth);
+    },
+  },
   terrain: flag(store.terrain3d),
   globe: flag(store.globe),
   flat: flag(store.flatTown),
@@ -143,8 +159,7 @@ const FIELDS: Record<string, Field> = {
   ),
   opacity: optional(store.shadeOpacity, (text) => number(text, 0, 1)),
   drawn: {
-    // A link adds to what the person has drawn, and takes nothing away.
-    read: (text) => void (text !== null && mergePlanned(readDrawn(text))),
+    read: (text) => void (text !== null && addLinked(readDrawn(text))),
     write: () => writeDrawn(planned.value) || null,
   },
 };

@@ -1,6 +1,6 @@
 /** What the person has chosen. Everything on the screen follows from these signals. */
 
-import { computed, signal } from '@preact/signals';
+import { batch, computed, signal } from '@preact/signals';
 import zoneAt from '@photostructure/tz-lookup';
 import type { Body, Terrain } from 'shadecast';
 
@@ -67,9 +67,36 @@ export const view = signal<View>({ lng: 7.7, lat: 45.99, zoom: 11.3, bearing: 0,
 /** It has a name if it was found by one, and faces an azimuth if it is an upright surface such as a window. */
 export const pin = signal<(Position & { name?: string; facing?: number }) | null>(null);
 export const pinInView = signal(true);
+/** Metres above the ground. It belongs to this pin: put another down with `setPin`. */
 export const pinHeight = signal(0);
-/** What the sun or the moon is to stand on. */
+/** The solar panel at the pin, in degrees. It faces the equator until it is turned. */
+export const USUAL_ARRAY = { tilt: 30, north: 180, south: 0 };
+export const arrayTilt = signal(USUAL_ARRAY.tilt);
+export const arrayAzimuths = { north: signal(USUAL_ARRAY.north), south: signal(USUAL_ARRAY.south) };
+export const hemisphere = computed(() => ((pin.value?.lat ?? 0) < 0 ? 'south' : 'north'));
+
+export function setPin(at: typeof pin.value, height = 0): void {
+  batch(() => ([pin.value, pinHeight.value] = [at, height]));
+}
+
+pin.subscribe((now) => {
+  if (now) return;
+  pinHeight.value = 0;
+  arrayTilt.value = USUAL_ARRAY.tilt;
+  for (const side of ['north', 'south'] as const) arrayAzimuths[side].value = USUAL_ARRAY[side];
+});
+
+/** What the sun or the moon is to stand on. Choose it with `setTarget`. */
 export const target = signal<Position | null>(null);
+/** Metres above the ground, of a tower or of a summit that the data rounds off. */
+export const targetHeight = signal(0);
+/** Whether a target on the ground moves to the top nearby. */
+export const targetSnaps = signal(true);
+
+export function setTarget(at: Position | null, height = 0): void {
+  batch(() => ([target.value, targetHeight.value] = [at && { lng: at.lng, lat: at.lat }, height]));
+}
+
 export const terrain3d = signal(false);
 export const globe = signal(false);
 /** Whether buildings and trees are left flat, as the basemap or the relief draws them. */

@@ -3,7 +3,7 @@
 import { batch, computed, effect, signal, type Signal } from '@preact/signals';
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { showGeoJson } from '../map/style';
-import { panel, tool, toolUse, wallsShown, wrapped, type Position } from '../state/store';
+import { panel, showing, tool, toolUse, wallsShown, wrapped, type Position } from '../state/store';
 
 export type Corner = [lng: number, lat: number];
 
@@ -83,6 +83,8 @@ export function finishBuilding(): void {
   batch(() => {
     planned.value = [...planned.value, building];
     [edited.value, tool.value, panel.value] = [building, null, 'building'];
+    // It would not show on the map of before.
+    if (showing.value === 'before') showing.value = 'after';
   });
 }
 

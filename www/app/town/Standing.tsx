@@ -6,7 +6,7 @@ import { findThing } from 'shadecast/town';
 import { placeDay, survey, midnights, type Survey } from '../place/survey';
 import { notify } from '../state/notices';
 import { resource } from '../state/resource';
-import { panel, pin, pinHeight, showing, terrain } from '../state/store';
+import { panel, pin, pinHeight, setPin, showing, terrain } from '../state/store';
 import { hoursText } from '../time/format';
 import { Facts, NumberField, Select } from '../ui/controls';
 import { sides as proposal } from './Comparison';
@@ -93,7 +93,7 @@ export function SideAndFloor() {
     const side = sides.find((each) => compassOf(each.facing) === name);
     if (side) return pinOnWall(side, side.facing, pinHeight.value || WINDOW);
     const { lng, lat } = found ?? pin.value!;
-    batch(() => ([pin.value, pinHeight.value] = [{ lng, lat }, 0]));
+    setPin({ lng, lat });
   }
   return (
     <div class="row">

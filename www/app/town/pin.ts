@@ -1,28 +1,16 @@
 /** The pin on a wall or a roof. */
 
-import { batch, computed, effect } from '@preact/signals';
+import { computed } from '@preact/signals';
 import type { Point } from 'maplibre-gl';
 import { groundElevations } from 'shadecast';
 import type { Spot } from 'shadecast/town';
 import { survey } from '../place/survey';
-import { panel, pin, pinHeight, sourceTerrain, wallsShown, type Position } from '../state/store';
+import { panel, pin, setPin, sourceTerrain, wallsShown, type Position } from '../state/store';
 import { surface } from '../surface/surface';
 import { townLayer } from './shown';
 
-/** A window's height goes when the pin leaves its wall, unless another height comes with the new place. */
-let wallHeight: number | undefined;
-effect(() => {
-  const [isOnWall, height] = [pin.value?.facing !== undefined, pinHeight.value];
-  const isLeftOver = !isOnWall && height === wallHeight;
-  wallHeight = isOnWall ? height : undefined;
-  if (isLeftOver) pinHeight.value = 0;
-});
-
 export function pinOnWall({ lng, lat }: Position, facing: number, height: number): void {
-  batch(() => {
-    pin.value = { lng, lat, facing: Number(facing.toFixed(1)) };
-    pinHeight.value = Number(height.toFixed(1));
-  });
+  setPin({ lng, lat, facing: Number(facing.toFixed(1)) }, Number(height.toFixed(1)));
 }
 
 /** Moves the pin to the wall or the roof at a point of the screen. Resolves to whether there is one. */
@@ -35,7 +23,7 @@ export async function pinOnFace({ x, y }: Point): Promise<boolean> {
     const bare = surface.value.value?.bare ?? sourceTerrain.value!;
     const [ground = NaN] = await groundElevations(bare, { lng: [lng], lat: [lat] }).catch(() => []);
     pinOnWall(face, face.azimuth, Math.max(isNaN(ground) ? face.height : face.elevation - ground, 0));
-  } else batch(() => ([pin.value, pinHeight.value] = [{ lng, lat }, 0]));
+  } else setPin({ lng, lat });
   panel.value = 'place';
   return true;
 }

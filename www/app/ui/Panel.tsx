@@ -8,9 +8,12 @@ export function togglePanel(name: PanelName): void {
   [panel.value, tool.value] = [panel.value === name && !tool.value ? null : name, null];
 }
 
-/** While a field holds something that cannot be used, a button leads back to that field and does nothing else. */
+/**
+ * While a field holds something that cannot be used, a button leads back to that field and does nothing else. The
+ * dock's fields count too, since exports, films and links are of what they set.
+ */
 function holdBack(event: TargetedMouseEvent<HTMLDivElement>): void {
-  const unsound = event.currentTarget.querySelector<HTMLElement>('[aria-invalid=true]');
+  const unsound = document.querySelector<HTMLElement>('[aria-invalid=true]');
   if (!unsound || !(event.target as Element).closest('.button:not(.always)')) return;
   event.preventDefault();
   event.stopPropagation();
