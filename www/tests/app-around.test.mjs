@@ -11,6 +11,7 @@ import {
   PLAIN,
   settled,
   shadeCentre,
+  SHIPPED,
   TYROL,
   useApp,
 } from './support/app.mjs';
@@ -20,7 +21,7 @@ const app = useApp();
 const searchBox = (page) => page.getByRole('combobox', { name: /Search/ });
 
 test('pasted coordinates are pinned, or refused with the reason', async () => {
-  const page = await app.open();
+  const page = await app.open('', { config: SHIPPED });
   await searchBox(page).fill('95, 200');
   assert.match(await page.locator('.results').innerText(), /not on the earth/);
   await searchBox(page).fill('36.25, -84.2');
@@ -90,7 +91,11 @@ test('a failing basemap or search says so and never stops the shade', async () =
 });
 
 test('my location pins the place, and a refusal says what to do', async () => {
-  const page = await app.open('', { geolocation: { latitude: 36.2, longitude: -84.23 }, permissions: [] });
+  const page = await app.open('', {
+    config: SHIPPED,
+    geolocation: { latitude: 36.2, longitude: -84.23 },
+    permissions: [],
+  });
   await button(page, 'My location').click();
   assert.match(await page.getByRole('alert').innerText(), /Allow this site/);
   await page.context().grantPermissions(['geolocation']);
@@ -102,6 +107,7 @@ test('a share link restores view, time, mode and pin', async () => {
   const link =
     'map=12.5/36.31/-84.21/40/20&tz=Europe/Vienna&t=2026-12-21T15:04:00Z&mode=hours&pin=36.3/-84.2&height=10&opacity=0.8';
   const page = await app.open(link, {
+    config: SHIPPED,
     permissions: ['clipboard-read', 'clipboard-write'],
     viewport: { width: 400, height: 600 },
     wait: false,

@@ -14,17 +14,17 @@ import {
   openFiles,
   settled,
   shadeCentre,
+  SHIPPED,
   TYROL,
   useApp,
 } from './support/app.mjs';
 import { needsShared, output, reply, shared, shareDiffering } from './support/index.mjs';
+import { radio, region } from './support/steps.mjs';
 
 const app = useApp();
 const WIDE = { viewport: { width: 860, height: 640 } };
 const openCone = (fragment = '') =>
-  app.open(`${CONE.view}&t=2026-09-23T07:00${fragment}`, { config: CONE.config, ...WIDE });
-const region = (page, name) => page.getByRole('region', { name, exact: true });
-const radio = (page, name) => page.getByRole('radio', { name, exact: true });
+  app.open(`${CONE.view}&t=2026-09-23T07:00${fragment}`, { config: SHIPPED, ...WIDE });
 const setMinute = (page, minute) => page.getByRole('slider', { name: 'Time of day' }).fill(String(minute));
 const pointAt = (page, lng, lat) => page.evaluate((at) => Object.values(window.shadecast.map.project(at)), [lng, lat]);
 const inSun = (page, lng, lat) => page.evaluate((at) => window.shadecast.shade.inSun(at), { lng, lat });
@@ -172,7 +172,7 @@ test('a place, a route, the hours and their GeoTIFF all see the same mountain', 
   await radio(page, 'Shade').check();
   await page.setViewportSize(WIDE.viewport);
 
-  // Northward across the shadow, which is 1.4 km wide here, at 4 km/h.
+  // Northward across the shadow, which is 1.4 km wide here, at 5 km/h.
   const walk = gpx(Array.from({ length: 41 }, (_, i) => [-0.02, -0.02 + i / 1000]));
   await setMinute(page, 400);
   await framing(page, () => openFiles(page, { 'walk.gpx': walk }));
@@ -191,7 +191,7 @@ test('a place, a route, the hours and their GeoTIFF all see the same mountain', 
 
 test('a drawn building casts a shadow as long as its height asks', async () => {
   const page = await app.open('map=17/0.1/0.1&tz=UTC&t=2026-09-23T08:52&color=0000ff&opacity=1', {
-    config: CONE.config,
+    config: SHIPPED,
     ...WIDE,
   });
   await button(page, 'Data').click();

@@ -5,13 +5,13 @@ import { test } from 'node:test';
 import {
   button,
   clockOf,
-  CONE,
   download,
   mapPicture,
   PHONE,
   PLAIN,
   settled,
   shadeCentre,
+  SHIPPED,
   TYROL,
   useApp,
 } from './support/app.mjs';
@@ -42,7 +42,7 @@ test('the lines and the ruler show when the sun really reaches Innsbruck', needs
 });
 
 test('an export that follows a new height or pin at once is of that height and pin', async () => {
-  const page = await app.open('pin=0/0.03&tz=UTC&t=2026-09-23T12:00', { ...TALL, config: CONE.config });
+  const page = await app.open('pin=0/0.03&tz=UTC&t=2026-09-23T12:00', { ...TALL, config: SHIPPED });
   await choose(page, 'Export');
   const json = button(page, 'This day, JSON');
   const before = JSON.parse((await download(page, json)).bytes);
@@ -67,7 +67,7 @@ test('an export that follows a new height or pin at once is of that height and p
 });
 
 test('a number out of range gets a message, and meanwhile no answer shows and no button acts', async () => {
-  const page = await app.open('pin=0/0.03&t=2026-09-23T12:00', { ...TALL, config: CONE.config });
+  const page = await app.open('pin=0/0.03&t=2026-09-23T12:00', { ...TALL, config: SHIPPED });
   await choose(page, 'Energy');
   const [azimuth, headline] = [page.getByLabel('Azimuth'), page.locator('.headline', { hasText: 'kWh' })];
   const south = await headline.innerText();

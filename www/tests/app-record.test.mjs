@@ -14,6 +14,7 @@ import {
   PHONE,
   settled,
   TYROL,
+  SHIPPED,
   useApp,
 } from './support/app.mjs';
 import { decode, HEIGHT, probe, run, setUp, take, WIDTH } from './support/films.mjs';
@@ -169,7 +170,7 @@ test('a still of hours has its period and its legend, and a cancelled film retur
 });
 
 test('on an upright phone a wide frame is in the open and holds the pin, and a double tap records', async () => {
-  const page = await app.open('pin=0/0.03&t=2026-09-23T07:00', { ...PHONE, config: CONE.config });
+  const page = await app.open('pin=0/0.03&t=2026-09-23T07:00', { ...PHONE, config: SHIPPED });
   await page.locator('.skyline').waitFor();
   await button(page, 'Record').tap();
   await page.getByLabel('Format').selectOption('gif');

@@ -1,12 +1,23 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { button, clockOf, finger, instantOf, middleOf, PHONE, PLAIN, settled, useApp } from './support/app.mjs';
+import {
+  button,
+  clockOf,
+  finger,
+  instantOf,
+  middleOf,
+  PHONE,
+  PLAIN,
+  settled,
+  SHIPPED,
+  useApp,
+} from './support/app.mjs';
 
 const app = useApp();
 const SMALL = { viewport: { width: 400, height: 700 } };
 const dayRuler = (page) => page.getByRole('slider', { name: 'Time of day' });
-/** The clock needs no shade, and ground beyond the sample costs nothing to draw. */
-const open = (fragment, options) => app.open(fragment, { ...SMALL, wait: false, ...options });
+/** The clock needs no shade. */
+const open = (fragment, options) => app.open(fragment, { ...SMALL, config: SHIPPED, wait: false, ...options });
 
 test('the clock is that of the place, in any browser zone and language', async () => {
   for (const locale of ['de-DE', 'ja-JP', 'ar-EG']) {

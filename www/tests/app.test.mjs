@@ -12,6 +12,7 @@ import {
   mapPicture,
   settled,
   shadeCentre,
+  SHIPPED,
   useApp,
 } from './support/app.mjs';
 import { cone, tileIn } from './support/cone.mjs';
@@ -41,9 +42,9 @@ function countGlCalls() {
 }
 
 test('dragging the slider swings the shadow from west to east, with no lookup, upload or request', async () => {
-  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config: CONE.config, before: countGlCalls });
+  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config: SHIPPED, before: countGlCalls });
   const morning = shadeCentre(await mapPicture(page, 'app/morning'));
-  const requests = app.server.requests.length;
+  const [requests, toServices] = [app.server.requests.length, app.services.requests.length];
   await page.evaluate(() => (window.calls = {}));
 
   const { x, y, width, height } = await page.getByRole('slider', { name: 'Time of day' }).boundingBox();
@@ -60,6 +61,7 @@ test('dragging the slider swings the shadow from west to east, with no lookup, u
     app.server.requests.slice(requests).filter((path) => !path.endsWith('icon.svg')),
     [],
   );
+  assert.deepEqual(app.services.requests.slice(toServices), []);
   assert.match(await clockOf(page), /^16:4\d/);
   const evening = shadeCentre(await mapPicture(page, 'app/evening'));
   assertConeShadow(morning);
