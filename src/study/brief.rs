@@ -91,7 +91,11 @@ impl Brief {
             "garden" => (self.gardens.len(), 20, "Garden"),
             "roof" => (self.roofs.len(), 20, "Roof"),
             _ => {
-                let changes = if feature.tag("existing") == "true" { &mut self.corrected } else { &mut self.proposed };
+                let changes = if feature.tag("existing").eq_ignore_ascii_case("true") {
+                    &mut self.corrected
+                } else {
+                    &mut self.proposed
+                };
                 self.unused += usize::from(!changes.note(feature)?);
                 return Ok(());
             }

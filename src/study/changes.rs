@@ -40,10 +40,13 @@ fn describe(feature: &Feature) -> Result<Option<String>, String> {
         name => format!("“{name:.80}”"),
     };
     let metres = |key: &str| feature.tag(key).parse::<f64>().unwrap_or(0.0);
+    let unit = Some(feature.tag("height_unit")).filter(|unit| !unit.is_empty()).unwrap_or("m");
     let height = match (feature.tag("height"), feature.tag("building:levels")) {
         ("", "") => None,
         ("", levels) => Some(format!("{levels:.10} floors")),
-        (text, _) => Some(text.parse::<f64>().map_or(format!("{text:.20}"), |metres| format!("{metres:.1} m"))),
+        (text, _) => {
+            Some(text.parse::<f64>().map_or(format!("{text:.20}"), |metres| format!("{metres:.1} {unit:.20}")))
+        }
     };
     let high = height.as_ref().map_or(String::new(), |height| format!(", {height} high"));
     let way = |key: &str, opposite: &str| {
@@ -53,6 +56,7 @@ fn describe(feature: &Feature) -> Result<Option<String>, String> {
         "tree" => format!("Adds {}{high}", named("a tree")),
         "remove" => format!("Removes {}", named("what is marked")),
         "lower" => format!("Lowers {} to {}", named("what is marked"), height.unwrap_or_default()),
+        "height" => format!("Makes {}{}", named("what is marked"), high.trim_start_matches(',')),
         "move" => format!("Moves {} {} and {}", named("what is marked"), way("east", "west"), way("north", "south")),
         kind if kind == "building" || (height.is_some() && !feature.polygons()?.is_empty()) => {
             format!("Adds {}{high}", named("a building"))

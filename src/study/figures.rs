@@ -61,6 +61,10 @@ pub struct WindowSun {
     pub equinox_hours_above_10_deg: f64,
     /// Of sun on each of the study's dates.
     pub hours: Vec<f64>,
+    /// The fewest and the most of `equinox_hours`, by how high the guessed buildings may be.
+    pub equinox_hours_range: [f64; 2],
+    /// The same for each of `hours`.
+    pub hours_ranges: Vec<[f64; 2]>,
     /// Its sunshine in the year, and in the winter half of it, in percent of the year's in the open. With weather that
     /// is probable sunshine, and otherwise possible sunshine.
     pub sunlight_percent: [f64; 2],
@@ -244,6 +248,8 @@ impl<'a> Survey<'a> {
                     equinox_hours: place.hours(equinox)?,
                     equinox_hours_above_10_deg: high_sun.iter().map(|&span| place.hours(span)).sum::<Result<_, _>>()?,
                     hours: days.iter().map(|&day| place.hours(day)).collect::<Result<_, _>>()?,
+                    equinox_hours_range: place.hours_range(equinox)?,
+                    hours_ranges: days.iter().map(|&day| place.hours_range(day)).collect::<Result<_, _>>()?,
                     sunlight_percent: [false, true].map(percent),
                 })
             };

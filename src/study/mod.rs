@@ -29,8 +29,8 @@ pub use self::{
 };
 use self::{figures::Survey, plans::Plans};
 use crate::{
-    geo::LonLat,
-    sight::{Options, Place, SightError, Span},
+    geo::{LonLat, Mercator},
+    sight::{Assumption, Options, Place, SightError, Span, assumptions},
     sun::{TimeOutOfRange, Weather},
     terrain::Terrain,
 };
@@ -88,6 +88,8 @@ pub struct Study {
     pub gardens: Vec<GardenFigures>,
     /// Likewise.
     pub roofs: Vec<RoofFigures>,
+    /// What it takes for granted, such as guessed heights.
+    pub assumptions: Vec<Assumption>,
     /// Why it may be wrong.
     pub warnings: Vec<String>,
     #[serde(skip)]
@@ -224,12 +226,28 @@ impl Brief {
             windows,
             gardens,
             roofs,
+            assumptions: self.assumptions(&before, &after, zoom).await?,
             warnings,
             plans,
             options,
             foliage,
             zoom,
         })
+    }
+
+    /// Those around its subjects after the proposal, and the guesses of buildings that the proposal does away with.
+    async fn assumptions(&self, before: &Terrain, after: &Terrain, zoom: u8) -> Result<Vec<Assumption>, SightError> {
+        let mut places = vec![self.position()];
+        places.extend(self.windows.iter().map(|window| window.at).chain(self.roofs.iter().map(|roof| roof.at)));
+        places.extend(self.gardens.iter().map(|garden| Mercator(garden.parts[0].middle()).to_lon_lat()));
+        let around = |terrain| assumptions(terrain, (places.len(), |index| places[index]), zoom);
+        let mut all = around(after).await?;
+        for former in around(before).await? {
+            if former.code.ends_with("-heights") && all.iter().all(|kept| kept.code != former.code) {
+                all.push(former);
+            }
+        }
+        Ok(all)
     }
 
     /// The caller's lines, the weather, and what is drawn as standing already.

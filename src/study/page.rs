@@ -5,6 +5,7 @@ use super::{
     html::{MONTHS, day, each, text, whole},
     plans::{Moment, SIDE},
 };
+use crate::sight::Assumption;
 
 impl Study {
     /// The whole page.
@@ -53,6 +54,8 @@ impl Study {
             ),
             false => String::new(),
         };
+        let assumed = [Assumption::line(&self.assumptions)].into_iter().chain(self.guessed_windows());
+        let assumed = format!("<p><b>Assumed.</b> {}</p>", text(&Vec::from_iter(assumed).join(" ")));
         let doubts = match self.warnings.is_empty() {
             true => String::new(),
             false => format!(
@@ -67,7 +70,7 @@ impl Study {
             format!(r#"<div class="plans lead">{}</div>{}"#, self.plan(moment), self.key())
         });
         format!(
-            "<section><ul class=\"summary\">{}</ul>{proposal}{doubts}{plan}<p class=\"note\">This is a calculation from the data that its last \
+            "<section><ul class=\"summary\">{}</ul>{proposal}{assumed}{doubts}{plan}<p class=\"note\">This is a calculation from the data that its last \
              section names. It is no certificate, and no assessment under BRE 209 or EN 17037.</p></section>",
             each("li", lines)
         )

@@ -3,12 +3,15 @@
 use jiff::civil::Date;
 
 use super::{
-    Finding, GardenFigures, Study, WindowFigures,
+    Finding, GardenFigures, Study, WindowFigures, WindowSun,
     html::{day, duration, percent, table, text, whole},
     test_day,
     verdict::{HARMLESS_POINTS, LOWEST_SUN, Pair, SKY_COMPONENT, SUNLIGHT, SUNNY_GARDEN},
 };
 use crate::geo::Degrees;
+
+/// Guessed heights matter where they leave so many hours of a day in doubt.
+const DOUBTFUL_HOURS: f64 = 0.1;
 
 /// A figure before and after, beside its guideline.
 struct Row {
@@ -77,6 +80,17 @@ impl Study {
         windows.into_iter().chain(self.headline("garden", 'G', self.gardens.iter().map(|it| it.finding).collect()))
     }
 
+    /// Names the windows whose hours depend on guessed heights, if there are any.
+    pub(super) fn guessed_windows(&self) -> Option<String> {
+        let is_doubtful =
+            |sun: &WindowSun| is_wide(sun.equinox_hours_range) || sun.hours_ranges.iter().copied().any(is_wide);
+        let doubtful = (1..).zip(&self.windows).filter(|(_, window)| window.sun.iter().flatten().any(is_doubtful));
+        let marks = Vec::from_iter(doubtful.map(|(number, _)| format!("W{number}"))).join(", ");
+        (!marks.is_empty()).then(|| {
+            format!("The sun of {marks} depends on guessed heights; give the real ones before relying on a verdict.")
+        })
+    }
+
     fn headline(&self, noun: &str, letter: char, findings: Vec<Option<Finding>>) -> Option<String> {
         let marks = |wanted: Option<Finding>| {
             let numbers = (1..).zip(&findings).filter(|(_, finding)| **finding == wanted);
@@ -132,12 +146,14 @@ impl Study {
     /// EN 17037 is asked of one room of a new dwelling, so its hours are shown and not judged.
     fn hour_rows(&self, window: &WindowFigures) -> Vec<Row> {
         let name = format!("Sun on {}", self.day_name(self.test_day()));
-        let mut rows = vec![
-            Row::new(name, window.pair(|sun| sun.equinox_hours), duration).beside("EN 17037, new homes: 1.5 h"),
-            Row::new(high_sun(), window.pair(|sun| sun.equinox_hours_above_10_deg), duration),
-        ];
+        let equinox = Row::new(name, window.pair(|sun| sun.equinox_hours), duration);
+        let mut rows = vec![equinox.beside("EN 17037, new homes: 1.5 h")];
+        rows.extend(range_row(window, |sun| sun.equinox_hours_range));
+        let high_sun = window.pair(|sun| sun.equinox_hours_above_10_deg);
+        rows.push(Row::new(format!("That day’s sun above {LOWEST_SUN}°"), high_sun, duration));
         for (index, name) in self.other_days() {
             rows.push(Row::new(format!("Sun on {name}"), window.pair(|sun| sun.hours[index]), duration));
+            rows.extend(range_row(window, |sun| sun.hours_ranges[index]));
         }
         rows
     }
@@ -150,9 +166,13 @@ impl Study {
             area(&test_day, garden.pair(|sun| sun.sunny_percent))
                 .beside(format!("BRE 209: {SUNNY_GARDEN}%"))
                 .found(garden.finding),
-            Row::new(high_sun(), garden.pair(|sun| sun.sunny_percent_above_10_deg), percent)
-                .beside(format!("As recalled: {SUNNY_GARDEN}%"))
-                .found(garden.finding),
+            Row::new(
+                format!("The same, of sun above {LOWEST_SUN}°"),
+                garden.pair(|sun| sun.sunny_percent_above_10_deg),
+                percent,
+            )
+            .beside(format!("As recalled: {SUNNY_GARDEN}%"))
+            .found(garden.finding),
             mean(&test_day, garden.pair(|sun| sun.mean_hours)),
         ];
         for (index, name) in self.other_days() {
@@ -196,6 +216,15 @@ impl Study {
     }
 }
 
-fn high_sun() -> String {
-    format!("The same, of sun above {LOWEST_SUN}°")
+fn is_wide([low, high]: [f64; 2]) -> bool {
+    high - low >= DOUBTFUL_HOURS
+}
+
+/// The fewest and the most hours of a day, if guessed heights matter on it.
+fn range_row(window: &WindowFigures, range: impl Fn(&WindowSun) -> [f64; 2]) -> Option<Row> {
+    let ranges = window.sun.each_ref().map(|sun| sun.as_ref().map(&range));
+    let [before, after] =
+        ranges.map(|range| range.map_or("–".into(), |[low, high]| format!("{low:.1} to {high:.1} h")));
+    let row = Row::of_text("Its range, by guessed heights", [before, after, String::new()]);
+    ranges.into_iter().flatten().any(is_wide).then_some(row)
 }

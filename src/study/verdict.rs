@@ -110,6 +110,8 @@ mod tests {
             equinox_hours: 0.0,
             equinox_hours_above_10_deg: 0.0,
             hours: Vec::new(),
+            equinox_hours_range: [0.0; 2],
+            hours_ranges: Vec::new(),
             sunlight_percent,
         };
         let window = WindowFigures {

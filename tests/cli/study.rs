@@ -13,6 +13,9 @@ const BLOCK: [f64; 4] = [-20.0, -22.0, 20.0, -10.0];
 const GARDEN: [f64; 4] = [-8.0, -8.0, 8.0, 8.0];
 const STUDY: &str = "--dem flat --date 2026-03-21 --time 12:00";
 
+/// The same figures without the work of a plan.
+const AT_NIGHT: &str = "--dem flat --date 2026-03-21 --time 02:00";
+
 fn subjects() -> Vec<Value> {
     vec![
         point(0.0, 10.0, json!({ "kind": "window", "name": "<b>Kitchen</b>", "height": 1.6, "facing": 180 })),
@@ -21,7 +24,7 @@ fn subjects() -> Vec<Value> {
 }
 
 fn figures(desk: &Desk, scene: &str) -> Value {
-    desk.run(&format!("study {scene} {STUDY} -o study.json"));
+    desk.run(&format!("study {scene} {AT_NIGHT} -o study.json"));
     serde_json::from_str(&desk.text("study.json")).unwrap()
 }
 
@@ -98,7 +101,7 @@ fn a_north_window_that_nothing_touches_is_not_called_below_its_guideline() {
     assert!(number(&window["sun"][1]["equinox_hours"]) < 1.5 && window["finding"] == "meets", "{window}");
     assert_eq!((&study["year"], &study["proposal"]), (&json!(2026), &json!(["Adds “Tower”, 25.0 m high"])));
     assert_eq!(study["data"], json!(["Elevation: flat", "Drawn as standing today: Adds a building, 7.0 m high"]));
-    let page = page(&desk, STUDY);
+    let page = page(&desk, AT_NIGHT);
     assert!(page.contains("Each figure meets") && page.contains("Adds “Tower”") && !page.contains(">Below<"));
 }
 
@@ -142,7 +145,7 @@ fn a_study_across_180_degrees_has_the_figures_and_the_outlines_of_one_elsewhere(
     let study_at = |lon: f64| {
         let mut things = [
             rectangle([-9.0, 10.0, -1.0, 18.0], json!({ "kind": "building", "height": 7, "existing": true })),
-            rectangle([2.0, -22.0, 20.0, -10.0], json!({ "kind": "building", "height": 25 })),
+            rectangle([-4.0, -22.0, 20.0, -10.0], json!({ "kind": "building", "height": 25 })),
             point(-5.0, 10.0, json!({ "kind": "window", "height": 1.6, "facing": 180 })),
             rectangle(GARDEN, json!({ "kind": "garden" })),
         ];
@@ -160,6 +163,39 @@ fn a_study_across_180_degrees_has_the_figures_and_the_outlines_of_one_elsewhere(
         assert!((ours - theirs).abs() < 0.03, "{member}: {ours} is not {theirs}");
     }
     assert_eq!(outlines, usual);
+}
+
+#[test]
+fn a_window_opposite_a_guessed_building_has_a_range_and_the_study_says_what_it_assumed() {
+    let desk = Desk::new().with_flat_world();
+    let mapped = (0..8).map(|index| {
+        let west = 25.0 * f64::from(index) - 100.0;
+        rectangle([west, 40.0, west + 24.0, 60.0], json!({ "height": 12 + 4 * index }))
+    });
+    let town = [rectangle(HOUSE, json!({ "height": 7 })), rectangle(BLOCK, json!({}))];
+    desk.write("town.geojson", collection(&Vec::from_iter(mapped.chain(town))));
+    desk.write("plot.geojson", collection(&subjects()[..1]));
+    let study = figures(&desk, "plot.geojson --buildings town.geojson");
+    let sun = &study["windows"][0]["sun"][1];
+    let (hours, range) = (number(&sun["equinox_hours"]), numbers(&sun["equinox_hours_range"]));
+    assert!(range[0] <= hours && hours <= range[1] && range[0] + 1.0 < range[1], "{sun}");
+    assert!(study["assumptions"].as_array().unwrap().iter().any(|it| it["code"] == "guessed-heights"), "{study}");
+    let page = page(&desk, &format!("{AT_NIGHT} --buildings town.geojson"));
+    for part in ["a guessed height", "W1 depends on guessed heights", &format!("{:.1} to {:.1} h", range[0], range[1])]
+    {
+        assert!(page.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn a_block_without_a_kind_is_proposed_and_other_such_features_are_counted() {
+    let desk = Desk::new().with_flat_world();
+    let things = [subjects().remove(0), rectangle(BLOCK, json!({ "height": 25 })), point(3.0, 3.0, json!({}))];
+    desk.write("plot.geojson", collection(&things));
+    let study = figures(&desk, "plot.geojson");
+    assert_window(&study, [window_hours(BLOCK, 0.0), window_hours(BLOCK, 25.0)]);
+    assert_eq!(study["proposal"], json!(["Adds a building, 25.0 m high"]));
+    assert!(study["warnings"].to_string().contains("are left out"), "{}", study["warnings"]);
 }
 
 #[test]
