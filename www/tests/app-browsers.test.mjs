@@ -138,7 +138,10 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       await see(page, 'Shed', '.panel');
       await press(page, 'huts.csv', '.panel');
       const { bytes } = await download(page, () => press(page, 'CSV', '.panel'));
-      assert.equal(bytes.toString(), 'name,lat,lon,in_sun\nWest,0,-0.03,false\nEast,0,0.03,true\n');
+      assert.equal(
+        bytes.toString(),
+        'name,lat,lon,in_sun,stands_on\nWest,0,-0.03,false,ground\nEast,0,0.03,true,ground\n',
+      );
     });
 
     test('a still and a film in each format are downloaded whole', async (t) => {

@@ -101,7 +101,10 @@ test('dropped markers are counted, explained, stepped through, selected and expo
   await button(page, 'Box').click();
   await dragThrough(page, [east.map((n) => n - 15), east.map((n) => n + 15)]);
   await page.getByText('2 selected').waitFor();
-  assert.equal(await text(page, 'CSV'), "name,kind,lat,lon,in_sun\n'=1+1,hut,0,0.03,false\nTwin,peak,0,0.03,false\n");
+  assert.equal(
+    await text(page, 'CSV'),
+    "name,kind,lat,lon,in_sun,stands_on\n'=1+1,hut,0,0.03,false,ground\nTwin,peak,0,0.03,false,ground\n",
+  );
   await button(page, 'Lasso').click();
   await dragThrough(page, [
     [west[0] - 20, west[1] + 20],

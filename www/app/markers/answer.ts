@@ -4,14 +4,7 @@
  */
 
 import { computed, signal } from '@preact/signals';
-import {
-  groundElevations,
-  sunStates,
-  zoomForPositions,
-  type PointTable,
-  type Positions,
-  type WorkOptions,
-} from 'shadecast';
+import { explainedStates, groundElevations, zoomForPositions, type PointTable, type WorkOptions } from 'shadecast';
 import type { MarkerCounts, SunState } from 'shadecast/maplibre';
 import { freshAnswer, resource } from '../state/resource';
 import { shownBody, terrain, time } from '../state/store';
@@ -101,16 +94,19 @@ export const isTooLarge = computed(
 /** The share of the markers that has been traced. */
 export const progress = signal(0);
 
-/** The positions and the heights of some rows, or of all. */
-export function positionsOf({ table, height }: Question, rows: Uint32Array | null): Positions {
+/** The states of some rows, or of all, with what they stand on, the assumptions and the warnings. */
+export function trace(
+  { table, ground, zoom, height, time, body }: Question,
+  rows: Uint32Array | null,
+  options: WorkOptions,
+) {
   const some = (all: Float64Array) => (rows ? Float64Array.from(rows, (row) => all[row]!) : all);
-  return { lng: some(table.lng), lat: some(table.lat), height: typeof height === 'number' ? height : some(height) };
-}
-
-/** The states of some rows, or of all. */
-export function trace(asked: Question, rows: Uint32Array | null, options: WorkOptions) {
-  const { ground, zoom, time, body } = asked;
-  return sunStates(ground, positionsOf(asked, rows), new Date(time), { ...options, body, zoom, maxTiles: MAX_TILES });
+  const positions = {
+    lng: some(table.lng),
+    lat: some(table.lat),
+    height: typeof height === 'number' ? height : some(height),
+  };
+  return explainedStates(ground, positions, new Date(time), { ...options, body, zoom, maxTiles: MAX_TILES });
 }
 
 export const tracing = resource((signal) => {
@@ -119,7 +115,7 @@ export const tracing = resource((signal) => {
   progress.value = 0;
   return new Promise((rested) => setTimeout(rested, REST))
     .then(() => trace(asked, null, { signal, onProgress: (share) => (progress.value = share) }))
-    .then((states) => ({ asked, states, counts: countsOf(states) }));
+    .then((found) => ({ asked, ...found, counts: countsOf(found.states) }));
 });
 
 function countsOf(states: Uint8Array): MarkerCounts {

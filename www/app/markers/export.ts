@@ -22,15 +22,17 @@ export const exportCount = computed(() => {
   return known && (rows ? rows.filter((row) => passes(known.states[row]!, only)).length : known.counts[only]);
 });
 
-/** The rows that are selected and pass the filter, with their states. */
+/** The rows that are selected and pass the filter, with their states and what they stand on. */
 async function shownRows(asked: Question, selected: Uint32Array | null, only: MarkerFilter, options: WorkOptions) {
-  const all = answer.value?.asked === asked ? answer.value.states : undefined;
+  const all = answer.value?.asked === asked ? answer.value : undefined;
   const rows = selected ?? new Uint32Array(asked.table.length).map((_, row) => row);
-  const states = all
-    ? new Uint8Array(rows.length).map((_, at) => all[rows[at]!]!)
+  const ofRows = (codes: Uint8Array) => new Uint8Array(rows.length).map((_, at) => codes[rows[at]!]!);
+  const { states, standsOn } = all
+    ? { states: ofRows(all.states), standsOn: ofRows(all.standsOn) }
     : await trace(asked, selected, options);
+  if (only === 'all') return { rows, states, standsOn };
   const isShown = (_: number, at: number) => passes(states[at]!, only);
-  return only === 'all' ? { rows, states } : { rows: rows.filter(isShown), states: states.filter(isShown) };
+  return { rows: rows.filter(isShown), states: states.filter(isShown), standsOn: standsOn.filter(isShown) };
 }
 
 /** Saves the file that `make` gives, if it gives one. `what` is the file's subject, such as "markers". */
@@ -64,8 +66,8 @@ export function exportMarkers(name: string, table: PointTable, format: 'csv' | '
       markerHeight.value > 0 && `${markerHeight.value}m`,
       `z${asked.zoom}`,
     );
-    const { rows, states } = await shownRows(asked, selected, only, options);
-    return { title, file: await table.export(rows, states, format, options) };
+    const { rows, states, standsOn } = await shownRows(asked, selected, only, options);
+    return { title, file: await table.export(rows, states, format, { ...options, standsOn }) };
   });
 }
 
