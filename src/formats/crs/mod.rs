@@ -5,6 +5,7 @@ mod arcinfo;
 mod epsg;
 mod geokeys;
 mod methods;
+mod names;
 #[cfg(test)]
 mod tests;
 mod wkt;
@@ -90,7 +91,8 @@ impl Definition {
         Self { name: format!("{name:.80}"), proj, unit: Some(unit), shifts: Some(shifts), height_unit: None }
     }
 
-    /// `EPSG:25830`, `25830`, `EPSG:2263+6360`, an OGC name such as `urn:ogc:def:crs:EPSG::25830`, a PROJ string or WKT.
+    /// `EPSG:25830`, `25830`, `EPSG:2263+6360`, a URN or URL of the OGC such as `urn:ogc:def:crs:EPSG::25830`, also a
+    /// compound one, a name of Germany's AdV, a PROJ string or WKT.
     pub fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim_matches(|mark: char| mark.is_whitespace() || mark == '\u{feff}');
         let lower = text.to_ascii_lowercase();
@@ -99,21 +101,10 @@ impl Definition {
             _ if text.contains('[') => wkt::parse(text),
             _ if lower.starts_with("projection ") => arcinfo::parse(text),
             _ if text.starts_with('+') && !lower.contains("init=epsg") => Ok(Self::of_proj_string(text)),
-            _ if lower.ends_with("crs84") || lower.ends_with("crs84h") || lower == "wgs84" => Self::of_code(4326),
-            "esri:102100" | "epsg:102100" | "epsg:900913" => Self::of_code(3857),
             _ => {
-                let codes = lower.split_once("epsg").map_or(Some(&*lower), |(_, rest)| rest.split(" +").next());
-                let code = |part: &str| match lower.contains("epsg") {
-                    true => part.rsplit([':', '/', '#', ' ']).next()?.parse().ok(),
-                    false => part.parse().ok(),
-                };
-                match codes.unwrap_or_default().split('+').map(code).collect::<Vec<_>>()[..] {
-                    [Some(code)] => Self::of_code(code),
-                    [Some(across), Some(up)] => {
-                        Ok(Self { height_unit: epsg::height_unit(up), ..Self::of_code(across)? })
-                    }
-                    _ => Err(unknown()),
-                }
+                let (across, up) = names::codes(&lower).ok_or_else(unknown)?;
+                let definition = Self::of_code(across)?;
+                Ok(Self { height_unit: up.map_or(definition.height_unit, epsg::height_unit), ..definition })
             }
         }
     }

@@ -46,6 +46,25 @@ fn a_code_is_found_in_its_usual_spellings() {
 }
 
 #[test]
+fn a_compound_name_gives_its_horizontal_part_and_its_unit_of_height() {
+    for (text, plain) in [
+        ("urn:ogc:def:crs,crs:EPSG::2263,crs:EPSG::8228", "EPSG:2263+8228"),
+        ("urn:ogc:def:crs,crs:EPSG:6.12:25832,crs:EPSG:6.12:5783", "EPSG:25832+5783"),
+        (
+            "http://www.opengis.net/def/crs-compound?1=http://www.opengis.net/def/crs/EPSG/0/2263&2=\
+             http://www.opengis.net/def/crs/EPSG/0/8228",
+            "EPSG:2263+8228",
+        ),
+        ("EPSG:2263 + EPSG:8228", "EPSG:2263+8228"),
+        ("urn:adv:crs:ETRS89_UTM32*DE_DHHN2016_NH", "EPSG:25832+5783"),
+        ("urn:adv:crs:DE_DHDN_3GK3", "EPSG:31467"),
+        ("https://www.opengis.net/def/crs/EPSG/0/7415/", "EPSG:28992+5709"),
+    ] {
+        assert_eq!(Definition::parse(text), Ok(Definition::parse(plain).unwrap()), "{text}");
+    }
+}
+
+#[test]
 fn a_datum_without_a_shift_is_in_doubt() {
     let doubt =
         |crs| Definition::parse(crs).unwrap().around(DVec2::new(11.0, 47.0)).unwrap().doubt(1.0).map(String::from);
