@@ -19,7 +19,7 @@ pub struct RasterArgs {
     /// FILE=CRS replaces that of one file or folder
     #[arg(long, value_name = "[FILE=]CRS", allow_hyphen_values = true, value_parser = parse_crs)]
     crs: Vec<Meant<String>>,
-    /// The unit of heights, `metres` or `feet`, in the same way [default: a raster's own, or metres]
+    /// The unit of heights, `metres`, `feet`, `dm`, `cm` or `mm`, in the same way [default: a raster's own, or metres]
     #[arg(long, value_name = "[FILE=]UNIT", value_parser = parse_unit)]
     z_unit: Vec<Meant<HeightUnit>>,
     /// The elevation is that of roofs and treetops, not of bare ground
@@ -44,7 +44,10 @@ fn parse_unit(text: &str) -> Result<Meant<HeightUnit>, String> {
     match &*unit.to_lowercase() {
         "metres" | "meters" | "m" => Ok(Meant(file, HeightUnit::Metres)),
         "feet" | "ft" => Ok(Meant(file, HeightUnit::Feet)),
-        _ => Err("give metres or feet".into()),
+        "decimetres" | "decimeters" | "dm" => Ok(Meant(file, HeightUnit::Decimetres)),
+        "centimetres" | "centimeters" | "cm" => Ok(Meant(file, HeightUnit::Centimetres)),
+        "millimetres" | "millimeters" | "mm" => Ok(Meant(file, HeightUnit::Millimetres)),
+        _ => Err("give metres or feet, or dm, cm or mm".into()),
     }
 }
 

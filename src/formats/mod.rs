@@ -10,6 +10,7 @@ mod projected;
 mod raster;
 mod records;
 mod text;
+mod units;
 mod weather;
 
 pub use geotiff::{CogWriter, GeoTiffWriter, Georeference, Labels, Sample, TileSamples};

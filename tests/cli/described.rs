@@ -132,6 +132,28 @@ fn an_option_reaches_only_the_raster_that_it_is_meant_for() {
 
 #[test]
 #[ignore = "needs GDAL"]
+fn heights_beyond_all_ground_name_their_cause_and_each_remedy_works() {
+    let desk = desk();
+    let point = format!("point --date today --zoom 17 --at={},{} --dem", AT.lon, AT.lat);
+    let elevation = |words: &str| desk.json(&format!("{point} {words}"))["elevation_m"].as_f64().unwrap() as f32;
+    desk.gdal("gdal_translate -ot Int32 -scale 0 1 0 100 a.tif cm.tif", "");
+    // Only its last strips pass 9,000.
+    desk.gdal("gdal_translate -ot Int32 -scale 0 1 0 7 -co BLOCKYSIZE=2 a.tif high.tif", "");
+    for file in ["cm.tif", "high.tif"] {
+        desk.refuses(&format!("{point} {file}"), 1, "no ground lies above 9,000 m");
+    }
+    desk.gdal("gdal_translate -a_scale 0.01 cm.tif scaled.tif", "");
+    assert!((elevation("cm.tif --z-unit cm") - HEIGHT).abs() < 0.5 && (elevation("scaled.tif") - HEIGHT).abs() < 0.5);
+
+    for (void, is_warned_of) in [("20000", true), ("32767", false)] {
+        desk.write("void.asc", desk.text("a.asc").replacen("\n0 0 ", &format!("\n{void} {void} "), 1));
+        let said = desk.run(&format!("{point} void.asc --crs EPSG:32632")).1;
+        assert_eq!(said.contains("-a_nodata"), is_warned_of, "{said}");
+    }
+}
+
+#[test]
+#[ignore = "needs GDAL"]
 fn an_output_neither_replaces_a_layer_nor_becomes_one() {
     let desk = desk().with_flat_world();
     desk.write("dem/._a.tif", "\0\x05\x16\x07");

@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, UVec2};
 
-use crate::formats::crs::Definition;
+use crate::formats::{crs::Definition, units::metres_in};
 
 const MAX_SIDE: u32 = 1_000_000;
 const MAX_PIXELS: u64 = 20_000_000_000;
@@ -91,20 +91,9 @@ impl Values {
 
 /// The metres in a unit with a name such as `m`, `US survey foot` or `centimetres`.
 pub fn unit_called(name: &str) -> Option<Result<f64, String>> {
-    let lower = name.to_lowercase().replace("meter", "metre").replace("metres", "metre");
-    let words: Vec<_> = lower.split(|mark: char| !mark.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let metres = words.iter().find_map(|&word| match word {
-        "ftus" | "usft" => Some(1200.0 / 3937.0),
-        "ft" | "foot" | "feet" => Some(if words.contains(&"us") { 1200.0 / 3937.0 } else { 0.3048 }),
-        "m" | "metre" | "metros" | "metri" | "mètre" | "mètres" => Some(1.0),
-        "km" | "kilometre" => Some(1000.0),
-        "dm" | "decimetre" => Some(0.1),
-        "cm" | "centimetre" => Some(0.01),
-        "mm" | "millimetre" => Some(0.001),
-        _ => None,
-    });
-    let is_unstated = matches!(words[..], [] | ["unknown" | "unspecified" | "none"]);
-    (!is_unstated).then(|| metres.ok_or_else(|| format!("{name:.40}")))
+    let word = name.trim_matches(|mark: char| !mark.is_alphanumeric()).to_lowercase();
+    let is_unstated = ["", "unknown", "unspecified", "none"].contains(&&*word);
+    (!is_unstated).then(|| metres_in(name).ok_or_else(|| format!("{name:.40}")))
 }
 
 pub fn check_size(size: UVec2) -> Result<UVec2, String> {

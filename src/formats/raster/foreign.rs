@@ -93,6 +93,16 @@ mod tests {
     };
 
     #[test]
+    fn an_array_in_centimetres_names_that_cause() {
+        let placement = DAffine2::from_scale_angle_translation(DVec2::new(1e-3, -1e-3), 0.0, DVec2::new(0.0, 1.0));
+        let grid = ForeignGrid { size: UVec2::splat(8), placement, crs: "EPSG:4326".into() };
+        let raster = ForeignRaster::new(grid, UVec2::splat(8), |_, _| Ok(vec![30_000.0; 64]));
+        let rasters = Rasters::open(vec![RasterFile::foreign("array", raster)], &Default::default()).unwrap();
+        let tile = rasters.make_tile(TileId::containing(LonLat { lon: 0.004, lat: 0.996 }.to_mercator(), 14));
+        assert!(tile.is_err_and(|error| error.to_string().contains("reach 30000 m, and no ground lies above 9,000 m")));
+    }
+
+    #[test]
     fn a_coarse_tile_reads_only_the_part_of_a_long_raster_that_it_shows() {
         let placement = DAffine2::from_scale_angle_translation(DVec2::new(1e-3, -1e-3), 0.0, DVec2::new(0.0, 1.0));
         let grid = ForeignGrid { size: UVec2::new(60_000, 64), placement, crs: "EPSG:4326".into() };

@@ -8,6 +8,7 @@ use super::{
     ForeignRaster, Input, RasterFile,
     ascii_grid::{self, AsciiGrid},
     band::Band,
+    census::Census,
     facts::{Facts, Values},
     geotiff::{Mask, Tiff},
     hgt, sidecars,
@@ -139,6 +140,12 @@ impl Header {
             return Err("it changed while it was read".into());
         }
         self.mask.iter().try_for_each(|mask| mask.hide(&mut heights, origin, size))?;
+        // Such a raster is not read before it is needed, so this is the first look at its numbers.
+        if let Format::Foreign(_) = self.format {
+            let mut census = Census::default();
+            census.add(&heights);
+            census.finding().filter(|_| !census.has_ground() || census.is_in_another_unit()).map_or(Ok(()), Err)?;
+        }
         Ok(heights)
     }
 }

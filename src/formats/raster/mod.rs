@@ -2,6 +2,7 @@
 
 mod ascii_grid;
 mod band;
+mod census;
 mod facts;
 mod file;
 mod foreign;
@@ -19,17 +20,16 @@ use std::{
     sync::Arc,
 };
 
-use glam::UVec2;
-
+use self::{
+    census::Census,
+    header::{Described, Header, unusable},
+    pixels::{ChunkCache, Overview},
+};
 pub use self::{
     file::{RasterFile, rasters_at},
     foreign::{ForeignGrid, ForeignRaster},
     options::{HeightUnit, RasterOptions},
     own_grid::OwnGrid,
-};
-use self::{
-    header::{Described, Header, unusable},
-    pixels::{ChunkCache, Overview},
 };
 use super::{FormatError, as_html, invalid};
 use crate::{
@@ -37,6 +37,9 @@ use crate::{
     platform::offload,
     terrain::{Coverage, Surface, Task, TerrainError, Tile, TileJson},
 };
+
+/// So many rasters of a layer have several pieces checked when they are opened. The others have one.
+const THOROUGHLY_CHECKED: usize = 4;
 
 trait Input: Read + Seek {}
 impl<T: Read + Seek> Input for T {}
@@ -134,6 +137,7 @@ impl Mosaic {
     fn open(described: Vec<Described>, is_surface: bool, mut warnings: Vec<String>) -> Result<Self, FormatError> {
         let (mut rasters, mut max_zoom, chunks) = (Vec::new(), 0, ChunkCache::default());
         let (mut credits, mut doubts) = (Vec::new(), Vec::new());
+        let mut censuses = Vec::new();
         for (index, raster) in described.into_iter().enumerate() {
             let (name, facts) = (raster.file.name.clone(), &raster.facts);
             let odd_unit = facts.unit.clone().and_then(Result::err).filter(|_| facts.height_unit().is_none());
@@ -152,14 +156,14 @@ impl Mosaic {
             let credit = as_html(header.credit.trim());
             credits.extend((!credit.is_empty() && !credits.contains(&credit)).then_some(credit));
             let raster = Raster { header, area, overview: Overview::default() };
-            // Decoding one piece shows at once whether the rest can be.
             if raster.header.file.foreign.is_none() {
-                let first = chunks.window(index, &raster, 0, (UVec2::ZERO, UVec2::ONE));
-                first.map_err(|reason| invalid(unusable(&name, &reason)))?;
+                let census = Census::of(&raster.header, index < THOROUGHLY_CHECKED);
+                censuses.push((name.clone(), census.map_err(|reason| invalid(unusable(&name, &reason)))?));
             }
             max_zoom = zoom.clamp(max_zoom, TileJson::MAX_ZOOM);
             rasters.push(raster);
         }
+        warnings.extend(check_heights(&censuses)?);
         let bounds = rasters.iter().map(|raster| Bounds::of(raster.area)).reduce(Bounds::union);
         let (Some(bounds), Some(first)) = (bounds, rasters.first()) else {
             return Err(invalid("no raster of heights was given"));
@@ -180,6 +184,20 @@ impl Mosaic {
         };
         Ok(Self { rasters, coverage, chunks, warnings })
     }
+}
+
+/// Refuses named rasters whose numbers are no heights in metres, and warns of the first that has a few such.
+fn check_heights(censuses: &[(String, Census)]) -> Result<Option<String>, FormatError> {
+    let has_ground = censuses.iter().any(|(_, census)| census.has_ground());
+    let mut warning = None;
+    for (name, census) in censuses {
+        let Some(finding) = census.finding() else { continue };
+        if !has_ground || census.is_in_another_unit() {
+            return Err(FormatError::HeightUnit(unusable(name, &finding)));
+        }
+        warning = warning.or(Some(format!("{name}: some pixels are taken for voids: {finding}")));
+    }
+    Ok(warning)
 }
 
 impl Surface for Rasters {

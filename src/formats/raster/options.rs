@@ -10,11 +10,23 @@ pub enum HeightUnit {
     Metres,
     /// Feet of 0.3048 m. A US survey foot is longer by 2 mm in 1,000 m.
     Feet,
+    /// Tenths of a metre.
+    Decimetres,
+    /// Hundredths of a metre.
+    Centimetres,
+    /// Thousandths of a metre.
+    Millimetres,
 }
 
 impl HeightUnit {
     pub(super) fn metres(self) -> f64 {
-        if self == Self::Feet { 0.3048 } else { 1.0 }
+        match self {
+            Self::Metres => 1.0,
+            Self::Feet => 0.3048,
+            Self::Decimetres => 0.1,
+            Self::Centimetres => 0.01,
+            Self::Millimetres => 0.001,
+        }
     }
 }
 
@@ -63,12 +75,13 @@ impl RasterOptions {
             let (lacking, stating): (Vec<_>, Vec<_>) =
                 open.into_iter().partition(|(_, at)| at.facts.height_unit().is_none());
             let (needing, silent): (Vec<_>, Vec<_>) = lacking.into_iter().partition(|(_, at)| at.facts.needs_unit());
-            let mut doubt = |text: String| warnings.extend((unit == HeightUnit::Feet).then_some(text));
+            let mut doubt = |text: String| warnings.extend((unit != HeightUnit::Metres).then_some(text));
+            let called = format!("{unit:?}").to_lowercase();
             let meant = match (needing.is_empty(), silent.is_empty()) {
                 (false, true) => needing,
                 (false, false) => {
                     doubt(format!(
-                        "the heights of {} are taken as feet, and of {} as metres",
+                        "the heights of {} are taken as {called}, and of {} as metres",
                         names(&needing),
                         names(&silent)
                     ));
@@ -77,7 +90,7 @@ impl RasterOptions {
                 (true, false) => {
                     if !agree(&silent, |_| ()) {
                         doubt(format!(
-                            "the heights of {} are all taken as feet; if that is wrong, give the unit for one file alone",
+                            "the heights of {} are all taken as {called}; if that is wrong, give the unit for one file alone",
                             names(&silent)
                         ));
                     }
