@@ -1,6 +1,9 @@
 //! 3D models of buildings, and where they stand.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Component, Path, PathBuf},
+};
 
 use anyhow::{Result, anyhow};
 use shadecast::{
@@ -23,7 +26,7 @@ pub struct ModelArgs {
     /// CityJSON, which lies where its CRS says, or glTF, GLB or OBJ, which stands at --model-at
     #[arg(long, value_name = "FILE")]
     pub model: Vec<String>,
-    /// The CRS of CityJSON that names none, or a wrong one
+    /// The CRS of CityJSON that names none, or a wrong one. Add +axis=neu if latitude or northing comes first
     #[arg(long, value_name = "CRS", allow_hyphen_values = true)]
     model_crs: Option<String>,
     /// Where the middle of a glTF or OBJ model stands
@@ -35,12 +38,12 @@ pub struct ModelArgs {
     /// Metres from the ground to its lowest point
     #[arg(long, value_name = "M", default_value_t = 0.0, allow_negative_numbers = true, requires = "model_at")]
     model_raise: f64,
-    /// Metres in one of its units [default: 1, or 0.001 if it would be too large]
+    /// Metres in one of its units [default: what an OBJ states, else 1, or less if it would be too large]
     #[arg(long, value_name = "M", requires = "model_at")]
     model_scale: Option<f64>,
-    /// Its upward axis
-    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = ["y", "z"], requires = "model_at")]
-    model_up: String,
+    /// Its upward axis [default: y, or z if an OBJ or its maker says so]
+    #[arg(long, value_name = "AXIS", value_parser = ["y", "z"], requires = "model_at")]
+    model_up: Option<String>,
 }
 
 /// Whether a source of buildings is a model, going by its name.
@@ -54,10 +57,11 @@ impl ModelArgs {
         drafts::protect(path)?;
         let (name, bytes) =
             (path.file_name().unwrap_or_default().to_string_lossy(), output::read(path, MAX_MODEL_SIZE)?);
-        let beside = if ends_in(path, &[".gltf"]) { buffers_of(path, &bytes)? } else { Vec::new() };
+        let beside = if ends_in(path, &[".gltf", ".glb"]) { buffers_of(path, &bytes)? } else { Vec::new() };
         let mut options = ModelOptions::default();
         (options.crs, options.at, options.turn) = (self.model_crs.clone(), self.model_at, self.model_turn);
-        (options.raise, options.scale, options.z_up) = (self.model_raise, self.model_scale, self.model_up == "z");
+        (options.raise, options.scale) = (self.model_raise, self.model_scale);
+        [options.y_up, options.z_up] = ["y", "z"].map(|axis| self.model_up.as_deref() == Some(axis));
         let mut read = Model::read(&name, &bytes, &beside, &options);
         if matches!(read, Err(FormatError::Crs(_))) && options.crs.is_none() && crs.is_some() {
             options.crs = crs.map(String::from);
@@ -65,28 +69,50 @@ impl ModelArgs {
         }
         let mut model = read.map_err(|error| {
             let reason = printable(&error.to_string());
-            let flag = match error {
-                FormatError::Crs(_) => " (--model-crs)",
-                _ if reason.contains(Model::UNPLACED) => " (--model-at)",
-                _ => "",
-            };
+            let flag = if let FormatError::Crs(_) = error { " (--model-crs)" } else { flag_for(&reason) };
             anyhow!("cannot read {}: {reason}{flag}", path.display())
         })?;
         model.settle(&block_on(sight::elevations(terrain.bare(), &model.probes(), &sight::Options::default()))?);
-        model.warnings().iter().for_each(|warning| eprintln!("warning: {}: {}", path.display(), printable(warning)));
+        eprintln!("note: {}: placed {}", path.display(), model.summary());
+        for warning in model.warnings() {
+            eprintln!("warning: {}: {}{}", path.display(), printable(warning), flag_for(warning));
+        }
         Ok(Buildings::from_geojson(&name, model.to_geojson().as_bytes(), Buildings::DEFAULT_HEIGHT)?)
     }
 }
 
-/// The `.bin` files beside a glTF file that its text names.
+/// The option that mends what a message complains of.
+fn flag_for(message: &str) -> &'static str {
+    let flags = [
+        (Model::UNPLACED, " (--model-at)"),
+        (Model::CHECK_UNIT, " (--model-scale)"),
+        (Model::CHECK_UP, " (--model-up)"),
+        ("+axis=", " (--model-crs)"),
+    ];
+    flags.into_iter().find(|(words, _)| message.contains(words)).map_or("", |(_, flag)| flag)
+}
+
+/// The files that hold the buffers of a glTF file, by the names that it gives them.
 fn buffers_of(path: &Path, gltf: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
-    let (text, mut buffers) = (String::from_utf8_lossy(gltf), Vec::new());
-    for entry in fs::read_dir(output::folder_of(path))?.flatten() {
-        let (other, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        if ends_in(&other, &[".bin"]) && (text.contains(&name) || text.contains(&name.replace(' ', "%20"))) {
-            drafts::protect(&other)?;
-            buffers.push((name, output::read(&other, MAX_MODEL_SIZE)?));
+    let mut buffers: Vec<(String, _)> = Vec::new();
+    for name in Model::files_named(gltf) {
+        let is_new = buffers.iter().all(|(other, _)| *other != name);
+        if let Some(file) = find_within(output::folder_of(path), name.as_ref()).filter(|_| is_new) {
+            drafts::protect(&file)?;
+            buffers.push((name, output::read(&file, MAX_MODEL_SIZE)?));
         }
     }
     Ok(buffers)
+}
+
+/// The file at a path below a folder, or else one of that name in the folder itself, in any letter case. A model may
+/// name no file elsewhere.
+fn find_within(folder: &Path, named: &Path) -> Option<PathBuf> {
+    let stays_within = named.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    if stays_within && folder.join(named).is_file() {
+        return Some(folder.join(named));
+    }
+    let lower = |path: &Path| Some(path.file_name()?.to_string_lossy().to_lowercase());
+    let mut beside = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+    beside.find(|other| lower(other) == lower(named) && other.is_file())
 }

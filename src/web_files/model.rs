@@ -24,7 +24,7 @@ impl WebModelFiles {
         self.0.push((name, bytes));
     }
 
-    /// `at` is a longitude and a latitude, or empty.
+    /// `at` is a longitude and a latitude, or empty. Without `z_up`, the file decides.
     #[expect(clippy::too_many_arguments)]
     pub fn read(
         self,
@@ -35,12 +35,12 @@ impl WebModelFiles {
         turn: f64,
         raise: f64,
         scale: Option<f64>,
-        z_up: bool,
+        z_up: Option<bool>,
     ) -> Result<WebModel, JsValue> {
         let at = at.first_chunk().map(|&[lon, lat]| LonLat::new(lon, lat)).transpose().map_err(JsError::from)?;
-        Ok(WebModel(
-            Model::read(name, bytes, &self.0, &ModelOptions { crs, at, turn, raise, scale, z_up }).map_err(thrown)?,
-        ))
+        let [y_up, z_up] = [false, true].map(|is_z| z_up == Some(is_z));
+        let options = ModelOptions { crs, at, turn, raise, scale, z_up, y_up };
+        Ok(WebModel(Model::read(name, bytes, &self.0, &options).map_err(thrown)?))
     }
 }
 
@@ -63,6 +63,22 @@ impl WebModel {
     #[wasm_bindgen(getter, js_name = isLocated)]
     pub fn is_located(&self) -> bool {
         self.0.is_located()
+    }
+
+    #[wasm_bindgen(getter, js_name = isZUp)]
+    pub fn is_z_up(&self) -> bool {
+        self.0.is_z_up()
+    }
+
+    /// West, south, east and north.
+    #[wasm_bindgen(getter)]
+    pub fn bounds(&self) -> Vec<f64> {
+        self.0.bounds().map_or(Vec::new(), |bounds| bounds.to_array().into())
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn summary(&self) -> String {
+        self.0.summary().into()
     }
 
     #[wasm_bindgen(getter)]

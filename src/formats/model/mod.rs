@@ -3,11 +3,12 @@
 mod city_json;
 mod gltf_file;
 mod obj;
+mod placing;
 mod standing;
 #[cfg(test)]
 mod tests;
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::DVec3;
 
 use super::{FormatError, invalid};
 use crate::geo::LonLat;
@@ -17,16 +18,13 @@ pub const MAX_MODEL_SIZE: u64 = 200_000_000;
 
 const MAX_TRIANGLES: usize = 1_000_000;
 
-/// The widest and the highest model that is placed by hand, in metres.
-const LARGEST: DVec3 = DVec3::new(2000.0, 2000.0, 1000.0);
-
 type Triangle = [DVec3; 3];
 
 /// How a model gets its place.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ModelOptions {
-    /// Replaces the CRS of a CityJSON file.
+    /// Replaces the CRS of a CityJSON file. With `+axis=neu` at its end, latitude or northing comes first.
     pub crs: Option<String>,
     /// Where the middle of a glTF or OBJ model stands.
     pub at: Option<LonLat>,
@@ -34,20 +32,45 @@ pub struct ModelOptions {
     pub turn: f64,
     /// Metres from the ground to its lowest point.
     pub raise: f64,
-    /// Metres in one of its units. If absent that is 1, or 0.001 for a model that would be too large.
+    /// Metres in one of its units. If absent that is what the file states, or else 1, or less for a model that would
+    /// be too large.
     pub scale: Option<f64>,
-    /// Whether its z is up, as in most CAD programs, and not its y.
+    /// Whether its z is up, as in most CAD programs, whatever the file says.
     pub z_up: bool,
+    /// Whether its y is up, whatever the file says. With neither, y is up unless the file or its maker has z.
+    pub y_up: bool,
+}
+
+/// One building of a model.
+#[derive(Clone, Debug, PartialEq)]
+struct Building {
+    name: String,
+    triangles: Vec<Triangle>,
+    /// Otherwise its heights are above the ground.
+    above_sea: bool,
 }
 
 /// Buildings as triangles, in Mercator units and metres.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Model {
-    /// Each with its name.
-    buildings: Vec<(String, Vec<Triangle>)>,
+    buildings: Vec<Building>,
+    /// The same buildings with their first two coordinates swapped, if those may be meant. The ground decides.
+    swapped: Vec<Building>,
     is_located: bool,
-    /// Otherwise heights are above the ground.
-    above_sea: bool,
+    is_z_up: bool,
+    summary: String,
+    warnings: Vec<String>,
+}
+
+/// What a glTF or OBJ file holds, in its own units and axes.
+#[derive(Default)]
+struct Mesh {
+    triangles: Vec<Triangle>,
+    /// The metres in a unit, if the file or its maker states that.
+    unit: Option<f64>,
+    /// `None` if neither the file, its maker nor its format says which axis is up.
+    z_up: Option<bool>,
+    /// What was left out.
     warnings: Vec<String>,
 }
 
@@ -55,14 +78,30 @@ impl Model {
     /// Begins the error about a model that needs [`ModelOptions::at`].
     pub const UNPLACED: &str = "a glTF or OBJ model has no place of its own";
 
+    /// Ends a warning that [`ModelOptions::scale`] mends.
+    pub const CHECK_UNIT: &str = "check its unit";
+
+    /// Ends a warning that [`ModelOptions::z_up`] mends.
+    pub const CHECK_UP: &str = "check which axis is up";
+
     /// Whether it brought its own place, as CityJSON does.
     pub fn is_located(&self) -> bool {
         self.is_located
     }
 
+    /// Whether the file's z was taken to be up, and not its y.
+    pub fn is_z_up(&self) -> bool {
+        self.is_z_up
+    }
+
     /// The number of its buildings.
     pub fn count(&self) -> usize {
         self.buildings.len()
+    }
+
+    /// What was placed, such as `7 m high, 24 m wide and 12 m deep`.
+    pub fn summary(&self) -> &str {
+        &self.summary
     }
 
     /// What was left out or assumed.
@@ -77,6 +116,11 @@ impl Model {
         ends.iter().any(|end| end.contains("\"CityJSON\"") || end.contains("\"CityObjects\""))
     }
 
+    /// The relative paths of the files in which a glTF or GLB file keeps its buffers. They are the file's own text.
+    pub fn files_named(gltf: &[u8]) -> Vec<String> {
+        gltf_file::files_named(gltf)
+    }
+
     /// Reads CityJSON, glTF, GLB or OBJ. `beside` are the files that a glTF file may name, by their names.
     pub fn read(
         name: &str,
@@ -87,7 +131,7 @@ impl Model {
         if bytes.len() as u64 > MAX_MODEL_SIZE {
             return Err(invalid("it is larger than 200 MB; export it without textures, or a smaller area"));
         }
-        let triangles = if bytes.starts_with(b"glTF") {
+        let mesh = if bytes.starts_with(b"glTF") {
             gltf_file::read(bytes, beside)?
         } else if let Some((kind, _)) = super::binary::kind_of(bytes) {
             return Err(invalid(format!("it is {kind}; export the model as CityJSON, glTF or OBJ")));
@@ -99,7 +143,7 @@ impl Model {
                 text => obj::read(text)?,
             }
         };
-        place(name, triangles, options)
+        placing::place(name, mesh, options)
     }
 }
 
@@ -116,39 +160,24 @@ fn check_count(triangles: usize) -> Result<(), FormatError> {
     }
 }
 
-fn place(name: &str, mut triangles: Vec<Triangle>, options: &ModelOptions) -> Result<Model, FormatError> {
-    let ModelOptions { at, turn, raise, scale, z_up, .. } = *options;
-    let corners = triangles.as_flattened_mut();
-    if corners.is_empty() {
-        return Err(invalid("it has no faces; a model must be CityJSON, glTF or OBJ with surfaces"));
-    } else if !corners.iter().all(|corner| corner.is_finite()) {
-        return Err(invalid("some of its coordinates are no numbers"));
-    } else if !(turn.is_finite() && raise.abs() <= LARGEST.z && scale.is_none_or(|scale| scale > 0.0)) {
-        return Err(invalid("the turn must be a number, the scale above 0, and the raise within 1,000 m"));
-    }
-    let at = at.ok_or_else(|| invalid(format!("{}; say where it stands", Model::UNPLACED)))?;
-    if !z_up {
-        corners.iter_mut().for_each(|corner| *corner = DVec3::new(corner.x, -corner.z, corner.y));
-    }
-    let (min, max) = corners.iter().fold((DVec3::MAX, DVec3::MIN), |(min, max), &at| (min.min(at), max.max(at)));
-    let guessed = scale.is_none() && (max - min).cmpgt(LARGEST).any();
-    let scale = scale.unwrap_or(if guessed { 0.001 } else { 1.0 });
-    let size = (max - min) * scale;
-    if size.cmpgt(LARGEST).any() {
-        let size = format!("{:.0} by {:.0} m and {:.0} m high", size.x, size.y, size.z);
-        return Err(invalid(format!("it is {size:.80}, and may be 2,000 m wide and 1,000 m high; check its unit")));
-    }
-    let (foot, turned) = (((min + max) / 2.0).with_z(min.z), DMat3::from_rotation_z(-turn.to_radians()) * scale);
-    let (origin, per_metre) = (at.to_mercator().0, DVec2::new(1.0, -1.0) / at.metres_per_unit());
-    for corner in corners {
-        let metres = turned * (*corner - foot);
-        *corner = (origin + metres.truncate() * per_metre).extend(metres.z + raise);
-    }
-    let warnings = guessed.then(|| format!("{name} is taken to be in millimetres, for it is too large in metres"));
-    Ok(Model {
-        buildings: vec![(name.into(), triangles)],
-        is_located: false,
-        above_sea: false,
-        warnings: Vec::from_iter(warnings),
-    })
+/// The least and the greatest coordinates.
+fn extent(triangles: &[Triangle]) -> (DVec3, DVec3) {
+    triangles.as_flattened().iter().fold((DVec3::MAX, DVec3::MIN), |(min, max), &at| (min.min(at), max.max(at)))
+}
+
+/// A length to read: `0.07 m`, `7.5 m`, `24 m`.
+fn in_metres(length: f64) -> String {
+    let steps = if length < 1.0 {
+        100.0
+    } else if length < 20.0 {
+        10.0
+    } else {
+        1.0
+    };
+    format!("{:.20} m", ((length * steps).round() / steps).to_string())
+}
+
+/// A warning of so many things that are left out, unless there are none.
+fn left_out(count: usize, things: &str) -> Option<String> {
+    (count > 0).then(|| format!("{count} of its {things}, and {} left out", if count == 1 { "is" } else { "are" }))
 }
