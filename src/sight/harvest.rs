@@ -8,7 +8,9 @@ use serde::Serialize;
 use super::{Place, SightError};
 use crate::{
     geo::Degrees,
-    sun::{Panel, SunPath, SunPosition, Sunshine, TimeOutOfRange, Weather, WeatherRecord, photovoltaic_power},
+    sun::{
+        Irradiance, Panel, SunPath, SunPosition, Sunshine, TimeOutOfRange, Weather, WeatherRecord, photovoltaic_power,
+    },
 };
 
 const HOUR: i64 = 3_600_000;
@@ -42,7 +44,7 @@ pub struct WeatherEnergy {
     pub best_tilt_kwh_m2: f64,
     /// From the place to the weather's station.
     pub distance_km: f64,
-    /// Why the weather may not be that of the place.
+    /// Why the weather may not be that of the place, and what was derived or bridged in its file.
     pub warnings: Vec<String>,
     #[serde(skip)]
     hours: Vec<(i64, Means)>,
@@ -72,9 +74,12 @@ struct Moment {
 impl Moment {
     /// W/m² on a panel with a flat horizon, and behind a skyline that leaves it `sky_shares` of the even light.
     fn on(&self, panel: &Panel, sky_shares: [f64; 2]) -> [f64; 2] {
-        let caught = panel.catches(self.sun, self.light);
-        let (direct, sky_share) = (caught.sun * self.in_sun, sky_shares[self.season]);
-        [caught.sun + caught.sky + caught.ground, direct + caught.sky * sky_share + caught.ground]
+        let open = panel.catches(self.sun, self.light);
+        [open, self.behind_skyline(open, sky_shares)].map(|light| light.sun + light.sky + light.ground)
+    }
+
+    fn behind_skyline(&self, open: Irradiance, sky_shares: [f64; 2]) -> Irradiance {
+        Irradiance { sun: open.sun * self.in_sun, sky: open.sky * sky_shares[self.season], ground: open.ground }
     }
 }
 
@@ -95,6 +100,7 @@ impl Place {
         let record_length = local.next_hour(0).1;
         let step = record_length / (record_length as u64).div_ceil(LONGEST_STEP as u64) as i64;
         let share = step as f64 / HOUR as f64;
+        let [sky_passes, ground_passes] = [0..90, -90..0].map(|altitudes| panel.glass_passes_even(altitudes));
 
         let (mut months, mut hours, mut bright) = ([Means::default(); 12], Vec::new(), Vec::new());
         for (month, sums) in (0..).zip(&mut months) {
@@ -107,7 +113,11 @@ impl Place {
                     let WeatherRecord { global, beam, diffuse, temperature, wind } = local.find(time).0;
                     let [global, beam, diffuse, air, wind] = [global, beam, diffuse, temperature, wind].map(f64::from);
                     let [open, shaded] = moment.on(panel, sky_shares);
-                    let power = photovoltaic_power(shaded, air, wind);
+                    let arriving = moment.behind_skyline(panel.catches(sun, moment.light), sky_shares);
+                    let passed = arriving.sun * panel.glass_passes_sun(sun)
+                        + arriving.sky * sky_passes
+                        + arriving.ground * ground_passes;
+                    let power = photovoltaic_power(shaded, passed, air, wind);
                     means += [global, beam, diffuse, air, in_sun, open, shaded, power].map(|part| part * share);
                     bright.extend((global + beam + diffuse > 0.0).then_some(moment));
                 }

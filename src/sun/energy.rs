@@ -3,7 +3,7 @@
 //! A clear sky is that of Ineichen and Perez (2002), with the air mass of Kasten and Young (1989). Light falls on the
 //! panel as in Hay and Davies (1980): part of the diffuse light comes from around the sun, the rest evenly.
 
-use std::f64::consts::TAU;
+use std::{f64::consts::TAU, ops::Range};
 
 use glam::DVec3;
 
@@ -55,7 +55,7 @@ pub struct Sunshine {
 impl Sunshine {
     /// A clear sky of a Linke `turbidity`, `height` metres above sea level, on a day of the year (from 1).
     pub fn clear(sun: SunPosition, height: f64, day: f64, turbidity: f64) -> Self {
-        let (altitude, up, outside) = (sun.altitude.0, sun.altitude.radians().sin(), above_the_air(day));
+        let (altitude, up, outside) = (sun.altitude.0, sun.altitude.radians().sin(), Self::above_the_air(day));
         if altitude <= 0.0 {
             return Self::default();
         }
@@ -74,7 +74,7 @@ impl Sunshine {
     /// diffuse light is left.
     pub fn observed(sun: SunPosition, day: f64, [beam, diffuse, global]: [f64; 3]) -> Self {
         let beam = if sun.altitude.0 > 0.0 { beam } else { 0.0 };
-        Self { beam, diffuse, global, around_sun: beam / above_the_air(day) }
+        Self { beam, diffuse, global, around_sun: beam / Self::above_the_air(day) }
     }
 
     /// What comes from the sun and from right around it, on a surface that faces it. `up` is the sine of its altitude.
@@ -87,25 +87,58 @@ impl Sunshine {
     pub fn even(self) -> f64 {
         self.diffuse * (1.0 - self.around_sun).max(0.0)
     }
+
+    /// Watts a square metre above the atmosphere on a day of the year, by Spencer's (1971) series.
+    pub(crate) fn above_the_air(day: f64) -> f64 {
+        let (sin, cos) = (TAU * (day - 1.0) / 365.0).sin_cos();
+        SOLAR_CONSTANT
+            * (1.00011 + 0.034221 * cos + 0.00128 * sin + 0.000719 * (cos * cos - sin * sin) + 0.000154 * sin * cos)
+    }
 }
 
-/// Watts a square metre above the atmosphere on a day of the year, by Spencer's (1971) series.
-fn above_the_air(day: f64) -> f64 {
-    let (sin, cos) = (TAU * (day - 1.0) / 365.0).sin_cos();
-    SOLAR_CONSTANT
-        * (1.00011 + 0.034221 * cos + 0.00128 * sin + 0.000719 * (cos * cos - sin * sin) + 0.000154 * sin * cos)
-}
-
-/// The watts that a system of 1 kW peak delivers with `light` W/m² on it, in air of a `temperature` and a `wind`.
+/// The watts that a system of 1 kW peak delivers with `light` W/m² on it, of which `passed` get through its glass, in
+/// air of a `temperature` and a `wind`.
 ///
-/// Power follows PVWatts version 5 (Dobos 2014), and the cells' temperature Faiman (2008).
-pub(crate) fn photovoltaic_power(light: f64, temperature: f64, wind: f64) -> f64 {
+/// Power and the inverter follow PVWatts (Dobos 2014), with the standard module of its version 8. The cells'
+/// temperature follows Faiman (2008).
+pub(crate) fn photovoltaic_power(light: f64, passed: f64, temperature: f64, wind: f64) -> f64 {
     /// Crystalline silicon loses this share for each kelvin above 25 °C.
-    const PER_KELVIN: f64 = 0.004;
-    /// What is left after PVWatts' usual system losses and an inverter.
-    const DELIVERED: f64 = (1.0 - 0.14) * 0.96;
+    const PER_KELVIN: f64 = 0.0037;
+    /// Dirt, wiring, mismatch and the like.
+    const SYSTEM_LOSS: f64 = 0.14;
+    /// The most watts that the inverter delivers, and its nominal efficiency.
+    const INVERTER: f64 = 1000.0 / 1.2;
+    const EFFICIENCY: f64 = 0.96;
     let cells = temperature + light / (25.0 + 6.84 * wind);
-    light * (1.0 - PER_KELVIN * (cells - 25.0)) * DELIVERED
+    let direct_current = passed * (1.0 - PER_KELVIN * (cells - 25.0)) * (1.0 - SYSTEM_LOSS);
+    // An inverter uses some power itself, which counts most in dim light.
+    let load = direct_current * EFFICIENCY / INVERTER;
+    let delivered = (0.9858 * load - 0.0162 * load * load - 0.0059) / 0.9637;
+    INVERTER * delivered.clamp(0.0, 1.0)
+}
+
+/// The share of light that gets through a module's glass, relative to light that meets it squarely. `cosine` is that
+/// of the angle of incidence.
+///
+/// Fresnel's equations give what the anti-reflective coating and the glass reflect, for both polarisations. The glass
+/// absorbs a little along the ray, as in De Soto, Klein and Beckman (2006).
+fn through_glass(cosine: f64) -> f64 {
+    /// The refractive indices of air, the coating and the glass.
+    const INDICES: [f64; 3] = [1.0, 1.29, 1.526];
+    /// An extinction of 4 a metre, over 2 mm.
+    const ABSORPTION: f64 = 4.0 * 0.002;
+    let transmitted = |cosine: f64| {
+        let cosines = INDICES.map(|index| (1.0 - (1.0 - cosine * cosine) / (index * index)).sqrt());
+        let across = [0, 1, 2].map(|layer| INDICES[layer] * cosines[layer]);
+        let along = [0, 1, 2].map(|layer| cosines[layer] / INDICES[layer]);
+        let passing = |[air, coating, glass]: [f64; 3]| {
+            let [outer, inner] = [(air, coating), (coating, glass)].map(|(a, b)| ((a - b) / (a + b)).powi(2));
+            // Light also goes to and fro within the coating.
+            (1.0 - outer) * (1.0 - inner) / (1.0 - outer * inner)
+        };
+        (passing(across) + passing(along)) * (-ABSORPTION / cosines[2]).exp()
+    };
+    if cosine > 0.0 { transmitted(cosine.min(1.0)) / transmitted(1.0) } else { 0.0 }
 }
 
 impl Panel {
@@ -145,6 +178,27 @@ impl Panel {
         passing / open
     }
 
+    /// The share of the light from around the `sun` that its glass lets through.
+    pub(crate) fn glass_passes_sun(&self, sun: SunPosition) -> f64 {
+        through_glass(self.normal().dot(direction(sun.altitude, sun.azimuth)))
+    }
+
+    /// The share of the even light from between two whole degrees of altitude that its glass lets through: the mean
+    /// over all directions, as in Marion (2017).
+    pub(crate) fn glass_passes_even(&self, altitudes: Range<i32>) -> f64 {
+        let (mut arriving, mut passing) = (0.0, 0.0);
+        let normal = self.normal();
+        for altitude in altitudes {
+            for azimuth in (0..360).step_by(3) {
+                let ray = direction(Degrees(f64::from(altitude) + 0.5), Degrees(azimuth.into()));
+                let weight = normal.dot(ray).max(0.0) * ray.truncate().length();
+                arriving += weight;
+                passing += weight * through_glass(normal.dot(ray));
+            }
+        }
+        if arriving > 0.0 { passing / arriving } else { 0.0 }
+    }
+
     /// Why its numbers make no sense, if they do not.
     pub fn check(&self) -> Result<(), &'static str> {
         let within = |value: f64, least, most| (least..=most).contains(&value);
@@ -169,6 +223,27 @@ fn direction(altitude: Degrees, azimuth: Degrees) -> DVec3 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn glass_reflects_as_in_pvlib() {
+        // By `pvlib.iam.physical` and `marion_diffuse`, with `n_ar=1.29`.
+        for (angle, share) in
+            [(0.0, 1.0000), (45.0, 0.9917), (60.0, 0.9609), (75.0, 0.8124), (85.0, 0.4363), (100.0, 0.0000)]
+        {
+            assert!((through_glass(f64::to_radians(angle).cos()) - share).abs() < 1e-4, "{angle}");
+        }
+        let panel = Panel::new(Degrees(30.0), Degrees(90.0));
+        assert!((panel.glass_passes_even(0..90) - 0.9658).abs() < 1e-3);
+        assert!((panel.glass_passes_even(-90..0) - 0.7919).abs() < 1e-3);
+    }
+
+    #[test]
+    fn the_inverter_idles_in_dim_light_and_limits_bright_light() {
+        let power = |light| photovoltaic_power(0.0, light, 25.0, 0.0);
+        // By `pvlib.inverter.pvwatts`.
+        assert!((power(100.0) - 79.21).abs() < 0.01);
+        assert_eq!([power(0.0), power(5.0), power(1200.0)], [0.0, 0.0, 1000.0 / 1.2]);
+    }
 
     #[test]
     fn a_flat_panel_in_a_30_degree_bowl_sees_three_quarters_of_the_sky() {

@@ -42,6 +42,8 @@ pub struct Weather {
     /// Milliseconds from the new year in UTC to the start of the first record.
     start: i64,
     records: Vec<WeatherRecord>,
+    /// What its reader derived, bridged or assumed.
+    notes: Vec<String>,
 }
 
 impl Weather {
@@ -50,7 +52,13 @@ impl Weather {
     pub fn new(name: &str, position: LonLat, elevation: f64, start: f64, records: Vec<WeatherRecord>) -> Option<Self> {
         let each_hour = records.len() / 8760;
         let is_year = records.len() == each_hour * 8760 && 60usize.is_multiple_of(each_hour) && start.abs() <= 48.0;
-        is_year.then(|| Self { name: name.into(), position, elevation, start: (start * 3.6e6) as i64, records })
+        let start = (start * 3.6e6).round() as i64;
+        is_year.then(|| Self { name: name.into(), position, elevation, start, records, notes: Vec::new() })
+    }
+
+    /// The same weather with sentences about how it was made, which join its [warnings](Weather::warnings).
+    pub fn with_notes(self, notes: Vec<String>) -> Self {
+        Self { notes, ..self }
     }
 
     /// The station's name, or nothing.
@@ -111,7 +119,8 @@ impl Weather {
         light.sum::<glam::DVec2>().to_angle().to_degrees() / 15.0
     }
 
-    /// Why this weather may not be that of a place so many metres above sea level, which may be NaN.
+    /// Why this weather may not be that of a place so many metres above sea level, which may be NaN. What was
+    /// derived or bridged in its file comes last.
     pub fn warnings(&self, place: LonLat, elevation: f64) -> Vec<String> {
         let (away, higher, late) = (self.position.distance(place), elevation - self.elevation, self.noon_error());
         let far = (away > FAR.0)
@@ -123,26 +132,32 @@ impl Weather {
         let shifted = (late.abs() > 0.75).then(|| {
             format!("the weather's noon is {late:+.1} h from the sun's; check the file's time zone and longitude")
         });
-        [far, high, shifted].into_iter().flatten().collect()
+        [far, high, shifted].into_iter().flatten().chain(self.notes.iter().cloned()).collect()
     }
 
     /// All but the name as numbers, which can cross from one wasm module or worker to another.
     #[doc(hidden)]
     pub fn to_numbers(&self) -> Vec<f64> {
         let records = self.records.iter().flat_map(|at| [at.global, at.beam, at.diffuse, at.temperature, at.wind]);
-        let head = [self.position.lon, self.position.lat, self.elevation, self.start as f64 / 3.6e6];
-        head.into_iter().chain(records.map(f64::from)).collect()
+        let notes = self.notes.join("\n");
+        let head =
+            [self.position.lon, self.position.lat, self.elevation, self.start as f64 / 3.6e6, notes.len() as f64];
+        head.into_iter().chain(notes.bytes().map(f64::from)).chain(records.map(f64::from)).collect()
     }
 
     /// The reverse of [`Weather::to_numbers`].
     #[doc(hidden)]
     pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
-        let (&[lon, lat, elevation, start], records) = numbers.split_first_chunk()?;
+        let (&[lon, lat, elevation, start, length_of_notes], rest) = numbers.split_first_chunk()?;
+        let (notes, records) = rest.split_at_checked(length_of_notes as usize)?;
+        let notes = String::from_utf8(notes.iter().map(|&byte| byte as u8).collect()).ok()?;
         let record = |numbers: &[f64; 5]| {
             let [global, beam, diffuse, temperature, wind] = numbers.map(|number| number as f32);
             WeatherRecord { global, beam, diffuse, temperature, wind }
         };
-        Self::new("", LonLat { lon, lat }, elevation, start, records.as_chunks().0.iter().map(record).collect())
+        let records = records.as_chunks().0.iter().map(record).collect();
+        let weather = Self::new("", LonLat { lon, lat }, elevation, start, records)?;
+        Some(weather.with_notes(notes.lines().map(String::from).collect()))
     }
 }
 
@@ -163,6 +178,14 @@ mod tests {
         assert_eq!([hour("2025-12-31T23:00Z"), hour("2025-12-31T22:59Z")], [0.0, 8759.0]);
         assert_eq!([hour("2026-03-01T11:30Z"), hour("2028-03-01T11:30Z")], [59.0 * 24.0 + 12.0; 2]);
         assert_eq!(hour("2028-02-29T11:30Z"), hour("2028-02-28T11:30Z"));
+    }
+
+    #[test]
+    fn notes_cross_with_the_numbers_and_end_the_warnings() {
+        let weather = counting().with_notes(vec!["20 °C is assumed".into(), "a gap is bridged".into()]);
+        let crossed = Weather::from_numbers(&weather.to_numbers()).unwrap();
+        assert_eq!(crossed, weather);
+        assert!(crossed.warnings(weather.position(), 500.0).ends_with(&weather.notes));
     }
 
     #[test]

@@ -28,7 +28,49 @@ fn a_year_on_open_panels_agrees_with_pvlib() {
         let answer = desk.json(&format!("{place} --weather @samples/weather/{file} --tilt {tilt} --azimuth {azimuth}"));
         let error = year(&answer["weather_energy"]["open_kwh_m2"]) / panel["open_kwh_m2"].as_f64().unwrap() - 1.0;
         println!("{file}, tilt {tilt}, azimuth {azimuth}: {:+.2}%", 100.0 * error);
-        assert!(error.abs() < 0.015 && answer["weather_energy"]["warnings"] == serde_json::json!([]), "{error}");
+        assert!(error.abs() < 0.0005 && answer["weather_energy"]["warnings"] == serde_json::json!([]), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs SHADECAST_SHARED"]
+fn the_yield_agrees_with_pvwatts_8() {
+    let desk = Desk::new().with_flat_world();
+    // kWh for each kWp, by `scripts/check-yield.py`. On steep panels the two models of the sky differ.
+    for (tilt, azimuth, theirs, tolerance) in [
+        (0, 180, [1119.0, 1091.0], 0.01),
+        (30, 180, [1309.0, 1329.0], 0.027),
+        (45, 90, [924.0, 954.0], 0.027),
+        (30, 0, [747.0, 691.0], 0.027),
+        (90, 0, [309.0, 291.0], 0.05),
+    ] {
+        for (station, theirs) in
+            ["bilbao-tmyx.epw --at=-2.9058,43.298", "pvgis-tmy-45N-8E.csv --at=8,45"].iter().zip(theirs)
+        {
+            let panel = format!("--tilt {tilt} --azimuth {azimuth} --weather @samples/weather/{station}");
+            let answer = desk.json(&format!("point --dem flat --date 2026-06-21 {panel}"));
+            let error = year(&answer["weather_energy"]["kwh_per_kwp"]) / theirs - 1.0;
+            assert!(error.abs() < tolerance, "{panel}: {error}");
+        }
+    }
+}
+
+#[test]
+fn light_that_was_derived_is_told_of_by_a_place_and_by_a_map() {
+    let desk = Desk::new().with_flat_world();
+    let record = |hour: i64| {
+        let time = jiff::civil::date(2021, 1, 1).at(0, 30, 0, 0) + jiff::SignedDuration::from_hours(hour);
+        format!("{time},{},10,2\n", if (8..16).contains(&(hour % 24)) { 500 } else { 0 })
+    };
+    let head = "Latitude: 0\nLongitude: 0\ntime (UTC),GHI,Temperature,Wind Speed\n".to_owned();
+    desk.write("w.csv", head + &(0..8760).map(record).collect::<String>());
+    let (out, said) = desk.run("point --json --dem flat --date 2026-06-21 --at=0,0 --weather w.csv");
+    let energy = &serde_json::from_str::<Value>(&out).unwrap()["weather_energy"];
+    assert!((year(&energy["open_kwh_m2"]) - 1460.0).abs() < 1.0, "{energy}");
+    let on_a_map =
+        desk.run("energy --dem flat --date 2026-06-21 --at=0,0 --span 1 --size 8x8 --weather w.csv -o e.tif").1;
+    for text in [said, energy["warnings"].to_string(), on_a_map] {
+        assert!(text.contains("direct and diffuse light are estimated from its global light"), "{text}");
     }
 }
 
@@ -57,6 +99,7 @@ fn a_bowl_takes_its_share_of_an_overcast_year() {
     let energy = place.weather_energy(&Panel::new(Degrees(0.0), Degrees(180.0)), &weather, 2026).unwrap();
     // A rim at 30° leaves three quarters of the sky, and 75 W/m² warm the cells to their rated 25 °C.
     assert!(energy.open_kwh_m2[0] == 74.4 && (energy.shading_loss - 0.25).abs() < 0.005, "{}", energy.shading_loss);
-    assert!((energy.kwh_per_kwp[0] / energy.shaded_kwh_m2[0] - 0.86 * 0.96).abs() < 1e-3);
+    // By pvlib, the glass passes 0.9542 of an even sky's light, and the inverter then delivers 0.8980 of its input.
+    assert!((energy.kwh_per_kwp[0] / energy.shaded_kwh_m2[0] - 0.9542 * 0.86 * 0.8980).abs() < 1e-3);
     assert!(energy.best_tilt_deg.0 < 3.0);
 }

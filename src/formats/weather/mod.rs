@@ -1,15 +1,24 @@
-//! A year of weather from an EPW, PVGIS TMY or TMY3 file.
+//! A year of weather from the files that installers download.
+//!
+//! | Step | Module |
+//! |---|---|
+//! | A file becomes a [`Station`] and its [`Row`]s | `layouts`, with `header`, `columns` and `stamps` |
+//! | The rows are put in order, and on the sun's clock | `calendar` |
+//! | The three kinds of light are checked and completed | `light` |
+//! | Gaps in temperature and wind are bridged | `air` |
 
+mod air;
+mod calendar;
+mod columns;
+mod header;
 mod layouts;
+mod light;
+mod stamps;
 #[cfg(test)]
 mod tests;
 
-use jiff::civil::Date;
-
-use super::{
-    FormatError, invalid,
-    points::{parse_grouped, parse_number},
-};
+use self::{calendar::Calendar, columns::Quantity, stamps::Stamp};
+use super::{FormatError, invalid};
 use crate::{
     geo::LonLat,
     sun::{Weather, WeatherRecord},
@@ -18,15 +27,6 @@ use crate::{
 /// The largest weather file in bytes: that is a record for every minute.
 pub const MAX_WEATHER_SIZE: u64 = 100_000_000;
 
-/// What the five numbers of a record are called, and what they may be. Sensors read a little below zero at night.
-const QUANTITIES: [(&str, f64, f64); 5] = [
-    ("global irradiance", -20.0, 2000.0),
-    ("direct irradiance", -20.0, 1500.0),
-    ("diffuse irradiance", -20.0, 1500.0),
-    ("air temperature", -95.0, 70.0),
-    ("wind speed", 0.0, 120.0),
-];
-
 /// What a file says before its records.
 #[derive(Default)]
 struct Station {
@@ -34,98 +34,105 @@ struct Station {
     lon: Option<f64>,
     lat: Option<f64>,
     elevation: Option<f64>,
-    /// Hours from the new year in UTC to the start of the first record. Where a format leaves that open, there are
-    /// several, and the sun decides.
-    starts: Vec<f64>,
-    records_an_hour: usize,
+    /// Hours by which its clock may be ahead of UTC. If there are several or none, the sun decides.
+    zones: Vec<f64>,
+    /// Hours from a time stamp to the middle of its record.
+    stamp_to_middle: Option<f64>,
+    /// Whether its light is Wh/m² in each record, and not a mean in W/m².
+    has_sums: bool,
 }
 
-/// The month, the day, and the hour from 0 to 23 in which a record lies.
-type Stamp = [i32; 3];
-
-/// The decimal mark that a number shows. In `1,022` it may as well stand between thousands.
-fn decimal_mark(cell: &str) -> Option<char> {
-    let readings = [false, true].map(|decimal_comma| parse_grouped(cell, decimal_comma));
-    let is_clear = matches!(readings, [Some(_), None] | [None, Some(_)])
-        || readings[0].is_some_and(|one| readings[1] == Some(one));
-    cell.chars().rev().find(|mark| matches!(mark, '.' | ',')).filter(|_| is_clear)
+/// Where a record stands in its file.
+#[derive(Clone, Copy)]
+enum Spot {
+    Line(usize),
+    Record(usize),
 }
 
-/// The records of a file so far, each of which must follow the one before.
-struct Year {
-    records: Vec<WeatherRecord>,
-    records_an_hour: usize,
-    /// The file's decimal mark. If it has none, both stand between thousands.
-    mark: Option<char>,
-    /// Where the last record stands, such as `line 9`.
-    last: String,
-}
-
-impl Year {
-    fn new(station: &Station, mark: Option<char>) -> Self {
-        Self { records: Vec::new(), records_an_hour: station.records_an_hour, mark, last: "the header".into() }
-    }
-
-    /// `cells` are in the order of [`QUANTITIES`].
-    fn add(&mut self, place: String, stamp: Option<Stamp>, cells: [Option<&str>; 5]) -> Result<(), FormatError> {
-        self.last = place;
-        let wrong = |reason: String| invalid(format!("{}: {reason}", self.last));
-        let [month, day, hour] = stamp.ok_or_else(|| wrong("its date and time cannot be read".into()))?;
-        if [month, day] == [2, 29] {
-            return Ok(());
-        }
-        let hours = self.records.len() / self.records_an_hour;
-        let due = Date::constant(2001, 1, 1).with().day_of_year((hours / 24 + 1) as i16).build();
-        let due = due.map_err(|_| wrong("the year is over; the file must hold one year".into()))?;
-        if [month, day, hour] != [due.month().into(), due.day().into(), hours as i32 % 24] {
-            let (date, hour) = (due.strftime("%-d %B"), hours % 24);
-            return Err(wrong(format!("the record for {date}, {hour}:00 to {}:00, is due here", hour + 1)));
-        }
-        let mut numbers = [0.0; 5];
-        for ((number, cell), (name, least, most)) in numbers.iter_mut().zip(cells).zip(QUANTITIES) {
-            let cell = cell.ok_or_else(|| wrong(format!("it is cut short before the {name}")))?;
-            let decimal_comma = self.mark.map_or(cell.contains('.'), |mark| mark == ',');
-            *number =
-                parse_grouped(cell, decimal_comma).filter(|value| (least..=most).contains(value)).ok_or_else(|| {
-                    wrong(format!("the {name} \"{cell:.20}\" marks a gap, or is no number from {least} to {most}"))
-                })? as f32;
-        }
-        let [global, beam, diffuse] = [0, 1, 2].map(|index| numbers[index].max(0.0) + 0.0);
-        self.records.push(WeatherRecord { global, beam, diffuse, temperature: numbers[3], wind: numbers[4] });
-        Ok(())
-    }
-
-    fn finish(self, station: Station) -> Result<Weather, FormatError> {
-        let position = match station.lon.zip(station.lat) {
-            Some((lon, lat)) if lon.abs() <= 360.0 && lat.abs() <= 90.0 => LonLat { lon, lat },
-            _ => return Err(invalid("its header gives no latitude and longitude")),
-        };
-        let hours = self.records.len() / self.records_an_hour;
-        if self.records.len() < 8760 * self.records_an_hour {
-            return Err(invalid(format!("it ends at {}, after {hours} of a year's 8760 hours", self.last)));
-        }
-        if self.records.iter().all(|record| record.global == 0.0) {
-            return Err(invalid("it has no sunlight all year"));
-        }
-        let elevation = station.elevation.unwrap_or(f64::NAN);
-        let starting = |&start: &f64| Weather::new(&station.name, position, elevation, start, self.records.clone());
-        let readings = station.starts.iter().filter_map(starting);
-        let best = readings.min_by(|a, b| a.noon_error().abs().total_cmp(&b.noon_error().abs()));
-        best.ok_or_else(|| invalid("its header gives no usable time zone"))
+impl Spot {
+    fn error(self, reason: impl std::fmt::Display) -> FormatError {
+        invalid(format!("{self}: {reason}"))
     }
 }
 
-/// Reads a year of weather: EPW, a PVGIS typical meteorological year as CSV or JSON, or TMY3. The error names the line.
+impl std::fmt::Display for Spot {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Line(number) => write!(out, "line {number}"),
+            Self::Record(number) => write!(out, "record {number}"),
+        }
+    }
+}
+
+/// One record of a file.
+#[derive(Clone, Copy)]
+struct Row {
+    spot: Spot,
+    stamp: Stamp,
+    /// For each [`Quantity`], with NaN for a gap or a column that the file lacks.
+    values: [f64; Quantity::ALL.len()],
+}
+
+impl Row {
+    fn get(&self, quantity: Quantity) -> f64 {
+        self.values[quantity as usize]
+    }
+}
+
+/// Reads a year of weather: EPW, TMY3, NSRDB or SAM, SolarAnywhere, PVGIS as CSV or JSON, or a table like those. What
+/// it derives or bridges is among the weather's [warnings](Weather::warnings). The error names the line.
 pub fn read_weather(bytes: &[u8]) -> Result<Weather, FormatError> {
     if bytes.len() as u64 > MAX_WEATHER_SIZE {
-        return Err(invalid("it is larger than 100 MB, which no year of weather is"));
+        return Err(invalid("it is larger than 100 MB; download fewer years, or longer records"));
     }
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(invalid("it is a workbook or an archive; unpack it, and give the .epw or .csv file"));
     }
-    // Only the station's name can be other than ASCII.
+    // Only the station's name and the signs in units can be other than ASCII.
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    let (station, year) =
+    let (station, mut rows) =
         if text.trim_start().starts_with('{') { layouts::json(&text) } else { layouts::table(&text) }?;
-    year.finish(station)
+    let position = match station.lon.zip(station.lat) {
+        Some((lon, lat)) if lon.abs() <= 360.0 && lat.abs() <= 90.0 => LonLat { lon, lat },
+        _ => {
+            let remedy = "put lines such as `Latitude: 47.3` and `Longitude: 11.4` at its top";
+            return Err(invalid(format!("its header gives no latitude and longitude; {remedy}")));
+        }
+    };
+    let mut notes = Vec::new();
+    let mut calendar = Calendar::of(&mut rows)?;
+    let is_on_time = calendar.set_clock(&station, position, &rows, &mut notes);
+    let elevation = station.elevation.unwrap_or(f64::NAN);
+    let sky = light::Sky { calendar: &calendar, position, elevation, is_on_time };
+    let light = sky.complete(&rows, station.has_sums, &mut notes)?;
+    let temperatures = air::bridged(&rows, Quantity::Temperature, calendar.step, &mut notes)?;
+    let winds = air::bridged(&rows, Quantity::Wind, calendar.step, &mut notes)?;
+
+    // Records of several hours have been cut into hours.
+    let parts = light.len() / rows.len();
+    let records = light.iter().enumerate().map(|(index, light)| {
+        [light.global, light.beam, light.diffuse, temperatures[index / parts], winds[index / parts]]
+    });
+    let year = mean_year(records, calendar.first * parts, calendar.records_a_year() * parts);
+    if light.len() >= year.len() + year.len() / 100 {
+        let years = light.len() as f64 / year.len() as f64;
+        notes.push(format!("the weather file holds {years:.1} years, so each record is the mean of its date and time"));
+    }
+    let weather = Weather::new(&station.name, position, elevation, calendar.start, year);
+    Ok(weather.ok_or_else(|| invalid("its header gives no usable time zone"))?.with_notes(notes))
+}
+
+/// The mean of all records that fall on each of the `length` places of a year. The first falls on `first`.
+fn mean_year(records: impl Iterator<Item = [f64; 5]>, first: usize, length: usize) -> Vec<WeatherRecord> {
+    let mut places = vec![([0.0; 5], 0.0); length];
+    for (index, record) in records.enumerate() {
+        let (sums, count) = &mut places[(first + index) % length];
+        sums.iter_mut().zip(record).for_each(|(sum, value)| *sum += value);
+        *count += 1.0;
+    }
+    let mean = |(sums, count): ([f64; 5], f64)| {
+        let [global, beam, diffuse, temperature, wind] = sums.map(|sum| (sum / count) as f32);
+        WeatherRecord { global, beam, diffuse, temperature, wind }
+    };
+    places.into_iter().map(mean).collect()
 }

@@ -30,7 +30,7 @@ export interface WeatherEnergy {
   bestTiltEnergy: number;
   /** From the place to the station. */
   distanceKm: number;
-  /** Why the weather may not be that of the place. */
+  /** Why the weather may not be that of the place, and what was derived or bridged in its file. */
   warnings: string[];
 }
 
@@ -47,7 +47,10 @@ const MEMBERS: Record<keyof WeatherEnergy, string> = {
   warnings: 'warnings',
 };
 
-/** Reads EPW, a PVGIS typical meteorological year as CSV or JSON, or TMY3. A broken file is refused by its line. */
+/**
+ * Reads EPW, TMY3, NSRDB or SAM, SolarAnywhere, PVGIS as CSV or JSON, or a table like those. What it derives or bridges
+ * is among the warnings of each answer. A broken file is refused by its line.
+ */
 export async function readWeather(file: FileData, options?: Cancellable): Promise<Weather> {
   const { name, numbers } = await run('weather', { file: await toSend(file, 100) }, options);
   return { name, lng: numbers[0]!, lat: numbers[1]!, elevation: numbers[2]!, numbers };
