@@ -56,6 +56,8 @@ pub struct Model {
     buildings: Vec<Building>,
     /// The same buildings with their first two coordinates swapped, if those may be meant. The ground decides.
     swapped: Vec<Building>,
+    /// The warning about its datum where it lies now, and the one that replaces it if it is swapped.
+    datum_doubts: [Option<String>; 2],
     is_located: bool,
     is_z_up: bool,
     summary: String,

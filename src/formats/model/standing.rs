@@ -121,6 +121,9 @@ impl Model {
                     "the model's latitude or northing is taken to come first, so it lies at {place}; {remedy}"
                 ));
             }
+            let [own_doubt, other_doubt] = take(&mut self.datum_doubts);
+            self.warnings.retain(|warning| Some(warning) != own_doubt.as_ref());
+            self.warnings.extend(other_doubt);
             self.buildings = swapped;
             return other;
         }

@@ -403,7 +403,7 @@ fn the_ground_decides_whether_latitude_comes_first() {
         ("EPSG:4979", [11.0, 47.0], 1e-4, 600.0, "+axis=neu"),
         ("EPSG:4979 +axis=neu", [47.0, 11.0], 1e-4, 600.0, ""),
         ("OGC:CRS84h", [11.0, 47.0], 1e-4, 600.0, ""),
-        ("EPSG:31468", [5_207_103.0, 4_424_051.0], 10.0, f64::NAN, ""),
+        ("EPSG:3044", [5_207_105.0, 652_049.0], 10.0, f64::NAN, ""),
     ] {
         let mut model = face_at(crs, first, step);
         let grounds: Vec<_> =
@@ -413,6 +413,10 @@ fn the_ground_decides_whether_latitude_comes_first() {
         assert!(is_here(model.probes()[0]) && model.buildings[0].above_sea, "{crs} {first:?}: {:?}", model.probes());
         assert!(warnings.contains(said) && warnings.is_empty() == said.is_empty(), "{crs} {first:?}: {warnings}");
     }
+    // No shift of its datum is meant for where it would lie the other way round.
+    let mut munich = face_at("EPSG:31468", [5_333_000.0, 4_468_000.0], 10.0);
+    munich.settle(&[f64::NAN, 600.0]);
+    assert_eq!(munich.warnings, [""; 0]);
     let tokyo = face_at("EPSG:6697", [35.7, 139.7], 1e-4).probes();
     assert!(tokyo.len() == 1 && tokyo[0].distance(LonLat { lon: 139.7, lat: 35.7 }) < 20.0);
 }

@@ -50,13 +50,14 @@ impl Reference {
         let Some((buildings, doubt)) = readings.next() else {
             return Err(failure.unwrap_or_else(|| FormatError::Crs(REMEDY.into())));
         };
-        let swapped = readings.next().map_or(Vec::new(), |(buildings, _)| buildings);
+        let (swapped, swapped_doubt) = readings.next().unwrap_or_default();
         Ok(Model {
             buildings,
             swapped,
             is_located: true,
             is_z_up: true,
-            warnings: Vec::from_iter(doubt),
+            warnings: Vec::from_iter(doubt.clone()),
+            datum_doubts: [doubt, swapped_doubt],
             ..Model::default()
         })
     }
