@@ -20,6 +20,9 @@ struct Made {
     diffuse: f64,
 }
 
+/// Writes the cells of a record's light.
+type WriteLight = fn(Made) -> String;
+
 impl Made {
     /// The time so many minutes after its start.
     fn stamp(&self, minutes: i64, form: &str) -> String {
@@ -226,7 +229,7 @@ fn records_of_any_length_and_leap_years_keep_the_year_s_light() {
 
 #[test]
 fn any_two_kinds_of_light_give_the_third() {
-    let changes: [(fn(Made) -> String, &str); 6] = [
+    let changes: [(WriteLight, &str); 6] = [
         (|at| format!("0,{},{}", at.beam, at.diffuse), "global light is derived"),
         (|at| format!("{},9999,{}", at.global, at.diffuse), "direct light is derived"),
         (|at| format!("{},{},", at.global, at.beam), "diffuse light is derived"),
@@ -242,7 +245,7 @@ fn any_two_kinds_of_light_give_the_third() {
 
 #[test]
 fn global_light_alone_is_split_as_by_erbs() {
-    let changes: [(fn(Made) -> String, &str); 3] = [
+    let changes: [(WriteLight, &str); 3] = [
         (|at| format!("{},0,0", at.global), "estimated from its global light (Erbs 1982)"),
         (|at| if at.start.month() == 7 { format!("{},0,0", at.global) } else { at.light() }, "records of daylight"),
         (|at| Made { beam: at.beam * 2.0, ..at }.light(), "do not add up"),
