@@ -151,15 +151,14 @@ impl Exporter {
     /// A number of a CSV, such as `3.497` among decimal commas, as the export must write it to mean the same.
     /// Nothing for text, and for a number that reads right as it is. The unit of a height or a facing stays.
     fn respelled(&self, table: &PointTable, cell: &str) -> Option<Cell> {
-        let Layout::Delimited(layout) = table.layout else { return None };
+        let Layout::Delimited(_) = table.layout else { return None };
         let (digits, unit) = cell.split_at(cell.trim_end_matches(['m', '°', ' ']).len());
         let number = table.number_in(digits)?;
         let read_back = match self.format {
             ExportFormat::Csv => coordinates::parse_grouped(digits, false),
             ExportFormat::GeoJson => coordinates::parse_property(digits),
         };
-        let has_decimal_comma = layout.decimal_comma && digits.contains(',');
-        (has_decimal_comma || read_back != Some(number)).then(|| Cell::guessed(&format!("{number}{unit}")))
+        (read_back != Some(number)).then(|| Cell::guessed(&format!("{number}{unit}")))
     }
 
     fn csv_row(&self, text: &mut String, table: &PointTable, cells: &[Cell], row: &Row) {

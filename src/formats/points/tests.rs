@@ -167,7 +167,7 @@ fn an_export_that_is_opened_again_has_the_same_numbers() {
         }
     }
     let table = read("lat;lon;ele;depth\n47,3;11,4;3.497;2,5\n").unwrap();
-    assert_eq!(exported(&table, ExportFormat::Csv), "lat,lon,ele,depth,in_sun\n47.3,11.4,3497,2.5,true\n");
+    assert_eq!(exported(&table, ExportFormat::Csv), "lat,lon,ele,depth,in_sun\n47.3,11.4,3497,\"2,5\",true\n");
 }
 
 #[test]
