@@ -75,7 +75,7 @@ impl ModelArgs {
         model.settle(&block_on(sight::elevations(terrain.bare(), &model.probes(), &sight::Options::default()))?);
         eprintln!("note: {}: placed {}", path.display(), model.summary());
         for warning in model.warnings() {
-            eprintln!("warning: {}: {}{}", path.display(), printable(warning), flag_for(warning));
+            output::warn_of_input(format!("{}: {}{}", path.display(), printable(warning), flag_for(warning)));
         }
         Ok(Buildings::from_geojson(&name, model.to_geojson().as_bytes(), Buildings::DEFAULT_HEIGHT)?)
     }

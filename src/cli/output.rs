@@ -4,6 +4,7 @@ use std::{
     fs,
     io::{self, BufWriter, Read, Write},
     path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
 };
 
 use anyhow::{Context, Result, bail};
@@ -106,4 +107,17 @@ pub fn note_assumptions(assumptions: &[shadecast::sight::Assumption]) {
     if !assumptions.is_empty() {
         eprintln!("assumed: {}", shadecast::sight::Assumption::line(assumptions));
     }
+}
+
+static INPUT_WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// Prints what is in doubt about a layer, and keeps it for [`input_warnings`].
+pub fn warn_of_input(warning: String) {
+    eprintln!("warning: {warning}");
+    INPUT_WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(warning);
+}
+
+/// Those that have been printed so far.
+pub fn input_warnings() -> Vec<String> {
+    INPUT_WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }

@@ -92,7 +92,7 @@ impl RasterArgs {
         let files = layers.iter().map(|paths| paths.iter().map(file).collect());
         let opened = Rasters::open_layers(files.collect(), &options).map_err(explain)?;
         opened.iter().flat_map(Rasters::paths).try_for_each(drafts::protect)?;
-        opened.iter().flat_map(Rasters::warnings).for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        opened.iter().flat_map(Rasters::warnings).for_each(|warning| crate::output::warn_of_input(printable(warning)));
         Ok(opened)
     }
 

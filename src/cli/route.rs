@@ -106,9 +106,11 @@ pub fn run(args: Args) -> Result<()> {
     let mut warnings = block_on(route.warnings(timing, &states))?;
     if let percent @ 1.0.. = (100.0 * route.shares(&states).unknown - 1e-9).ceil() {
         let name = &terrain.coverage().name;
-        warnings.push(format!("{name} has no elevation for {percent}% of the route, which is unknown there"));
+        warnings.insert(0, format!("{name} has no elevation for {percent}% of the route, which is unknown there"));
     }
     warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    let assumptions = block_on(route.assumptions())?;
+    output::note_assumptions(&assumptions);
     let tour = Tour { name: track.name, route, clock, times, states, starts, chart };
     if let Some(output) = output {
         let head = json!({ "type": "FeatureCollection" });
@@ -121,6 +123,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut answer = tour.json();
     answer["timing"] = json!(if paced { "pace" } else { "recorded" });
     answer["note"] = json!(note);
+    answer["assumptions"] = json!(assumptions);
     answer["warnings"] = json!(warnings);
     answer["terrain_zoom"] = json!(options.zoom_over(&terrain));
     Ok(write_json(BufWriter::new(io::stdout().lock()), &answer, "points", tour.points())?)

@@ -1,9 +1,6 @@
 //! The surface that a command works on: a source of elevation, and the user's own layers on it.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use shadecast::{
@@ -45,9 +42,6 @@ pub struct Source {
     models: ModelArgs,
     #[command(flatten)]
     raster: RasterArgs,
-    /// What its layers have warned of so far.
-    #[arg(skip)]
-    warned: Mutex<Vec<String>>,
 }
 
 #[derive(clap::Args)]
@@ -180,27 +174,12 @@ impl Source {
             .collect()
     }
 
-    /// The warnings that opening it has printed, but those of rasters.
-    pub fn warned(&self) -> Vec<String> {
-        self.warned.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    fn warn(&self, source: &str, warnings: &[String]) {
-        for warning in warnings
-            .iter()
-            .map(|warning| if source.is_empty() { warning.clone() } else { format!("{source}: {warning}") })
-        {
-            eprintln!("warning: {warning}");
-            self.warned.lock().unwrap_or_else(PoisonError::into_inner).push(warning);
-        }
-    }
-
     /// A GeoJSON file in WGS84, whatever its own CRS. `what` it holds is for its errors.
-    fn read_geojson(&self, source: &str, what: &str) -> Result<Vec<u8>> {
+    fn read_geojson(source: &str, what: &str) -> Result<Vec<u8>> {
         protect(source)?;
         let converted = geojson_in_degrees(output::read(source.as_ref(), Buildings::MAX_SIZE)?);
         let (bytes, doubts) = converted.with_context(|| format!("cannot use the {what} in {source}"))?;
-        self.warn(source, &doubts);
+        warn(source, &doubts);
         Ok(bytes)
     }
 
@@ -226,7 +205,7 @@ impl Source {
         if let Some(warning) =
             terrain.surface_warning().filter(|_| self.has_buildings() || above_ground.len() + trees.len() > 0)
         {
-            self.warn("", &[warning]);
+            output::warn_of_input(warning);
         }
         let under = if let Stand::Top = under { Under::Top } else { Under::Ground };
         for heights in above_ground {
@@ -238,7 +217,7 @@ impl Source {
                 true => self.models.open(source.as_ref(), &terrain, self.raster.common_crs())?,
                 false => self.buildings(source)?,
             };
-            self.warn(source, buildings.warnings());
+            warn(source, buildings.warnings());
             focus = buildings.bounds().or(focus);
             terrain = terrain.with_buildings(buildings);
         }
@@ -247,8 +226,8 @@ impl Source {
             terrain = terrain.with_trees(Trees::of_canopy(heights), foliage)?;
         }
         for source in listed {
-            let trees = Trees::from_geojson(source, &self.read_geojson(source, "trees")?)?;
-            self.warn(source, trees.warnings());
+            let trees = Trees::from_geojson(source, &Self::read_geojson(source, "trees")?)?;
+            warn(source, trees.warnings());
             focus = trees.bounds().or(focus);
             terrain = terrain.with_trees(trees, foliage)?;
         }
@@ -291,7 +270,7 @@ impl Source {
         Ok(if is_tiled || describes_tiles(source) {
             block_on(Buildings::open_tiles(source, 14, height, &self.options()))?
         } else {
-            let bytes = self.read_geojson(source, "buildings")?;
+            let bytes = Self::read_geojson(source, "buildings")?;
             Buildings::from_geojson_with_field(source, &bytes, height, self.layers.height_field.as_deref())?
         })
     }
@@ -307,8 +286,13 @@ impl Source {
     }
 }
 
+fn warn(source: &str, warnings: &[String]) {
+    warnings.iter().for_each(|warning| output::warn_of_input(format!("{source}: {}", output::printable(warning))));
+}
+
 /// Keeps outputs off a source that is no raster, and off the tiles beside a description or under a template.
 fn protect(source: &str) -> Result<()> {
+    let source = source.trim_start_matches("pmtiles://");
     let path = Path::new(source.split_once("{z}").map_or(source, |(folder, _)| folder));
     if ends_in(path, &["tiles.json"]) {
         drafts::protect(output::folder_of(path))?;

@@ -99,14 +99,14 @@ pub fn run(mut args: Args) -> Result<()> {
     options.data =
         [vec![format!("Elevation: {}", terrain.coverage().name)], args.source.layer_names(), scene.data].concat();
     (options.credit, options.warnings) =
-        (full_text(&terrain.coverage().attribution), [args.source.warned(), scene.warnings].concat());
+        (full_text(&terrain.coverage().attribution), [output::input_warnings(), scene.warnings].concat());
 
     let bar = output::progress("Making the study", 1000);
     let study =
         brief.study(&terrain, options, |time| clock.offset(time), |share| bar.set_position((share * 1000.0) as u64));
     let study = block_on(study).map_err(args::explain)?;
     bar.finish_and_clear();
-    let warned = args.source.warned();
+    let warned = output::input_warnings();
     study
         .warnings
         .iter()

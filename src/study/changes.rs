@@ -1,6 +1,6 @@
 //! What is drawn in a scene, in words.
 
-use crate::terrain::buildings::features::Feature;
+use crate::terrain::buildings::{features::Feature, geojson, tags};
 
 /// The most lines in a list.
 const LISTED: usize = 20;
@@ -40,14 +40,7 @@ fn describe(feature: &Feature) -> Result<Option<String>, String> {
         name => format!("“{name:.80}”"),
     };
     let metres = |key: &str| feature.tag(key).parse::<f64>().unwrap_or(0.0);
-    let unit = Some(feature.tag("height_unit")).filter(|unit| !unit.is_empty()).unwrap_or("m");
-    let height = match (feature.tag("height"), feature.tag("building:levels")) {
-        ("", "") => None,
-        ("", levels) => Some(format!("{levels:.10} floors")),
-        (text, _) => {
-            Some(text.parse::<f64>().map_or(format!("{text:.20}"), |metres| format!("{metres:.1} {unit:.20}")))
-        }
-    };
+    let height = tags::height(feature.tags).map(|metres| format!("{metres:.1} m"));
     let high = height.as_ref().map_or(String::new(), |height| format!(", {height} high"));
     let way = |key: &str, opposite: &str| {
         format!("{:.1} m {}", metres(key).abs(), if metres(key) < 0.0 { opposite } else { key })
@@ -58,7 +51,10 @@ fn describe(feature: &Feature) -> Result<Option<String>, String> {
         "lower" => format!("Lowers {} to {}", named("what is marked"), height.unwrap_or_default()),
         "height" => format!("Makes {}{}", named("what is marked"), high.trim_start_matches(',')),
         "move" => format!("Moves {} {} and {}", named("what is marked"), way("east", "west"), way("north", "south")),
-        kind if kind == "building" || (height.is_some() && !feature.polygons()?.is_empty()) => {
+        kind if kind == "building"
+            || geojson::is_mesh(feature)
+            || (height.is_some() && !feature.polygons()?.is_empty()) =>
+        {
             format!("Adds {}{high}", named("a building"))
         }
         _ => return Ok(None),

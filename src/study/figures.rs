@@ -310,7 +310,7 @@ impl<'a> Survey<'a> {
     }
 
     pub async fn roof(&mut self, Roof { name, at, tilt, azimuth, kwp }: &Roof) -> Result<RoofFigures, SightError> {
-        let places = self.places(*at, &self.sight).await?;
+        let places = self.places(*at, &Options { height_from: HeightFrom::Surface, ..self.sight }).await?;
         let [first, last] = pair(places.clone());
         if (first.elevation() - last.elevation()).abs() > 0.5 {
             self.warnings.push(format!(

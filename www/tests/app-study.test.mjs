@@ -32,6 +32,6 @@ test('a study names its data, credits, guesses, year and proposal, and keeps the
   await screenshot(page, 'study/first-page');
   const text = await page.locator('body').innerText();
   const parts = ['figures for 2031', 'Adds “New block”, 24.0 m high', 'Buildings: sheds.geojson', 'no readable height'];
-  parts.push('those of the basemap, from tiles.openfreemap.org', 'OpenStreetMap', 'Tilezen', 'buildings nearby');
+  parts.push('those of the basemap, from tiles.openfreemap.org', 'OpenStreetMap', 'Tilezen', 'a guessed height');
   for (const part of parts) assert.ok(text.includes(part), `${part} is not in ${text}`);
 });

@@ -59,6 +59,7 @@ pub fn test() -> Result<()> {
         .args(["--test", "--test-concurrency=2"])
         .args(files)
         .envs(browsers())
+        .env("SHADECAST_PYTHON", python::python().get_program())
         .env("SHADECAST_BIN", program("debug")))?;
     skipped.iter().for_each(|what| println!("Skipped: {what}"));
     Ok(())

@@ -48,7 +48,7 @@ static NEEDS: [Need; 6] = [
     },
     Need { name: GDAL, debian: &["gdal-bin"], found: || on_path("gdalinfo").is_some(), words: &["'gdal", "'ogr"] },
     Need { name: EGL, debian: &["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libgles2"], found: has_egl, words: &[] },
-    Need { name: PYTHON, debian: &["python3-venv"], found: has_python, words: &[] },
+    Need { name: PYTHON, debian: &["python3-venv"], found: has_python, words: &["SHADECAST_PYTHON"] },
 ];
 
 impl Need {

@@ -136,6 +136,7 @@ impl Rasters {
 impl Mosaic {
     fn open(described: Vec<Described>, is_surface: bool, mut warnings: Vec<String>) -> Result<Self, FormatError> {
         let (mut rasters, mut max_zoom, chunks) = (Vec::new(), 0, ChunkCache::default());
+        let mut coarsest_cell = 0.0;
         let (mut credits, mut doubts) = (Vec::new(), Vec::new());
         let mut censuses = Vec::new();
         for (index, raster) in described.into_iter().enumerate() {
@@ -143,7 +144,8 @@ impl Mosaic {
             let odd_unit = facts.unit.clone().and_then(Result::err).filter(|_| facts.height_unit().is_none());
             let odd_unit = odd_unit.map(|unit| format!("its unit {unit:?} is not known, and is taken for metres"));
             let header = raster.finish()?;
-            let (area, zoom) = warp::locate(&header).map_err(|reason| FormatError::Crs(unusable(&name, &reason)))?;
+            let (area, zoom, cell) =
+                warp::locate(&header).map_err(|reason| FormatError::Crs(unusable(&name, &reason)))?;
             let pixel =
                 area.centre.to_lon_lat().metres_per_unit().x / texels_at(zoom.saturating_sub(warp::EXTRA_ZOOMS));
             // The tiles of one survey all have the same to say.
@@ -161,6 +163,7 @@ impl Mosaic {
                 censuses.push((name.clone(), census.map_err(|reason| invalid(unusable(&name, &reason)))?));
             }
             max_zoom = zoom.clamp(max_zoom, TileJson::MAX_ZOOM);
+            coarsest_cell = cell.max(coarsest_cell);
             rasters.push(raster);
         }
         warnings.extend(check_heights(&censuses)?);
@@ -180,6 +183,7 @@ impl Mosaic {
             data_zoom: Some(max_zoom.saturating_sub(warp::EXTRA_ZOOMS)),
             has_walls: max_zoom >= Coverage::ZOOM_OF_WALLS,
             is_surface,
+            cell_size: Some((coarsest_cell * 100.0).round() / 100.0),
             ..Coverage::default()
         };
         Ok(Self { rasters, coverage, chunks, warnings })

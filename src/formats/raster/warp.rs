@@ -14,8 +14,8 @@ const CELLS: usize = 16;
 /// Texels do not line up with pixels, and round off the edges of roofs unless they are so many zooms finer.
 pub const EXTRA_ZOOMS: u8 = 2;
 
-/// The upright rectangle around a raster, and the terrain zoom that holds its detail.
-pub fn locate(header: &Header) -> Result<(Area, u8), String> {
+/// The upright rectangle around a raster, the terrain zoom that holds its detail, and the metres across a cell.
+pub fn locate(header: &Header) -> Result<(Area, u8, f64), String> {
     let (size, placement) = (header.size.as_dvec2(), header.placement);
     let misplaced = || {
         let DVec2 { x, y } = placement.translation;
@@ -34,12 +34,13 @@ pub fn locate(header: &Header) -> Result<(Area, u8), String> {
         }
     }
     let step = |step: DVec2| Some(near(place(size / 2.0 + step)?, middle).distance(middle));
-    let pixel = step(DVec2::X).zip(step(DVec2::Y)).map(|(across, down)| across.min(down));
-    let pixel = pixel.filter(|&pixel| pixel > 0.0 && min.cmplt(max).all()).ok_or_else(misplaced)?;
+    let sides = step(DVec2::X).zip(step(DVec2::Y)).map(|(across, down)| (across.min(down), across.max(down)));
+    let (pixel, longer) = sides.filter(|&(pixel, _)| pixel > 0.0 && min.cmplt(max).all()).ok_or_else(misplaced)?;
     if max.x - min.x > 1.0 {
         (min.x, max.x) = (middle.x - 0.5, middle.x + 0.5);
     }
-    Ok((Area::between(min, max), (f64::from(EXTRA_ZOOMS) - (pixel * texels_at(0)).log2() - 1e-3).ceil() as u8))
+    let zoom = (f64::from(EXTRA_ZOOMS) - (pixel * texels_at(0)).log2() - 1e-3).ceil() as u8;
+    Ok((Area::between(min, max), zoom, longer * Mercator(middle).to_lon_lat().metres_per_unit().x))
 }
 
 fn nodes() -> impl Iterator<Item = UVec2> {

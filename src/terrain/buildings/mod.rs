@@ -2,9 +2,9 @@
 
 pub(crate) mod features;
 mod gable;
-pub(super) mod geojson;
+pub(crate) mod geojson;
 mod guess;
-pub(super) mod tags;
+pub(crate) mod tags;
 mod thing;
 mod tiled;
 mod vector_tile;

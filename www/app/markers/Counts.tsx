@@ -2,7 +2,7 @@ import { Failure } from '../data/Failure';
 import { lightName } from '../state/store';
 import { playing } from '../time/playback';
 import { countText } from '../time/format';
-import { Warnings } from '../ui/Warnings';
+import { Assumed, Warnings } from '../ui/Warnings';
 import { answer, attempt, failure, insisted, isTooLarge, MAX_UNASKED, progress, question } from './answer';
 import { countWarnings } from './doubts';
 import { drawnCounts } from './state';
@@ -31,6 +31,7 @@ export function Counts({ total }: { total: number }) {
         )}
       </p>
       <Warnings list={countWarnings.value} />
+      <Assumed list={answer.value?.assumptions} />
       <Failure what="The markers could not be traced." error={failure.value} retry={() => attempt.value++} />
     </div>
   );

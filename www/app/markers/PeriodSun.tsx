@@ -49,12 +49,14 @@ export function PeriodSun({ name }: { name: string }) {
 export function hoursFacts(row: number): [string, string][] {
   if (!counted.value || Number.isNaN(counted.value.found.hours[row])) return [];
   const { found, isDay, timeZone } = counted.value;
+  const [low, high] = [found.lowHours, found.highHours].map((hours) => hoursText(hours[row]!));
   const when = (time: number) =>
     Number.isNaN(time)
       ? 'None'
       : `${isDay ? '' : `${dateText(time, timeZone, 'short')}, `}${clockText(time, timeZone)}`;
   return [
     [HOURS_MEASURES.hours, hoursText(found.hours[row]!)],
+    ...(low === high ? [] : [['By guessed heights', `${low} to ${high}`] as [string, string]]),
     [HOURS_MEASURES.firstSun, when(found.firstSun[row]!)],
     [HOURS_MEASURES.lastSun, when(found.lastSun[row]!)],
   ];

@@ -4,7 +4,7 @@ import { useEffect } from 'preact/hooks';
 import type { ShadeLayer } from 'shadecast/maplibre';
 import { useMapEvent, useScene } from '../map/scene';
 import { site, sunnyAt } from '../state/store';
-import { Warnings } from '../ui/Warnings';
+import { Assumed, Warnings } from '../ui/Warnings';
 import { caption, isSum, measure, MEASURES } from './question';
 import { NO_SUN, shown, sketching } from './shown';
 
@@ -73,6 +73,7 @@ export function Legend() {
           <span key={index}>{text}</span>
         ))}
       </p>
+      <Assumed list={shown.value.assumptions} />
       {warnings.length > 0 && (
         <details class="cause">
           <summary>Why these values may be wrong</summary>

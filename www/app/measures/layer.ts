@@ -37,7 +37,9 @@ export function addMeasureLayer({ map, shade }: Scene): void {
     if (done === 1) refinedOnce.value = true;
     // Pieces say the same in other numbers. One at the edge of the data also has what all of them say, as of the weather.
     const warnings = made.map((piece) => piece.warnings).sort((a, b) => b.length - a.length)[0] ?? [];
-    shown.value = { range: range.peek(), done, warnings, valueAt: (at) => current.valueAt(at) };
+    const assumed = made.map((piece) => piece.assumptions ?? []);
+    const assumptions = assumed.find((own) => own.some(({ code }) => code === 'guessed-heights')) ?? assumed[0];
+    shown.value = { range: range.peek(), done, warnings, assumptions, valueAt: (at) => current.valueAt(at) };
   }
 
   effect(() => {

@@ -1,7 +1,7 @@
 /** A measure in world-anchored pieces: each first rough and then exact, and kept across pans. */
 
 import { MercatorCoordinate } from 'maplibre-gl';
-import { sunRaster, type Terrain } from 'shadecast';
+import { sunRaster, type Assumption, type Terrain } from 'shadecast';
 import type { Position } from '../state/store';
 import { cellsBetween, PIECE_SIDE } from './grid';
 import type { Question } from './question';
@@ -19,6 +19,7 @@ export interface Piece {
   values: Float32Array;
   final: boolean;
   warnings: string[];
+  assumptions?: Assumption[];
 }
 
 /** A rough piece has a sixteenth of the cells, on terrain as much coarser. */
@@ -128,7 +129,7 @@ export class Pieces {
       side * 2 ** z,
     );
     const effort = final ? {} : { rough: true, zoom: Math.max(z + 1 - ROUGH_ZOOMS, 0) };
-    const { bands, warnings, zoom } = await sunRaster(
+    const { bands, warnings, assumptions, zoom } = await sunRaster(
       this.terrain,
       { ...this.question, ...cells, ...effort },
       { signal },
@@ -139,7 +140,7 @@ export class Pieces {
       const ground = await sunRaster(this.terrain, { ...cells, zoom, date: new Date(0), rough: true }, { signal });
       ground.values.forEach((known, cell) => isNaN(values[cell]!) && !isNaN(known) && (values[cell] = NO_SUN));
     }
-    return { side, values, final, warnings: final ? warnings : [] };
+    return { side, values, final, warnings: final ? warnings : [], assumptions };
   }
 
   #keep(key: string, piece: Piece): void {

@@ -1,6 +1,7 @@
 /** What the measure's layer has on the map. The layer itself loads when it is first wanted. */
 
 import { computed, effect, signal } from '@preact/signals';
+import type { Assumption } from 'shadecast';
 import type { Scene } from '../map/scene';
 import { notify } from '../state/notices';
 import { above, between, shadeOpacity, wallsShown, type Position } from '../state/store';
@@ -17,6 +18,7 @@ export interface Shown {
   /** The share of the view that has its final values. */
   done: number;
   warnings: string[];
+  assumptions?: Assumption[];
   valueAt(position: Position): { value: number; final: boolean } | undefined;
 }
 

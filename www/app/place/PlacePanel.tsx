@@ -10,7 +10,7 @@ import { clockText, dateText, hoursText, offsetText } from '../time/format';
 import { town } from '../town/lazy';
 import { Facts, NumberField, Segmented } from '../ui/controls';
 import { Panel } from '../ui/Panel';
-import { Warnings } from '../ui/Warnings';
+import { Assumed, Warnings } from '../ui/Warnings';
 import { Energy } from './Energy';
 import { savePlaceFile } from './export';
 import { Skyline } from './Skyline';
@@ -43,8 +43,10 @@ export function PlacePanel() {
       />
       <div class="stack" aria-busy={pending}>
         {value && <View {...value} />}
+        {value && town.value && ['year', 'energy'].includes(view.value) && <town.value.Guesses />}
         {value && town.value && view.value !== 'export' && <town.value.Standing {...value} />}
         {value && <Doubts place={value.place} />}
+        <Assumed list={value?.place.assumptions} />
         {value && view.value === 'day' && <LightTools place={value.place} />}
         {pending && <p class="tracing">Tracing the skyline…</p>}
         {error !== undefined && <Trouble error={error} />}
@@ -74,7 +76,8 @@ const yearDoubts = resource((signal) => {
 
 function Doubts({ place }: Pick<Survey, 'place'>) {
   const [[from, to], body, { value = [], problem }] = [placeDay.value, shownBody.value, yearDoubts.value];
-  const ofDay = useMemo(() => litBy(place, body).warnings(from, to), [place, body, from, to]);
+  const zone = placeZone.value;
+  const ofDay = useMemo(() => litBy(place, body).warnings(from, to, zone), [place, body, from, to, zone]);
   return <Warnings list={view.value === 'day' ? ofDay : problem ? [problem] : value} />;
 }
 
@@ -92,6 +95,7 @@ function Day({ place, at }: Survey) {
         </span>{' '}
         <SunState place={place} />
       </p>
+      {town.value && <town.value.Guesses />}
       <div class="with-panorama">
         <Skyline place={place} at={at} />
         <PanoramaButton />

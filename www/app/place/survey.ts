@@ -1,7 +1,7 @@
 /** The answers for the pinned place. Its days are its own, wherever the map is looking. */
 
 import { computed, signal } from '@preact/signals';
-import { surveyPlace, type Body, type Place } from 'shadecast';
+import { surveyPlace, type Body, type Place, type SightOptions } from 'shadecast';
 import { Temporal } from 'temporal-polyfill';
 import { recoveries } from '../map/tiles';
 import { resource } from '../state/resource';
@@ -15,13 +15,19 @@ export const placeView = signal<'day' | 'year' | 'energy' | 'export'>('day');
 /** Counts requests to survey the place again, after a failure. */
 const surveyAttempt = signal(0);
 
+/** How a pin stands. */
+export const stanceOf = ({ facing, onTop }: NonNullable<typeof pin.value>): SightOptions => ({
+  facing,
+  heightFrom: onTop ? 'surface' : 'auto',
+});
+
 /** It is made whether or not the panel is open, since the sun's lines and the day's ruler show it too. */
 export const survey = resource((signal) => {
   const [at, ground, height] = [pin.value, terrain.value, pinHeight.value, surveyAttempt.value];
   return (
     at &&
     ground &&
-    surveyPlace(ground, at, { height, facing: at.facing, signal }).then((place) => ({ place, at, height }))
+    surveyPlace(ground, at, { ...stanceOf(at), height, signal }).then((place) => ({ place, at, height }))
   );
 });
 

@@ -7,7 +7,7 @@ import { seek } from '../time/playback';
 import { Key, pointIn } from '../ui/chart';
 import { Facts, NumberField, Problem, Segmented } from '../ui/controls';
 import { Panel } from '../ui/Panel';
-import { Warnings } from '../ui/Warnings';
+import { Assumed, Warnings } from '../ui/Warnings';
 import {
   CHART_STEP,
   climb,
@@ -39,6 +39,7 @@ export function RoutePanel() {
       <Summary />
       {track && <StartChart kilometres={track.distance.at(-1)! / 1000} />}
       <Warnings list={walk.value.value?.warnings ?? []} />
+      <Assumed list={walk.value.value?.assumptions} />
       {track?.timeProblem && (
         <p class="note" role="status">
           {track.timeProblem}

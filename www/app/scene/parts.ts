@@ -6,9 +6,10 @@ import * as markers from '../markers/state';
 import { weather } from '../place/weather';
 import * as route from '../route/route';
 import { useBasemapBuildings } from '../surface/basemap-buildings';
-import { buildingFileOf, buildingFiles, untaggedHeight, type BuildingFile } from '../surface/buildings';
+import { basemapHeight, buildingFileOf, buildingFiles, type BuildingFile } from '../surface/buildings';
 import { MAX_HEIGHT } from '../surface/planned';
 import { RASTER_KINDS, rasterOf, rasters, under, type Raster } from '../surface/rasters';
+import { lens } from '../ui/lens';
 import type { Layer, Settings } from './format';
 
 export type OwnLayer = Omit<Layer, 'kind'>;
@@ -29,6 +30,7 @@ export const isText = (value: unknown) => typeof value === 'string';
 export const isFlag = (value: unknown) => typeof value === 'boolean';
 export const between = (min: number, max: number) => (value: unknown) =>
   typeof value === 'number' && value >= min && value <= max;
+export const orNull = (test: (item: unknown) => boolean) => (value: unknown) => value === null || test(value);
 export const oneOf = (options: unknown[]) => (value: unknown) => options.includes(value);
 
 const settingsOf = (choices: Choices): Settings =>
@@ -71,7 +73,7 @@ const rasterChoices = ({ kind, crs, feet, metres }: Raster): Choices => ({
 });
 
 const buildingChoices = ({ defaultHeight, heightField }: BuildingFile): Choices => ({
-  defaultHeight: [defaultHeight, between(0, MAX_HEIGHT)],
+  defaultHeight: [defaultHeight, orNull(between(0, MAX_HEIGHT))],
   heightField: [heightField, isText],
 });
 
@@ -155,6 +157,25 @@ export function settingsAlone(choices: Choices): Part {
 export const layersOf = (parts: Map<string, Part>): Layer[] =>
   [...parts].flatMap(([kind, part]) => part.layers().map((layer) => ({ kind, ...layer })));
 
+/** A stored `untaggedHeight` of the basemap's own 5 m means that none was given, unless `untaggedIsGiven` follows. */
+const PLACEHOLDER = 5;
+const basemapHeightChoices: Choices = {
+  untaggedHeight: [
+    lens<unknown>(
+      () => basemapHeight.value ?? PLACEHOLDER,
+      (height) => (basemapHeight.value = height === PLACEHOLDER ? null : (height as number)),
+    ),
+    between(1, MAX_HEIGHT),
+  ],
+  untaggedIsGiven: [
+    lens<unknown>(
+      () => basemapHeight.value === PLACEHOLDER || undefined,
+      () => (basemapHeight.value ??= PLACEHOLDER),
+    ),
+    oneOf([true]),
+  ],
+};
+
 /** By the `kind` of their layers. Those of the town are in `town/parts.ts`. */
 export const PARTS = new Map<string, Part>(
   Object.entries({
@@ -170,7 +191,7 @@ export const PARTS = new Map<string, Part>(
     shade: settingsAlone({
       under: [under, oneOf(['top', 'ground'])],
       basemapBuildings: [useBasemapBuildings, isFlag],
-      untaggedHeight: [untaggedHeight, between(1, MAX_HEIGHT)],
+      ...basemapHeightChoices,
     }),
     weather: weatherPart,
   }),

@@ -128,6 +128,13 @@ const FIELDS: Record<string, Field> = {
     },
     write: () => store.pin.value?.facing?.toString() ?? null,
   },
+  top: {
+    read(text) {
+      const pin = store.pin.peek();
+      if (text === '1' && pin) store.pin.value = { ...pin, onTop: true };
+    },
+    write: () => (store.pin.value?.onTop ? '1' : null),
+  },
   height: optional(store.pinHeight, (text) => number(text, 0, 1000)),
   tilt: optional(store.arrayTilt, (text) => number(text, 0, 90)),
   azimuth: {

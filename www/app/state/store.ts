@@ -64,8 +64,11 @@ export const sunnyAt = signal<number | null>(null);
 
 /** Where the map last came to rest. */
 export const view = signal<View>({ lng: 7.7, lat: 45.99, zoom: 11.3, bearing: 0, pitch: 0 });
-/** It has a name if it was found by one, and faces an azimuth if it is an upright surface such as a window. */
-export const pin = signal<(Position & { name?: string; facing?: number }) | null>(null);
+/**
+ * It has a name if it was found by one, and faces an azimuth if it is an upright surface such as a window. With `onTop`
+ * it lies on a balcony or a canopy, and not beneath it.
+ */
+export const pin = signal<(Position & { name?: string; facing?: number; onTop?: boolean }) | null>(null);
 export const pinInView = signal(true);
 /** Metres above the ground. It belongs to this pin: put another down with `setPin`. */
 export const pinHeight = signal(0);

@@ -1,3 +1,4 @@
+import type { Signal } from '@preact/signals';
 import { PenLine, Trash2, Trees } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { Failure } from '../data/Failure';
@@ -9,9 +10,10 @@ import { panel, tool } from '../state/store';
 import { countText } from '../time/format';
 import { loadTown } from '../town/lazy';
 import { Field, IconButton, NumberField, Select, Switch } from '../ui/controls';
+import { lens } from '../ui/lens';
 import { buildingTiles, useBasemapBuildings } from './basemap-buildings';
 import { showBounds } from './bounds';
-import { buildingFiles, untaggedHeight, type BuildingFile } from './buildings';
+import { basemapHeight, buildingFiles, type BuildingFile } from './buildings';
 import { MAX_HEIGHT, planned, removePlanned } from './planned';
 import { RASTER_KINDS, rasters, under, type Raster } from './rasters';
 import { surface } from './surface';
@@ -41,7 +43,7 @@ export function SurfaceLayers() {
       ))}
       {buildingTiles.value && <Switch label="The basemap’s buildings" value={useBasemapBuildings} />}
       {buildingTiles.value && useBasemapBuildings.value && (
-        <NumberField label="Height of those without a mapped one, m" value={untaggedHeight} min={1} max={MAX_HEIGHT} />
+        <MissingHeights label="Height of those without a mapped one, m" height={basemapHeight} min={1} />
       )}
       <p class="note" role="status">
         {value && value.count > 0 && `Your buildings: ${countText(value.count)}. `}
@@ -57,12 +59,29 @@ export function SurfaceLayers() {
   );
 }
 
+/** What the field holds when guessing is switched off. */
+const FIRST_HEIGHT = 10;
+
+/** Buildings that state no height get a guess, or else the one `height` that the person gives. */
+function MissingHeights({ label, height, min }: { label: string; height: Signal<number | null>; min: number }) {
+  const guesses = lens(
+    () => height.value === null,
+    (isOn) => (height.value = isOn ? null : FIRST_HEIGHT),
+  );
+  return (
+    <>
+      <Switch label="Guess missing heights from the neighbours" value={guesses} />
+      {!guesses.value && <NumberField label={label} value={height as Signal<number>} min={min} max={MAX_HEIGHT} />}
+    </>
+  );
+}
+
 function BuildingsLayer({ buildings }: { buildings: BuildingFile }) {
   const { file, defaultHeight, heightField } = buildings;
   const remove = () => (buildingFiles.value = buildingFiles.value.filter((other) => other !== buildings));
   return (
     <Layer name={file.name} remove={remove}>
-      <NumberField label="Height where none is given, m" value={defaultHeight} min={0} max={MAX_HEIGHT} />
+      <MissingHeights label="Height where none is given, m" height={defaultHeight} min={0} />
       <Field label="Heights are in the field">
         <input
           placeholder="height"

@@ -10,28 +10,26 @@ import { reused } from './reuse';
 
 export interface BuildingFile {
   file: File;
-  defaultHeight: Signal<number>;
+  /** Metres, for the buildings that state none. With null, each is guessed from its neighbours. */
+  defaultHeight: Signal<number | null>;
   /** The property that holds its heights, or '' for the usual ones. */
   heightField: Signal<string>;
 }
 
-export const DEFAULT_HEIGHT = 10;
-
-/** What OpenMapTiles gives a building whose height nobody has mapped. */
-export const GUESSED_HEIGHT = 5;
-export const untaggedHeight = signal(GUESSED_HEIGHT);
+/** The same for the basemap's buildings. */
+export const basemapHeight = signal<number | null>(null);
 
 export const buildingFiles = signal<BuildingFile[]>([]);
 
 export const buildingFileOf = (file: File): BuildingFile => ({
   file,
-  defaultHeight: signal(DEFAULT_HEIGHT),
+  defaultHeight: signal(null),
   heightField: signal(''),
 });
 
 /** How the person wants a file read. */
 export const optionsOf = ({ defaultHeight, heightField }: BuildingFile): BuildingsOptions => ({
-  defaultHeight: defaultHeight.value,
+  defaultHeight: defaultHeight.value ?? undefined,
   heightField: heightField.value || undefined,
 });
 

@@ -17,19 +17,19 @@ import { panel, raisedTerrain, showing, sourceTerrain, terrain } from '../state/
 import { loadTown, town } from '../town/lazy';
 import type { TownLayers } from '../town/stack';
 import { buildingTiles, useBasemapBuildings } from './basemap-buildings';
-import { buildingFiles, GUESSED_HEIGHT, optionsOf, standOn, untaggedHeight } from './buildings';
+import { basemapHeight, buildingFiles, optionsOf, standOn } from './buildings';
 import { planned } from './planned';
 import { hiddenAmong, rasters, readRaster, under, type Raster } from './rasters';
 import { reused } from './reuse';
 
-/** The terrain zoom at which a house fills a few pixels. A city's tiles weigh up to 1 MB each. */
+/** The picture shows the basemap's buildings from this terrain zoom on, where a house fills a few pixels. A city's tiles weigh up to 1 MB each. */
 const BUILDINGS_ZOOM = 15;
 
 interface Layers {
   rasters: { raster: Raster; isHeights: boolean; opening: Promise<Terrain> }[];
   under: 'top' | 'ground';
   basemap?: BuildingTiles;
-  untaggedHeight: number;
+  basemapHeight?: number;
   files: { file: File; options: BuildingsOptions }[];
   town?: TownLayers;
 }
@@ -45,7 +45,7 @@ export const surface = resource((cancel) => {
     })),
     under: under.value,
     basemap: useBasemapBuildings.value ? buildingTiles.value : undefined,
-    untaggedHeight: untaggedHeight.value,
+    basemapHeight: basemapHeight.value ?? undefined,
     files: buildingFiles.value.map((each) => ({ file: each.file, options: optionsOf(each) })),
     town: town.value?.townLayers(),
   };
@@ -78,21 +78,23 @@ async function stack(source: Terrain, layers: Layers, cancel: AbortSignal) {
   }
 
   const built = { count: 0, warnings: new Set(opened.flatMap(({ terrain }) => terrain.warnings)) };
-  async function add(building: (ground: Terrain) => Promise<BuiltUp>) {
+  async function add(name: string, building: (ground: Terrain) => Promise<BuiltUp>) {
     cancel.throwIfAborted();
     const { terrain, count, warnings } = await building(top);
     [top, built.count] = [terrain, built.count + count];
-    for (const warning of warnings) built.warnings.add(warning);
+    for (const warning of warnings) built.warnings.add(`${name}: ${warning}`);
   }
   const { basemap, files } = layers;
   const unbuilt = top;
   if (basemap) {
-    const tiles = { ...basemap, fromZoom: BUILDINGS_ZOOM, replaceGuesses: layers.untaggedHeight !== GUESSED_HEIGHT };
-    const options = { defaultHeight: layers.untaggedHeight };
-    await add((ground) => reused(basemap, ground, options, () => withBuildings(ground, tiles, options)));
+    const tiles = { ...basemap, fromZoom: BUILDINGS_ZOOM };
+    const options = { defaultHeight: layers.basemapHeight };
+    await add('The basemap', (ground) => reused(basemap, ground, options, () => withBuildings(ground, tiles, options)));
   }
   for (const { file, options } of files) {
-    await add((ground) => standOn(ground, file, options)).catch((error: unknown) => failures.set(file, error));
+    await add(file.name, (ground) => standOn(ground, file, options)).catch((error: unknown) =>
+      failures.set(file, error),
+    );
   }
   const laid = await layers.town?.({ bare, unbuilt, built: top }, failures, cancel);
   return {

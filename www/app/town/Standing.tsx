@@ -1,9 +1,9 @@
 /** In the place's panel: what the pin stands on, its side and floor, and what a proposal does to it. */
 
-import { batch, computed, type Signal } from '@preact/signals';
+import { batch, computed, effect, type Signal } from '@preact/signals';
 import { surveyPlace, type Place } from 'shadecast';
 import { findThing } from 'shadecast/town';
-import { placeDay, survey, midnights, type Survey } from '../place/survey';
+import { placeDay, placeView, stanceOf, survey, midnights, type Survey } from '../place/survey';
 import { notify } from '../state/notices';
 import { resource } from '../state/resource';
 import { panel, pin, pinHeight, setPin, showing, terrain } from '../state/store';
@@ -18,7 +18,8 @@ const POINTS = ['north', 'north-east', 'east', 'south-east', 'south', 'south-wes
 export const compassOf = (azimuth: number) => POINTS[Math.round(azimuth / 45 + 8) % 8]!;
 
 /** In metres: a storey, and the middle of a window above its floor. */
-const [STOREY, WINDOW] = [3, 1.6];
+export const STOREY = 3;
+const WINDOW = 1.6;
 /** In degrees. A roof that is flatter has no direction worth telling. */
 const FLATTEST = 3;
 
@@ -26,6 +27,18 @@ const metres = (value: number) => `${Number(value.toFixed(1))} m`;
 const bearing = (azimuth: number) => `${compassOf(azimuth)} (${Math.round(azimuth) % 360}°)`;
 
 const isBuilt = computed(() => (survey.value.value?.place.standsOn.kind ?? 'ground') !== 'ground');
+
+/** Whether the pin stands beneath a balcony, an arcade or a canopy of a model. */
+const isBeneath = computed(() => {
+  const { value, pending } = survey.value;
+  const { kind, covered } = value?.place.standsOn ?? {};
+  return !pending && kind === 'ground' && !!covered && !value?.at.onTop && value?.at.facing === undefined;
+});
+
+// A solar panel lies on top.
+effect(() => {
+  if (isBeneath.value && placeView.value === 'energy') pin.value = { ...pin.peek()!, onTop: true };
+});
 
 /** The building under the pin or behind it. */
 const building = resource((signal) => {
@@ -38,13 +51,16 @@ const building = resource((signal) => {
 const otherwise = resource((signal) => {
   const [{ before, after } = {}, at] = [proposal.value, pin.value];
   if (!at || !before || !after || panel.value !== 'place') return null;
-  const options = { height: pinHeight.value, facing: at.facing, signal };
+  const options = { ...stanceOf(at), height: pinHeight.value, signal };
   return surveyPlace(showing.value === 'before' ? after : before, at, options);
 });
 
-function standsOn({ standsOn: { kind, aboveGround, tilt, azimuth } }: Place, height: number): string | undefined {
+function standsOn(
+  { standsOn: { kind, aboveGround, tilt, azimuth, covered } }: Place,
+  height: number,
+): string | undefined {
   if (kind === 'wall') return `A wall facing ${bearing(azimuth)}, ${metres(height)} above the street`;
-  if (kind === 'ground') return undefined;
+  if (kind === 'ground') return covered ? 'The ground, beneath a part of a building' : undefined;
   const pitch = tilt >= FLATTEST ? `, tilted ${Math.round(tilt)}° to the ${bearing(azimuth)}` : '';
   return `${kind === 'roof' ? 'A roof' : 'A roof or a treetop'}, ${metres(aboveGround)} above the street${pitch}`;
 }
@@ -85,6 +101,7 @@ export function SideAndFloor() {
   if (facing === null && !found && !isNear.value) return null;
   const options = Object.fromEntries([
     ['none', found ? 'The roof' : 'Level'],
+    ...(isBeneath.value ? [['top', 'On top']] : []),
     ...[...sides.map((side) => side.facing), facing ?? []]
       .flat()
       .map((each) => [compassOf(each), bearing(each).replace(/^./, (first) => first.toUpperCase())]),
@@ -93,7 +110,7 @@ export function SideAndFloor() {
     const side = sides.find((each) => compassOf(each.facing) === name);
     if (side) return pinOnWall(side, side.facing, pinHeight.value || WINDOW);
     const { lng, lat } = found ?? pin.value!;
-    setPin({ lng, lat });
+    setPin({ lng, lat, onTop: name === 'top' || !!found });
   }
   return (
     <div class="row">

@@ -9,7 +9,7 @@ import { Trouble } from '../place/Trouble';
 import { panel, pin } from '../state/store';
 import { planned } from '../surface/planned';
 import { Panel } from '../ui/Panel';
-import { Warnings } from '../ui/Warnings';
+import { Assumed, Warnings } from '../ui/Warnings';
 import { pointedTaker } from './shown';
 import { compassOf } from './Standing';
 
@@ -97,6 +97,7 @@ function Takers({ place, at }: Survey) {
         Hours are lost against a level horizon, under a clear sky. Something else may stand behind what takes them.
       </p>
       <Warnings list={warnings} />
+      <Assumed list={place.assumptions} />
     </>
   );
 }
@@ -108,5 +109,5 @@ function nameOf({ name, kind, outline }: Taker): string {
   return drawn ? drawn.name.value : (kind !== 'wall' && name) || KINDS[kind];
 }
 
-const whereOf = ({ kind, distance, azimuth }: Taker) =>
-  kind === 'wall' ? '' : `${distanceText(distance)} ${compassOf(azimuth)}`;
+const whereOf = ({ kind, distance, azimuth, guessed }: Taker) =>
+  kind === 'wall' ? '' : `${distanceText(distance)} ${compassOf(azimuth)}${guessed ? ', height guessed' : ''}`;

@@ -132,9 +132,13 @@ const passing = (season: 0 | 1) =>
     (share) => (foliage.transmission.value = foliage.transmission.value.with(season, share) as [number, number]),
   );
 
+/** Between the tropics, trees keep their leaves. */
+const TROPIC = 23.44;
+
 function Foliage() {
-  const isSouth = useScene().map.getCenter().lat < 0;
-  const leaves = () => foliage.leaves.value ?? (isSouth ? ['11-01', '04-30'] : ['05-01', '10-31']);
+  const { lat } = useScene().map.getCenter();
+  const usual = Math.abs(lat) < TROPIC ? ['01-01', '12-31'] : lat < 0 ? ['11-01', '04-30'] : ['05-01', '10-31'];
+  const leaves = () => foliage.leaves.value ?? usual;
   // The year is only what a date field needs.
   const day = (label: string, end: 0 | 1) => (
     <CheckedField

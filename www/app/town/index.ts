@@ -4,6 +4,7 @@ import '../styles/town.css';
 
 export { Comparison } from './Comparison';
 export { addModel, takeAsTrees } from './files';
+export { Guesses } from './Guesses';
 export { addTownLayers } from './layers';
 export { isThing, PARTS, showThings, work } from './parts';
 export { pinIsOnFace, pinOnFace } from './pin';

@@ -9,11 +9,14 @@ import { showing, wallsShown } from '../state/store';
 import { planned } from '../surface/planned';
 import { followDifference } from './difference';
 import { models } from './files';
+import { guesses, pointedGuess } from './guesses';
 import { spot } from './pin';
 import { pointedTaker, townLayer, townShown } from './shown';
-import { isChange, things, type Thing } from './things';
+import { isChange, isRealHeight, things, type Thing } from './things';
 
 const [PROPOSED, CHANGED, POINTED, STUDIED, LEAVES] = ['#f4b9a4', '#e8402a', '#ff3d9a', '#2f5bea', '#3f8a3a'];
+/** As an outline, and as the paint of a whole building. */
+const [GUESSED, GUESSED_PAINT] = ['#e09a00', '#f3d38f'];
 const DARK = { wall: '#9a9ca6', roof: '#858895', pitchedRoof: '#94756b', crown: '#55784e', trunk: '#5d5148' };
 
 /** A place within an outline of any shape: just inside one of its edges. */
@@ -24,6 +27,11 @@ function insideOf(corners: [number, number][]): { lng: number; lat: number } {
   return { lng: (x + toX) / 2 - 0.02 * turn * (toY - y), lat: (y + toY) / 2 + 0.02 * turn * (toX - x) };
 }
 
+/** The guessed buildings that matter to the pin. */
+const guessed = computed(() =>
+  (guesses.value?.buildings ?? []).map((it) => ({ ...it, color: it === pointedGuess.value ? POINTED : GUESSED })),
+);
+
 const marks = computed((): Mark[] => {
   const drawn = planned.value.filter(({ more }) => !more.value.existing).map(({ corners }) => insideOf(corners));
   const placed = models.value
@@ -31,8 +39,12 @@ const marks = computed((): Mark[] => {
     .map((it) => ({ lng: it.lng.value, lat: it.lat.value }));
   const proposed = showing.value === 'before' ? [] : [...drawn, ...placed].map((at) => ({ ...at, color: PROPOSED }));
   const { kind, outline = [], position } = pointedTaker.value ?? {};
-  if (!position || kind === 'terrain' || kind === 'surface') return proposed;
-  return [...proposed, { ...(outline.length > 3 ? insideOf(outline) : position), color: POINTED }];
+  const marked = [
+    ...guessed.value.map(({ position, color }) => ({ ...position, color: color === GUESSED ? GUESSED_PAINT : color })),
+    ...proposed,
+  ];
+  if (!position || kind === 'terrain' || kind === 'surface') return marked;
+  return [...marked, { ...(outline.length > 3 ? insideOf(outline) : position), color: POINTED }];
 });
 
 const colorOf = (thing: Thing) => (isChange(thing) ? CHANGED : thing.properties.kind === 'tree' ? LEAVES : STUDIED);
@@ -45,8 +57,11 @@ const outlines = computed((): GeoJSON.Feature[] => {
   });
   const standing = (thing: Thing) => wallsShown.value && ['tree', 'roof'].includes(thing.properties.kind);
   const own = things.value
-    .filter((thing) => !standing(thing))
+    .filter((thing) => !standing(thing) && !isRealHeight(thing))
     .map((thing) => feature(thing.geometry, colorOf(thing), 2));
+  for (const { outline, color } of wallsShown.value ? [] : guessed.value) {
+    own.push(feature({ type: 'Polygon', coordinates: [outline] }, color, 2));
+  }
   if (!pointedTaker.value) return own;
   const { outline, position } = pointedTaker.value;
   const geometry: GeoJSON.Geometry =

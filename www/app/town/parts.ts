@@ -9,6 +9,7 @@ import {
   layersOf,
   listed,
   oneOf,
+  orNull,
   settingsAlone,
   type Choices,
   type Part,
@@ -22,7 +23,6 @@ export { isThing } from './things';
 const listOf = (test: (item: unknown) => boolean, length?: number) => (value: unknown) =>
   Array.isArray(value) && value.length === (length ?? value.length) && value.every(test);
 const like = (pattern: RegExp) => (value: unknown) => typeof value === 'string' && pattern.test(value);
-const orNull = (test: (item: unknown) => boolean) => (value: unknown) => value === null || test(value);
 
 const modelChoices = ({ crs, lng, lat, turn, raise, scale, up, existing }: ModelFile): Choices => ({
   crs: [crs, isText],

@@ -23,7 +23,7 @@ export async function pinOnFace({ x, y }: Point): Promise<boolean> {
     const bare = surface.value.value?.bare ?? sourceTerrain.value!;
     const [ground = NaN] = await groundElevations(bare, { lng: [lng], lat: [lat] }).catch(() => []);
     pinOnWall(face, face.azimuth, Math.max(isNaN(ground) ? face.height : face.elevation - ground, 0));
-  } else setPin({ lng, lat });
+  } else setPin({ lng, lat, onTop: face.kind === 'roof' });
   panel.value = 'place';
   return true;
 }

@@ -1,6 +1,6 @@
 /** What the person marks on the map besides buildings: trees, changes to what stands, and what a study is about. */
 
-import { computed, signal, type Signal } from '@preact/signals';
+import { computed, signal } from '@preact/signals';
 import type { Position } from '../state/store';
 
 type Range = [min: number, max: number];
@@ -25,6 +25,7 @@ export const KINDS = {
   },
   remove: { title: 'Change', geometries: ['Point', 'Polygon'] },
   lower: { title: 'Change', numbers: { height: [0, 1000] }, geometries: ['Point', 'Polygon'] },
+  height: { title: 'Real height', numbers: { height: [0, 1000] }, geometries: ['Point'] },
   move: { title: 'Change', numbers: { east: STEP, north: STEP }, geometries: ['Point', 'Polygon'] },
   window: { title: 'Window', numbers: { height: [0, 1000], facing: [0, 360] }, geometries: ['Point'] },
   garden: { title: 'Garden', geometries: ['Polygon'] },
@@ -45,6 +46,7 @@ export type Thing = GeoJSON.Feature<
 export const things = signal<Thing[]>([]);
 
 export const isChange = ({ properties: { kind } }: Thing) => ['remove', 'lower', 'move'].includes(kind);
+export const isRealHeight = ({ properties: { kind } }: Thing) => kind === 'height';
 export const isStudied = ({ properties: { kind } }: Thing) => ['window', 'garden', 'roof'].includes(kind);
 
 /** Those that alter the shade, as text: it stays the same while a window is added or renamed. */
@@ -89,6 +91,4 @@ export function changeThing(index: number, changes: object): void {
   things.value = things.value.with(index, { ...thing, properties: { ...thing.properties, ...changes } });
 }
 
-/** For a control, something that reads and writes like a signal. */
-export const lens = <Value>(read: () => Value, write: (value: Value) => void) =>
-  Object.defineProperty({}, 'value', { get: read, set: write }) as Signal<Value>;
+export { lens } from '../ui/lens';

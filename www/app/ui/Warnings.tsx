@@ -1,4 +1,5 @@
 import { TriangleAlert } from 'lucide-preact';
+import type { Assumption } from 'shadecast';
 import { reasonOf } from '../state/notices';
 
 /** Why the answer above may be wrong. */
@@ -12,4 +13,9 @@ export function Warnings({ list }: { list: readonly string[] }) {
       ))}
     </>
   );
+}
+
+/** What the answer above takes for granted, in one line. */
+export function Assumed({ list = [] }: { list?: readonly Assumption[] }) {
+  return list.length > 0 ? <p class="note assumed">{list.map(({ sentence }) => sentence).join(' ')}</p> : null;
 }
