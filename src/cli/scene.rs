@@ -221,7 +221,8 @@ impl Scene {
         let (mut options, number) = (ModelOptions::default(), |name: &str| settings[name].as_f64());
         options.at = number("lng").zip(number("lat")).map(|(lon, lat)| LonLat::new(lon, lat)).transpose()?;
         (options.turn, options.raise) = (number("turn").unwrap_or(0.0), number("raise").unwrap_or(0.0));
-        (options.crs, options.scale, options.z_up) = (crs_in(settings), number("scale"), settings["up"] == "z");
+        (options.crs, options.scale) = (crs_in(settings), number("scale"));
+        [options.y_up, options.z_up] = ["y", "z"].map(|axis| settings["up"] == axis);
         let mut model = Model::read(&files[0].0, &files[0].1, &files[1..], &options)?;
         model.settle(&block_on(elevations(ground, &model.probes(), &Options::default()))?);
         self.note(&files[0].0, model.warnings());

@@ -6,8 +6,12 @@ export const SIDECAR = /(\.tiff?|\.asc)?\.(tfw|tifw|tiffw|wld|prj|msk|aux\.xml)$
 export const MODEL = /\.(gltf|glb|obj|cityjson|city\.jsonl?)$/i;
 /** Comes with a model: its buffers, materials and textures. */
 export const OF_MODEL = /\.(bin|mtl|png|jpe?g|webp|ktx2)$/i;
-/** What only EPW, PVGIS and TMY3 have in their headers. */
-const WEATHER = /^\W*DATA PERIODS\b|time\(UTC\)[^]*Gb\(n\)|Date \(MM\/DD\/YYYY\).*DNI/im;
+const WEATHER = [
+  // EPW, and PVGIS.
+  /^\W*DATA PERIODS\b|time\(UTC\)[^]*Gb\(n\)|\bGb?\(i\)/im,
+  // A row that names a time and a kind of light. In a table of places it would name the latitude too.
+  /^(?!.*\blat)(?=.*\b(date|time|hour|hr|observation|period)).*\b(GHI|DNI|ALLSKY_SFC_SW_DWN|shortwave_radiation)\b/im,
+];
 
 const [SAMPLES, SAMPLE_SIZE] = [8, 1 << 17];
 
@@ -28,7 +32,7 @@ export async function kindOf(
   // Without its zeros, UTF-16 reads as far as these tests need.
   const text = (await samplesOf(file)).join('\n').replaceAll('\0', '');
   if (/^\W*ncols\s+\d/i.test(text.slice(0, 100))) return 'raster';
-  if (WEATHER.test(text.slice(0, 20_000))) return 'weather';
+  if (WEATHER.some((header) => header.test(text.slice(0, 20_000)))) return 'weather';
   if (/^[\s\ufffd]*</.test(text)) return /<(\w+:)?(trk|rte)pt\b/.test(text) ? 'route' : 'points';
   if (!/^\W*[{[]/.test(text.slice(0, 1000))) return 'points';
   if (text.includes('"CityJSON"')) return 'model';

@@ -5,7 +5,6 @@ import { useScene } from '../map/scene';
 import { showBounds } from '../surface/bounds';
 import { surface } from '../surface/surface';
 import { Layer } from '../surface/SurfaceLayers';
-import { countText } from '../time/format';
 import { Field, NumberField, Select, Switch } from '../ui/controls';
 import { Warnings } from '../ui/Warnings';
 import { bareGround, models, placingOf, read, type ModelFile } from './files';
@@ -14,7 +13,7 @@ import { lens } from './things';
 import { placeModel } from './tools';
 
 const UNITS = {
-  '': 'By its size',
+  '': 'Automatic',
   '1.0': 'Metres',
   '0.01': 'Centimetres',
   '0.001': 'Millimetres',
@@ -27,6 +26,7 @@ export function ModelLayer({ model }: { model: ModelFile }) {
   const [file] = model.files;
   const [failure, found] = [surface.value.value?.failures.get(file), surface.value.value?.town?.models.get(file)];
   const needsCrs = codeOf(failure) === 'crs-unknown' || !!model.crs.value;
+  const doubtsCrs = !!found?.warnings.some((warning) => warning.includes('its CRS'));
   function setCrs(crs: string) {
     model.crs.value = crs;
     read(model.files, placingOf(model), bareGround()).then(
@@ -36,7 +36,7 @@ export function ModelLayer({ model }: { model: ModelFile }) {
   }
   return (
     <Layer name={file.name} remove={() => (models.value = models.value.filter((other) => other !== model))}>
-      {needsCrs && (
+      {(needsCrs || doubtsCrs) && (
         <Field label="Its CRS">
           <input
             placeholder="EPSG:7415"
@@ -45,10 +45,12 @@ export function ModelLayer({ model }: { model: ModelFile }) {
           />
         </Field>
       )}
-      {found?.isLocated && (
+      {found && (
         <p class="note">
-          Buildings: {countText(found.count)}.
-          {hasMapBuildings.value && ' The basemap’s stand there too, unless you turn them off under Data.'}
+          Placed: {found.summary}.
+          {found.isLocated &&
+            hasMapBuildings.value &&
+            ' The basemap’s stand there too, unless you turn them off under Data.'}
         </p>
       )}
       {!needsCrs && (found ? !found.isLocated : failure !== undefined) && <Placing model={model} />}

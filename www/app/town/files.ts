@@ -3,7 +3,7 @@
 import { signal, type Signal } from '@preact/signals';
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { openElevation, withTrees, type BuiltUp, type Terrain } from 'shadecast';
-import { readModel, type Model } from 'shadecast/town';
+import { readModel, type Model, type ModelOptions } from 'shadecast/town';
 import { codeOf } from '../data/problems';
 import { withProgress } from '../state/job';
 import { panel, showing, sourceTerrain } from '../state/store';
@@ -67,7 +67,7 @@ export interface ModelFile {
   lat: Signal<number>;
   turn: Signal<number>;
   raise: Signal<number>;
-  /** Metres in a unit, or null to go by its size. */
+  /** Metres in a unit, or null to go by its file or its size. */
   scale: Signal<number | null>;
   up: Signal<'y' | 'z'>;
   /** Otherwise it is part of the proposal. */
@@ -99,7 +99,7 @@ export const placingOf = ({ crs, lng, lat, turn, raise, scale, up }: ModelFile) 
 
 export const bareGround = () => surface.peek().value?.bare ?? sourceTerrain.peek()!;
 
-export function read(files: Files, placing: ReturnType<typeof placingOf>, terrain: Terrain, signal?: AbortSignal) {
+export function read(files: Files, placing: ModelOptions, terrain: Terrain, signal?: AbortSignal) {
   return reused<Model>(files, terrain, placing, () => readModel(files, { ...placing, terrain, signal }));
 }
 
@@ -111,8 +111,10 @@ export async function addModel(map: MapLibreMap, files: Files): Promise<void> {
   const older = models.value.find((other) => other.files[0].name === files[0].name);
   const added = { ...(older ?? modelOf(files)), files };
   if (!older) ({ lng: added.lng.value, lat: added.lat.value } = map.getCenter().wrap());
+  // A new OBJ may say which of its axes is up.
+  const up = !older && /\.obj$/i.test(files[0].name) ? undefined : added.up.value;
   const reading = withProgress(`Reading ${files[0].name}`, ({ signal }) =>
-    read(files, placingOf(added), bareGround(), signal),
+    read(files, { ...placingOf(added), up }, bareGround(), signal),
   );
   const model = await reading.catch((error: unknown) => {
     if (codeOf(error) !== 'crs-unknown') throw error;
@@ -121,6 +123,7 @@ export async function addModel(map: MapLibreMap, files: Files): Promise<void> {
   if (model === undefined) return;
   // A city model shows what stands, and one that is placed by hand is a design.
   if (!older) added.existing.value = model?.isLocated ?? true;
+  if (model && !up) added.up.value = model.up;
   if (!added.existing.value && showing.value === 'before') showing.value = 'after';
   [models.value, panel.value] = [[...models.value.filter((other) => other !== older), added], 'town'];
   if (model?.isLocated) showBounds(map, model);

@@ -17,7 +17,7 @@ interface Placing {
   turn: number;
   raise: number;
   scale?: number;
-  zUp: boolean;
+  zUp?: boolean;
 }
 
 /** Reads a model, and tells where `standModel` needs to know the ground. */
@@ -36,7 +36,7 @@ export async function model(
 }
 
 export function standModel({ model, grounds }: { model: WebModel; grounds: Float64Array }) {
-  const { isLocated } = model;
   const bytes = model.geoJson(grounds);
-  return { bytes, isLocated, count: model.count, warnings: model.warnings };
+  const { isLocated, isZUp, count, summary, bounds, warnings } = model;
+  return { bytes, isLocated, isZUp, count, summary, bounds, warnings };
 }

@@ -1,4 +1,3 @@
-import { extent } from '../core/extent.js';
 import type { LngLat } from '../core/lng-lat.js';
 import { Terrain } from '../core/terrain.js';
 import { nameOf, toSend, type FileData } from '../headless/files.js';
@@ -7,7 +6,7 @@ import type { Cancellable } from '../headless/work.js';
 import { run } from '../threads/run.js';
 
 export interface ModelOptions extends Cancellable {
-  /** For CityJSON that names no CRS, or a wrong one: `EPSG:7415` or a PROJ string. */
+  /** For CityJSON that names no CRS, or a wrong one: `EPSG:7415` or a PROJ string. Add `+axis=neu` for latitude first. */
   crs?: string;
   /** CityJSON keeps its own heights above sea level if they agree with this ground. Otherwise it stands on the ground. */
   terrain?: Terrain;
@@ -17,9 +16,9 @@ export interface ModelOptions extends Cancellable {
   turn?: number;
   /** Metres from the ground to its lowest point. */
   raise?: number;
-  /** Metres in one of its units: 1 if absent, or 0.001 for a model that would be too large. */
+  /** Metres in one of its units: if absent, what an OBJ states, or else 1, or less if it would be too large. */
   scale?: number;
-  /** Its upward axis: `'y'` if absent. */
+  /** Its upward axis: if absent, `'y'` unless an OBJ or its maker has `'z'`. */
   up?: 'y' | 'z';
 }
 
@@ -29,7 +28,11 @@ export interface Model {
   /** Whether it brought its own place, as CityJSON does. */
   isLocated: boolean;
   count: number;
-  /** West, south, east and north of where its buildings stand. */
+  /** What was placed, such as `7 m high, 24 m wide and 12 m deep`. */
+  summary: string;
+  /** The axis of the file that was taken to be up. */
+  up: 'y' | 'z';
+  /** West, south, east and north of where its buildings stand. Across 180°, one edge lies beyond ±180. */
   bounds?: [number, number, number, number];
   /** What was left out or assumed. */
   warnings: string[];
@@ -39,20 +42,20 @@ const MAX_MEGABYTES = 200;
 
 /** Reads CityJSON, glTF, GLB or OBJ in a worker. Further files are the buffers that a glTF file names. */
 export async function readModel(files: FileData | FileData[], options: ModelOptions = {}): Promise<Model> {
-  const { terrain, signal, crs, at, turn = 0, raise = 0, scale, up = 'y' } = options;
+  const { terrain, signal, crs, at, turn = 0, raise = 0, scale, up } = options;
   const send = (file: FileData) => toSend(file, MAX_MEGABYTES, nameOf(file, 'the model'));
   const [file, ...beside] = await Promise.all([files].flat().map(send));
   if (!file) throw new RangeError('There is no file to read.');
-  const placing = { crs, at: at && [at.lng, at.lat], turn, raise, scale, zUp: up === 'z' };
+  const placing = { crs, at: at && [at.lng, at.lat], turn, raise, scale, zUp: up && up === 'z' };
   const { model, lng, lat } = await run('model', { file, beside, ...placing }, { signal, fileSize: file.size });
   const bare = terrain && lng.length > 0 ? new Terrain(terrain.handle.bare()) : undefined;
   try {
     const grounds = bare ? await groundElevations(bare, { lng, lat }, { signal }) : new Float64Array();
-    const { bytes, ...facts } = await run('standModel', { model, grounds }, { signal });
-    const [[west, east], [south, north]] = [extent(lng), extent(lat)];
+    const { bytes, bounds, isZUp, ...facts } = await run('standModel', { model, grounds }, { signal });
     return {
       geoJson: new File([bytes as BlobPart], file.name, { type: 'application/geo+json' }),
-      ...(lng.length > 0 && { bounds: [west, south, east, north] }),
+      bounds: [...bounds] as Model['bounds'],
+      up: isZUp ? 'z' : 'y',
       ...facts,
     };
   } finally {
