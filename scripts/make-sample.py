@@ -98,6 +98,7 @@ def main():
         "tileSize": TILE,
         "minzoom": 0,
         "maxzoom": MAX_ZOOM,
+        "cellSize": 90,
         "bounds": [round(edge, 6) for edge in bounds],
         "center": [round((west + east) / 2, 4), round((south + north) / 2, 4), 11.6],
     }

@@ -48,7 +48,7 @@ class Place:
     elevation: float
     horizon: list[float]
     assumptions: list[tuple[str, str]]
-    stands_on: tuple[str, bool]
+    stands_on: str
     def __new__(
         cls, terrain: Terrain, at: list[float], stance: tuple[float, str, float | None], zoom: int | None
     ) -> Place: ...

@@ -34,7 +34,7 @@ class Place:
         self.elevation: float = own.elevation
         self.timezone: str = clock.zone
         #: "ground", "roof", "wall" or "surface".
-        self.stands_on: str = own.stands_on[0]
+        self.stands_on: str = own.stands_on
         #: What its answers take for granted: a sentence for each code.
         self.assumptions: dict[str, str] = dict(own.assumptions)
 
@@ -98,8 +98,6 @@ class Place:
             raise ValueError(f"weather lacks the columns {lacking}; pvlib's readers give them with map_variables=True")
         if label not in LABELS:
             raise ValueError(f"label must be one of {list(LABELS)}, not {label!r}")
-        if self._own.stands_on[1] and self.stands_on == "ground":
-            warn(['this place is beneath a building or a part of one; for a panel on top, give height_from="surface"'])
         instants = np.array(self._clock.instants(weather.index), "int64")
         spans = _spans(weather.index, instants, label, interval)
         starts = instants - (spans * LABELS[label]).astype("int64")

@@ -78,7 +78,7 @@ def energy(
 ) -> xr.DataArray:
     """kWh/m² on each cell's own slope. Otherwise as `hours`.
 
-    `weather` is an EPW, PVGIS TMY or TMY3 file. Without it the sky is always clear, with a Linke `turbidity` of 3.
+    `weather` is an EPW, PVGIS, TMY3 or NSRDB file. Without it the sky is clear, with a Linke `turbidity` of 3.
     `components` adds the dimension `band`: total, direct, diffuse and reflected.
     """
     if components and by:

@@ -59,10 +59,9 @@ impl Place {
         assumed(self.0.assumptions())
     }
 
-    /// The name of its kind, and whether something is above it.
     #[getter]
-    fn stands_on(&self) -> (&'static str, bool) {
-        (Stand::from(self.0.stands_on().kind).name(), self.0.stands_on().covered)
+    fn stands_on(&self) -> &'static str {
+        Stand::from(self.0.stands_on().kind).name()
     }
 
     fn hours_range(&self, py: Python<'_>, period: Period) -> Result<[f64; 2]> {
@@ -105,7 +104,7 @@ impl Place {
         let mut panel = Panel::new(Degrees(tilt), Degrees(azimuth));
         panel.albedo = albedo;
         panel.check().map_err(invalid)?;
-        let (place, steps) = (&self.0, length.div_ceil(LONGEST_STEP).max(1));
+        let (place, steps) = (self.0.for_a_panel(), length.div_ceil(LONGEST_STEP).max(1));
         let sky_shares = place.sky_shares(&panel);
         let mean = |(start, record): (i64, [f64; 3])| {
             let (day, mut sums) = (Offset::UTC.to_datetime(instant(start)?).day_of_year().into(), [0.0; 3]);

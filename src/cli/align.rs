@@ -106,6 +106,8 @@ pub fn run(args: Args) -> Result<()> {
     };
     let found = found.map_err(args::explain)?;
     found.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    let place = (1, |_| args.at.unwrap_or(args.target));
+    output::note_assumptions(&block_on(shadecast::sight::assumptions(&terrain, place, options.zoom_over(&terrain)))?);
     args.output.map(|path| output::write(&path, found.to_gpx(|time| clock.iso(time)))).transpose()?;
     output::print(&match args.json {
         true => found.to_json(clock.name(), |time| clock.iso(time)).to_string() + "\n",

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use shadecast::{
     geo::Degrees,
-    sight::{Span, flat_moon_spans, spans_above},
+    sight::{Span, assumptions_of_area, flat_moon_spans, spans_above},
     sun::Body,
 };
 
@@ -94,6 +94,11 @@ pub fn run(args: Args) -> Result<()> {
     let (set, backend) = (Set::load(&image, args.image.area.zoom)?, Backend::new(args.image.backend)?);
     let mut film = Film { image: &image, clock, body: &args.body, backend, set, captioned: !args.image.no_caption };
     if is_gif { film.write_gif(&args, &times) } else { film.write_folder(&args, &times) }?;
+    output::note_assumptions(&shadecast::block_on(assumptions_of_area(
+        &image.terrain,
+        image.cells.area(),
+        film.set.zoom,
+    ))?);
     image.report(&args.output, film.set.zoom, &film.backend, film.set.unknown);
     Ok(())
 }

@@ -62,7 +62,7 @@ pub struct HoursArgs {
 pub struct EnergyArgs {
     #[command(flatten)]
     sum: Sum,
-    /// An EPW, PVGIS TMY or TMY3 file [default: a sky that is always clear]
+    /// An EPW, PVGIS, TMY3 or NSRDB file [default: a sky that is always clear]
     #[arg(long, value_name = "FILE")]
     weather: Option<PathBuf>,
     /// The clear sky's Linke turbidity: 2 in clean mountain air, 5 in haze

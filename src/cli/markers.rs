@@ -179,8 +179,8 @@ impl Question<'_> {
         let count = |wanted: SunState| states.iter().filter(|&&state| state == wanted).count();
         let [sun, shade, unknown] = [SunState::Sun, SunState::Shade, SunState::Unknown].map(count);
         Ok(Answer {
-            columns: vec!["in_sun", Stand::COLUMN],
-            cells: Box::new(move |row| vec![states[row].in_sun().into(), stands[row].map(Stand::name).into()]),
+            columns: vec![Stand::COLUMN, "in_sun"],
+            cells: Box::new(move |row| vec![stands[row].map(Stand::name).into(), states[row].in_sun().into()]),
             summary: format!("{sun} in sun, {shade} in shade, {unknown} beyond the terrain"),
             assumptions,
             warnings,

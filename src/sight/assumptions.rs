@@ -133,7 +133,7 @@ pub async fn assumptions(
 }
 
 /// The same for a picture or a map of an area.
-pub(super) async fn of_area(terrain: &Terrain, area: Area, zoom: u8) -> Result<Vec<Assumption>, SightError> {
+pub async fn assumptions_of_area(terrain: &Terrain, area: Area, zoom: u8) -> Result<Vec<Assumption>, SightError> {
     let range = TileRange::covering(area, zoom.min(FINEST_ZOOM));
     let size = range.size().as_usizevec2();
     let tile = |index: usize| {

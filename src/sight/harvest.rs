@@ -87,6 +87,9 @@ impl Place {
     /// Energy on a panel here through a year of `weather`. Each record holds through its interval, while the sun
     /// moves. Months begin at mean solar midnight, and the panel's turbidity plays no part.
     pub fn weather_energy(&self, panel: &Panel, weather: &Weather, year: i16) -> Result<WeatherEnergy, SightError> {
+        if let Some(on_top) = &self.on_top {
+            return on_top.weather_energy(panel, weather, year);
+        }
         panel.check().map_err(|reason| SightError::OutOfRange(reason.into()))?;
         let (at, eye) = (self.position(), self.level);
         let (local, sky_shares) = (weather.for_place(at), self.sky_shares(panel));

@@ -45,7 +45,7 @@ mod warnings;
 mod watch;
 
 pub use align::{Alignment, Alignments, Target};
-pub use assumptions::{Assumption, assumptions};
+pub use assumptions::{Assumption, assumptions, assumptions_of_area};
 pub use clock::ClockHours;
 pub use compass::compass_bearing;
 pub use data_edge::DataEdge;

@@ -51,6 +51,8 @@ pub struct Place {
     /// None unless some buildings around have guessed heights.
     pub(super) estimates: Option<Estimates>,
     assumptions: Vec<Assumption>,
+    /// Of a place under a balcony or a canopy, the place on top of that.
+    pub(super) on_top: Option<Box<Place>>,
     /// What unknown ground could hide toward each whole degree of azimuth. Empty if the terrain has no voids.
     outlooks: Vec<Outlook>,
     /// What is odd about the eye's position, and the layers that had no tile here.
@@ -99,6 +101,12 @@ impl Place {
         let doubts = doubt_about(&eye, options).into_iter().chain(undelivered).collect();
         let stands_on = eye.stands_on(&around);
         let Traced { sky, causes, estimates, known } = offload(move || trace(&eye, &around, land.as_ref())).await;
+        let is_sheltered = stands_on.covered && options.facing.is_none() && options.height_from == HeightFrom::Auto;
+        let on_surface = Options { height_from: HeightFrom::Surface, ..*options };
+        let on_top = match is_sheltered && !eye.is_shut_in {
+            true => Some(Box::new(Box::pin(Self::survey(terrain, at, &on_surface)).await?)),
+            false => None,
+        };
         let mut census = Census::default();
         known.iter().filter(|known| !known.is_tree).for_each(|known| census.add(known.guess));
         let Eye { elevation, level, .. } = eye;
@@ -117,6 +125,7 @@ impl Place {
             known,
             foliage: terrain.foliage(),
             estimates,
+            on_top,
             assumptions: census.assumptions(terrain, at),
             outlooks,
             doubts,
@@ -275,8 +284,16 @@ impl Place {
         Ok(self.doubts.iter().cloned().chain(edge).collect())
     }
 
-    /// Clear-sky energy on a panel here through a year. Months begin at mean solar midnight.
+    /// Where a panel lies: here, or on top of the balcony or the canopy that [`HeightFrom::Auto`] has left it under.
+    pub fn for_a_panel(&self) -> &Self {
+        self.on_top.as_deref().unwrap_or(self)
+    }
+
+    /// Clear-sky energy on [a panel](Place::for_a_panel) through a year. Months begin at mean solar midnight.
     pub fn energy(&self, panel: &Panel, year: i16) -> Result<Energy, SightError> {
+        if let Some(on_top) = &self.on_top {
+            return on_top.energy(panel, year);
+        }
         panel.check().map_err(|reason| SightError::OutOfRange(reason.into()))?;
         let ahead = (((self.at.lon + 180.0).rem_euclid(360.0) - 180.0) * 240_000.0) as i64;
         let begins = |month: i8| {

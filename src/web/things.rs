@@ -48,9 +48,11 @@ impl WebTrees {
 
 /// A thing as `[id, name, ground, height, trunk, rings, triangles]`, in degrees and in metres above the sea.
 fn plain(thing: &Thing, base: f32) -> JsValue {
+    // Near 180 degrees, a thing may be stored in the next copy of the world.
+    let turns = thing.middle().x.floor();
     let degrees = |at| {
         let LonLat { lon, lat } = Mercator(at).to_lon_lat();
-        [lon, lat]
+        [lon - 360.0 * turns, lat]
     };
     let numbers = |numbers: Vec<f64>| JsValue::from(Float64Array::from(&numbers[..]));
     let rings: Array =

@@ -11,7 +11,7 @@ fn the_peaks_give_the_same_result_however_they_were_saved() {
     let states = |text: &str| {
         desk.write("in.csv", text);
         desk.run("markers in.csv --dem @terrain/tyrol --zoom 10 --time 2026-12-21T15:00Z -o out.csv");
-        desk.text("out.csv").lines().skip(1).map(|row| row.rsplit(',').nth(1).unwrap().to_owned()).collect::<Vec<_>>()
+        desk.text("out.csv").lines().skip(1).map(|row| row.rsplit(',').next().unwrap().to_owned()).collect::<Vec<_>>()
     };
     let clean = fs::read_to_string(shared("samples/points/peaks.csv")).unwrap();
     let expected = states(&clean);
@@ -48,7 +48,7 @@ fn points_anywhere_get_their_state_and_bad_rows_are_reported_and_kept() {
     let (_, said) = desk.run("markers in.csv --dem flat --time 2026-06-21T12:00Z -o out.csv");
     assert_eq!(
         desk.text("out.csv"),
-        "name,lat,lon,in_sun,stands_on\n'=1+1,47,11,true,ground\nlost,,,,\n<img onerror=x>,-40,175,false,ground\n"
+        "name,lat,lon,stands_on,in_sun\n'=1+1,47,11,ground,true\nlost,,,,\n<img onerror=x>,-40,175,ground,false\n"
     );
     assert!(said.contains("line 3: the longitude is missing"), "{said}");
     desk.run("markers in.csv --dem flat --time 2026-06-21T12:00 -o out.csv");

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use shadecast::{
     block_on,
     geo::{Degrees, LonLat},
-    sight::{Footing, Options, Place},
-    terrain::Under,
+    sight::{Footing, HeightFrom, Options, Place},
+    sun::Panel,
+    terrain::{Buildings, Under},
 };
 
 use crate::{plot::*, support::*};
@@ -156,6 +157,16 @@ fn a_point_stays_under_a_balcony_unless_it_is_a_panel_or_asks_and_one_indoors_is
     assert_eq!(stands(7.0, "--tilt 0"), (json!("roof"), 3.2, false));
     assert_eq!(stands(7.0, "--height-from surface"), (json!("roof"), 3.2, false));
     assert_eq!(stands(0.0, ""), (json!("roof"), 6.3, false));
+
+    let town = Buildings::from_geojson("town", desk.text("town.geojson").as_bytes(), None).unwrap();
+    let terrain = analytic(MIDDLE, 12, |_| 0.0).with_buildings(town);
+    let [usual, on_top, beneath] = [HeightFrom::Auto, HeightFrom::Surface, HeightFrom::Ground].map(|height_from| {
+        let mut options = Options::default();
+        options.height_from = height_from;
+        let place = block_on(Place::survey(&terrain, offset(MIDDLE, DVec2::new(7.0, 0.5)).to_lon_lat(), &options));
+        place.unwrap().energy(&Panel::new(Degrees(0.0), Degrees(180.0)), 2026).unwrap().shaded[5]
+    });
+    assert!(usual == on_top && beneath < 0.9 * on_top, "{usual} {on_top} {beneath}");
 
     let (eye, balcony) = (DVec3::new(7.0, 0.5, 0.0), [6.0, -3.0, 8.0, 3.0]);
     let meets_slab = |sun: DVec3| {

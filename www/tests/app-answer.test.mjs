@@ -20,7 +20,7 @@ async function counts(page) {
 async function exported(page) {
   const { name, bytes } = await download(page, button(page, 'CSV'));
   const rows = bytes.toString().trim().split('\n').slice(1);
-  return { name, states: rows.map((row) => ({ true: 'sun', false: 'shade', '': 'unknown' })[row.split(',').at(-2)]) };
+  return { name, states: rows.map((row) => ({ true: 'sun', false: 'shade', '': 'unknown' })[row.split(',').at(-1)]) };
 }
 
 test(

@@ -189,11 +189,11 @@ async function inTheApp(name, scene, spot) {
   const link = (time) => `map=18/${spot.lat}/${spot.lng}&t=${time}&color=0000ff&opacity=1`;
   const found = { picture: { states: [] }, marker: { states: [] }, pin: { states: [] } };
 
-  await button(page, 'Markers').click();
+  await page.getByRole('button', { name: /^Markers:/ }).click();
   for (const time of [NINE, NOON]) {
     await app.go(page, link(time));
-    const count = page.getByRole('status').filter({ hasText: time === NINE ? /1 in sun/ : /1 in shade/ });
-    await count.filter({ hasNotText: 'rovisional' }).waitFor();
+    const count = page.getByRole('group', { name: 'Count' });
+    await count.getByText(`${time === NINE ? 0 : 1} in shade, 0 unknown`).waitFor();
     found.marker.states.push(rowIn((await download(page, button(page, 'CSV'))).bytes).in_sun === 'true');
     await settled(page);
     // Beside the marker's own dot.

@@ -73,7 +73,7 @@ pub struct Args {
 #[command(next_help_heading = "Energy on a panel, by month of that year")]
 #[command(group = clap::ArgGroup::new("energy").args(["tilt", "weather"]).multiple(true))]
 struct PanelArgs {
-    /// A year of real weather: EPW, PVGIS TMY or TMY3 [default: a clear sky]
+    /// A year of real weather: EPW, PVGIS, TMY3 or NSRDB [default: a clear sky]
     #[arg(long, value_name = "FILE")]
     weather: Option<PathBuf>,
     /// Write a .csv with each hour of that year's weather and energy

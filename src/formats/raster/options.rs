@@ -5,6 +5,7 @@ use crate::formats::{FormatError, crs::Definition};
 
 /// The unit of a raster's heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum HeightUnit {
     /// Metres.
     Metres,

@@ -24,7 +24,7 @@ use super::{
 use crate::{
     geo::Area,
     parallel::{self, compute},
-    sight::{Assumption, DataEdge, Options, SightError, assumptions, warnings},
+    sight::{Assumption, DataEdge, Options, SightError, assumptions_of_area, warnings},
     sweep::{Block, Patch},
     terrain::Terrain,
 };
@@ -190,7 +190,7 @@ impl SunRaster {
 
     /// What its values take for granted.
     pub async fn assumptions(&self) -> Result<Vec<Assumption>, SightError> {
-        assumptions::of_area(&self.terrain, self.cells().area(), self.zoom()).await
+        assumptions_of_area(&self.terrain, self.cells().area(), self.zoom()).await
     }
 
     /// All values, row by row, with the bands of a cell side by side. `progress` hears the share done.

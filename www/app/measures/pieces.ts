@@ -140,7 +140,7 @@ export class Pieces {
       const ground = await sunRaster(this.terrain, { ...cells, zoom, date: new Date(0), rough: true }, { signal });
       ground.values.forEach((known, cell) => isNaN(values[cell]!) && !isNaN(known) && (values[cell] = NO_SUN));
     }
-    return { side, values, final, warnings: final ? warnings : [], assumptions };
+    return { side, values, final, warnings: final ? warnings.map(withOwnRemedy) : [], assumptions };
   }
 
   #keep(key: string, piece: Piece): void {
@@ -150,5 +150,8 @@ export class Pieces {
     for (const oldest of spare.slice(0, Math.max(this.#made.size - MAX_KEPT, 0))) this.#made.delete(oldest);
   }
 }
+
+/** On the map, the terrain zoom follows the view. */
+const withOwnRemedy = (warning: string) => warning.replace(/give zoom \d+.*/, 'zoom the map in');
 
 const unknown = (final: boolean): Piece => ({ side: 1, values: Float32Array.of(NaN), final, warnings: [] });

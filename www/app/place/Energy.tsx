@@ -177,7 +177,7 @@ function WeatherFile() {
   return (
     <>
       <button class="button" onClick={() => input.current!.click()}>
-        <CloudSun size={16} /> Use real weather: EPW, PVGIS, TMY3
+        <CloudSun size={16} /> Use real weather: EPW or CSV
       </button>
       <input ref={input} type="file" hidden onChange={open} />
     </>

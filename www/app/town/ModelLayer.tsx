@@ -6,10 +6,10 @@ import { showBounds } from '../surface/bounds';
 import { surface } from '../surface/surface';
 import { Layer } from '../surface/SurfaceLayers';
 import { Field, NumberField, Select, Switch } from '../ui/controls';
+import { lens } from '../ui/lens';
 import { Warnings } from '../ui/Warnings';
 import { bareGround, models, placingOf, read, type ModelFile } from './files';
 import { hasMapBuildings } from './lazy';
-import { lens } from './things';
 import { placeModel } from './tools';
 
 const UNITS = {

@@ -1,6 +1,6 @@
 import { MAX_HEIGHT, type More, type Planned } from '../surface/planned';
 import { NumberField, Select, Switch } from '../ui/controls';
-import { lens } from './things';
+import { lens } from '../ui/lens';
 
 /** The azimuth, below 180, at right angles to the longest wall. */
 function acrossOf({ corners }: Planned): number {

@@ -9,10 +9,11 @@ import { resource } from '../state/resource';
 import { panel, pin, pinHeight, setPin, showing, terrain } from '../state/store';
 import { hoursText } from '../time/format';
 import { Facts, NumberField, Select } from '../ui/controls';
+import { lens } from '../ui/lens';
 import { sides as proposal } from './Comparison';
 import { isNear } from './lazy';
 import { pinOnWall } from './pin';
-import { addThing, lens, pointOf } from './things';
+import { addThing, pointOf } from './things';
 
 const POINTS = ['north', 'north-east', 'east', 'south-east', 'south', 'south-west', 'west', 'north-west'];
 export const compassOf = (azimuth: number) => POINTS[Math.round(azimuth / 45 + 8) % 8]!;

@@ -1,7 +1,8 @@
 import { LONGEST_NAME } from '../surface/planned';
 import { Layer } from '../surface/SurfaceLayers';
 import { Field, NumberField, Select, Switch } from '../ui/controls';
-import { changeThing, isChange, isStudied, KINDS, lens, things, type Thing, type Kind, type ThingKind } from './things';
+import { lens } from '../ui/lens';
+import { changeThing, isChange, isStudied, KINDS, things, type Thing, type Kind, type ThingKind } from './things';
 
 const LABELS: Record<string, string> = {
   height: 'Height, m',

@@ -10,6 +10,7 @@ import { MAX_HEIGHT, planned, removePlanned } from '../surface/planned';
 import { surface } from '../surface/surface';
 import { Layer } from '../surface/SurfaceLayers';
 import { CheckedField, NumberField, Switch } from '../ui/controls';
+import { lens } from '../ui/lens';
 import { Panel } from '../ui/Panel';
 import { Warnings } from '../ui/Warnings';
 import { addTrees, foliage, models, treeFiles } from './files';
@@ -17,7 +18,7 @@ import { ModelLayer } from './ModelLayer';
 import { PlannedFields } from './PlannedFields';
 import { StudySection } from './StudySection';
 import { ThingLayers } from './ThingLayers';
-import { isStudied, lens, things } from './things';
+import { isStudied, things } from './things';
 import { changeOne, clearArea, drawGarden, plantTrees } from './tools';
 
 const solid = lens(

@@ -90,5 +90,3 @@ export function changeThing(index: number, changes: object): void {
   const thing = things.value[index]!;
   things.value = things.value.with(index, { ...thing, properties: { ...thing.properties, ...changes } });
 }
-
-export { lens } from '../ui/lens';
