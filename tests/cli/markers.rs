@@ -48,7 +48,7 @@ fn points_anywhere_get_their_state_and_bad_rows_are_reported_and_kept() {
     let (_, said) = desk.run("markers in.csv --dem flat --time 2026-06-21T12:00Z -o out.csv");
     assert_eq!(
         desk.text("out.csv"),
-        "name,lat,lon,stands_on,in_sun\n'=1+1,47,11,ground,true\nlost,,,,\n<img onerror=x>,-40,175,ground,false\n"
+        "name,lat,lon,in_sun,stands_on\n'=1+1,47,11,true,ground\nlost,,,,\n<img onerror=x>,-40,175,false,ground\n"
     );
     assert!(said.contains("line 3: the longitude is missing"), "{said}");
     desk.run("markers in.csv --dem flat --time 2026-06-21T12:00 -o out.csv");
