@@ -274,6 +274,9 @@ test(
     const picture = async (name) => (await settled(page), mapPicture(page, name));
     await button(page, 'Data').click();
     await page.getByRole('switch', { name: 'The basemap’s buildings' }).waitFor();
+    // The file states 5 m where the tiles have their placeholder.
+    await page.getByRole('switch', { name: 'Guess missing heights' }).uncheck();
+    await page.getByLabel('Height of those without a mapped one').fill('5');
     const fromBasemap = await picture('app/innsbruck-basemap');
     await page.getByRole('switch', { name: 'The basemap’s buildings' }).uncheck();
     const [some, none] = [shadeCentre(fromBasemap).count, shadeCentre(await picture()).count];

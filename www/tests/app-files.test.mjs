@@ -29,7 +29,7 @@ test('a table in Windows-1252 is asked about, and its markers are coloured by th
 
   await page.getByLabel('Colours show').selectOption('lastSun');
   const latest = Math.max(
-    ...lines.map((line) => Date.parse(line.at(-1).slice(0, 19) + 'Z') % 86_400_000).filter(Boolean),
+    ...lines.map((line) => Date.parse(line[5].slice(0, 19) + 'Z') % 86_400_000).filter(Boolean),
   );
   const [hours, minutes] = (await page.getByRole('list', { name: 'Last sun' }).locator('li').last().innerText()).split(
     ':',

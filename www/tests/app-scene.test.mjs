@@ -77,7 +77,9 @@ test('a scene outlasts a reload, goes into a file and a link, and opens whole fr
     collection(feature('Polygon', square(0.1, 0.099))),
     page.getByText('Your buildings: 4.'),
   );
-  await page.getByRole('group', { name: 'south.geojson' }).getByRole('spinbutton').fill('33');
+  const south = page.getByRole('group', { name: 'south.geojson' });
+  await south.getByRole('switch', { name: 'Guess missing heights' }).uncheck();
+  await south.getByRole('spinbutton').fill('33');
   await open(
     page,
     'walk.gpx',
@@ -101,8 +103,8 @@ test('a scene outlasts a reload, goes into a file and a link, and opens whole fr
   const manifest = await manifestIn(saved);
   assert.match(manifest.link, /pin=0.1\/0.1005&height=2/);
   assert.deepEqual(
-    manifest.layers.map(({ settings }) => settings.defaultHeight ?? settings.height ?? settings.speed),
-    [10, 33, 7, 6],
+    manifest.layers.map(({ settings }) => settings.height ?? settings.speed ?? settings.defaultHeight),
+    [null, 33, 7, 6],
   );
 
   /** All that a scene holds is in its file, so one that has come back whole saves the same again. */

@@ -201,7 +201,7 @@ async function inTheApp(name, scene, spot) {
     const [red, , blue] = pixel(await mapPicture(page), x + 14, y);
     found.picture.states.push(blue - red < 60);
   }
-  await page.getByLabel('Sun over').selectOption('day');
+  await page.getByRole('combobox', { name: 'Sun over' }).selectOption('day');
   found.export = answerIn(rowIn((await download(page, button(page, 'Hours, CSV'))).bytes));
 
   for (const time of [NINE, NOON]) {

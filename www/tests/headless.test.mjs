@@ -151,7 +151,8 @@ test('buildings from a file and from a basemap raise the skyline of a street', n
   };
   const listed = await withBuildings(tyrol, fileAt('buildings/innsbruck.geojson'));
   assert.equal(listed.count, 4928);
-  const tiled = await withBuildings(tyrol, shadecast.mapBuildings(map));
+  // The file states 5 m where the tiles have their placeholder.
+  const tiled = await withBuildings(tyrol, shadecast.mapBuildings(map), { defaultHeight: 5 });
   const mean = async (terrain) =>
     (await surveyPlace(terrain, { lng: 11.3933, lat: 47.2683 })).horizon.reduce((a, b) => a + b) / 360;
   const [bare, fromFile, fromTiles] = [await mean(tyrol), await mean(listed.terrain), await mean(tiled.terrain)];

@@ -91,7 +91,7 @@ test('a raster warns of averaged heights, and of data that ends nearby', needsSh
   const request = { bounds: lidar.info.bounds, width: 20, height: 20, date: new Date('2026-12-21T09:00Z') };
   const [usual, coarse] = [await sunRaster(lidar, request), await sunRaster(lidar, { ...request, zoom: 11 })];
   assert.equal(usual.zoom, 15);
-  assert.match(usual.warnings.join(), /^the elevation data ends within/);
+  assert.match(usual.warnings.join(), /^the elevation data ends \d+ m to the south-east, .* is in doubt/);
   assert.match(coarse.warnings[0], /too sunny; give zoom 15/);
 });
 
