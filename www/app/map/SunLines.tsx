@@ -21,6 +21,13 @@ function ends(): { sunrise?: Date | null; sunset?: Date | null; caption?: string
   };
 }
 
+/** Moves two labels that would overlap, as in an alley with minutes of sun, to one above the other. */
+function separate([one, other]: { x: number; y: number }[]): void {
+  if (!one || !other || Math.abs(one.x - other.x) > 48 || Math.abs(one.y - other.y) > 22) return;
+  const middle = (one.y + other.y) / 2;
+  [one.y, other.y] = [middle - 11, middle + 11];
+}
+
 /** Lines from the pin, or the middle of the map, toward sunrise, sunset and the sun. They lie on the tilted ground. */
 export function SunLines() {
   const { map } = useScene();
@@ -44,6 +51,7 @@ export function SunLines() {
     const { azimuth } = positionAt(instant);
     return { name, clock: clockText(+instant, zone.value), label: toward(azimuth, radius + 36), ...toward(azimuth) };
   });
+  separate(events.map(({ label }) => label));
   const disc = toward(shining.value.azimuth);
   const lit = directSun.value?.some(({ start, end }) => +start <= time.value && time.value <= +end);
   // The sun seldom stands toward the nearer pole.
