@@ -92,7 +92,7 @@ test('a raster warns of averaged heights, and of data that ends nearby', needsSh
   const [usual, coarse] = [await sunRaster(lidar, request), await sunRaster(lidar, { ...request, zoom: 11 })];
   assert.equal(usual.zoom, 15);
   assert.match(usual.warnings.join(), /^the elevation data ends \d+ m to the south-east, .* is in doubt/);
-  assert.match(coarse.warnings[0], /too sunny; give zoom 15/);
+  assert.match(coarse.warnings.join('\n'), /^the elevation data ends .*\n.*too sunny; give zoom 15/);
 });
 
 test('requests that cannot work are named', async () => {
