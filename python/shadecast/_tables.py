@@ -115,7 +115,7 @@ def in_sun(
     states = pd.array([None] * len(table), "boolean")
     states[present] = pd.array(found, "boolean")
     warn([*_beyond(states[present].isna()), *doubts])
-    return _answered(table, {"in_sun": states, "stands_on": _stands(stands, present)}, assumed)
+    return _answered(table, {"stands_on": _stands(stands, present), "in_sun": states}, assumed)
 
 
 def _stands(found: list[str | None], present: "np.typing.NDArray[np.bool_]") -> "np.typing.NDArray[np.object_]":

@@ -40,8 +40,8 @@ pub struct Args {
     period: Period,
     #[command(flatten)]
     between: Between,
-    /// A .csv or .geojson: the same rows, plus `in_sun` at --time or else `sun_hours`, `first_sun` and `last_sun`, and
-    /// then `stands_on`
+    /// A .csv or .geojson: the same rows, plus `stands_on`, and `in_sun` at --time or else `sun_hours`, `first_sun` and
+    /// `last_sun`
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// The column of longitudes, by name or by number from 1 [default: found by its name]
@@ -179,8 +179,9 @@ impl Question<'_> {
         let count = |wanted: SunState| states.iter().filter(|&&state| state == wanted).count();
         let [sun, shade, unknown] = [SunState::Sun, SunState::Shade, SunState::Unknown].map(count);
         Ok(Answer {
-            columns: vec!["in_sun", Stand::COLUMN],
-            cells: Box::new(move |row| vec![states[row].in_sun().into(), stands[row].map(Stand::name).into()]),
+            // Scripts take the state from the end of a row.
+            columns: vec![Stand::COLUMN, "in_sun"],
+            cells: Box::new(move |row| vec![stands[row].map(Stand::name).into(), states[row].in_sun().into()]),
             summary: format!("{sun} in sun, {shade} in shade, {unknown} beyond the terrain"),
             assumptions,
             warnings,

@@ -133,7 +133,7 @@ fn exposures(numbers: &[f64]) -> impl Iterator<Item = Exposure> {
 impl WebExporter {
     #[wasm_bindgen(js_name = ofStates)]
     pub fn of_states(table: &WebPointTable, geojson: bool, has_stands: bool) -> Self {
-        Self::adding(table, geojson, &["in_sun", Stand::COLUMN][..=usize::from(has_stands)], None)
+        Self::adding(table, geojson, &[Stand::COLUMN, "in_sun"][usize::from(!has_stands)..], None)
     }
 
     /// `numbers` has those of each row's `Exposure`.
@@ -159,7 +159,7 @@ impl WebExporter {
         let cells = |index: usize| {
             let state = [SunState::Shade, SunState::Sun].get(usize::from(states[index])).copied().unwrap_or_default();
             let stand = stands.get(index).map(|&code| Stand::ALL.get(usize::from(code)).map(|stand| stand.name()));
-            [state.in_sun().into()].into_iter().chain(stand.map(Into::into)).collect()
+            stand.map(Into::into).into_iter().chain([state.in_sun().into()]).collect()
         };
         self.exporter
             .answers(&table.0, (0..rows.len().min(states.len())).map(|index| (rows[index] as usize, cells(index))))

@@ -48,7 +48,7 @@ fn points_anywhere_get_their_state_and_bad_rows_are_reported_and_kept() {
     let (_, said) = desk.run("markers in.csv --dem flat --time 2026-06-21T12:00Z -o out.csv");
     assert_eq!(
         desk.text("out.csv"),
-        "name,lat,lon,in_sun,stands_on\n'=1+1,47,11,true,ground\nlost,,,,\n<img onerror=x>,-40,175,false,ground\n"
+        "name,lat,lon,stands_on,in_sun\n'=1+1,47,11,ground,true\nlost,,,,\n<img onerror=x>,-40,175,ground,false\n"
     );
     assert!(said.contains("line 3: the longitude is missing"), "{said}");
     desk.run("markers in.csv --dem flat --time 2026-06-21T12:00 -o out.csv");
@@ -72,7 +72,7 @@ fn windows_1252_is_asked_about_and_then_read() {
     let words = "markers in.csv --dem flat --time 2026-06-21T12:00Z -o out.csv";
     desk.refuses(words, 1, "line 2 is not UTF-8 text; name its encoding, as in --encoding");
     desk.run(&format!("{words} --encoding windows-1252"));
-    assert!(desk.text("out.csv").contains("Roßkopf,47,11,true"));
+    assert!(desk.text("out.csv").contains("Roßkopf,47,11,ground,true"));
 }
 
 #[test]

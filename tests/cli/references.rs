@@ -58,7 +58,7 @@ fn markers_at_judged_pixels_agree_with_the_reference() {
         }
         desk.write("in.csv", table);
         desk.run(&format!("markers in.csv --dem @terrain/tyrol --time {} -o out.csv", text(&case, "time")));
-        let same = |row: &str| row.contains("true,true") || row.contains("false,false");
+        let same = |row: &str| row.ends_with("true,ground,true") || row.ends_with("false,ground,false");
         let agreed = share(desk.text("out.csv").lines().skip(1), same);
         println!("markers {}: {:.3}%", case["image"], 100.0 * agreed);
         assert!(agreed >= 0.998, "{}: {agreed}", case["image"]);

@@ -95,5 +95,5 @@ fn the_edges_of_the_map_work_and_the_poles_are_refused_or_unknown() {
     desk.refuses("shade --dem flat --bounds=0,-90,10,0 --time now -o a.png", 2, "between -85.05 and 85.05");
     desk.write("poles.csv", "lon,lat\n0,90\n0,85\n0,-90\n");
     desk.run("markers poles.csv --dem flat --time 2026-06-21T12:00Z -o out.csv");
-    assert_eq!(desk.text("out.csv"), "lon,lat,in_sun,stands_on\n0,90,,\n0,85,true,ground\n0,-90,,\n");
+    assert_eq!(desk.text("out.csv"), "lon,lat,stands_on,in_sun\n0,90,,\n0,85,ground,true\n0,-90,,\n");
 }

@@ -140,7 +140,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       const { bytes } = await download(page, () => press(page, 'CSV', '.panel'));
       assert.equal(
         bytes.toString(),
-        'name,lat,lon,in_sun,stands_on\nWest,0,-0.03,false,ground\nEast,0,0.03,true,ground\n',
+        'name,lat,lon,stands_on,in_sun\nWest,0,-0.03,ground,false\nEast,0,0.03,ground,true\n',
       );
     });
 

@@ -103,7 +103,7 @@ test('dropped markers are counted, explained, stepped through, selected and expo
   await page.getByText('2 selected').waitFor();
   assert.equal(
     await text(page, 'CSV'),
-    "name,kind,lat,lon,in_sun,stands_on\n'=1+1,hut,0,0.03,false,ground\nTwin,peak,0,0.03,false,ground\n",
+    "name,kind,lat,lon,stands_on,in_sun\n'=1+1,hut,0,0.03,ground,false\nTwin,peak,0,0.03,ground,false\n",
   );
   await button(page, 'Lasso').click();
   await dragThrough(page, [
