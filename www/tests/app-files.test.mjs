@@ -28,9 +28,7 @@ test('a table in Windows-1252 is asked about, and its markers are coloured by th
   assert.deepEqual([name, lines[0][0], lines.length], ['shadecast-huts-hours-2026-12-21.csv', 'Hütte 0', 12]);
 
   await page.getByLabel('Colours show').selectOption('lastSun');
-  const latest = Math.max(
-    ...lines.map((line) => Date.parse(line[5].slice(0, 19) + 'Z') % 86_400_000).filter(Boolean),
-  );
+  const latest = Math.max(...lines.map((line) => Date.parse(line[5].slice(0, 19) + 'Z') % 86_400_000).filter(Boolean));
   const [hours, minutes] = (await page.getByRole('list', { name: 'Last sun' }).locator('li').last().innerText()).split(
     ':',
   );

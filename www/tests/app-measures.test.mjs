@@ -85,7 +85,9 @@ test('on a phone, the map of first light tells by touch who has sun by seven', a
 test('a place and a map near the end of the data say so', async () => {
   const near = 'map=12/36.17/-84.25&t=2026-12-21T17:00Z&pin=36.17/-84.25&height=1000';
   const page = await app.open(near.replace(/^map=[^&]*&/, ''), { wait: false, viewport: { width: 420, height: 700 } });
-  await page.getByText(/The elevation data ends 3 km to the south-east, .* the sun from \d\d:\d\d to .* is in doubt/).waitFor();
+  await page
+    .getByText(/The elevation data ends 3 km to the south-east, .* the sun from \d\d:\d\d to .* is in doubt/)
+    .waitFor();
   await app.go(page, 'map=11/36.17/-84.25&t=2026-12-21T17:00Z&mode=last');
   await page.getByText('Why these values may be wrong').click();
   await page
