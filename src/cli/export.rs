@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use shadecast::{
     block_on,
     formats::{CogWriter, Labels, Sample, TileSamples},
-    sight::{Assumption, Band, Measure, RasterSettings, SightError, SunRaster, WINDOW_SIZE, Window},
+    sight::{Band, Measure, RasterSettings, SightError, SunRaster, WINDOW_SIZE, Window},
 };
 
 use crate::{
@@ -31,7 +31,6 @@ pub struct Export<'a> {
     output: Output,
     /// A line that says what the file shows.
     description: String,
-    assumptions: Vec<Assumption>,
     /// The cells on unknown ground so far.
     unknown: u64,
 }
@@ -56,7 +55,6 @@ impl<'a> Export<'a> {
         Ok(Self {
             image,
             description: format!("{title}{}", raster.method()),
-            assumptions: block_on(raster.assumptions())?,
             raster,
             backend,
             path,
@@ -190,9 +188,9 @@ impl<'a> Export<'a> {
     }
 
     fn commit(self) -> Result<()> {
-        let warnings = block_on(self.raster.warnings())?;
+        let (assumptions, warnings) = (block_on(self.raster.assumptions())?, block_on(self.raster.warnings())?);
         self.output.commit()?;
-        crate::output::note_assumptions(&self.assumptions);
+        crate::output::note_assumptions(&assumptions);
         self.image.report(self.path, self.raster.zoom(), &self.backend, self.unknown);
         warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(())
