@@ -1,4 +1,4 @@
-// Lines toward the sun, in the frame of src/sweep/lines.rs, and the occluders found on them.
+// Lines toward the sun, in the frame of src/render/sweep.rs, and the occluders found on them.
 //
 // A vec4 holds two occluders, each a height and its metres sunward: the one that casts the highest shadow of the
 // disc's lower edge (xy) and of its upper edge (zw). Whoever reads them works out the true angle to each, so the

@@ -29,9 +29,8 @@ mod platform;
 pub mod sight;
 pub mod study;
 pub mod sun;
-#[doc(hidden)]
-pub mod sweep;
 pub mod terrain;
+mod visibility;
 
 #[cfg(feature = "gpu")]
 #[doc(hidden)]

@@ -7,8 +7,8 @@ use shadecast::{
         gl::{Format, Gl, Pass, Program, Target, Texture, Uniform},
         shader_source,
     },
+    sight::{Grid, MAX_REACH},
     sun::Sun,
-    sweep::{Grid, MAX_REACH},
     terrain::Terrain,
 };
 

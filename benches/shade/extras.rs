@@ -3,12 +3,11 @@
 use anyhow::Result;
 use glam::DVec2;
 use shadecast::{
-    geo::{Area, LonLat, texels_at},
+    geo::{Area, Grid, LonLat, texels_at},
     render::{
         gl::{Format, Target},
         markers::{Look, MarkerSet, Markers, Symbol},
     },
-    sweep::Grid,
     terrain::{Buildings, Terrain},
 };
 

@@ -11,8 +11,7 @@ use clap::Parser;
 use rig::{Rig, equinox_suns};
 use shadecast::{
     block_on,
-    geo::Bounds,
-    sweep::Grid,
+    geo::{Bounds, Grid},
     terrain::{OpenOptions, Terrain},
 };
 

@@ -11,13 +11,12 @@ use glam::DVec3;
 use jiff::{SignedDuration, Timestamp};
 use shadecast::{
     block_on,
-    geo::TileId,
+    geo::{Grid, TileId},
     render::{
         Camera, LiveView, Style, Subject,
         gl::{Egl, Gl},
     },
     sun::Sun,
-    sweep::Grid,
     terrain::{Terrain, Tile},
 };
 

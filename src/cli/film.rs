@@ -5,7 +5,7 @@ use glam::UVec2;
 use rayon::prelude::*;
 use shadecast::{
     block_on,
-    sight::{BlockShader, BlockTerrain, Measure, terrain_zoom},
+    sight::{Block, BlockShader, BlockTerrain, Measure, terrain_zoom},
     sun::{Body, Sun},
 };
 
@@ -28,9 +28,8 @@ impl<'a> Set<'a> {
     pub fn load(image: &'a Image, wanted_zoom: Option<u8>) -> Result<Self> {
         let grid =
             image.cells.grid().ok_or_else(|| usage("a film is in Web Mercator; give --bounds in place of --like"))?;
-        let blocks = |zoom| grid.blocks(zoom, image.terrain.coverage().max_zoom);
-        let is_too_fine =
-            |zoom| blocks(zoom).nth((MAX_TEXELS / shadecast::sweep::Block::side(zoom).powi(2)) as usize).is_some();
+        let blocks = |zoom| Block::covering(grid, zoom, image.terrain.coverage().max_zoom);
+        let is_too_fine = |zoom| blocks(zoom).nth((MAX_TEXELS / Block::side(zoom).powi(2)) as usize).is_some();
         let mut zoom = terrain_zoom(&image.terrain, grid, wanted_zoom)?;
         while wanted_zoom.is_none() && zoom > grid.zoom() && is_too_fine(zoom) {
             zoom -= 1;

@@ -3,7 +3,8 @@
 use glam::{UVec2, Vec3};
 use rayon::prelude::*;
 use shadecast::{
-    sight::{Cells, HOURS_RAMP},
+    render::HOURS_RAMP,
+    sight::Cells,
     sun::{Body, Sun},
 };
 

@@ -1,6 +1,9 @@
-//! Places on the earth and on the Web Mercator square. Pure.
+//! Places and grids on the earth and on the Web Mercator square. Pure.
 
 mod area;
+mod cells;
+mod compass;
+mod grid;
 mod position;
 mod shape;
 mod tile;
@@ -8,8 +11,13 @@ mod tile;
 mod triangles;
 
 pub use area::{Area, Bounds};
+pub(crate) use cells::snapped;
+pub use cells::{Cells, Projection};
+pub use compass::compass_bearing;
+pub use grid::{Band, Grid, WINDOW_SIZE};
 pub use position::{Degrees, LonLat, Mercator};
 pub use shape::Shape;
+pub(crate) use tile::{MAX_ZOOM, zoom_for};
 pub use tile::{TILE_SIZE, TileId, TileRange, texels_at};
 #[cfg(feature = "files")]
 pub(crate) use triangles::triangles_of;
@@ -42,4 +50,7 @@ pub enum GeoError {
     /// The edges enclose nothing.
     #[error("the bounds enclose no ground: give west, south, east, north, with south below north")]
     EmptyBounds,
+    /// A grid's cells have no place on the map.
+    #[error("the grid's corner and cell size make no sense in its CRS, or it lies beyond 85° north or south")]
+    Grid,
 }

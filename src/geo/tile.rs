@@ -12,6 +12,14 @@ pub fn texels_at(zoom: u8) -> f64 {
     (TILE_SIZE as u64 * (1 << zoom)) as f64
 }
 
+/// The finest zoom of any tile.
+pub(crate) const MAX_ZOOM: u8 = 22;
+
+/// The zoom whose texels are nearest in size to pixels of `pixel_size` Mercator units.
+pub(crate) fn zoom_for(pixel_size: f64) -> u8 {
+    (1.0 / (pixel_size * texels_at(0))).log2().round().clamp(0.0, MAX_ZOOM.into()) as u8
+}
+
 /// A tile of the XYZ scheme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[cfg_attr(feature = "web", derive(serde::Serialize, serde::Deserialize))]

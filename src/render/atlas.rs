@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     geo::{Area, Mercator, TILE_SIZE, TileId, TileRange, texels_at},
-    sweep::{HeightRange, Patch, Ring},
     terrain::Tile,
+    visibility::{HeightRange, Patch, Ring},
 };
 
 /// How close a tile on offer is to the real one.

@@ -8,12 +8,13 @@ use super::{
     constants::{CEILING_LEVELS, GROUP_CELLS},
     gl::{Format, Pass, Program, Target},
     programs::{Kind, Programs},
+    sweep::{CELL_LENGTH, Sweep},
     uniforms as u,
 };
 use crate::{
     geo::Degrees,
-    sweep::{CELL_LENGTH, HeightRange, Patch, Ring, Sweep},
     terrain::TileJson,
+    visibility::{HeightRange, Patch, Ring},
 };
 
 /// A GPU waits for its longest line, so the finest leg is cut into pieces of about so many texels, drawn side by side.

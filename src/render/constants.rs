@@ -1,10 +1,11 @@
 //! The numbers that Rust and GLSL share. Each is stated here or in its own module, and no shader repeats one.
 
+use super::sweep::CELL_LENGTH;
 use crate::{
     geo::{Degrees, EARTH_RADIUS, OPTICAL_RADIUS},
     sun::{DISC_RADIUS, refraction},
-    sweep::{CELL_LENGTH, MAX_REACH, OVERRUN},
     terrain::Tile,
+    visibility::{MAX_REACH, OVERRUN},
 };
 
 /// Cells in a group, which has a word of one texel for each.

@@ -14,8 +14,8 @@ use super::{
 use crate::{
     geo::{TileId, TileRange, texels_at},
     sun::Sun,
-    sweep::{Patch, Ring},
     terrain::{Foliage, Tile, town::is_evergreen},
+    visibility::{Patch, Ring},
 };
 
 /// A texel is then 0.6 m at most. A crown has no finer outline.

@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3, UVec2};
 
 use super::{Camera, paint::axes, plate::Framing};
 use crate::{
-    geo::{Area, Mercator, TILE_SIZE, texels_at},
-    sweep::{Grid, Patch},
+    geo::{Area, Grid, Mercator, TILE_SIZE, texels_at, zoom_for},
+    visibility::Patch,
 };
 
 const MAX_PLATES: f64 = 4.0;
@@ -125,7 +125,7 @@ fn frame(camera: &Camera, area: Area, pixel: f64, rank: Option<f64>, limits: Lim
         let texels = 2.0 * area.half_size * texels_at(zoom);
         texels.element_product() <= budget && texels.length() <= longest
     };
-    let zoom = (0..=Patch::zoom_for(pixel)).rev().find(fits).unwrap_or(0);
+    let zoom = (0..=zoom_for(pixel)).rev().find(fits).unwrap_or(0);
     let rim = if limits.markers || limits.walls { RIM } else { 0.0 };
     let patch = Patch::new(area.grown(rim * pixel), zoom, limits.detail_zoom);
 

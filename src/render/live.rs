@@ -5,7 +5,7 @@ use std::{ops::Range, time::Duration};
 use glam::{DVec2, UVec2};
 
 use super::{
-    Camera, Period, RenderError, Style, TileSupply,
+    Camera, HOURS_RAMP, Period, RenderError, Style, TileSupply,
     atlas::{Stitched, awaits, places},
     crowns::{self, Crowns},
     gl::{Format, Gl, Texture},
@@ -16,11 +16,10 @@ use super::{
     town::Town,
 };
 use crate::{
-    geo::{Mercator, TileId},
-    sight::HOURS_RAMP,
+    geo::{Grid, Mercator, TileId},
     sun::Sun,
-    sweep::{Grid, Ring},
     terrain::Foliage,
+    visibility::Ring,
 };
 
 /// Until the first picture there is no motion to keep smooth, so uploads may take this long in one frame.

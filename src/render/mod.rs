@@ -1,6 +1,6 @@
 //! Every GL call and object. One renderer and one set of shaders serve WebGL2 and EGL. It does no I/O.
 //!
-//! Imports run one way: `gl`; `constants`, `uniforms`, `cover` and `programs`; `atlas`; `ceiling`, `crowns` and
+//! Imports run one way: `gl`; `constants`, `uniforms`, `cover` and `programs`; `atlas` and `sweep`; `ceiling`, `crowns` and
 //! `squares`; `plate`; `camera`, `layout`, `air` and `paint`; `live` and `offscreen`; `markers`, `sky` and `town`.
 
 mod air;
@@ -19,8 +19,10 @@ pub mod markers;
 mod paint;
 mod plate;
 mod programs;
+mod ramp;
 mod sky;
 mod squares;
+mod sweep;
 mod town;
 mod uniforms;
 
@@ -39,3 +41,4 @@ pub use live::{LiveView, Subject};
 pub use offscreen::Offscreen;
 pub use paint::{Palette, Style};
 pub use programs::shader_source;
+pub use ramp::HOURS_RAMP;

@@ -9,7 +9,7 @@ use super::{
     gl::Egl,
     plate::{Framing, HARD, Plate, SOFT, Studio, TICKS_PER_HOUR},
 };
-use crate::{geo::TileId, sun::Sun, sweep::Block, terrain::Tile};
+use crate::{geo::TileId, sun::Sun, terrain::Tile, visibility::Block};
 
 /// Shades blocks through EGL, on the thread that made it. One instance serves one terrain: it keeps uploaded tiles.
 pub struct Offscreen {

@@ -12,12 +12,13 @@ use super::{
     gl::{Format, Pass, Target},
     programs::{Kind, Method, Programs},
     squares::{Cut, Shown, Squares},
+    sweep::Sweep,
     uniforms as u,
 };
 use crate::{
-    geo::{Area, Degrees, EARTH_RADIUS, Mercator},
+    geo::{Area, Degrees, EARTH_RADIUS, Grid, Mercator},
     sun::{DISC_RADIUS, Sun},
-    sweep::{Grid, HeightRange, Patch, Ring, Sweep},
+    visibility::{HeightRange, Patch, Ring},
 };
 
 /// Suns this far above and below the true one get a ceiling each. For a soft edge they are the disc's rim; for a

@@ -8,10 +8,11 @@ use std::{
 
 use glam::DVec2;
 
-use super::{Options, SightError, layer::Layer, ray::Ray};
+use super::{Options, SightError};
 use crate::{
     geo::{Area, Degrees, LonLat, TileId, TileRange, texels_at},
     terrain::{Terrain, Tile},
+    visibility::{layer::Layer, rays::Ray},
 };
 
 /// Texels of a line whose tiles are asked for together.

@@ -12,7 +12,7 @@ use super::{Brief, Clock, StudyOptions, brief::nearest_copy};
 use crate::{
     geo::{Area, TileRange},
     platform::offload,
-    sight::{BlockShader, BlockTerrain, Grid, SightError},
+    sight::{Block, BlockShader, BlockTerrain, Grid, SightError},
     sun::{Sun, SunPosition},
     terrain::{Terrain, Thing, town::EXACT_ZOOM},
 };
@@ -100,7 +100,7 @@ async fn light(
 ) -> Result<Vec<Vec<u8>>, SightError> {
     let mut images = vec![vec![0; (SIDE * SIDE) as usize]; suns.len()];
     let detail = terrain.coverage().max_zoom;
-    for block in grid.blocks(grid.zoom().min(20), detail) {
+    for block in Block::covering(grid, grid.zoom().min(20), detail) {
         let (offset, size) = (block.offset, block.pixels.size);
         let ground = BlockTerrain::load(terrain, block).await?;
         let mut shader = BlockShader::new(&ground);

@@ -7,6 +7,7 @@ mod path;
 mod position;
 mod refraction;
 mod seasons;
+mod state;
 mod weather;
 
 pub(crate) use energy::photovoltaic_power;
@@ -16,4 +17,5 @@ pub use path::SunPath;
 pub use position::{DISC_RADIUS, Sun, SunPosition, TimeOutOfRange};
 pub use refraction::{pressure_ratio, refraction};
 pub use seasons::seasons;
+pub use state::SunState;
 pub use weather::{Weather, WeatherRecord};

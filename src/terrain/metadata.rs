@@ -134,7 +134,7 @@ pub struct TileJson {
 
 impl TileJson {
     /// The finest zoom at which any terrain is made: a texel is then 4 cm at most.
-    pub const MAX_ZOOM: u8 = 22;
+    pub const MAX_ZOOM: u8 = crate::geo::MAX_ZOOM;
 
     /// Reads a TileJSON document. The error says what is wrong with it.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {

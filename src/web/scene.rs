@@ -205,7 +205,7 @@ impl WebScene {
 
     /// The colours of the hours' ramp as 0xRRGGBBAA.
     pub fn ramp() -> Vec<u32> {
-        crate::sight::HOURS_RAMP.map(u32::from_be_bytes).into()
+        crate::render::HOURS_RAMP.map(u32::from_be_bytes).into()
     }
 
     #[wasm_bindgen(js_name = inSun)]

@@ -5,8 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::{
     formats::{CogWriter, Labels, OwnGrid, RasterFile, full_text},
-    geo::Bounds,
-    sight::{Band, Grid},
+    geo::{Band, Bounds, Grid},
 };
 
 #[wasm_bindgen]

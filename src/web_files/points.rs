@@ -4,7 +4,8 @@ use super::thrown::{set, thrown};
 use crate::{
     formats::{ExportFormat, Exporter, PointReader, PointTable, TableOptions},
     geo::texels_at,
-    sight::{Columns, Exposure, MAX_EXPOSED_PLACES, Stand, SunState},
+    sight::{Columns, Exposure, MAX_EXPOSED_PLACES, Stand},
+    sun::SunState,
 };
 
 #[wasm_bindgen]

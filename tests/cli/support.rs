@@ -12,7 +12,7 @@ use shadecast::{
     block_on,
     geo::{Area, Degrees, LonLat, Mercator, TileId, texels_at},
     render::Offscreen,
-    sight::{BlockShader, BlockTerrain, Grid},
+    sight::{Block, BlockShader, BlockTerrain, Grid},
     sun::{Sun, SunPosition},
     terrain::{Coverage, Surface, Task, Terrain, TerrainError, Tile},
 };
@@ -194,7 +194,7 @@ pub struct Stage {
 impl Stage {
     pub fn new(terrain: &Terrain, grid: Grid, zoom: u8) -> Self {
         let load = |block| block_on(BlockTerrain::load(terrain, block)).unwrap();
-        let blocks = grid.blocks(zoom, terrain.coverage().max_zoom).map(load);
+        let blocks = Block::covering(grid, zoom, terrain.coverage().max_zoom).map(load);
         Self { grid, blocks: blocks.map(|ground| (BlockShader::new(&ground), ground)).collect() }
     }
 

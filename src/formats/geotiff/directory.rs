@@ -3,7 +3,7 @@
 use glam::{DAffine2, DVec2, UVec2};
 
 use super::Sample;
-use crate::sight::{Band, Grid, WINDOW_SIZE};
+use crate::geo::{Band, Grid, WINDOW_SIZE};
 
 /// The side of the Web Mercator square in EPSG:3857's metres.
 const WORLD: f64 = std::f64::consts::TAU * 6_378_137.0;

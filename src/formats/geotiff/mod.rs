@@ -18,7 +18,7 @@ pub use self::{
     directory::{Georeference, Labels},
     rows::GeoTiffWriter,
 };
-use crate::{parallel, sight::WINDOW_SIZE};
+use crate::{geo::WINDOW_SIZE, parallel};
 
 /// What a band can hold.
 pub trait Sample: bytemuck::Pod + Sync {
@@ -38,7 +38,7 @@ impl Sample for f32 {
     const NO_DATA: &str = "nan";
 }
 
-/// The samples of one tile: those of a [`Window`](crate::sight::Window).
+/// The samples of one tile: those of a window of a raster.
 pub struct TileSamples<'a, T> {
     /// Its first column and row.
     pub offset: UVec2,

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, Write};
 use glam::UVec2;
 
 use super::{CogWriter, Labels, Sample, TileSamples};
-use crate::sight::{Band, Grid, WINDOW_SIZE};
+use crate::geo::{Band, Grid, WINDOW_SIZE};
 
 #[cfg(not(target_arch = "wasm32"))]
 type Spool = tempfile::SpooledTempFile;

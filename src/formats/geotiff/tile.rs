@@ -6,7 +6,7 @@ use std::io;
 use glam::UVec2;
 
 use super::Sample;
-use crate::sight::WINDOW_SIZE;
+use crate::geo::WINDOW_SIZE;
 
 const SIDE: usize = WINDOW_SIZE as usize;
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::{Cell, Layout, PointTable, coordinates, delimited, features};
-use crate::sight::SunState;
+use crate::sun::SunState;
 
 /// The form of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

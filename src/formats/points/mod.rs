@@ -296,9 +296,7 @@ impl PointTable {
     /// as [`PointTable::heights`].
     pub fn facings(&self, column: &str) -> Result<Vec<Option<f64>>, FormatError> {
         let degrees = |cell: &str| self.number_in(cell.trim_end_matches('°')).filter(|degrees| degrees.abs() <= 360.0);
-        self.numbers(column, "0 to 360 degrees from north", |cell| {
-            degrees(cell).or(crate::sight::compass_bearing(cell))
-        })
+        self.numbers(column, "0 to 360 degrees from north", |cell| degrees(cell).or(crate::geo::compass_bearing(cell)))
     }
 
     /// What `read` makes of each cell of a column that is not empty. `wanted` says what it takes.

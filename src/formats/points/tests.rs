@@ -1,5 +1,5 @@
 use super::*;
-use crate::sight::SunState;
+use crate::sun::SunState;
 
 fn read(text: &str) -> Result<PointTable, FormatError> {
     PointReader::new(text.into(), None)?.finish()

@@ -7,7 +7,7 @@ use glam::{DAffine2, UVec2};
 use super::facts::{Facts, check_size, unit_called};
 use crate::{
     formats::{FormatError, crs::Definition},
-    sight::Cells,
+    geo::Cells,
 };
 
 /// Where the cells of a raster lie.

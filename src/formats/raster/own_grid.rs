@@ -11,8 +11,7 @@ use crate::{
         crs::{Crs, Definition, GeoKeys},
         invalid,
     },
-    geo::LonLat,
-    sight::{Cells, Projection, SightError},
+    geo::{Cells, GeoError, LonLat, Projection},
 };
 
 /// The GeoKey that says whether a cell is an area or a point, and those of a vertical CRS.
@@ -67,7 +66,7 @@ impl OwnGrid {
     }
 
     /// For the raster engine.
-    pub fn cells(&self) -> Result<Cells, SightError> {
+    pub fn cells(&self) -> Result<Cells, GeoError> {
         Cells::new(self.size(), self.placement(), self.crs.clone())
     }
 

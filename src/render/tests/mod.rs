@@ -12,9 +12,8 @@ use glam::{DVec2, DVec3, UVec2};
 use super::{Camera, Freshness, LiveView, Style, Subject, TileSupply, gl::Egl};
 use crate::{
     block_on,
-    geo::{Area, Degrees, LonLat, Mercator, TileId, texels_at},
+    geo::{Area, Degrees, Grid, LonLat, Mercator, TileId, texels_at},
     sun::{Sun, SunPosition},
-    sweep::Grid,
     terrain::{Task, Terrain, TerrainError, Tile, TileJson, TileSet, TileStore},
 };
 

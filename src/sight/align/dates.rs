@@ -11,10 +11,10 @@ use glam::DVec2;
 use super::{Alignment, Alignments, Target, sightline::Sightline, way_text, whole_second};
 use crate::{
     geo::{Degrees, LonLat, Mercator},
-    sight::{Options, SightError, Span, layer::Layer, transect::Reader},
+    sight::{Options, SightError, Span, transect::Reader},
     sun::{Body, SunPath, SunPosition, refraction},
-    sweep::MAX_REACH,
     terrain::{Terrain, Tile},
+    visibility::{MAX_REACH, layer::Layer},
 };
 
 /// Other spots are looked for along so many spokes, in so many steps each.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Alignment, Alignments, way_text};
-use crate::{geo::LonLat, sight::report::rounded};
+use crate::{geo::LonLat, sight::rounding::rounded};
 
 /// A line's waypoints lie so many seconds apart.
 const WAYPOINT_STEP: i64 = 600;

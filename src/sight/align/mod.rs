@@ -12,8 +12,8 @@ use super::{Options, SightError, Summit, transect::Reader};
 use crate::{
     geo::{Degrees, LonLat},
     sun::{Body, Moon, Sun, SunPosition},
-    sweep::MAX_REACH,
     terrain::{Terrain, Tile},
+    visibility::MAX_REACH,
 };
 
 /// A centre this near the target stands on it. With the error of the moon's series, that is within 0.05°.

@@ -5,10 +5,10 @@ use std::{fmt, ops::ControlFlow};
 use super::{Target, way_text};
 use crate::{
     geo::{Degrees, LonLat, Mercator, OPTICAL_RADIUS},
-    sight::{SightError, ray::Ray, transect::Reader},
+    sight::{SightError, transect::Reader},
     sun::SunPosition,
-    sweep::MAX_REACH,
     terrain::Tile,
+    visibility::{MAX_REACH, rays::Ray},
 };
 
 /// Between eye and target a texel spans this many radians at most (0.05°), as seen from the nearer of them, but a

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::sight::{Span, Stand, report::rounded};
+use crate::sight::{Span, Stand, rounding::rounded};
 
 /// The sun that a [`Site`](super::Site) gets. Hours and shares are of its places that have ground, and NaN if none has.
 #[derive(Clone, Copy, Debug, PartialEq)]

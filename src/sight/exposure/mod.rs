@@ -1,6 +1,7 @@
 //! Hours of sun, and first and last sun, for many places, lines and polygons over a period.
 
 mod answer;
+mod watch;
 
 use std::{
     collections::{HashMap, HashSet, hash_map::Entry},
@@ -10,24 +11,24 @@ use std::{
 use jiff::Timestamp;
 
 pub use self::answer::{Columns, Exposure};
+use self::watch::{Watch, Watched, is_long};
 use super::{
     Assumption, DataEdge, Options, SightError, Span, Stand, assumptions,
-    chart::SunChart,
-    eye::Eye,
-    ray::Surroundings,
-    states::Groups,
-    vicinity,
-    warnings::warnings,
-    watch::{Watch, Watched, is_long},
-    with_room,
+    caveats::warnings::warnings,
+    eye::{Eye, with_room},
+    groups::Groups,
+    period::chart::SunChart,
 };
 use crate::{
     geo::{Degrees, LonLat, TileId},
     parallel,
     platform::offload,
     sun::Sun,
-    sweep::Patch,
     terrain::Terrain,
+    visibility::{
+        Patch,
+        rays::{Surroundings, vicinity},
+    },
 };
 
 /// The most places in all, those that stand for lines and polygons included.

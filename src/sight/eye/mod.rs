@@ -8,17 +8,13 @@ use std::sync::Arc;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-pub use self::window::WALL_SEARCH;
-use super::{
-    Options,
-    horizon::Light,
-    ray::{RAYS_PER_DEGREE, Ray, Surroundings},
-    vicinity::Sightline,
-};
+pub use self::window::{room, with_room};
+use super::Options;
 use crate::{
     geo::{Degrees, LonLat, Mercator, sea_horizon_slope},
     sun::SunPosition,
     terrain::{Thing, buildings::Estimate, town::Wall},
+    visibility::rays::{Light, RAYS, Ray, Sightline, Surroundings, azimuth_of, rays_around},
 };
 
 /// The metres by which the eye stands off a wall, and off a sloping face.
@@ -27,9 +23,6 @@ const OFF_FACE: f64 = 0.001;
 
 /// A step in a raster of so many metres is a wall, and so much above the ground is a roof.
 const LOWEST_WALL: f64 = 2.0;
-
-/// The rays of a skyline.
-pub const RAYS: usize = 360 * RAYS_PER_DEGREE;
 
 /// What a height counts from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -332,21 +325,6 @@ impl Eye {
         });
         sloping("", if self.footing == Footing::Roof { floor - ground } else { 0.0 }, rise.into())
     }
-}
-
-pub fn azimuth_of(ray: usize) -> Degrees {
-    Degrees(ray as f64 / RAYS_PER_DEGREE as f64)
-}
-
-/// The rays to either side of an azimuth, and how far it is from the first to the second.
-pub fn rays_around(azimuth: Degrees) -> ([usize; 2], f64) {
-    let at = azimuth.0.rem_euclid(360.0) * RAYS_PER_DEGREE as f64;
-    ([0, 1].map(|next| (at as usize + next) % RAYS), at.fract())
-}
-
-pub fn nearest_ray(azimuth: Degrees) -> usize {
-    let (rays, share) = rays_around(azimuth);
-    rays[usize::from(share >= 0.5)]
 }
 
 /// The unit vector east and south.

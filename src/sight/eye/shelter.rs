@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::{OFF_FACE, moved};
-use crate::{geo::Mercator, sight::ray::Surroundings};
+use crate::{geo::Mercator, visibility::rays::Surroundings};
 
 /// One stands on a face that leaves fewer metres beneath it, such as a deck or a ramp.
 const HEADROOM: f64 = 1.8;

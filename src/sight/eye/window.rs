@@ -10,18 +10,19 @@ use super::{
 };
 use crate::{
     geo::{Degrees, Mercator},
-    sight::{Options, ray::Surroundings},
+    sight::Options,
     terrain::{
         Thing,
         town::{Crossing, Wall},
     },
+    visibility::{Patch, rays::Surroundings},
 };
 
 /// A position within so many metres of a wall lies on it.
 const WALL_REACH: f64 = 0.5;
 
 /// The most metres from a position within a building to its wall.
-pub const WALL_SEARCH: f64 = 50.0;
+const WALL_SEARCH: f64 = 50.0;
 
 /// A wall faces a way if the cosine of the angle between them is this at least; and it is the obvious one from that on.
 const FITTING: f32 = 0.5;
@@ -41,6 +42,17 @@ const ANNEX: f32 = 10.0;
 
 /// The metres between two looks at a raster.
 const STEP: f64 = 0.05;
+
+/// The Mercator units by which the places of a patch may move, if they are `windows` that go to their walls.
+pub fn room(patch: &Patch, windows: bool) -> f64 {
+    let may_have_walls = patch.detail_zoom >= 17;
+    if windows && may_have_walls { WALL_SEARCH / patch.area.centre.to_lon_lat().metres_per_unit().x } else { 0.0 }
+}
+
+/// The patch with that room around it.
+pub fn with_room(patch: Patch, windows: bool) -> Patch {
+    Patch { area: patch.area.grown(room(&patch, windows)), ..patch }
+}
 
 /// Where a place lies on a wall.
 #[derive(Clone, Copy)]

@@ -6,16 +6,14 @@ use glam::{DVec2, UVec2, Vec2};
 
 use super::{
     Measure,
-    cells::snapped,
     ground::{Ground, Shading},
-    skyline::Woods,
     tally::Method,
 };
 use crate::{
-    geo::TileId,
+    geo::{TileId, snapped},
     sun::Sun,
-    sweep::{Block, Patch},
     terrain::{Terrain, TerrainError, Tile},
+    visibility::{Block, Patch, sweeps::Woods},
 };
 
 /// A block with the tiles that can shade it, for either back end.

@@ -13,20 +13,19 @@ use glam::{UVec2, Vec2};
 use web_time::Instant;
 
 use super::{
-    Band, BlockTerrain, Cells, Grid, Measure, Sky, WINDOW_SIZE, Window,
+    BlockTerrain, Measure, Sky, Window,
     block::{relief_steps, tiles_around},
     ground::{Ground, Shading},
     plan::{Assembly, Job, Layout, Located},
-    skyline::Woods,
     tally::Method,
     zoom,
 };
 use crate::{
-    geo::Area,
+    geo::{Area, Band, Cells, Grid, WINDOW_SIZE},
     parallel::{self, compute},
-    sight::{Assumption, DataEdge, Options, SightError, assumptions_of_area, warnings},
-    sweep::{Block, Patch},
+    sight::{Assumption, DataEdge, Options, SightError, assumptions_of_area, caveats::warnings},
     terrain::Terrain,
+    visibility::{Block, Patch, sweeps::Woods},
 };
 
 /// The most cells along a side.

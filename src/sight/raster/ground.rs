@@ -9,18 +9,18 @@ use glam::{DVec2, Vec2};
 
 use super::{
     site::Site,
-    skyline::{Axis, Direction, Points, Surface, Surround, Woods, sweep},
     tally::{Batch, Edge, Method, Skyline, Tally},
 };
 use crate::{
     geo::{Mercator, TileId},
     parallel,
-    sight::{
-        lanes::{LANES, Lanes, each},
-        ray::Surroundings,
-    },
-    sweep::Patch,
     terrain::Tile,
+    visibility::{
+        Patch,
+        lanes::{LANES, Lanes, each},
+        rays::Surroundings,
+        sweeps::{Axis, Direction, Points, Surface, Surround, Woods, sweep},
+    },
 };
 
 /// An eye under a canopy is put so deep that every skyline stands at the zenith.

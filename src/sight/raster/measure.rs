@@ -2,22 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Schedule;
 use crate::{
-    geo::LonLat,
+    geo::{Band, LonLat},
+    sight::Schedule,
     sun::{Sun, SunPosition, Sunshine, Weather},
 };
-
-/// The colours of no sun through to the most, evenly spaced. They rise in lightness, so any eye can order them.
-pub const HOURS_RAMP: [[u8; 4]; 7] = [
-    [0x1b, 0x1f, 0x4b, 255],
-    [0x2f, 0x45, 0x8a, 255],
-    [0x4a, 0x73, 0xa8, 255],
-    [0x8c, 0x9b, 0xa3, 255],
-    [0xd4, 0xb3, 0x6a, 255],
-    [0xf9, 0xd2, 0x4f, 255],
-    [0xff, 0xf6, 0xb8, 255],
-];
 
 /// What a raster shows.
 #[derive(Clone, Debug)]
@@ -38,15 +27,6 @@ pub enum Measure {
     SkyView,
     /// The first and the last direct sun of a day, in the schedule's clock minutes after midnight. NaN without sun.
     Light(Schedule),
-}
-
-/// One of the values that each cell of a raster has.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Band {
-    /// Such as `hours`, `direct` or `2026-01`.
-    pub name: String,
-    /// Such as `hours` or `kWh/m2`.
-    pub unit: String,
 }
 
 impl Measure {

@@ -2,39 +2,33 @@
 //!
 //! | Noun | Is | In |
 //! |---|---|---|
-//! | Cell | One of the caller's, in any coordinate system | [`cells`] |
+//! | Cell | One of the caller's, in any coordinate system | [`Cells`](crate::geo::Cells) |
 //! | Window | 256 x 256 cells: what comes out, and a tile of a GeoTIFF | [`plan`] |
 //! | Point | Where a cell is judged: its centre, or one of many in a large cell | [`plan`] |
 //! | Block | A square of texels that is anchored to the world, and shaded as one | [`ground`] |
-//! | Sweep | A pass over a block that finds each point's skyline toward one azimuth | [`skyline`] |
+//! | Sweep | A pass over a block that finds each point's skyline toward one azimuth | [`sweeps`](crate::visibility::sweeps) |
 //! | Tally | What turns skylines into a measure | [`tally`] |
 //!
 //! All that a point's value depends on is anchored to the world, so a raster equals its pieces.
 
 mod block;
-mod cells;
 mod engine;
 mod ground;
 mod measure;
 mod plan;
-mod schedule;
 mod site;
-mod skyline;
 mod tally;
 mod zoom;
 
 pub use block::{BlockShader, BlockTerrain};
-pub use cells::{Cells, Projection};
 pub use engine::{RasterSettings, SunRaster};
 use jiff::Timestamp;
-pub use measure::{Band, HOURS_RAMP, Measure, Sky};
-pub use plan::{WINDOW_SIZE, Window};
-pub use schedule::{MAX_INSTANTS, Schedule};
+pub use measure::{Measure, Sky};
+pub use plan::Window;
 pub use zoom::terrain_zoom;
 
-use super::SightError;
-pub use crate::sweep::Grid;
-use crate::{sun::Sun, terrain::Terrain};
+use super::{Schedule, SightError};
+use crate::{geo::Grid, sun::Sun, terrain::Terrain};
 
 /// 1 where the centre of the sun shows, 0 where it does not and NaN on unknown ground, row by row from the north.
 ///

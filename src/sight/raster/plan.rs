@@ -4,14 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::{DVec2, I64Vec2, UVec2, Vec2};
 
-use super::{Cells, cells::snapped};
 use crate::{
-    geo::Area,
-    sweep::{Block, Patch},
+    geo::{Area, Cells, WINDOW_SIZE, snapped},
+    visibility::{Block, Patch},
 };
-
-/// The side of a [`Window`] in cells.
-pub const WINDOW_SIZE: u32 = 256;
 
 /// Wider rasters are made in upright panes of so many values a row, which bounds the windows that wait unfinished.
 const PANE: u32 = 1 << 17;

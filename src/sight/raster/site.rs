@@ -4,11 +4,13 @@ use std::f64::consts::TAU;
 
 use glam::Vec2;
 
-use super::skyline::{Aim, Axis, Direction, Group, Surround};
 use crate::{
     geo::{Degrees, LonLat, OPTICAL_RADIUS, sea_horizon_slope},
-    sight::lanes::Lanes,
     sun::{SunPosition, refraction},
+    visibility::{
+        lanes::Lanes,
+        sweeps::{Aim, Axis, Direction, Group, Surround},
+    },
 };
 
 /// Where a block lies under the sky.

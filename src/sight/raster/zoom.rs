@@ -2,12 +2,11 @@
 
 use glam::UVec2;
 
-use super::{Cells, Grid};
 use crate::{
-    geo::texels_at,
+    geo::{Cells, Grid, texels_at, zoom_for},
     sight::SightError,
-    sweep::{Block, Patch},
     terrain::{Coverage, Terrain},
+    visibility::{Block, Patch},
 };
 
 /// How many zooms finer than the cells the terrain may be, unless the raster is small. Each quadruples the work.
@@ -36,7 +35,7 @@ pub fn terrain_zoom(terrain: &Terrain, grid: Grid, wanted: Option<u8>) -> Result
 }
 
 fn of_cells(cells: &Cells) -> u8 {
-    Patch::zoom_for(cells.cell().element_product().sqrt())
+    zoom_for(cells.cell().element_product().sqrt())
 }
 
 fn blocks(cells: &Cells, zoom: u8) -> f64 {
@@ -51,7 +50,7 @@ pub fn of_data(terrain: &Terrain) -> u8 {
 pub fn for_pictures(terrain: &Terrain, cells: &Cells) -> u8 {
     let &Coverage { max_zoom: detail, has_walls, .. } = terrain.coverage();
     // Dividing by nearly 4 √2 rounds a quarter of a cell up to the next zoom.
-    let quarter = Patch::zoom_for(cells.cell().element_product().sqrt() / 5.6);
+    let quarter = zoom_for(cells.cell().element_product().sqrt() / 5.6);
     match of_cells(cells) {
         zoom @ CLOSE_VIEW.. if has_walls => detail.clamp(zoom, quarter),
         zoom => zoom,

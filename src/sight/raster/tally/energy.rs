@@ -14,9 +14,9 @@ use super::{
 use crate::{
     geo::Degrees,
     parallel,
-    sight::lanes::each,
     sight::raster::Sky,
     sun::{SunPosition, refraction},
+    visibility::lanes::each,
 };
 
 /// A clear sky is brighter higher up. Tables are made for levels so many metres apart, and blended.

@@ -11,18 +11,16 @@ mod suns;
 
 use glam::Vec2;
 
-use super::{
-    Measure, RasterSettings, Schedule,
-    ground::Ground,
-    schedule::Look,
-    site::Site,
-    skyline::{Axis, Direction, Group},
-};
+use super::{Measure, RasterSettings, ground::Ground, site::Site};
 use crate::{
     geo::{Degrees, LonLat},
-    sight::lanes::{LANES, Lanes},
+    sight::{Schedule, period::schedule::Look},
     sun::{Sun, SunPosition},
     terrain::Foliage,
+    visibility::{
+        lanes::{LANES, Lanes},
+        sweeps::{Axis, Direction, Group},
+    },
 };
 
 /// The most months that a period touches, rounded up to a whole vector.

@@ -4,7 +4,7 @@
 use multiversion::multiversion;
 
 use super::{Adder, Batch, Direction, Ground, LANES, Lanes, Seen, Site, Skyline, Taken, Tally};
-use crate::{geo::Degrees, parallel, sight::raster::skyline::Aim};
+use crate::{geo::Degrees, parallel, visibility::sweeps::Aim};
 
 /// Neighbouring sectors that the sun never enters are joined up to this width. Only even sky light comes from them.
 const SUNLESS_WIDTH: f64 = 15.0;

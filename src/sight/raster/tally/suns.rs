@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use multiversion::multiversion;
 
 use super::{Adder, Batch, Direction, Edge, Ground, LANES, Lanes, Measure, Seen, Site, Skyline, Tally};
-use crate::{geo::Degrees, sight::lanes::settled, sun::DISC_RADIUS};
+use crate::{geo::Degrees, sun::DISC_RADIUS, visibility::lanes::settled};
 
 pub struct Suns {
     seen: Vec<Seen>,

@@ -1,0 +1,12 @@
+//! The colours of hours of sun.
+
+/// The colours of no sun through to the most, evenly spaced. They rise in lightness, so any eye can order them.
+pub const HOURS_RAMP: [[u8; 4]; 7] = [
+    [0x1b, 0x1f, 0x4b, 255],
+    [0x2f, 0x45, 0x8a, 255],
+    [0x4a, 0x73, 0xa8, 255],
+    [0x8c, 0x9b, 0xa3, 255],
+    [0xd4, 0xb3, 0x6a, 255],
+    [0xf9, 0xd2, 0x4f, 255],
+    [0xff, 0xf6, 0xb8, 255],
+];

@@ -1,0 +1,149 @@
+//! One of many places through a period, with no more rays than that needs.
+
+use std::{cell::RefCell, sync::Arc};
+
+use jiff::Timestamp;
+
+use crate::{
+    geo::sea_horizon_slope,
+    sight::{
+        SightError, Span,
+        eye::Eye,
+        period::{
+            chart::{STEP, SunChart},
+            sunlit::Spells,
+        },
+    },
+    sun::{Body, Sun, SunPosition},
+    terrain::Foliage,
+    visibility::rays::{Horizon, Light, RAYS, Sightline, Surroundings, rays_around},
+};
+
+/// Of a chart's steps, every so many stand for the rest in the search for unknown ground. It is a prime, and so falls
+/// in with no daily rhythm.
+const STRIDE: usize = 211;
+
+/// Beyond 20 days it pays to trace a whole skyline first: while the sun is above all of it, time can leap.
+pub fn is_long(period: &[Span]) -> bool {
+    period.iter().map(|span| span.hours()).sum::<f64>() > 20.0 * 24.0
+}
+
+#[derive(Clone)]
+pub struct Watch {
+    pub around: Arc<Surroundings>,
+    /// As [`Surroundings::estimates`].
+    pub estimates: Option<[Arc<Surroundings>; 2]>,
+    pub eye: Eye,
+    pub foliage: Foliage,
+    /// That of the period, if its hours are to be looked up.
+    pub chart: Option<Arc<SunChart>>,
+}
+
+pub struct Watched {
+    pub hours: f64,
+    /// The fewest and the most under any estimate.
+    pub hours_range: [f64; 2],
+    /// From the first direct sun to the last.
+    pub sunlit: Option<Span>,
+    /// Those of direct sun, or an even sample of them.
+    pub spans: Vec<Span>,
+    /// NaN unless the eye faces some way.
+    pub sky_component: f64,
+}
+
+impl Watch {
+    pub fn through(&self, period: &[Span]) -> Result<Watched, SightError> {
+        let mut watched = self.as_it_stands(period)?;
+        for (around, eye) in self.estimates.iter().flatten().zip(self.eye.estimates()) {
+            let hours = Self { around: around.clone(), eye, ..self.clone() }.as_it_stands(period)?.hours;
+            watched.hours_range = [watched.hours_range[0].min(hours), watched.hours_range[1].max(hours)];
+        }
+        Ok(watched)
+    }
+
+    fn as_it_stands(&self, period: &[Span]) -> Result<Watched, SightError> {
+        if self.eye.facing.is_none() && !is_long(period) {
+            return self.by_the_second(period, self.lazy_judge(), f64::NAN);
+        }
+        let is_idle = |ray| self.eye.facing.is_none() && self.chart.as_ref().is_some_and(|chart| !chart.passes(ray));
+        let horizon = Horizon::new(&self.eye.sightlines(&self.around, |ray| !is_idle(ray)), |_| ());
+        let first_noon =
+            period.first().map_or(0.0, |span| span.start.as_millisecond() as f64 + span.hours().min(24.0) * 1.8e6);
+        let season = (&self.foliage, self.foliage.in_leaf(first_noon, self.eye.place));
+        let sky_component = self.eye.facing.map_or(f64::NAN, |facing| horizon.vertical_sky_component(facing, season));
+        let (lowest, highest) = horizon.range();
+        let judge = |sun: SunPosition| (horizon.light(sun), (sun.altitude.0 - highest).max(lowest - sun.altitude.0));
+        let Some(chart) = &self.chart else { return self.by_the_second(period, judge, sky_component) };
+
+        let hours = chart.hours(&horizon);
+        let instant = |time: i64| Timestamp::from_millisecond(time).unwrap_or_default();
+        let around = |time: i64, reach: i64| Span { start: instant(time - reach), end: instant(time + reach) };
+        // The first and the last sun are found to the second, near the steps at which the chart has them.
+        let refined = |time: i64| {
+            let near = around(time - time.rem_euclid(STEP), 4 * STEP);
+            let within =
+                period.iter().map(|span| Span { start: span.start.max(near.start), end: span.end.min(near.end) });
+            let within: Vec<_> = within.filter(|span| span.start < span.end).collect();
+            Ok::<_, SightError>(self.by_the_second(&within, judge, 0.0)?.sunlit.unwrap_or(around(time, 0)))
+        };
+        let mut sunny = chart.sunny(&horizon, 1);
+        let sunlit = match (hours > 0.0).then(|| sunny.next()).flatten() {
+            Some(first) => {
+                Some(Span { start: refined(first)?.start, end: refined(sunny.next_back().unwrap_or(first))?.end })
+            }
+            None => None,
+        };
+        let spans = chart.sunny(&horizon, STRIDE).map(|time| around(time, STEP / 2)).collect();
+        Ok(Watched { hours, hours_range: [hours; 2], sunlit, spans, sky_component })
+    }
+
+    fn by_the_second(
+        &self,
+        period: &[Span],
+        judge: impl Fn(SunPosition) -> (Light, f64),
+        sky_component: f64,
+    ) -> Result<Watched, SightError> {
+        let Eye { place, level, .. } = self.eye;
+        let crowns = (&self.around.vicinity.crowns[..], self.foliage, place);
+        let (mut hours, mut spans) = (0.0, Vec::new());
+        for &span in period {
+            let spells = Spells::find((Body::Sun, span), crowns, |sun: Sun| judge(sun.position(place, level)))?;
+            hours += spells.hours;
+            spans.extend(spells.direct);
+        }
+        let sunlit = spans.first().zip(spans.last()).map(|(first, last)| Span { start: first.start, end: last.end });
+        Ok(Watched { hours, hours_range: [hours; 2], sunlit, spans, sky_component })
+    }
+
+    /// Traces rays only where the sun passes, and only as far as it takes to see that it is above them.
+    fn lazy_judge(&self) -> impl Fn(SunPosition) -> (Light, f64) {
+        let dip = sea_horizon_slope(self.eye.level);
+        // A ray's altitude, whether that is its skyline rather than a bound on it, and what it met above that.
+        let rays = RefCell::new(vec![None::<(f64, bool, Sightline)>; RAYS]);
+        let lowest = dip.atan().to_degrees();
+        move |sun| {
+            let ((pair, share), mut rays) = (rays_around(sun.azimuth), rays.borrow_mut());
+            if sun.altitude.0 <= lowest {
+                return (Light::Hidden, lowest - sun.altitude.0);
+            }
+            let mut altitudes = |must_be_exact: bool| {
+                pair.map(|ray| match &rays[ray] {
+                    &Some((altitude, is_exact, _)) if is_exact || !must_be_exact => altitude,
+                    _ => {
+                        // The sun sinks by less than a degree while it is beside one ray.
+                        let floor =
+                            if must_be_exact { dip } else { (sun.altitude.0 - 1.0).to_radians().tan().max(dip) };
+                        let seen = self.eye.look(&self.around, ray, floor, f64::INFINITY);
+                        rays[ray].insert((seen.altitude(), floor == dip || seen.slope > floor, seen)).0
+                    }
+                })
+            };
+            let is_above = altitudes(false).iter().all(|&bound| bound < sun.altitude.0) || {
+                let [before, after] = altitudes(true);
+                sun.altitude.0 > before + (after - before) * share
+            };
+            let nearest = rays[pair[usize::from(share >= 0.5)]].as_ref().filter(|_| is_above);
+            (nearest.map_or(Light::Hidden, |(.., seen)| Light::through(&seen.veils, sun.altitude)), 0.0)
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! What a panel at a place gathers in a year of real weather.
+
+use std::{fmt::Write, ops::AddAssign};
+
+use jiff::{Timestamp, civil::Date, tz::Offset};
+use serde::Serialize;
+
+use super::Place;
+use crate::{
+    geo::Degrees,
+    sight::SightError,
+    sun::{
+        Irradiance, Panel, SunPath, SunPosition, Sunshine, TimeOutOfRange, Weather, WeatherRecord, photovoltaic_power,
+    },
+};
+
+const HOUR: i64 = 3_600_000;
+
+/// The longest time for which the sun stands still, in milliseconds.
+const LONGEST_STEP: i64 = 5 * 60_000;
+
+/// A year on a panel in real weather. Serialised, it is `weather_energy` in the JSON of `shadecast point`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct WeatherEnergy {
+    /// The year whose sun it is.
+    pub year: i16,
+    /// The panel's tilt.
+    pub tilt_deg: Degrees,
+    /// Where it faces.
+    pub azimuth_deg: Degrees,
+    /// The share of light that the ground reflects.
+    pub albedo: f64,
+    /// For each month from January, with a flat horizon.
+    pub open_kwh_m2: [f64; 12],
+    /// The same behind the place's skyline.
+    pub shaded_kwh_m2: [f64; 12],
+    /// What a photovoltaic system of 1 kW peak delivers there in each month.
+    pub kwh_per_kwp: [f64; 12],
+    /// The share of the year's energy that the skyline takes, from 0 to 1.
+    pub shading_loss: f64,
+    /// The whole degree of tilt that gathers most in the year, at this azimuth and behind this skyline.
+    pub best_tilt_deg: Degrees,
+    /// What it gathers.
+    pub best_tilt_kwh_m2: f64,
+    /// From the place to the weather's station.
+    pub distance_km: f64,
+    /// Why the weather may not be that of the place, and what was derived or bridged in its file.
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    hours: Vec<(i64, Means)>,
+}
+
+/// The means of an hour, in the order of [`COLUMNS`].
+#[derive(Clone, Copy, Debug, Default)]
+struct Means([f64; 8]);
+
+const COLUMNS: &str = "ghi_wh_m2,dni_wh_m2,dhi_wh_m2,air_c,sun_share,open_wh_m2,shaded_wh_m2,wh_per_kwp";
+
+impl AddAssign<[f64; 8]> for Means {
+    fn add_assign(&mut self, values: [f64; 8]) {
+        self.0.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+    }
+}
+
+/// One step of the year.
+struct Moment {
+    sun: SunPosition,
+    light: Sunshine,
+    /// The share of its direct light that arrives.
+    in_sun: f64,
+    season: usize,
+}
+
+impl Moment {
+    /// W/m² on a panel with a flat horizon, and behind a skyline that leaves it `sky_shares` of the even light.
+    fn on(&self, panel: &Panel, sky_shares: [f64; 2]) -> [f64; 2] {
+        let open = panel.catches(self.sun, self.light);
+        [open, self.behind_skyline(open, sky_shares)].map(|light| light.sun + light.sky + light.ground)
+    }
+
+    fn behind_skyline(&self, open: Irradiance, sky_shares: [f64; 2]) -> Irradiance {
+        Irradiance { sun: open.sun * self.in_sun, sky: open.sky * sky_shares[self.season], ground: open.ground }
+    }
+}
+
+impl Place {
+    /// Energy on a panel here through a year of `weather`. Each record holds through its interval, while the sun
+    /// moves. Months begin at mean solar midnight, and the panel's turbidity plays no part.
+    pub fn weather_energy(&self, panel: &Panel, weather: &Weather, year: i16) -> Result<WeatherEnergy, SightError> {
+        if let Some(on_top) = &self.on_top {
+            return on_top.weather_energy(panel, weather, year);
+        }
+        panel.check().map_err(|reason| SightError::OutOfRange(reason.into()))?;
+        let (at, eye) = (self.position(), self.level);
+        let (local, sky_shares) = (weather.for_place(at), self.sky_shares(panel));
+        let ahead = (((at.lon + 180.0).rem_euclid(360.0) - 180.0) * 240_000.0) as i64;
+        let begins = |month: i8| {
+            let first = Date::new(year.saturating_add((month / 12).into()), month % 12 + 1, 1);
+            let utc = first.and_then(|first| Offset::UTC.to_timestamp(first.at(0, 0, 0, 0)));
+            utc.map(|utc| local.next_hour(utc.as_millisecond() - ahead - HOUR / 2).0).map_err(|_| TimeOutOfRange)
+        };
+        let path = SunPath::new(begins(0)? as f64, begins(12)? as f64)?;
+        let record_length = local.next_hour(0).1;
+        let step = record_length / (record_length as u64).div_ceil(LONGEST_STEP as u64) as i64;
+        let share = step as f64 / HOUR as f64;
+        let [sky_passes, ground_passes] = [0..90, -90..0].map(|altitudes| panel.glass_passes_even(altitudes));
+
+        let (mut months, mut hours, mut bright) = ([Means::default(); 12], Vec::new(), Vec::new());
+        for (month, sums) in (0..).zip(&mut months) {
+            for hour in (begins(month)?..begins(month + 1)?).step_by(HOUR as usize) {
+                let mut means = Means::default();
+                for time in (hour + step / 2..hour + HOUR).step_by(step as usize) {
+                    let sun = path.at(time as f64).position(at, eye);
+                    let (in_sun, season) = (self.share_of(sun, time), self.season(time));
+                    let moment = Moment { sun, light: local.sunshine(time as f64, sun), in_sun, season };
+                    let WeatherRecord { global, beam, diffuse, temperature, wind } = local.find(time).0;
+                    let [global, beam, diffuse, air, wind] = [global, beam, diffuse, temperature, wind].map(f64::from);
+                    let [open, shaded] = moment.on(panel, sky_shares);
+                    let arriving = moment.behind_skyline(panel.catches(sun, moment.light), sky_shares);
+                    let passed = arriving.sun * panel.glass_passes_sun(sun)
+                        + arriving.sky * sky_passes
+                        + arriving.ground * ground_passes;
+                    let power = photovoltaic_power(shaded, passed, air, wind);
+                    means += [global, beam, diffuse, air, in_sun, open, shaded, power].map(|part| part * share);
+                    bright.extend((global + beam + diffuse > 0.0).then_some(moment));
+                }
+                *sums += means.0;
+                hours.push((hour, means));
+            }
+        }
+
+        let (best_tilt, most) = best_tilt(|tilt| {
+            let panel = Panel { tilt, ..*panel };
+            let sky_shares = self.sky_shares(&panel);
+            bright.iter().map(|moment| moment.on(&panel, sky_shares)[1]).sum::<f64>() * share / 1000.0
+        });
+        let [open, shaded, power] = [5, 6, 7].map(|column| months.map(|sums| sums.0[column] / 1000.0));
+        let lost = 1.0 - shaded.iter().sum::<f64>() / open.iter().sum::<f64>();
+        Ok(WeatherEnergy {
+            year,
+            tilt_deg: panel.tilt,
+            azimuth_deg: panel.azimuth,
+            albedo: panel.albedo,
+            open_kwh_m2: open.map(hundredths),
+            shaded_kwh_m2: shaded.map(hundredths),
+            kwh_per_kwp: power.map(hundredths),
+            shading_loss: (lost.max(0.0) * 1e4).round() / 1e4,
+            best_tilt_deg: best_tilt,
+            best_tilt_kwh_m2: hundredths(most),
+            distance_km: hundredths(weather.position().distance(at) / 1000.0),
+            warnings: weather.warnings(at, self.elevation()),
+            hours,
+        })
+    }
+}
+
+fn hundredths(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0 + 0.0
+}
+
+/// The whole degree from 0 to 90 at which `energy` is greatest, and that energy. It has one broad peak, so the search
+/// takes the best of every 15° and closes in on it.
+fn best_tilt(energy: impl Fn(Degrees) -> f64) -> (Degrees, f64) {
+    let better = |best: (i32, f64), tilt: i32| match energy(Degrees(tilt.into())) {
+        found if found > best.1 => (tilt, found),
+        _ => best,
+    };
+    let mut best = (0..=90).step_by(15).fold((0, -1.0), better);
+    for step in [8, 4, 2, 1] {
+        best = [best.0 - step, best.0 + step].into_iter().filter(|tilt| (0..=90).contains(tilt)).fold(best, better);
+    }
+    (Degrees(best.0.into()), best.1)
+}
+
+impl WeatherEnergy {
+    /// A row for each hour of the year. `clock` writes the instant at which it begins.
+    pub fn hourly_csv(&self, clock: impl Fn(Timestamp) -> String) -> String {
+        let mut text = format!("start,{COLUMNS}\n");
+        for (start, Means(means)) in &self.hours {
+            text += &clock(Timestamp::from_millisecond(*start).unwrap_or_default());
+            for &mean in means {
+                let _ = write!(text, ",{}", hundredths(mean));
+            }
+            text.push('\n');
+        }
+        text
+    }
+}

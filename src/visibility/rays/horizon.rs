@@ -1,0 +1,173 @@
+//! The sky of one eye: its skyline, the crowns and overhangs above that, and the light that they leave.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use serde::{Deserialize, Serialize};
+
+use super::{RAYS, Sightline, Veil, azimuth_of, nearest_ray, rays_around};
+use crate::{
+    geo::Degrees,
+    sun::{Panel, SunPosition},
+    terrain::Foliage,
+};
+
+/// What lies between an eye and the sun.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Light {
+    Hidden,
+    /// Crowns, of which one at least keeps its leaves all year.
+    Evergreen,
+    /// Crowns that shed theirs.
+    Deciduous,
+    Clear,
+}
+
+impl Light {
+    /// The kinds that are not clear, in the order of their numbers.
+    pub const VEILED: [Self; 3] = [Self::Hidden, Self::Evergreen, Self::Deciduous];
+
+    pub fn of_crown(is_evergreen: bool) -> Self {
+        if is_evergreen { Self::Evergreen } else { Self::Deciduous }
+    }
+
+    /// That from an altitude above the skyline.
+    pub fn through<Maker>(veils: &[Veil<Maker>], altitude: Degrees) -> Self {
+        let met = veils.iter().filter(|veil| (veil.low..=veil.high).contains(&(altitude.0 as f32)));
+        met.map(|veil| veil.light).min().unwrap_or(Self::Clear)
+    }
+
+    /// The share of it that arrives. `in_leaf` tells the season.
+    pub fn share(self, foliage: &Foliage, in_leaf: impl FnOnce() -> bool) -> f64 {
+        match self {
+            Self::Hidden => 0.0,
+            Self::Evergreen => foliage.passing(true),
+            Self::Deciduous => foliage.passing(in_leaf()),
+            Self::Clear => 1.0,
+        }
+    }
+}
+
+/// All rays of an eye. `Maker` names a thing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Horizon<Maker = u32> {
+    /// Degrees above the horizontal, clockwise from north.
+    pub skyline: Vec<f64>,
+    /// For each ray, from below. They overlap nothing.
+    pub veils: Vec<Vec<Veil<Maker>>>,
+}
+
+impl<Maker> Horizon<Maker> {
+    /// `name` names the thing that makes a veil.
+    pub fn new(
+        sightlines: &[Sightline],
+        mut name: impl FnMut(&std::sync::Arc<crate::terrain::Thing>) -> Maker,
+    ) -> Self {
+        let mut named = |&Veil { low, high, light, distance, maker }: &Veil<_>| Veil {
+            low,
+            high,
+            light,
+            distance,
+            maker: maker.map(&mut name),
+        };
+        Self {
+            skyline: sightlines.iter().map(Sightline::altitude).collect(),
+            veils: sightlines.iter().map(|seen| seen.veils.iter().map(&mut named).collect()).collect(),
+        }
+    }
+
+    /// The lowest altitude of the skyline, and the highest of anything.
+    pub fn range(&self) -> (f64, f64) {
+        let highs = self.veils.iter().flatten().map(|veil| veil.high.into());
+        let highest = self.skyline.iter().copied().chain(highs).fold(-90.0, f64::max);
+        (self.skyline.iter().copied().fold(90.0, f64::min), highest)
+    }
+
+    /// The kinds of light that its crowns let through.
+    pub fn crowns(&self) -> Vec<Light> {
+        let is_met = |light: &Light| self.veils.iter().flatten().any(|veil| veil.light == *light);
+        [Light::Evergreen, Light::Deciduous].into_iter().filter(is_met).collect()
+    }
+
+    /// The skyline along a ray, raised over each crown or overhang that is taller than the gap beneath it. That is the
+    /// nearest that a single altitude comes to its sky.
+    pub fn solid_altitude(&self, ray: usize) -> f64 {
+        let raise = |below: f64, veil: &Veil<Maker>| {
+            let [low, high] = [veil.low, veil.high].map(f64::from);
+            if high - low > low - below.max(0.0) { high } else { below }
+        };
+        self.veils[ray].iter().fold(self.skyline[ray], raise)
+    }
+
+    pub fn altitude(&self, azimuth: Degrees) -> Degrees {
+        let (rays, share) = rays_around(azimuth);
+        let [before, after] = rays.map(|ray| self.skyline[ray]);
+        Degrees(before + (after - before) * share)
+    }
+
+    pub fn light(&self, sun: SunPosition) -> Light {
+        match sun.altitude > self.altitude(sun.azimuth) {
+            true => Light::through(&self.veils[nearest_ray(sun.azimuth)], sun.altitude),
+            false => Light::Hidden,
+        }
+    }
+
+    /// The light from the sky that overhangs and crowns take in a season. `above` gives all the light above so many
+    /// radians of altitude, along a ray.
+    fn veiled(&self, (foliage, in_leaf): (&Foliage, bool), above: impl Fn(usize, f64) -> f64) -> f64 {
+        let taken = |ray: usize, veil: &Veil<Maker>| {
+            let [low, high] = [veil.low, veil.high].map(|altitude| above(ray, f64::from(altitude).to_radians()));
+            (low - high) * (1.0 - veil.light.share(foliage, || in_leaf))
+        };
+        self.veils.iter().enumerate().flat_map(|(ray, veils)| veils.iter().map(move |veil| taken(ray, veil))).sum()
+    }
+
+    /// The light on an upright surface from the CIE's overcast sky, in percent of that on open, level ground.
+    /// A `season` is the foliage, and whether it is in leaf.
+    ///
+    /// That sky's brightness at an altitude `h` is `(1 + 2 sin h) / 3`, and it gives level ground `7π / 9`.
+    pub fn vertical_sky_component(&self, facing: Degrees, season: (&Foliage, bool)) -> f64 {
+        // The integral of the brightness times cos² h, which is the solid angle's cosine and that of the incidence.
+        let integral = |h: f64| (h / 2.0 + (2.0 * h).sin() / 4.0) / 3.0 - 2.0 * h.cos().powi(3) / 9.0;
+        let whole = integral(FRAC_PI_2);
+        let above = |ray: usize, h: f64| {
+            let incidence = (azimuth_of(ray).radians() - facing.radians()).cos();
+            if incidence > 0.0 { incidence * (whole - integral(h.max(0.0))) } else { 0.0 }
+        };
+        let open: f64 = self.skyline.iter().enumerate().map(|(ray, h)| above(ray, h.to_radians())).sum();
+        (100.0 * (open - self.veiled(season, above)) * (TAU / RAYS as f64) / (7.0 * PI / 9.0)).max(0.0)
+    }
+
+    /// The share of a panel's even sky light that overhangs and crowns take in a season.
+    pub fn veiled_share(&self, panel: &Panel, season: (&Foliage, bool)) -> f64 {
+        let (level, up) = panel.tilt.radians().sin_cos();
+        let above = |ray: usize, h: f64| {
+            let along = level * (azimuth_of(ray).radians() - panel.azimuth.radians()).cos();
+            // The panel hides from itself what lies behind it.
+            let h = h.max((-along).atan2(up)).max(0.0);
+            up * h.cos().powi(2) / 2.0 + along * (PI / 4.0 - h / 2.0 - (2.0 * h).sin() / 4.0)
+        };
+        self.veiled(season, above) * (TAU / RAYS as f64) / (PI * (1.0 + up) / 2.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn level(skyline: f64, veils: Vec<Veil<()>>) -> Horizon<()> {
+        Horizon { skyline: vec![skyline; RAYS], veils: vec![veils; RAYS] }
+    }
+
+    #[test]
+    fn an_open_wall_has_a_sky_component_of_39_6_and_a_dense_crown_takes_what_a_wall_would() {
+        let dense = (&Foliage { transmission: [0.0; 2], ..Foliage::default() }, true);
+        assert!((level(-1.0, vec![]).vertical_sky_component(Degrees(33.0), dense) - 39.62).abs() < 0.01);
+        let crown =
+            level(0.0, vec![Veil { low: 0.0, high: 25.0, light: Light::Deciduous, distance: 1.0, maker: None }]);
+        let walled = level(25.0, vec![]);
+        let [behind_crown, behind_wall] = [&crown, &walled].map(|sky| sky.vertical_sky_component(Degrees(0.0), dense));
+        assert!((behind_crown - behind_wall).abs() < 1e-6);
+        let panel = Panel::new(Degrees(40.0), Degrees(200.0));
+        assert!((1.0 - crown.veiled_share(&panel, dense) - panel.sky_share(&[Degrees(25.0); 360])).abs() < 1e-3);
+    }
+}
