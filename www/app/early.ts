@@ -1,6 +1,6 @@
 /** A script of its own, which runs while the app still loads: the splash's theme, and what is slow to answer. */
 
-import { applyPreferences } from './state/preferences';
+import { applyPreferences } from './model/settings/preferences';
 
 applyPreferences();
 

@@ -1,18 +1,16 @@
 import 'maplibre-gl/dist/maplibre-gl.css';
-import './styles/index.css';
+import './shell/styles/index.css';
 import { render } from 'preact';
 import { init } from 'shadecast';
 import { configReply, hasWebGl2 } from './early';
-import { chosenElevation } from './map/elevation';
-import { createScene, SceneContext } from './map/scene';
-import { keepScene, resumeAddress } from './scene/keeping';
-import { loadConfig } from './state/config';
-import { followAddress } from './state/link';
-import { reasonOf } from './state/notices';
-import { afterFirstShade } from './state/opening';
-import { loadLocale } from './state/tasks';
-import { App } from './ui/App';
-import { welcome } from './ui/welcome';
+import { chosenElevation } from './features/map/elevation';
+import { afterFirstShade } from './kit/map/opening';
+import { reasonOf } from './kit/text/problems';
+import { loadLocale } from './kit/work/tasks';
+import { loadConfig } from './model/settings/config';
+import { App } from './shell/App';
+import { start } from './shell/start';
+import { welcome } from './shell/welcome';
 
 const splash = document.querySelector('#splash')!;
 
@@ -24,23 +22,16 @@ try {
     );
   }
   await Promise.all([init(), loadConfig(configReply)]);
-  resumeAddress();
-  const scene = await createScene();
-  keepScene(scene.map);
-  followAddress(scene.map);
+  const running = await start();
+  const { map, shade, markers } = running;
   // For the browser's console, and for tests.
-  Object.assign(window, { shadecast: scene });
+  Object.assign(window, { shadecast: { map, shade, markers } });
   splash.classList.add('lifted');
-  await afterFirstShade(scene.shade);
-  render(
-    <SceneContext value={scene}>
-      <App />
-    </SceneContext>,
-    document.querySelector('#app')!,
-  );
+  await afterFirstShade(shade);
+  render(<App {...running} />, document.querySelector('#app')!);
   welcome(chosenElevation.value.id);
   splash.remove();
-  scene.shade.whenIdle().then(loadLocale, loadLocale);
+  shade.whenIdle().then(loadLocale, loadLocale);
 } catch (error) {
   const message = splash.querySelector('p')!;
   splash.classList.remove('lifted');

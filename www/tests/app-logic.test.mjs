@@ -6,10 +6,10 @@ import { appModules } from './support/logic.mjs';
 
 const load = await appModules(
   'logic',
-  'search/coordinates.ts',
-  'time/calendar.ts',
-  'time/format.ts',
-  'state/notices.ts',
+  'features/search/coordinates.ts',
+  'kit/text/calendar.ts',
+  'kit/text/format.ts',
+  'kit/work/notices.ts',
 );
 const app = await load();
 const read = (text) => app.positionText(app.parseCoordinates(text));

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { appModules } from './support/logic.mjs';
 
-const { merge } = await (await appModules('merge', 'scene/merge.ts'))();
+const { merge } = await (await appModules('merge', 'features/keeping/merge.ts'))();
 
 const thing = (lng, properties) => ({
   type: 'Feature',

@@ -4,8 +4,15 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { appModules } from './support/logic.mjs';
 
-const state = ['link', 'store', 'config', 'notices', 'preferences'].map((name) => `state/${name}.ts`);
-const load = await appModules('stored', ...state);
+const load = await appModules(
+  'stored',
+  'shell/link.ts',
+  'features/map/choices.ts',
+  ...['mode', 'pin', 'time'].map((name) => `model/question/${name}.ts`),
+  ...['basemap', 'view', 'workspace'].map((name) => `model/view/${name}.ts`),
+  ...['config', 'preferences'].map((name) => `model/settings/${name}.ts`),
+  'kit/work/notices.ts',
+);
 
 const CONFIG = {
   elevation: [

@@ -1,0 +1,41 @@
+/** What a file holds, told by its name and by samples of its text. */
+
+import { SIDECAR } from '../../kit/text/names';
+
+const RASTER = /\.(tiff?|asc|hgt|zip|pmtiles)$/i;
+export const MODEL = /\.(gltf|glb|obj|cityjson|city\.jsonl?)$/i;
+/** Comes with a model: its buffers, materials and textures. */
+export const OF_MODEL = /\.(bin|mtl|png|jpe?g|webp|ktx2)$/i;
+const WEATHER = [
+  // EPW, and PVGIS.
+  /^\W*DATA PERIODS\b|time\(UTC\)[^]*Gb\(n\)|\bGb?\(i\)/im,
+  // A row that names a time and a kind of light. In a table of places it would name the latitude too.
+  /^(?!.*\blat)(?=.*\b(date|time|hour|hr|observation|period)).*\b(GHI|DNI|ALLSKY_SFC_SW_DWN|shortwave_radiation)\b/im,
+];
+
+const [SAMPLES, SAMPLE_SIZE] = [8, 1 << 17];
+
+/** Evenly spaced pieces from its start to its end, which are all of a small file. */
+function samplesOf(file: File): Promise<string[]> {
+  if (file.size <= SAMPLES * SAMPLE_SIZE) return Promise.all([file.text()]);
+  const start = (index: number) => Math.round((index * (file.size - SAMPLE_SIZE)) / (SAMPLES - 1));
+  return Promise.all(Array.from({ length: SAMPLES }, (_, at) => file.slice(start(at), start(at) + SAMPLE_SIZE).text()));
+}
+
+export type FileKind = 'scene' | 'model' | 'raster' | 'route' | 'buildings' | 'weather' | 'points';
+
+export async function kindOf(file: File): Promise<FileKind> {
+  // A ZIP archive names its first member from byte 30 on. A mail program may have renamed the file.
+  if (/\.shadecast$/i.test(file.name) || (await file.slice(30, 40).text()) === 'scene.json') return 'scene';
+  if (MODEL.test(file.name)) return 'model';
+  if (RASTER.test(file.name) || SIDECAR.test(file.name)) return 'raster';
+  // Without its zeros, UTF-16 reads as far as these tests need.
+  const text = (await samplesOf(file)).join('\n').replaceAll('\0', '');
+  if (/^\W*ncols\s+\d/i.test(text.slice(0, 100))) return 'raster';
+  if (WEATHER.some((header) => header.test(text.slice(0, 20_000)))) return 'weather';
+  if (/^[\s\ufffd]*</.test(text)) return /<(\w+:)?(trk|rte)pt\b/.test(text) ? 'route' : 'points';
+  if (!/^\W*[{[]/.test(text.slice(0, 1000))) return 'points';
+  if (text.includes('"CityJSON"')) return 'model';
+  const count = (type: string) => text.match(new RegExp(`"type"\\s*:\\s*"(?:Multi)?${type}"`, 'g'))?.length ?? 0;
+  return count('Polygon') > count('Point') ? 'buildings' : 'points';
+}

@@ -1,0 +1,26 @@
+/** Files that are dropped or chosen. */
+
+import type { Files } from '../../kit/state/parts';
+import { SIDECAR } from '../../kit/text/names';
+import { reportingFailure } from '../../kit/work/notices';
+import { kindOf, MODEL, OF_MODEL, type FileKind } from './kind';
+
+/** For each kind of file, who opens it. */
+export type Openers = Record<FileKind, (files: Files) => Promise<void>>;
+
+/** Hands each file, with those that belong to it, to the opener of its kind. */
+export async function openWith(openers: Openers, given: File[]): Promise<void> {
+  // macOS leaves a hidden `._` file beside each that it copies to a foreign disk.
+  const files = given.filter(({ name }) => !name.startsWith('._'));
+  const stem = ({ name }: File) => name.replace(SIDECAR.test(name) ? SIDECAR : /\.(tiff?|asc|txt)$/i, '').toLowerCase();
+  const sidecarsOf = (file: File) =>
+    files.filter((other) =>
+      MODEL.test(file.name)
+        ? OF_MODEL.test(other.name)
+        : !SIDECAR.test(file.name) && SIDECAR.test(other.name) && stem(other) === stem(file),
+    );
+  const sidecars = files.flatMap(sidecarsOf);
+  for (const file of files.filter((file) => !sidecars.includes(file))) {
+    await reportingFailure(file, async () => openers[await kindOf(file)]([file, ...sidecarsOf(file)]));
+  }
+}

@@ -1,0 +1,129 @@
+import type { Signal } from '@preact/signals';
+import type { ComponentChildren } from 'preact';
+import { useMap } from '../../kit/map/context';
+import { showBounds } from '../../kit/map/frame';
+import { lens } from '../../kit/state/lens';
+import { countText } from '../../kit/text/format';
+import { codeOf, reasonOf } from '../../kit/text/problems';
+import { Field, NumberField, Select, Switch } from '../../kit/widgets/controls';
+import { Failure } from '../../kit/widgets/Failure';
+import { LayerCard } from '../../kit/widgets/LayerCard';
+import { reportingFailure } from '../../kit/work/notices';
+import {
+  basemapHeight,
+  buildingFiles,
+  buildingTiles,
+  useBasemapBuildings,
+  type BuildingFile,
+} from '../../model/scene/buildings';
+import { MAX_HEIGHT } from '../../model/scene/planned';
+import { RASTER_KINDS, rasters, removeRaster, under, type Raster } from '../../model/scene/rasters';
+import { surface } from '../../model/scene/surface';
+
+interface Props {
+  /** Further cards, which are listed after the files. */
+  drawn: ComponentChildren;
+  /** Turns a raster of solid heights into a canopy. */
+  takeAsTrees: (raster: Raster) => Promise<void>;
+}
+
+export function SurfaceLayers({ drawn, takeAsTrees }: Props) {
+  const { value } = surface.value;
+  return (
+    <>
+      <h3>What casts shade</h3>
+      {rasters.value.map((raster) => (
+        <RasterLayer key={raster} raster={raster} takeAsTrees={takeAsTrees} />
+      ))}
+      {rasters.value.some(({ kind }) => kind.value === 'heights') && (
+        <Select
+          label="Under trees, show the light on"
+          value={under}
+          options={{ top: 'The treetops', ground: 'The ground' }}
+        />
+      )}
+      {buildingFiles.value.map((buildings) => (
+        <BuildingsLayer key={buildings} buildings={buildings} />
+      ))}
+      {drawn}
+      {buildingTiles.value && <Switch label="The basemap’s buildings" value={useBasemapBuildings} />}
+      {buildingTiles.value && useBasemapBuildings.value && (
+        <MissingHeights label="Height of those without a mapped one, m" height={basemapHeight} min={1} />
+      )}
+      <p class="note" role="status">
+        {value && value.count > 0 && `Your buildings: ${countText(value.count)}. `}
+        {[...(value?.warnings ?? [])].map(reasonOf).join(' ')}
+      </p>
+    </>
+  );
+}
+
+/** What the field holds when guessing is switched off. */
+const FIRST_HEIGHT = 10;
+
+/** Buildings that state no height get a guess, or else the one `height` that the person gives. */
+function MissingHeights({ label, height, min }: { label: string; height: Signal<number | null>; min: number }) {
+  const guesses = lens(
+    () => height.value === null,
+    (isOn) => (height.value = isOn ? null : FIRST_HEIGHT),
+  );
+  return (
+    <>
+      <Switch label="Guess missing heights from the neighbours" value={guesses} />
+      {!guesses.value && <NumberField label={label} value={height as Signal<number>} min={min} max={MAX_HEIGHT} />}
+    </>
+  );
+}
+
+function BuildingsLayer({ buildings }: { buildings: BuildingFile }) {
+  const { file, defaultHeight, heightField } = buildings;
+  const remove = () => (buildingFiles.value = buildingFiles.value.filter((other) => other !== buildings));
+  return (
+    <LayerCard name={file.name} remove={remove}>
+      <MissingHeights label="Height where none is given, m" height={defaultHeight} min={0} />
+      <Field label="Heights are in the field">
+        <input
+          placeholder="height"
+          defaultValue={heightField.value}
+          onChange={(event) => (heightField.value = event.currentTarget.value.trim())}
+        />
+      </Field>
+      <Failure what="It casts no shade." error={surface.value.value?.failures.get(file)} />
+    </LayerCard>
+  );
+}
+
+function RasterLayer({ raster, takeAsTrees }: { raster: Raster } & Pick<Props, 'takeAsTrees'>) {
+  const { map } = useMap();
+  const [file] = raster.files;
+  const [failure, cover] = [surface.value.value?.failures.get(file), surface.value.value?.hidden.get(raster)];
+  function setCrs(crs: string) {
+    raster.crs.value = crs;
+    raster.read?.terrain.then((opened) => showBounds(map, opened.info)).catch(() => {});
+  }
+  return (
+    <LayerCard name={file.name} remove={() => removeRaster(raster)}>
+      <Select label="It holds" value={raster.kind} options={RASTER_KINDS} />
+      {raster.kind.value === 'heights' && (
+        <button class="link" onClick={() => void reportingFailure(file, () => takeAsTrees(raster))}>
+          These are trees: let light through and beneath
+        </button>
+      )}
+      <Switch label="Its heights are in feet" value={raster.feet} />
+      {(codeOf(failure) === 'unit-unknown' || raster.metres.value) && !raster.feet.value && (
+        <Switch label="Its heights are in metres" value={raster.metres} />
+      )}
+      {(failure !== undefined || raster.crs.value) && (
+        <Field label="Its CRS">
+          <input
+            placeholder="EPSG:25830"
+            defaultValue={raster.crs.value}
+            onChange={(event) => setCrs(event.currentTarget.value)}
+          />
+        </Field>
+      )}
+      <Failure what="It is not used." error={failure} />
+      {cover && <p class="problem">“{cover.files[0].name}” hides it wherever both have data.</p>}
+    </LayerCard>
+  );
+}

@@ -1,0 +1,45 @@
+/** Opens rasters and files of buildings, and shows where they lie. */
+
+import type { Map as MapLibreMap } from 'maplibre-gl';
+import { showBounds } from '../../kit/map/frame';
+import { whenGone } from '../../kit/state/owned';
+import { codeOf } from '../../kit/text/problems';
+import { withProgress } from '../../kit/work/job';
+import { notify, withdraw } from '../../kit/work/notices';
+import { buildingFileOf, buildingFiles, optionsOf, standOn } from '../../model/scene/buildings';
+import { rasterOf, rasters, readRaster, type Raster } from '../../model/scene/rasters';
+import { groundForBuildings } from '../../model/scene/surface';
+import { panel } from '../../model/view/workspace';
+
+/** A file without a usable CRS or unit is listed all the same, so that it can be given one. */
+export async function addRaster(map: MapLibreMap, files: Raster['files']): Promise<void> {
+  const [raster, { name }] = [rasterOf(files), files[0]];
+  const reading = withProgress(`Reading ${name}`, ({ signal }) => readRaster(raster, signal));
+  const opened = await reading.catch((error: unknown) => {
+    if (!['crs-unknown', 'unit-unknown'].includes(codeOf(error))) throw error;
+    return null;
+  });
+  if (opened === undefined) return;
+  [rasters.value, panel.value] = [[...rasters.value, raster], 'data'];
+  if (opened) showBounds(map, opened.info);
+  if (raster.kind.value !== 'heights') return;
+  const named = rasters.value.filter(({ kind }) => kind.value === 'heights').map(({ files }) => `“${files[0].name}”`);
+  notify('heights', `Taken as heights above the ground, going by the name: ${named.join(', ')}.`, { calm: true });
+}
+
+whenGone(
+  () => rasters.value.some(({ kind }) => kind.value === 'heights'),
+  () => withdraw('heights'),
+);
+
+/** Adds a file to those that are open. One of the same name is a newer state of it, and takes its place. */
+export async function addBuildings(map: MapLibreMap, file: File): Promise<void> {
+  const older = buildingFiles.value.find((other) => other.file.name === file.name);
+  const added = { ...(older ?? buildingFileOf(file)), file };
+  const built = await withProgress(`Reading ${file.name}`, ({ signal }) =>
+    standOn(groundForBuildings(), file, optionsOf(added), signal),
+  );
+  if (!built) return;
+  [buildingFiles.value, panel.value] = [[...buildingFiles.value.filter((other) => other !== older), added], 'data'];
+  showBounds(map, built);
+}

@@ -1,0 +1,27 @@
+import { effect } from '@preact/signals';
+import { notify, notifyFailure, withdraw } from '../../kit/work/notices';
+import { surface } from '../../model/scene/surface';
+import { panel } from '../../model/view/workspace';
+
+/** A file that is listed but casts no shade is reported, whichever panel is open. */
+export function reportUnusedLayers(): void {
+  effect(() => {
+    const { value, pending, error } = surface.value;
+    if (pending) return;
+    const [hidden, unread] = [value?.hidden.keys().next().value, value?.failures.keys().next().value];
+    const listed = unread && value?.town?.files.includes(unread) ? 'town' : 'data';
+    const action = { label: 'Show the files', run: () => (panel.value = listed) };
+    if (error !== undefined) {
+      notifyFailure('surface', 'Your own elevation and buildings cast no shade.', error, { standing: true });
+    } else if (unread && panel.peek() !== listed) {
+      notify('surface', `“${unread.name}” could not be read, so it casts no shade.`, { action, standing: true });
+    } else if (hidden) {
+      const [lower, upper] = [hidden, value!.hidden.get(hidden)!].map(({ files }) => files[0].name);
+      notify(
+        'surface',
+        `“${upper}” hides “${lower}”. If one holds heights of buildings or trees, say so under “It holds”.`,
+        { action, standing: true },
+      );
+    } else withdraw('surface');
+  });
+}

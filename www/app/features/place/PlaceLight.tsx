@@ -1,0 +1,143 @@
+/** The place panel's moon, and its tools for photographers. */
+
+import { Crosshair, MountainSnow } from 'lucide-preact';
+import { findSummit, moonPhase, moonPosition, moonSpans, sensitivity } from 'shadecast';
+import { clockText, dateText, hoursText, offsetText, phaseText } from '../../kit/text/format';
+import { reasonOf } from '../../kit/text/problems';
+import { CheckedField, Facts } from '../../kit/widgets/controls';
+import { Warnings } from '../../kit/widgets/Warnings';
+import { notify, withdraw } from '../../kit/work/notices';
+import { resource } from '../../kit/work/resource';
+import { shownBody } from '../../model/question/mode';
+import { pin, pinHeight, setPin, type Pin } from '../../model/question/pin';
+import { litBy, placeDay, placeZone, survey, totalHours, type Survey } from '../../model/question/survey';
+import { time } from '../../model/question/time';
+import { terrain } from '../../model/scene/surface';
+import { panel } from '../../model/view/workspace';
+
+export function MoonDay({ place, at }: Survey) {
+  const [[from, to], zone, now] = [placeDay.value, placeZone.value, new Date(time.value)];
+  const [moonlit, flat] = [litBy(place, 'moon'), moonSpans(from, to, at)];
+  const [intervals, lit, { litShare, diameter }] = [
+    moonlit.intervals(from, to),
+    moonlit.inSun(now),
+    moonPosition(now, at),
+  ];
+  const clock = (instant?: Date) => (!instant ? 'none' : instant >= to ? '24:00' : clockText(+instant, zone));
+  const [rise, set] = [flat.find(({ start }) => start > from)?.start, flat.findLast(({ end }) => end < to)?.end];
+  return (
+    <>
+      <p class="headline">
+        <span>
+          <b>{hoursText(totalHours(intervals))}</b> of moon on {dateText(+from, zone, 'short').slice(0, -5)}
+        </span>{' '}
+        <span class={lit ? 'badge lit' : 'badge'}>{lit ? 'In sight' : 'Hidden'}</span>
+      </p>
+      <PanoramaButton />
+      <Facts
+        rows={[
+          [
+            `Above the skyline, ${offsetText((+from + +to) / 2, zone)}`,
+            intervals.length === 0
+              ? 'never'
+              : intervals.map(({ start, end }) => <p key={+start}>{`${clock(start)} – ${clock(end)}`}</p>),
+          ],
+          ['Flat-horizon moonrise, moonset', `${clock(rise)}, ${clock(set)}`],
+          ['Phase', phaseText(moonPhase(now), litShare)],
+          ['Width of the disc', `${diameter.toFixed(2)}°`],
+          ['Elevation', `${Math.round(place.elevation).toLocaleString('en')} m`],
+        ]}
+      />
+    </>
+  );
+}
+
+/** A window or a roof is where it is, so only a place on the ground is asked. */
+const touchiness = resource((signal) => {
+  const { value, pending } = survey.value;
+  if (
+    !value ||
+    pending ||
+    panel.value !== 'place' ||
+    value.place.standsOn.kind !== 'ground' ||
+    value.place.facing !== undefined
+  )
+    return;
+  const [[from, to], { place, at, height }, ground] = [placeDay.value, value, terrain.peek()!];
+  return sensitivity(ground, at, { from, to, body: shownBody.value, height, zoom: place.zoom, signal });
+});
+
+/** The altitude that was typed for a pin, and the height above the ground that it came to there. */
+const typedAltitudes = new WeakMap<object, { altitude: number; height: number }>();
+
+/** Puts the pin at an altitude, to a decimetre. Below the ground's `elevation` it stands on the ground. */
+function pinAtAltitude(at: Pin, altitude: number, elevation: number): void {
+  const height = Math.max(Math.round(10 * (altitude - elevation)) / 10, 0);
+  typedAltitudes.set(at, { altitude, height });
+  setPin(at, height);
+}
+
+// What was said of a summit holds for the pin as it then stood.
+pin.subscribe(() => withdraw('summit'));
+
+/** An altitude stays the same altitude, and a height the same height above the ground. */
+async function snapToSummit(): Promise<void> {
+  const [at, ground] = [pin.value, terrain.value];
+  if (!at || !ground) return;
+  withdraw('summit');
+  try {
+    const summit = await findSummit(ground, at);
+    if (pin.value !== at) return;
+    if (!summit) return notify('summit', 'The elevation has no top within 150 m of the pin.');
+    const [top, typed] = [{ ...at, lng: summit.lng, lat: summit.lat }, typedAltitudes.get(at)];
+    if (typed?.height === pinHeight.value) pinAtAltitude(top, typed.altitude, summit.elevation);
+    else setPin(top, pinHeight.value);
+  } catch (cause) {
+    notify('summit', reasonOf(cause));
+  }
+}
+
+/** It sets the height above the ground. */
+function Altitude({ place: { elevation } }: Pick<Survey, 'place'>) {
+  const [min, max] = [Math.round(elevation), Math.floor(elevation) + 1000];
+  const problem = `The data's ground lies at ${min} m here. Enter a number from ${min} to ${max}.`;
+  return (
+    <CheckedField
+      type="number"
+      label="Or its altitude above the sea, m"
+      {...{ min, max, step: 'any' }}
+      read={() => String(Math.round(elevation + pinHeight.value))}
+      check={(text) => (text !== '' && Number(text) >= min && Number(text) <= max ? undefined : problem)}
+      take={(text) => pinAtAltitude(pin.value!, Number(text), elevation)}
+    />
+  );
+}
+
+export function PanoramaButton() {
+  return (
+    <button class="chip" onClick={() => (panel.value = 'panorama')}>
+      <MountainSnow size={16} /> Panorama
+    </button>
+  );
+}
+
+export function LightTools({ place }: Pick<Survey, 'place'>) {
+  const { value: warning, pending } = touchiness.value;
+  return (
+    <>
+      <Warnings list={warning && !pending ? [warning] : []} />
+      <button class="button" title="The sun or the moon on a summit" onClick={() => (panel.value = 'align')}>
+        <Crosshair size={16} /> When? Where?
+      </button>
+      <details>
+        <summary>On a summit?</summary>
+        <div class="row">
+          <button class="button always" onClick={() => void snapToSummit()}>
+            Snap to the top
+          </button>
+          <Altitude place={place} />
+        </div>
+      </details>
+    </>
+  );
+}

@@ -1,0 +1,152 @@
+import { Download } from 'lucide-preact';
+import type { ComponentChildren, FunctionComponent } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { placeWarnings, reportPlace, sunTimes, type Span } from 'shadecast';
+import { clockText, dateText, hoursText, offsetText, positionText } from '../../kit/text/format';
+import { Facts, NumberField, Segmented } from '../../kit/widgets/controls';
+import { Panel } from '../../kit/widgets/Panel';
+import { Trouble } from '../../kit/widgets/Trouble';
+import { Assumed, Warnings } from '../../kit/widgets/Warnings';
+import { resource } from '../../kit/work/resource';
+import { shownBody } from '../../model/question/mode';
+import { pin, pinHeight, setPin, placeView as view } from '../../model/question/pin';
+import {
+  litBy,
+  midnights,
+  placeDate,
+  placeDay,
+  placeYear,
+  placeZone,
+  survey,
+  type Survey,
+} from '../../model/question/survey';
+import { time } from '../../model/question/time';
+import { troubleOf } from '../../model/scene/source';
+import { Energy } from './Energy';
+import { savePlaceFile } from './export';
+import { LightTools, MoonDay, PanoramaButton } from './PlaceLight';
+import { Skyline } from './Skyline';
+import type { AnswerProps, PlaceSlots } from './slots';
+import { YearChart } from './YearChart';
+
+const VIEWS = { day: Day, year: YearChart, energy: Energy, export: Exports };
+
+export function PlacePanel({ slots }: { slots: PlaceSlots }) {
+  const { value, error, pending } = survey.value;
+  const View: FunctionComponent<AnswerProps> =
+    view.value === 'day' && shownBody.value === 'moon' ? MoonDay : VIEWS[view.value];
+  if (!pin.value) return null;
+  return (
+    <Panel title={pin.value.name ?? positionText(pin.value)} name="Place">
+      <Segmented
+        label="Answer"
+        value={view}
+        options={{ day: 'Day', year: 'Year', energy: 'Energy', export: 'Export' }}
+      />
+      <div class="stack" aria-busy={pending}>
+        {value && <View {...value} slots={slots} />}
+        {value && slots.Range && ['year', 'energy'].includes(view.value) && <slots.Range />}
+        {value && slots.Facts && view.value !== 'export' && <slots.Facts {...value} />}
+        {value && <Doubts place={value.place} />}
+        <Assumed list={value?.place.assumptions} />
+        {value && view.value === 'day' && <LightTools place={value.place} />}
+        {pending && <p class="tracing">Tracing the skyline…</p>}
+        {error !== undefined && <Trouble {...troubleOf(error)} />}
+      </div>
+      {value && slots.Actions && <slots.Actions {...value} />}
+      {slots.Stance && <slots.Stance />}
+      <div class="row">
+        <NumberField
+          label={`Height above ${value?.place.standsOn.kind === 'roof' ? 'the roof' : 'ground'}, m`}
+          value={pinHeight}
+          min={0}
+          max={1000}
+        />
+        <button class="button always" onClick={() => setPin(null)}>
+          Remove pin
+        </button>
+      </div>
+    </Panel>
+  );
+}
+
+/** Those of a year take too long for the page's own thread. */
+const yearDoubts = resource((signal) => {
+  const place = view.value !== 'day' && survey.value.value?.place;
+  return place && placeWarnings(place, midnights.value[0]!, midnights.value.at(-1)!, { signal });
+});
+
+function Doubts({ place }: Pick<Survey, 'place'>) {
+  const [[from, to], body, { value = [], problem }] = [placeDay.value, shownBody.value, yearDoubts.value];
+  const zone = placeZone.value;
+  const ofDay = useMemo(() => litBy(place, body).warnings(from, to, zone), [place, body, from, to, zone]);
+  return <Warnings list={view.value === 'day' ? ofDay : problem ? [problem] : value} />;
+}
+
+function Day({ place, at, slots }: AnswerProps) {
+  const [[from, to], zone] = [placeDay.value, placeZone.value];
+  const [intervals, dappled] = [place.intervals(from, to), place.dappled(from, to)];
+  const { sunrise, sunset } = sunTimes(from, to, at);
+  const clock = (instant: Date | null) => (!instant ? 'none' : instant >= to ? '24:00' : clockText(+instant, zone));
+  const spanText = ({ start, end }: Span) => <p key={+start}>{`${clock(start)} – ${clock(end)}`}</p>;
+  return (
+    <>
+      <p class="headline">
+        <span>
+          <b>{hoursText(place.hours(from, to))}</b> of sun on {dateText(+from, zone, 'short').slice(0, -5)}
+        </span>{' '}
+        <SunState place={place} />
+      </p>
+      {slots.Range && <slots.Range />}
+      <div class="with-panorama">
+        <Skyline place={place} at={at} Marks={slots.SkyMarks} />
+        <PanoramaButton />
+      </div>
+      <Facts
+        rows={[
+          [
+            `Direct sun, ${offsetText((+from + +to) / 2, zone)}`,
+            intervals.length === 0 ? 'none' : intervals.map(spanText),
+          ],
+          ...(dappled.length > 0 ? [['Through trees', dappled.map(spanText)] as [string, ComponentChildren]] : []),
+          ['Flat-horizon sunrise, sunset', `${clock(sunrise)}, ${clock(sunset)}`],
+          ...(pin.value?.name ? [['Position', positionText(at)] as [string, string]] : []),
+          ['Elevation', `${Math.round(place.elevation).toLocaleString('en')} m`],
+        ]}
+      />
+    </>
+  );
+}
+
+function SunState({ place }: Pick<Survey, 'place'>) {
+  const lit = place.inSun(new Date(time.value));
+  return <span class={lit ? 'badge lit' : 'badge'}>{lit ? 'In sun' : 'In shade'}</span>;
+}
+
+function Exports({ place }: Survey) {
+  const [day, year, zone] = [placeDay.value, midnights.value, placeZone.value];
+  const [body, name] = [shownBody.value, pin.value?.name];
+  const of = body === 'moon' ? 'moon-' : '';
+  const report = (edges: Date[], format: 'json' | 'csv' | 'ics') => (fresh: Survey) =>
+    reportPlace(litBy(fresh.place, body), edges, format, { name, timeZone: zone });
+  const files: [string, string, (fresh: Survey) => string | Promise<string>][] = [
+    ['This day, JSON', `${of}${placeDate.value.toString()}.json`, report(day, 'json')],
+    ['This year, CSV', `${of}${placeYear.value}.csv`, report(year, 'csv')],
+    ['Calendar, ICS', `${of}${placeYear.value}.ics`, report(year, 'ics')],
+    ['Skyline, CSV', 'skyline.csv', ({ place }) => place.horizonFile('csv')],
+    ['PVGIS horizon', 'pvgis.txt', ({ place }) => place.horizonFile('pvgis')],
+    ['PVsyst horizon', 'pvsyst.hor', ({ place }) => place.horizonFile('pvsyst')],
+  ];
+  return (
+    <>
+      <div class="files">
+        {files.map(([label, ending, content]) => (
+          <button key={label} class="button" onClick={() => void savePlaceFile(ending, content)}>
+            <Download size={16} /> {label}
+          </button>
+        ))}
+      </div>
+      <p class="note">Computed at terrain zoom {place.zoom}, whatever the map shows.</p>
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+/** The switch between before, after and the difference. It shows while there is a proposal. */
+
+import { computed, signal } from '@preact/signals';
+import { Segmented } from '../../kit/widgets/controls';
+import { showing } from '../../model/scene/proposal';
+import { surface } from '../../model/scene/surface';
+import { recording, tool } from '../../model/view/workspace';
+
+export const [LOST, GAINED] = ['#e6194b', '#12a36b'];
+
+/** The greatest difference in view, which is empty for one moment's shade. Null while it is being worked out. */
+export const differenceKey = signal<string | null>(null);
+
+/** The surface before and after the proposal, if there is one. */
+export const sides = computed(() => {
+  const { before, after } = surface.value.value ?? {};
+  return before && after && before.whole !== after.whole ? { before: before.whole, after: after.whole } : undefined;
+});
+
+export function Comparison() {
+  if (!sides.value || tool.value) return null;
+  const most = differenceKey.value;
+  return (
+    <div class="comparison card" inert={recording.value}>
+      <Segmented
+        label="Proposal"
+        value={showing}
+        options={{ before: 'Before', after: 'After', difference: 'Difference' }}
+      />
+      {showing.value === 'difference' && (
+        <p class="note" role="status" aria-label="Difference">
+          {most === null ? (
+            'Comparing…'
+          ) : (
+            <>
+              <i style={{ background: LOST }} /> {most ? 'Less sun' : 'New shadow'} <i style={{ background: GAINED }} />{' '}
+              {most ? `More sun, by up to ${most}` : 'New sun'}
+            </>
+          )}
+        </p>
+      )}
+    </div>
+  );
+}

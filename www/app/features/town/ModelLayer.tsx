@@ -1,0 +1,89 @@
+import { Move } from 'lucide-preact';
+import { useMap } from '../../kit/map/context';
+import { showBounds } from '../../kit/map/frame';
+import { lens } from '../../kit/state/lens';
+import { codeOf } from '../../kit/text/problems';
+import { Field, NumberField, Select, Switch } from '../../kit/widgets/controls';
+import { Failure } from '../../kit/widgets/Failure';
+import { LayerCard } from '../../kit/widgets/LayerCard';
+import { Warnings } from '../../kit/widgets/Warnings';
+import { models, placingOf, readPlaced, type ModelFile } from '../../model/scene/models';
+import { bareGround, surface } from '../../model/scene/surface';
+import { hasMapBuildings } from './lazy';
+import { placeModel } from './tools';
+
+const UNITS = {
+  '': 'Automatic',
+  '1.0': 'Metres',
+  '0.01': 'Centimetres',
+  '0.001': 'Millimetres',
+  '0.3048': 'Feet',
+  '0.0254': 'Inches',
+};
+
+export function ModelLayer({ model }: { model: ModelFile }) {
+  const { map } = useMap();
+  const [file] = model.files;
+  const [failure, found] = [surface.value.value?.failures.get(file), surface.value.value?.town?.models.get(file)];
+  const needsCrs = codeOf(failure) === 'crs-unknown' || !!model.crs.value;
+  const doubtsCrs = !!found?.warnings.some((warning) => warning.includes('its CRS'));
+  function setCrs(crs: string) {
+    model.crs.value = crs;
+    readPlaced(model.files, placingOf(model), bareGround()).then(
+      (read) => showBounds(map, read),
+      () => {},
+    );
+  }
+  return (
+    <LayerCard name={file.name} remove={() => (models.value = models.value.filter((other) => other !== model))}>
+      {(needsCrs || doubtsCrs) && (
+        <Field label="Its CRS">
+          <input
+            placeholder="EPSG:7415"
+            defaultValue={model.crs.value}
+            onChange={(event) => setCrs(event.currentTarget.value)}
+          />
+        </Field>
+      )}
+      {found && (
+        <p class="note">
+          Placed: {found.summary}.
+          {found.isLocated &&
+            hasMapBuildings.value &&
+            ' The basemap’s stand there too, unless you turn them off under Data.'}
+        </p>
+      )}
+      {!needsCrs && (found ? !found.isLocated : failure !== undefined) && <Placing model={model} />}
+      <Switch label="It stands already" value={model.existing} />
+      {found && (
+        <p class="note">
+          On the map, overhangs count as solid down to the ground. A pin’s own answers see beneath them.
+        </p>
+      )}
+      <Warnings list={found?.warnings ?? []} />
+      <Failure what="It casts no shade." error={failure} />
+    </LayerCard>
+  );
+}
+
+function Placing({ model }: { model: ModelFile }) {
+  const unit = lens(
+    () => (Object.keys(UNITS).find((text) => Number(text) === model.scale.value) ?? '') as keyof typeof UNITS,
+    (text) => (model.scale.value = Number(text) || null),
+  );
+  return (
+    <>
+      <div class="row">
+        <NumberField label="Turn, degrees" value={model.turn} min={-360} max={360} />
+        <NumberField label="Raise, m" value={model.raise} min={-1000} max={1000} />
+      </div>
+      <div class="row">
+        <Select label="Its unit" value={unit} options={UNITS} />
+        <Select label="Up is its" value={model.up} options={{ y: 'Y axis', z: 'Z axis' }} />
+      </div>
+      <button class="button" onClick={() => placeModel(model)}>
+        <Move size={16} /> Place it on the map
+      </button>
+    </>
+  );
+}

@@ -1,0 +1,126 @@
+import type { Signal } from '@preact/signals';
+import { FileText, Plus, X } from 'lucide-preact';
+import type { Map as MapLibreMap } from 'maplibre-gl';
+import { study } from 'shadecast';
+import { useMap } from '../../kit/map/context';
+import { local } from '../../kit/text/calendar';
+import { fileName, stemOf } from '../../kit/text/names';
+import { Field } from '../../kit/widgets/controls';
+import { withProgress } from '../../kit/work/job';
+import { notifyFailure, withdraw } from '../../kit/work/notices';
+import { freshAnswer } from '../../kit/work/resource';
+import { save } from '../../kit/work/save';
+import { placeYear, placeZone } from '../../model/question/survey';
+import { time } from '../../model/question/time';
+import { featureOf } from '../../model/scene/drawn';
+import { models } from '../../model/scene/models';
+import { planned } from '../../model/scene/planned';
+import { sourceTerrain } from '../../model/scene/source';
+import { studyData } from '../../model/scene/study-data';
+import { surface } from '../../model/scene/surface';
+import { isStudied, things } from '../../model/scene/things';
+import { collection } from '../../model/scene/town-stack';
+import { weather } from '../../model/scene/weather';
+import { studySettings } from './stored';
+import { ThingLayers } from './ThingLayers';
+
+const MOST = 8;
+
+async function saveStudy(map: MapLibreMap): Promise<void> {
+  withdraw('study');
+  const [title, dates, times] = [studySettings.title.value, studySettings.dates.value, studySettings.times.value];
+  const options = {
+    ...(title && { title }),
+    ...(dates.length > 0 && { dates }),
+    ...(times.length > 0 && { times }),
+    year: placeYear.value,
+    timeZone: placeZone.value,
+    weather: weather.value?.weather,
+  };
+  try {
+    const page = await withProgress('Making the study', async (work) => {
+      const stacked = await freshAnswer(surface);
+      const { town, built = sourceTerrain.value!, failures } = stacked ?? {};
+      // A study that leaves something out without a word would mislead whoever it is sent to.
+      if (surface.value.error !== undefined || failures?.size)
+        throw failures?.values().next().value ?? surface.value.error;
+      const designs = models.value
+        .filter(({ existing }) => !existing.value)
+        .map(async ({ files: [file] }) => {
+          const text = await town!.models.get(file)!.geoJson.text();
+          return (JSON.parse(text) as GeoJSON.FeatureCollection).features;
+        });
+      const features = [...planned.value.map(featureOf), ...(await Promise.all(designs)).flat(), ...things.value];
+      return study(town?.beneathDrawn ?? built, collection(features), {
+        ...options,
+        ...studyData(map, stacked),
+        ...work,
+      });
+    });
+    if (page) save(fileName('html', 'study', stemOf(title)), new Blob([page], { type: 'text/html' }));
+  } catch (error) {
+    notifyFailure('study', 'The study was not made.', error);
+  }
+}
+
+export function StudySection() {
+  const { map } = useMap();
+  const { title, dates, times } = studySettings;
+  const now = () => local(time.value, placeZone.value).toPlainDateTime().toString();
+  return (
+    <>
+      <h3>Study</h3>
+      <p class="note">
+        One page to print: shadow plans before and after, and figures for each window, garden and roof. Add a window or
+        a roof from its pin.
+      </p>
+      <ThingLayers accepts={isStudied} />
+      <Field label="Title">
+        <input
+          defaultValue={title.value}
+          maxLength={120}
+          onInput={(event) => (title.value = event.currentTarget.value.trim())}
+        />
+      </Field>
+      <Choices what="date" list={dates} usual="The equinox and both solstices" next={() => now().slice(0, 10)} />
+      <Choices what="time" list={times} usual="Morning, noon and afternoon" next={() => now().slice(11, 16)} />
+      <button class="button primary" onClick={() => void saveStudy(map)}>
+        <FileText size={16} /> Make the study
+      </button>
+    </>
+  );
+}
+
+interface ChoicesProps {
+  what: 'date' | 'time';
+  list: Signal<string[]>;
+  usual: string;
+  /** That of the map, for a new one. */
+  next: () => string;
+}
+
+function Choices({ what, list, usual, next }: ChoicesProps) {
+  return (
+    <div class="choices" role="group" aria-label={`The study’s ${what}s`}>
+      {list.value.length === 0 && <p class="note">{usual}</p>}
+      {list.value.map((text, index) => (
+        <span key={index}>
+          <input
+            type={what}
+            aria-label={`${what} ${index + 1}`}
+            value={text}
+            onChange={({ currentTarget: { value } }) => (list.value = list.value.with(index, value || text))}
+          />
+          <button aria-label={`Remove ${text}`} onClick={() => (list.value = list.value.toSpliced(index, 1))}>
+            <X size={16} />
+          </button>
+        </span>
+      ))}
+      {list.value.length < MOST && (
+        <button class="link" onClick={() => (list.value = [...list.value, next()])}>
+          <Plus size={14} /> Add a {what}
+        </button>
+      )}
+    </div>
+  );
+}

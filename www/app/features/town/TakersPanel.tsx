@@ -1,0 +1,118 @@
+import { useSignal } from '@preact/signals';
+import type { FunctionComponent } from 'preact';
+import { useEffect, useMemo } from 'preact/hooks';
+import type { Taker } from 'shadecast';
+import { useMap } from '../../kit/map/context';
+import { frame } from '../../kit/map/frame';
+import { distanceText } from '../../kit/text/format';
+import { Panel } from '../../kit/widgets/Panel';
+import { Trouble } from '../../kit/widgets/Trouble';
+import { Assumed, Warnings } from '../../kit/widgets/Warnings';
+import { midnights, placeYear, survey, type Survey } from '../../model/question/survey';
+import { planned } from '../../model/scene/planned';
+import { troubleOf } from '../../model/scene/source';
+import { panel } from '../../model/view/workspace';
+import { pointedTaker } from './shown';
+import { SkyMarks } from './SkyMarks';
+import { compassOf } from './Standing';
+
+const LISTED = 8;
+const KINDS = {
+  terrain: 'Ridge',
+  building: 'Building',
+  tree: 'Trees',
+  surface: 'Roofs or trees',
+  wall: 'Its own wall',
+};
+
+const whole = (value: number) => Math.round(value).toLocaleString('en');
+
+interface Props {
+  /** Draws the skyline, with `Marks` on it. */
+  Skyline: FunctionComponent<Pick<Survey, 'place' | 'at'> & { Marks: typeof SkyMarks }>;
+}
+
+export function TakersPanel({ Skyline }: Props) {
+  const { value, error, pending } = survey.value;
+  return (
+    <Panel title="What takes my sun?">
+      <div class="stack" aria-busy={pending}>
+        {value && <Takers key={value.place} {...value} Skyline={Skyline} />}
+        {error !== undefined && <Trouble {...troubleOf(error)} />}
+      </div>
+      <button class="button" onClick={() => (panel.value = 'place')}>
+        Back to the place
+      </button>
+    </Panel>
+  );
+}
+
+function Takers({ place, at, Skyline }: Survey & Props) {
+  const { map } = useMap();
+  const [from, to] = [midnights.value[0]!, midnights.value.at(-1)!];
+  const [takers, left, warnings] = useMemo(
+    () => [place.takers(from, to), place.hours(from, to), place.warnings(from, to)] as const,
+    [place, from, to],
+  );
+  // A pointer lights one up as it passes. A click or a tap keeps it lit.
+  const [hovered, kept] = [useSignal<number | null>(null), useSignal<number | null>(null)];
+  const pointed = takers[hovered.value ?? kept.value ?? -1];
+  useEffect(() => {
+    pointedTaker.value = pointed ?? null;
+    return () => void (pointedTaker.value = null);
+  }, [pointed]);
+
+  function keep(index: number) {
+    kept.value = kept.value === index ? null : index;
+    const { position } = takers[index]!;
+    if (kept.value === null || map.getBounds().contains(position)) return;
+    frame(map, { lng: [at.lng, position.lng], lat: [at.lat, position.lat] }, map.getZoom());
+  }
+  const sum = (some: Taker[]) => some.reduce((all, { hours }) => all + hours, 0);
+  const listed = takers.filter(({ hours }) => hours >= 0.5).slice(0, LISTED);
+  const rest = sum(takers.slice(listed.length));
+  return (
+    <>
+      <p class="headline">
+        <span>
+          <b>{whole(sum(takers))} h</b> lost in {placeYear.value}, and {whole(left)} h left
+        </span>
+      </p>
+      <Skyline place={place} at={at} Marks={SkyMarks} />
+      <ul class="takers" aria-label="What takes the sun">
+        {listed.map((taker, index) => (
+          <li key={index}>
+            <button
+              aria-pressed={kept.value === index}
+              style={{ '--share': taker.hours / takers[0]!.hours }}
+              onPointerEnter={({ pointerType }) => pointerType === 'mouse' && (hovered.value = index)}
+              onPointerLeave={() => (hovered.value = null)}
+              onClick={() => keep(index)}
+            >
+              <span>
+                {nameOf(taker)} <small>{whereOf(taker)}</small>
+              </span>
+              <b>{whole(taker.hours)} h</b>
+            </button>
+          </li>
+        ))}
+      </ul>
+      <p class="note">
+        {rest >= 0.5 && `Smaller things take ${whole(rest)} h more. `}
+        Hours are lost against a level horizon, under a clear sky. Something else may stand behind what takes them.
+      </p>
+      <Warnings list={warnings} />
+      <Assumed list={place.assumptions} />
+    </>
+  );
+}
+
+/** The surface does not know a drawn building's name, so that renaming it shades nothing anew. */
+function nameOf({ name, kind, outline }: Taker): string {
+  const isCorner = ([lng, lat]: number[]) => outline.some((at) => Math.hypot(at[0] - lng!, at[1] - lat!) < 1e-7);
+  const drawn = kind === 'building' && planned.value.find(({ corners }) => corners.filter(isCorner).length >= 3);
+  return drawn ? drawn.name.value : (kind !== 'wall' && name) || KINDS[kind];
+}
+
+const whereOf = ({ kind, distance, azimuth, guessed }: Taker) =>
+  kind === 'wall' ? '' : `${distanceText(distance)} ${compassOf(azimuth)}${guessed ? ', height guessed' : ''}`;

@@ -1,0 +1,10 @@
+export interface Position {
+  lng: number;
+  lat: number;
+}
+
+/** A corner of an outline. */
+export type Corner = [lng: number, lat: number];
+
+/** The same longitude, within ±180°. */
+export const wrapped = (lng: number) => (Math.abs(lng) > 180 ? lng - 360 * Math.round(lng / 360) : lng);

@@ -1,0 +1,18 @@
+/** The names of files: those that are opened, and those that are exported. */
+
+/** Says more of the raster of the same name. */
+export const SIDECAR = /(\.tiff?|\.asc)?\.(tfw|tifw|tiffw|wld|prj|msk|aux\.xml)$/i;
+
+/** An instant to the minute, in UTC and without the colon that file systems refuse. */
+export const instantName = (time: number) => `${new Date(time).toISOString().slice(0, 16).replace(':', '')}Z`;
+
+/** The name of an opened file without its ending, and without what is awkward in another's. */
+export const stemOf = (name: string) =>
+  name
+    .replace(/\.\w+$/, '')
+    .replaceAll(/[^\p{L}\p{N}]+/gu, '-')
+    .slice(0, 40)
+    .replaceAll(/^-|-$/g, '');
+
+export const fileName = (ending: string, ...parts: (string | false | null | undefined)[]) =>
+  `${['shadecast', ...parts].filter(Boolean).join('-')}.${ending}`;

@@ -1,0 +1,52 @@
+import { X } from 'lucide-preact';
+import { createContext, type ComponentChildren, type TargetedMouseEvent } from 'preact';
+import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
+import { IconButton } from './controls';
+
+/** How the panel's button closes it. Without a function, the button is disabled. */
+export const ClosePanel = createContext<(() => void) | undefined>(undefined);
+
+/**
+ * While a field holds something that cannot be used, a button leads back to that field and does nothing else. The
+ * dock's fields count too, since exports, films and links are of what they set.
+ */
+function holdBack(event: TargetedMouseEvent<HTMLDivElement>): void {
+  const unsound = document.querySelector<HTMLElement>('[aria-invalid=true]');
+  if (!unsound || !(event.target as Element).closest('.button:not(.always)')) return;
+  event.preventDefault();
+  event.stopPropagation();
+  unsound.focus();
+}
+
+/** The one open panel: a card beside the map, or a sheet above the dock on a phone. */
+export function Panel({
+  title,
+  name = title,
+  children,
+}: {
+  title: string;
+  name?: string;
+  children: ComponentChildren;
+}) {
+  const close = useContext(ClosePanel);
+  const body = useRef<HTMLDivElement>(null);
+  // Focus goes into the panel and comes back, unless it is on the map, where the keys go on moving it.
+  useLayoutEffect(() => {
+    const [opener, element] = [document.activeElement, body.current!];
+    if (!(opener instanceof HTMLElement) || opener.closest('#map')) return;
+    element.focus({ preventScroll: true });
+    return () => void (element.parentElement!.contains(document.activeElement) && opener.focus());
+  }, []);
+
+  return (
+    <section class="panel card" aria-label={name}>
+      <header>
+        <h2>{title}</h2>
+        <IconButton icon={X} label="Close" disabled={!close} onClick={close} />
+      </header>
+      <div class="panel-body" ref={body} tabIndex={0} onClickCapture={holdBack}>
+        {children}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,116 @@
+/** The panels, each with what its feature needs of the others. */
+
+import { computed, effect, type ReadonlySignal } from '@preact/signals';
+import type { FunctionComponent } from 'preact';
+import { setTarget } from '../features/alignments/target';
+import { DataPanel, OpenedFile } from '../features/files/DataPanel';
+import { SceneSection } from '../features/keeping/SceneSection';
+import { SurfaceLayers } from '../features/layers/SurfaceLayers';
+import { SettingsPanel } from '../features/map/SettingsPanel';
+import { markersAround } from '../features/markers/around';
+import { ColumnsPanel } from '../features/markers/ColumnsPanel';
+import { EncodingPanel } from '../features/markers/EncodingPanel';
+import { ExampleButtons } from '../features/markers/Examples';
+import { MarkerPanel } from '../features/markers/MarkerPanel';
+import { MarkersPanel } from '../features/markers/MarkersPanel';
+import { openPointFile } from '../features/markers/open';
+import { chosen, points } from '../features/markers/state';
+import { GeoTiffExport } from '../features/measures/GeoTiffExport';
+import { scaleOf } from '../features/measures/Legend';
+import { whenRefined } from '../features/measures/shown';
+import { PlacePanel } from '../features/place/PlacePanel';
+import { Skyline } from '../features/place/Skyline';
+import type { PlaceSlots } from '../features/place/slots';
+import { RecordPanel } from '../features/record/RecordPanel';
+import { routeFile } from '../features/route/route';
+import { RoutePanel } from '../features/route/RoutePanel';
+import { SharePanel } from '../features/share/SharePanel';
+import { DayRuler } from '../features/time/rulers';
+import { TimePanel } from '../features/time/TimePanel';
+import { BuildingPanel } from '../features/town/BuildingPanel';
+import { edited } from '../features/town/drawing';
+import { loadTown, town } from '../features/town/lazy';
+import { PlannedLayers, TownButtons } from '../features/town/PlannedLayers';
+import type { Position } from '../kit/map/position';
+import { pin } from '../model/question/pin';
+import { panel, type PanelName } from '../model/view/workspace';
+import { lazyPanel } from './lazy';
+import { fragment } from './link';
+import type { Running } from './start';
+
+const AlignPanel = lazyPanel<object>(async () => (await import('../features/alignments/AlignPanel')).AlignPanel);
+const PanoramaView = lazyPanel(async () => (await import('../features/panorama/PanoramaView')).PanoramaView);
+
+function Data({ map, keeper, openFiles }: Running) {
+  return (
+    <DataPanel openFiles={openFiles}>
+      <ExampleButtons />
+      <OpenedFile file={points.value?.file} shownIn="markers" />
+      <OpenedFile file={routeFile.value} shownIn="route" />
+      <SurfaceLayers
+        drawn={<PlannedLayers />}
+        takeAsTrees={async (raster) => (await loadTown()).takeAsTrees(map, raster)}
+      />
+      <TownButtons />
+      <SceneSection keeper={keeper} />
+      <GeoTiffExport />
+    </DataPanel>
+  );
+}
+
+/** The town adds to the place's panel once its code has loaded. */
+const placeSlots = computed((): PlaceSlots => ({
+  Range: town.value?.Guesses,
+  SkyMarks: town.value?.SkyMarks,
+  Facts: town.value?.Standing,
+  Actions: town.value?.PlaceActions,
+  Stance: town.value?.SideAndFloor,
+  ArrayOffer: town.value?.FacePanel,
+}));
+
+function Route({ map }: Running) {
+  return <RoutePanel asMarkers={{ open: (file) => openPointFile(map, file), wouldReplace: () => !!points.value }} />;
+}
+
+function aimAt(ridge: Position): void {
+  setTarget(ridge);
+  panel.value = 'align';
+}
+
+export const PANELS: Record<PanelName, FunctionComponent<Running>> = {
+  time: TimePanel,
+  settings: SettingsPanel,
+  record: () => <RecordPanel measurePicture={{ whenRefined, scaleOf }} />,
+  share: () => <SharePanel fragment={fragment} />,
+  data: Data,
+  place: () => <PlacePanel slots={placeSlots.value} />,
+  align: () => <AlignPanel />,
+  panorama: () => <PanoramaView Ruler={DayRuler} placesAround={markersAround} onFind={aimAt} />,
+  markers: MarkersPanel,
+  marker: MarkerPanel,
+  columns: ColumnsPanel,
+  encoding: EncodingPanel,
+  route: Route,
+  building: BuildingPanel,
+  town: ({ openFiles }) => town.value && <town.value.TownPanel openFiles={openFiles} />,
+  takers: () => town.value && <town.value.TakersPanel Skyline={Skyline} />,
+};
+
+/** What a panel is about, if that can go while the panel is open: by a button, a link, Undo or another tab. */
+const SUBJECTS: Partial<Record<PanelName, ReadonlySignal<unknown>>> = {
+  place: pin,
+  panorama: pin,
+  takers: pin,
+  markers: points,
+  marker: chosen,
+  route: routeFile,
+  building: edited,
+};
+
+/** Closes a panel whose subject has gone, so that the next pin or file does not find it open. */
+export function closeOrphanedPanels(): void {
+  effect(() => {
+    const subject = panel.value && SUBJECTS[panel.value];
+    if (subject && (subject.value ?? null) === null) panel.value = null;
+  });
+}

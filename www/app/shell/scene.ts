@@ -1,0 +1,54 @@
+/** What a stored scene is made of, and who opens each kind of file. */
+
+import type { Map as MapLibreMap } from 'maplibre-gl';
+import { forgetTarget } from '../features/alignments/target';
+import type { Openers } from '../features/files/open';
+import { SceneActions } from '../features/keeping/actions';
+import { ShownScene } from '../features/keeping/contents';
+import { Keeper } from '../features/keeping/keeping';
+import { addBuildings, addRaster } from '../features/layers/open';
+import { openPointFile } from '../features/markers/open';
+import { MARKERS_PART } from '../features/markers/part';
+import { dropWeather } from '../features/place/weather';
+import { forgetFilm } from '../features/record/plan';
+import { ROUTE_PART } from '../features/route/part';
+import { openRoute } from '../features/route/route';
+import { loadTown } from '../features/town/lazy';
+import { STUDY_PART } from '../features/town/stored';
+import { setPin } from '../model/question/pin';
+import { SCENE_PARTS } from '../model/scene/parts';
+import { followProposal } from '../model/scene/proposal';
+import { goToLink, isOwnAddress, sceneLink } from './link';
+
+const { elevation, buildings, ...laterParts } = SCENE_PARTS;
+
+/** By the `kind` of their layers, in the order of storing. A new kind also goes into docs/scenes.md. */
+const PARTS = { elevation, buildings, markers: MARKERS_PART, route: ROUTE_PART, ...laterParts, study: STUDY_PART };
+
+export function keepScene(map: MapLibreMap): Keeper {
+  const actions = new SceneActions(new ShownScene(PARTS), {
+    link: sceneLink,
+    goToLink: (link) => goToLink(map, `#${link}`),
+    isOwnAddress,
+    forgetQuestions() {
+      setPin(null);
+      forgetTarget();
+      forgetFilm();
+    },
+  });
+  const keeper = new Keeper(actions);
+  followProposal(keeper.isBack);
+  return keeper;
+}
+
+export const openersOf = (map: MapLibreMap, { actions }: Keeper): Openers => ({
+  scene: ([file]) => actions.openFile(file),
+  raster: (files) => addRaster(map, files),
+  buildings: ([file]) => addBuildings(map, file),
+  // Materials and textures cast no shade, so only a model's buffers are kept.
+  model: async ([file, ...others]) =>
+    (await loadTown()).addModel(map, [file, ...others.filter(({ name }) => /bin$/i.test(name))]),
+  route: ([file]) => openRoute(map, file),
+  weather: ([file]) => dropWeather(file),
+  points: ([file]) => openPointFile(map, file),
+});
