@@ -265,7 +265,8 @@ test(
     ];
     const style = `data:application/json,${encodeURIComponent(JSON.stringify({ version: 8, sources: { source }, layers }))}`;
     app.server.mount('/basemap/', shared('samples/basemap'));
-    const view = 'map=16.5/47.2665/11.394&t=2026-12-21T11:00Z&color=0000ff&opacity=1';
+    // With `flat`, a file's roofs are not painted, so the two pictures can differ in their shade alone.
+    const view = 'map=16.5/47.2665/11.394&t=2026-12-21T11:00Z&color=0000ff&opacity=1&flat=1';
     const options = {
       config: { ...TYROL, basemaps: [{ id: 'b', name: 'B', style }] },
       viewport: { width: 480, height: 640 },
@@ -287,8 +288,8 @@ test(
     );
     await page.getByText('Your buildings: 4,928').waitFor();
     await app.go(page, view);
-    // Only shade against sun counts, since a file's roofs have their own colour.
-    assert.ok(shareDiffering(fromBasemap, await picture('app/innsbruck-file'), 128) < 0.1);
+    const differing = shareDiffering(fromBasemap, await picture('app/innsbruck-file'));
+    assert.ok(differing < 0.1, `${differing} of the pixels differ`);
     await app.go(page, view.replace('11:00', '14:45'));
     assert.ok(shadeCentre(await picture()).count > 0.99 * 480 * 640 && (await inSun(page, 11.394, 47.2665)) === false);
 

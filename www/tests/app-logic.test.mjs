@@ -1,7 +1,9 @@
 /** What needs no browser: coordinates, the calendar and notices. */
 
 import assert from 'node:assert/strict';
+import { EventEmitter } from 'node:events';
 import { test } from 'node:test';
+import { setImmediate as turn } from 'node:timers/promises';
 import { appModules } from './support/logic.mjs';
 
 const load = await appModules(
@@ -10,6 +12,9 @@ const load = await appModules(
   'kit/text/calendar.ts',
   'kit/text/format.ts',
   'kit/work/notices.ts',
+  'kit/work/resource.ts',
+  'kit/state/owned.ts',
+  'kit/map/opening.ts',
 );
 const app = await load();
 const read = (text) => app.positionText(app.parseCoordinates(text));
@@ -109,4 +114,62 @@ test('a dismissed notice of a standing state stays away, and the answer to a new
   };
   assert.equal(shownAgain('Tiles are missing.', { standing: true }), false);
   assert.equal(shownAgain('The export failed.'), true);
+});
+
+test('owned state goes back to its usual values each time that its owner goes, and not while that only changes', () => {
+  const owner = new app.OwnedState().signal(null);
+  const owned = new app.OwnedState();
+  const height = owned.signal(0);
+  app.whenGone(() => owner.value, owned.forget);
+  for (const name of ['first', 'second']) {
+    owner.value = name;
+    height.value = 12;
+    owner.value = `${name}, moved`;
+    assert.equal(height.value, 12);
+    owner.value = null;
+    assert.equal(height.value, 0);
+  }
+});
+
+test('an old answer stands in for a pending one about the same subject, and never about another', async () => {
+  const state = new app.OwnedState();
+  const route = state.signal('ridge');
+  const pace = state.signal(5);
+  const walk = app.resource(async () => `${route.value} at ${pace.value}`, route);
+  await app.freshAnswer(walk);
+  pace.value = 3;
+  assert.deepEqual(walk.value, { value: 'ridge at 5', pending: true });
+  route.value = 'valley';
+  assert.deepEqual(walk.value, { value: undefined, pending: true });
+  assert.equal(await app.freshAnswer(walk), 'valley at 3');
+});
+
+/** A new visit whose shade never comes to rest, with a clock and frames that move only when the test moves them. */
+async function opening(t) {
+  const { afterFirstShade } = await load();
+  t.mock.timers.enable({ apis: ['setTimeout'] });
+  const requests = [];
+  globalThis.requestAnimationFrame = (call) => requests.push(call);
+  t.after(() => delete globalThis.requestAnimationFrame);
+  const shade = Object.assign(new EventEmitter(), { whenIdle: () => new Promise(() => {}) });
+  const turnCame = afterFirstShade(shade).then(() => true);
+  const frame = () => requests.splice(0).forEach((call) => call());
+  return { shade, frame, hasControls: () => Promise.race([turnCame, turn(false)]) };
+}
+
+test('the controls wait for the first shade, and for two frames in which it reaches the screen', async (t) => {
+  const { shade, frame, hasControls } = await opening(t);
+  const seen = [];
+  for (const step of [frame, frame, () => shade.emit('shaded'), frame, frame]) {
+    step();
+    seen.push(await hasControls());
+  }
+  assert.deepEqual(seen, [false, false, false, false, true]);
+});
+
+test('without any shade, the controls come within a second', async (t) => {
+  const { hasControls } = await opening(t);
+  assert.equal(await hasControls(), false);
+  t.mock.timers.tick(1000);
+  assert.equal(await hasControls(), true);
 });

@@ -101,9 +101,11 @@ test('keys alone move through the day and the year', async () => {
   assert.equal(await clockOf(page), '09:10 1 Mar 2026 UTC−5');
   await page.keyboard.press('Space');
   await button(page, 'Pause').waitFor();
+  const before = Date.now();
   await page.keyboard.press('n');
   await button(page, 'Play').waitFor();
-  assert.ok(Math.abs(Date.parse(await instantOf(page)) - Date.now()) < 600_000);
+  const now = Date.parse(await instantOf(page));
+  assert.ok(before <= now && now <= Date.now(), `${now - before} ms after the key`);
 });
 
 test('a finger gets the hour and the solstice that it taps, and single minutes by sliding up', async () => {

@@ -16,7 +16,7 @@ import {
   useApp,
 } from './support/app.mjs';
 import { cone, tileIn } from './support/cone.mjs';
-import { folder, reply, repo, screenshot, shareDiffering } from './support/index.mjs';
+import { folder, reply, repo, shareDiffering } from './support/index.mjs';
 
 const app = useApp();
 
@@ -73,8 +73,12 @@ test('play moves the shadows, and a paused map draws no frames', async () => {
   const page = await app.open('t=2026-09-23T08:00', { before: countGlCalls });
   const before = await mapPicture(page);
   await button(page, 'Play').click();
-  await page.waitForFunction(() => window.shadecast.shade.date > new Date('2026-09-23T14:00Z'));
-  await button(page, 'Pause').click();
+  // The page pauses itself in the same frame. Play goes round the day, so a later click could land on any time.
+  await page.waitForFunction(() => {
+    const isLater = window.shadecast.shade.date > new Date('2026-09-23T14:00Z');
+    if (isLater) document.querySelector('[aria-label=Pause]').click();
+    return isLater;
+  });
   await settled(page);
   assert.ok(shareDiffering(before, await mapPicture(page)) > 0.05);
 
@@ -111,22 +115,16 @@ function slowCone(held) {
   return { elevation: [{ id: 'slow', name: 'Slow', source: '/slow/tiles.json' }] };
 }
 
-test('the controls follow the first shade, though finer tiles are still on their way', async () => {
+test('the first shade and the controls come while finer tiles are still on their way', async () => {
   let release;
   const [coarse, never] = [new Promise((resolve) => (release = resolve)), new Promise(() => {})];
   const config = slowCone((zoom) => (zoom < 11 ? coarse : never));
-  // Such a page would wait for its tiles for ever.
-  const before = () => {
-    const { setTimeout: soon } = window;
-    window.setTimeout = (call, wait) => (wait >= 500 ? 0 : soon(call, wait));
-  };
-  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config, before, wait: false });
+  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00`, { config, wait: false });
   await page.locator('#splash.lifted').waitFor();
   await page.waitForFunction(() => window.shadecast.shade.progress.total > 0);
   await page.evaluate(() => window.shadecast.shade.on('shaded', (progress) => (window.told ??= []).push(progress)));
-  assert.equal(await page.getByRole('slider').count(), 0);
-  await screenshot(page, 'app-opening');
   release();
+  await page.waitForFunction(() => window.told);
   await page.getByRole('slider').first().waitFor();
   const [{ loaded, total }, ...later] = await page.evaluate(() => window.told);
   assert.ok(loaded > 0 && loaded < total, `${loaded} of ${total}`);

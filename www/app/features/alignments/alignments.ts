@@ -6,6 +6,7 @@ import { alignmentDates, alignmentLine, type Alignment } from 'shadecast';
 import { Temporal } from 'temporal-polyfill';
 import type { Position } from '../../kit/map/position';
 import { showGeoJson } from '../../kit/map/style';
+import { dependOn } from '../../kit/state/depend-on';
 import { daysFrom, local, MINUTE } from '../../kit/text/calendar';
 import { clockText } from '../../kit/text/format';
 import { resource } from '../../kit/work/resource';
@@ -28,10 +29,13 @@ export const yearBegins = signal(today.peek());
 export const searchFromToday = () => void (yearBegins.value = today.peek());
 
 export const found = resource((signal) => {
-  const [ground, goal, kind] = [terrain.value, target.value, sought.value];
+  const ground = terrain.value;
+  const goal = target.value;
+  const kind = sought.value;
   const spot = kind === 'when' ? pin.value : undefined;
   if (!ground || !goal || spot === null || panel.value !== 'align') return;
-  const [first, timeZone] = [Temporal.PlainDate.from(spot ? yearBegins.value : today.value), alignZone.value];
+  const first = Temporal.PlainDate.from(spot ? yearBegins.value : today.value);
+  const timeZone = alignZone.value;
   const { from, to } = daysFrom(first, spot ? 366 : 1, timeZone);
   const options = {
     from: new Date(from),
@@ -44,13 +48,11 @@ export const found = resource((signal) => {
   };
   // A tower, or a summit whose altitude is given, stands where it was put.
   const top = targetHeight.value > 0 ? { height: targetHeight.value } : { summit: targetSnaps.value };
-  const [aimed, name] = [
-    { ...options, target: { ...goal, ...top } },
-    `shadecast-${options.body}-${kind}-${first.toString()}.gpx`,
-  ];
+  const aimed = { ...options, target: { ...goal, ...top } };
+  const name = `shadecast-${options.body}-${kind}-${first.toString()}.gpx`;
   const search = spot ? alignmentDates(ground, { ...aimed, spot }) : alignmentLine(ground, aimed);
   return search.then((answer) => ({ ...answer, spot, name }));
-});
+}, target);
 
 /** The alignment that belongs to the clock's minute. */
 export const current = computed(() =>
@@ -77,7 +79,8 @@ const features = computed(() => {
   const answer = found.value.value;
   const top = answer?.target ?? target.value;
   if (!top || panel.value !== 'align') return [];
-  const [alignments, eye] = [answer?.alignments ?? [], current.value ?? answer?.spot];
+  const alignments = answer?.alignments ?? [];
+  const eye = current.value ?? answer?.spot;
   const paths = stretchesOf(alignments).filter(({ length }) => length > 1);
   return [
     ...(eye ? [line('sight', [eye, top])] : []),
@@ -88,7 +91,9 @@ const features = computed(() => {
   ];
 });
 
-/** The whole hours first, then the halves, then every ten minutes, as far as there is room. */
+/**
+ * Labels the line with times: the whole hours first, then the halves, then every ten minutes, as far as there is room.
+ */
 function labels(map: MapLibreMap): Marker[] {
   const answer = found.value.value;
   if (!answer || answer.spot) return [];
@@ -138,7 +143,8 @@ export function followAlignments(map: MapLibreMap): void {
   const moves = signal(0);
   map.on('moveend', () => moves.value++);
   effect(() => {
-    const [shown] = [labels(map), moves.value];
+    const shown = labels(map);
+    dependOn(moves);
     return () => shown.forEach((label) => label.remove());
   });
 }

@@ -4,7 +4,7 @@ import { SIDECAR } from '../../kit/text/names';
 
 const RASTER = /\.(tiff?|asc|hgt|zip|pmtiles)$/i;
 export const MODEL = /\.(gltf|glb|obj|cityjson|city\.jsonl?)$/i;
-/** Comes with a model: its buffers, materials and textures. */
+/** The files that come with a model: its buffers, materials and textures. */
 export const OF_MODEL = /\.(bin|mtl|png|jpe?g|webp|ktx2)$/i;
 const WEATHER = [
   // EPW, and PVGIS.
@@ -13,9 +13,10 @@ const WEATHER = [
   /^(?!.*\blat)(?=.*\b(date|time|hour|hr|observation|period)).*\b(GHI|DNI|ALLSKY_SFC_SW_DWN|shortwave_radiation)\b/im,
 ];
 
-const [SAMPLES, SAMPLE_SIZE] = [8, 1 << 17];
+const SAMPLES = 8;
+const SAMPLE_SIZE = 1 << 17;
 
-/** Evenly spaced pieces from its start to its end, which are all of a small file. */
+/** Evenly spaced pieces of a file's text, from its start to its end. A small file is read whole. */
 function samplesOf(file: File): Promise<string[]> {
   if (file.size <= SAMPLES * SAMPLE_SIZE) return Promise.all([file.text()]);
   const start = (index: number) => Math.round((index * (file.size - SAMPLE_SIZE)) / (SAMPLES - 1));

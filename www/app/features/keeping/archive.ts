@@ -25,7 +25,7 @@ const MANIFEST = 'scene.json';
 /** In bytes, unpacked. */
 const MAX_MANIFEST = 20e6;
 
-// Its work comes in small pieces, between which the page draws.
+// zip.js needs no workers: its work comes in small pieces, between which the page draws.
 configure({ useWebWorkers: false });
 
 export async function writeArchive(

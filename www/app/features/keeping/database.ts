@@ -11,19 +11,21 @@ import {
   type Manifest,
 } from './format';
 
-const [DATABASE, STORE, MANIFEST] = ['shadecast', 'scene', 'manifest'];
+const DATABASE = 'shadecast';
+const STORE = 'scene';
+const MANIFEST = 'manifest';
 
-/** Names the files that did not fit. */
+/** `missing` names the files that did not fit on the device. */
 type Stored = Manifest & { missing?: string[] };
 
 const keys = new WeakMap<File, string>();
-/** The files of the last reading or writing, so that one which has not changed stays the same object. */
+/** The files of the last reading or writing, so that a file which has not changed stays the same object. */
 let known = new Map<string, File>();
 
 /** The manifest as this tab last read or wrote it, in JSON. */
 let lastSeen: string | undefined;
 
-/** Another tab has written since this one last looked, so writing now would undo its work. */
+/** Another tab has written since this tab last looked, so writing now would undo its work. */
 export class Overtaken extends Error {}
 
 export function keyOf(file: File): string {
@@ -73,15 +75,16 @@ export function readScene(): Promise<{ contents: Contents; missing: string[] } |
       return file;
     }
     const contents = await contentsOf(checkManifest(stored), fileAt);
-    [known, lastSeen] = [filesOf(contents.layers), JSON.stringify(stored)];
+    known = filesOf(contents.layers);
+    lastSeen = JSON.stringify(stored);
     return { contents, missing: stored.missing ?? [] };
   });
 }
 
 /**
  * Stores what was drawn and the files that are there already, frees the room of all others, and then adds new files one
- * layer at a time. So a file that does not fit costs only itself. Returns those, each with its error. Each of these
- * steps fails with `Overtaken` if another tab has come between.
+ * layer at a time. So a file that does not fit costs only itself. Returns the layers that failed, each with its error.
+ * Each of these steps fails with `Overtaken` if another tab has come between.
  */
 export async function writeScene({ drawn, layers }: Contents): Promise<Map<Layer, unknown>> {
   known = filesOf(layers);

@@ -2,14 +2,14 @@
 
 import type { Settings } from '../../kit/state/parts';
 
-export const FORMAT = 'shadecast-scene';
-/** It rises only for a change that older releases would misread. New kinds and settings are no such change. */
-export const VERSION = 1;
+const FORMAT = 'shadecast-scene';
+/** The version rises only for a change that older releases would misread. New kinds and settings are no such change. */
+const VERSION = 1;
 
-/** The bytes of a file in a scene, which are those of the largest table. Only an archive of tiles can be larger. */
+/** The most bytes of one file in a scene. It is the limit for tables too, so only an archive of tiles can exceed it. */
 export const MAX_FILE = 1500e6;
 
-/** Something that was opened, or a setting that stands alone. `Ref` is a `File`, or else what stands for one. */
+/** Something that was opened, or a setting that stands alone. `Ref` is a `File`, or else a reference to a file. */
 export interface Layer<Ref = File> {
   kind: string;
   files: Ref[];

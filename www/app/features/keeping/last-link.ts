@@ -1,9 +1,13 @@
 /** The link of the last visit. */
 
 import { effect, type ReadonlySignal } from '@preact/signals';
+import { dependOn } from '../../kit/state/depend-on';
 import { pin } from '../../model/question/pin';
 
-/** The view, the time and the pin are needed before the map is made, so they are in `localStorage`, which answers at once. */
+/**
+ * The view, the time and the pin are needed before the map is made, so they are in `localStorage`, which answers at
+ * once.
+ */
 const LINK_KEY = 'shadecast.scene.link';
 const LINK_DELAY_MS = 250;
 
@@ -28,7 +32,7 @@ export function keepLink(link: ReadonlySignal<string>, hasWork: ReadonlySignal<b
     }
   };
   effect(() => {
-    void [link.value, hasWork.value];
+    dependOn(link, hasWork);
     const timer = setTimeout(write, LINK_DELAY_MS);
     return () => clearTimeout(timer);
   });

@@ -45,7 +45,9 @@ function mergeLists<Item>(lists: Versions<Item[]>, rules: ItemRules<Item>): Item
   });
 }
 
-/** `keyOf` names a file for good. Of a kind of layer that `isSingle`, this tab's newly opened one counts. */
+/**
+ * `keyOf` gives a file's lasting key. If both sides opened a layer of a kind that `isSingle`, this tab's layer wins.
+ */
 export function merge(
   scenes: Versions<Contents>,
   keyOf: (file: File) => string,

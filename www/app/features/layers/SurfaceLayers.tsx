@@ -96,7 +96,8 @@ function BuildingsLayer({ buildings }: { buildings: BuildingFile }) {
 function RasterLayer({ raster, takeAsTrees }: { raster: Raster } & Pick<Props, 'takeAsTrees'>) {
   const { map } = useMap();
   const [file] = raster.files;
-  const [failure, cover] = [surface.value.value?.failures.get(file), surface.value.value?.hidden.get(raster)];
+  const failure = surface.value.value?.failures.get(file);
+  const cover = surface.value.value?.hidden.get(raster);
   function setCrs(crs: string) {
     raster.crs.value = crs;
     raster.read?.terrain.then((opened) => showBounds(map, opened.info)).catch(() => {});

@@ -13,14 +13,16 @@ import { panel } from '../../model/view/workspace';
 
 /** A file without a usable CRS or unit is listed all the same, so that it can be given one. */
 export async function addRaster(map: MapLibreMap, files: Raster['files']): Promise<void> {
-  const [raster, { name }] = [rasterOf(files), files[0]];
+  const raster = rasterOf(files);
+  const { name } = files[0];
   const reading = withProgress(`Reading ${name}`, ({ signal }) => readRaster(raster, signal));
   const opened = await reading.catch((error: unknown) => {
     if (!['crs-unknown', 'unit-unknown'].includes(codeOf(error))) throw error;
     return null;
   });
   if (opened === undefined) return;
-  [rasters.value, panel.value] = [[...rasters.value, raster], 'data'];
+  rasters.value = [...rasters.value, raster];
+  panel.value = 'data';
   if (opened) showBounds(map, opened.info);
   if (raster.kind.value !== 'heights') return;
   const named = rasters.value.filter(({ kind }) => kind.value === 'heights').map(({ files }) => `“${files[0].name}”`);
@@ -32,7 +34,7 @@ whenGone(
   () => withdraw('heights'),
 );
 
-/** Adds a file to those that are open. One of the same name is a newer state of it, and takes its place. */
+/** Adds a file to those that are open. A file with the name of an open one is its newer state, and takes its place. */
 export async function addBuildings(map: MapLibreMap, file: File): Promise<void> {
   const older = buildingFiles.value.find((other) => other.file.name === file.name);
   const added = { ...(older ?? buildingFileOf(file)), file };
@@ -40,6 +42,7 @@ export async function addBuildings(map: MapLibreMap, file: File): Promise<void> 
     standOn(groundForBuildings(), file, optionsOf(added), signal),
   );
   if (!built) return;
-  [buildingFiles.value, panel.value] = [[...buildingFiles.value.filter((other) => other !== older), added], 'data'];
+  buildingFiles.value = [...buildingFiles.value.filter((other) => other !== older), added];
+  panel.value = 'data';
   showBounds(map, built);
 }

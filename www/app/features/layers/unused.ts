@@ -8,7 +8,8 @@ export function reportUnusedLayers(): void {
   effect(() => {
     const { value, pending, error } = surface.value;
     if (pending) return;
-    const [hidden, unread] = [value?.hidden.keys().next().value, value?.failures.keys().next().value];
+    const hidden = value?.hidden.keys().next().value;
+    const unread = value?.failures.keys().next().value;
     const listed = unread && value?.town?.files.includes(unread) ? 'town' : 'data';
     const action = { label: 'Show the files', run: () => (panel.value = listed) };
     if (error !== undefined) {
@@ -16,7 +17,7 @@ export function reportUnusedLayers(): void {
     } else if (unread && panel.peek() !== listed) {
       notify('surface', `“${unread.name}” could not be read, so it casts no shade.`, { action, standing: true });
     } else if (hidden) {
-      const [lower, upper] = [hidden, value!.hidden.get(hidden)!].map(({ files }) => files[0].name);
+      const [lower, upper] = [hidden, value.hidden.get(hidden)!].map(({ files }) => files[0].name);
       notify(
         'surface',
         `“${upper}” hides “${lower}”. If one holds heights of buildings or trees, say so under “It holds”.`,

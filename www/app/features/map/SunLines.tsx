@@ -11,9 +11,13 @@ import { time, zone } from '../../model/question/time';
 
 const RADIANS = Math.PI / 180;
 
-/** When the sun or moon first appears and last goes: over the pin's skyline, or with no pin in view, over a flat horizon. */
+/**
+ * When the sun or moon first appears and last goes: over the pin's skyline, or with no pin in view, over a flat
+ * horizon.
+ */
 function ends(): { sunrise?: Date | null; sunset?: Date | null; caption?: string } {
-  const [flat, { from, to }] = [!pinInView.value || !pin.value, day.value];
+  const flat = !pinInView.value || !pin.value;
+  const { from, to } = day.value;
   if (flat && body.value === 'sun') return { ...sunOfDay.value, caption: 'Flat horizon' };
   const spans = flat ? moonSpans(new Date(from), new Date(to), site.value) : directSun.value;
   return {
@@ -40,7 +44,8 @@ export function SunLines() {
   const origin = pinInView.value && pin.value ? nearestCopy(map, pin.value) : map.getCenter();
   const { x, y } = map.project(origin);
   const radius = Math.min(Math.min(clientWidth, clientHeight) * 0.25, 130);
-  const [bearing, squash] = [map.getBearing(), Math.cos(map.getPitch() * RADIANS)];
+  const bearing = map.getBearing();
+  const squash = Math.cos(map.getPitch() * RADIANS);
   const toward = (azimuth: number, reach = radius) => ({
     x: reach * Math.sin((azimuth - bearing) * RADIANS),
     y: -reach * Math.cos((azimuth - bearing) * RADIANS) * squash,
@@ -56,7 +61,7 @@ export function SunLines() {
   separate(events.map(({ label }) => label));
   const disc = toward(shining.value.azimuth);
   const lit = directSun.value?.some(({ start, end }) => +start <= time.value && time.value <= +end);
-  // The sun seldom stands toward the nearer pole.
+  // The caption goes toward the nearer pole, where the sun seldom stands.
   const poleward = toward(site.value.lat < 0 ? 180 : 0);
 
   return (

@@ -1,6 +1,7 @@
 import { computed, effect, signal } from '@preact/signals';
 import type { StyleSpecification } from 'maplibre-gl';
 import type { ShadedMap } from '../../kit/map/context';
+import { dependOn } from '../../kit/state/depend-on';
 import { notify, withdraw } from '../../kit/work/notices';
 import { fetchJson } from '../../kit/work/request';
 import { dark } from '../../model/settings/preferences';
@@ -16,7 +17,8 @@ export function followBasemap({ map, shade }: ShadedMap): void {
   const address = computed(() => (dark.value && basemap.value?.darkStyle) || basemap.value?.style);
 
   effect(() => {
-    const [url] = [address.value, attempt.value];
+    const url = address.value;
+    dependOn(attempt);
     withdraw('basemap');
     if (!url) return void (style.value = BLANK_STYLE);
     const cancel = new AbortController();

@@ -6,6 +6,7 @@ import workerUrl from 'maplibre-gl/dist/maplibre-gl-worker.mjs?url';
 import { ShadeLayer } from 'shadecast/maplibre';
 import type { ShadedMap } from '../../kit/map/context';
 import { isInView } from '../../kit/map/frame';
+import { dependOn } from '../../kit/state/depend-on';
 import { shownBody } from '../../model/question/mode';
 import { pin, pinInView } from '../../model/question/pin';
 import { time } from '../../model/question/time';
@@ -46,7 +47,7 @@ function followView(map: MapLibreMap): void {
   });
   effect(() => {
     // The map answers, but these signals say when its answer may have changed.
-    void [view.value, globe.value];
+    dependOn(view, globe);
     pinInView.value = pin.value !== null && isInView(map, pin.value);
   });
 }

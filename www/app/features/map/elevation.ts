@@ -32,10 +32,10 @@ export const chosenElevation = computed((): Elevation => {
 const DEFAULT_VIEW = view.peek();
 /** Where the app has put the map of its own accord. A view that a link or the person chose is never given up. */
 let ownView: Position | undefined;
-/** The first opening, if the app has started without waiting for its end. */
+/** The opening of the chosen source, if the app has started on the sample without waiting for it. */
 let late: Promise<Terrain> | undefined;
 
-/** The first terrain. It does not keep the app waiting for long. */
+/** The first terrain: the chosen source, or the sample if the source fails or takes longer than `SLOW_MS`. */
 export async function openChosenElevation(): Promise<Terrain> {
   if (view.peek() === DEFAULT_VIEW) ownView = DEFAULT_VIEW;
   const opening = openChosen();
@@ -43,7 +43,8 @@ export async function openChosenElevation(): Promise<Terrain> {
   try {
     const opened = await Promise.race([opening, new Promise<void>((resolve) => setTimeout(resolve, SLOW_MS))]);
     if (opened) return opened;
-    [late, outage.value] = [opening, {}];
+    late = opening;
+    outage.value = {};
   } catch (cause) {
     outage.value = { cause };
   }
@@ -82,7 +83,7 @@ function look(map: MapLibreMap, at?: Camera): void {
  */
 export function followElevation({ map, shade }: ShadedMap, asNewStep: (change: () => void) => void): void {
   ownView &&= view.peek();
-  /** Counts the openings, so that one that has been overtaken can tell. */
+  /** Counts the openings, so that an opening can tell when a later one has overtaken it. */
   let latest = 0;
 
   /** `goThere` moves even a chosen view to the data, for the person has just asked for this source. */
@@ -93,7 +94,8 @@ export function followElevation({ map, shade }: ShadedMap, asNewStep: (change: (
       const opened = await opening.finally(() => clearTimeout(timer));
       if (mine !== latest) return;
       const fromSample = outage.peek() && isOwnView();
-      [outage.value, sourceTerrain.value] = [null, opened];
+      outage.value = null;
+      sourceTerrain.value = opened;
       if (fromSample && !goThere) look(map, homeOf(opened) ?? DEFAULT_VIEW);
       else if (goThere && !covers(opened, view.peek())) look(map, homeOf(opened));
     } catch (cause) {
@@ -113,7 +115,8 @@ export function followElevation({ map, shade }: ShadedMap, asNewStep: (change: (
   if (late) void show(late, false);
   let shown = { source: chosenElevation.peek().source, attempts: 0, land: belowSeaLevel.peek() };
   effect(() => {
-    const [before, { source }] = [shown, chosenElevation.value];
+    const before = shown;
+    const { source } = chosenElevation.value;
     shown = { source, attempts: sourceAttempts.value, land: belowSeaLevel.value };
     if (source === before.source && shown.attempts === before.attempts && shown.land === before.land) return;
     if (outage.peek()) outage.value = {};
@@ -130,14 +133,16 @@ export function followElevation({ map, shade }: ShadedMap, asNewStep: (change: (
 
 function reportCoverage(map: MapLibreMap, showSample: Action): void {
   const outside = computed(() => {
-    const [bounds, centre] = [terrain.value!.info.bounds, view.value];
+    const bounds = terrain.value!.info.bounds;
+    const centre = view.value;
     return !!bounds && !covers(terrain.value!, centre) && !map.getBounds().intersects(bounds);
   });
   const onSample = computed(() => covers(sourceTerrain.value!, view.value) && !!homeOf(sourceTerrain.value!));
 
   effect(() => {
     if (!outage.value) return withdraw('source');
-    const [{ cause }, { name }] = [outage.value, chosenElevation.value];
+    const { cause } = outage.value;
+    const { name } = chosenElevation.value;
     const state = cause ? `is not available. ${elevationAdvice(cause)}` : 'has not answered yet.';
     const meanwhile = onSample.value
       ? `Meanwhile this is the built-in sample, ${SAMPLE_PLACE}.`

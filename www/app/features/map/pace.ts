@@ -5,7 +5,7 @@ import { time } from '../../model/question/time';
 import { highQuality } from '../../model/settings/preferences';
 import { recording } from '../../model/view/workspace';
 
-/** Shade pixels to a CSS pixel, best first. Past the second, a soft edge gains little from a retina screen. */
+/** Shade pixels to a CSS pixel, best first. Above 1.5, a soft edge gains little from a retina screen. */
 const RATIOS = [Infinity, 1.5, 1, 0.7, 0.5];
 const FRAME_MS = { slow: 45, quick: 18 };
 /** How many slow or quick frames in a row change the resolution. */
@@ -23,7 +23,9 @@ export function followPace({ map, shade }: ShadedMap): void {
     lastChange = performance.now();
     if (moving.peek() || recording.peek() || mode.peek() !== 'shade') return;
     moving.value = true;
-    let [previous, slow, quick] = [lastChange, 0, 0];
+    let previous = lastChange;
+    let slow = 0;
+    let quick = 0;
     requestAnimationFrame(function measure() {
       const now = performance.now();
       slow = now - previous > FRAME_MS.slow ? slow + 1 : 0;

@@ -4,6 +4,7 @@ import { groundOf, type Ground } from 'shadecast/maplibre';
 import type { ShadedMap } from '../../kit/map/context';
 import { GLOBE_ZOOMS } from '../../kit/map/frame';
 import { onEachStyle } from '../../kit/map/style';
+import { dependOn } from '../../kit/state/depend-on';
 import { mode } from '../../model/question/mode';
 import { raisedTerrain } from '../../model/scene/surface';
 import { dark } from '../../model/settings/preferences';
@@ -38,7 +39,8 @@ export function followRelief({ map, shade }: ShadedMap): void {
 
   // MapLibre never asks for a failed tile again, so the ground is made anew once the shade's tiles have come.
   const attempt = signal(0);
-  let [groundFailed, shadeFailed] = [false, false];
+  let groundFailed = false;
+  let shadeFailed = false;
   map.on('error', (event) => (groundFailed ||= 'sourceId' in event && event.sourceId === SOURCE));
   shade.on('idle', ({ failed }) => {
     if (groundFailed && shadeFailed && failed === 0) attempt.value++;
@@ -49,7 +51,8 @@ export function followRelief({ map, shade }: ShadedMap): void {
   onEachStyle(map, () => {
     if (map.getSource(SOURCE)) map.setTerrain(null).removeSource(SOURCE);
     ground?.free();
-    const [raised] = [terrain3d.value && raisedTerrain.value, attempt.value];
+    const raised = terrain3d.value && raisedTerrain.value;
+    dependOn(attempt);
     ground = raised ? groundOf(raised, { addProtocol, removeProtocol }) : undefined;
     groundFailed = false;
     if (ground) map.addSource(SOURCE, ground.source).setTerrain({ source: SOURCE });

@@ -1,15 +1,15 @@
 /** The tiles of the view: how many have come, and a notice while they are late or have failed. */
 
-import { effect, signal } from '@preact/signals';
+import { signal } from '@preact/signals';
 import type { Fault } from 'shadecast';
 import type { ShadeLayer } from 'shadecast/maplibre';
 import { elevationAdvice } from '../../kit/text/faults';
 import { notify, withdraw, type Action } from '../../kit/work/notices';
 import { recoveries, sourceTerrain } from '../../model/scene/source';
 
-/** How long the app waits in silence. */
+/** How long the app waits for elevation before it says that it is slow. */
 export const SLOW_MS = 4000;
-/** With these, one tile tells what a whole view of them, each with its retries, would take long to. */
+/** Faults for which one failed tile condemns the source. Waiting for a whole view and its retries would take long. */
 const OF_THE_WHOLE_SOURCE: (Fault | undefined)[] = ['offline', 'unreachable', 'timeout'];
 
 /** How many of the tiles that the view needs have arrived. */
@@ -22,7 +22,9 @@ interface Remedies {
 }
 
 export function followTiles(shade: ShadeLayer, { retry, onNothingDelivered }: Remedies): void {
-  let [delivered, failing] = [false, false];
+  /** Whether this source has given any tile. */
+  let delivered = false;
+  let failing = false;
   let cause: unknown;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -54,7 +56,11 @@ export function followTiles(shade: ShadeLayer, { retry, onNothingDelivered }: Re
     report();
   }
 
-  effect(() => void ([delivered, failing, cause] = [false, false, undefined, sourceTerrain.value]));
+  // What was learnt of one source says nothing of the next.
+  sourceTerrain.subscribe(() => {
+    delivered = failing = false;
+    cause = undefined;
+  });
   shade.on('progress', update);
   shade.on('idle', ({ failed }) => {
     update();

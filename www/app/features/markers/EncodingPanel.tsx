@@ -30,7 +30,8 @@ export function EncodingPanel() {
 
 function EncodingForm({ file, reading }: NonNullable<typeof encodingQuestion.value>) {
   const { map } = useMap();
-  const [encoding, head] = [useSignal<keyof typeof ENCODINGS>('windows-1252'), useSignal(new ArrayBuffer(0))];
+  const encoding = useSignal<keyof typeof ENCODINGS>('windows-1252');
+  const head = useSignal(new ArrayBuffer(0));
   useEffect(
     () =>
       void file

@@ -6,7 +6,7 @@ import { altitudeColumn, markerHeight, MAX_HEIGHT } from './state';
 
 const ALTITUDE = /^(ele|elev|elevation|alt|altitude|altitud|z|höhe|hoehe|seehöhe|quota)([^a-z]|$)/i;
 
-/** Offers a column that is named like an altitude, and has one in the first rows, until a column is chosen. */
+/** Offers a column that is named like an altitude and begins with numbers, until an altitude column is chosen. */
 export function AltitudeOffer({ table }: { table: PointTable }) {
   const hasNumbers = (index: number) =>
     Array.from({ length: Math.min(table.length, 20) }, (_, row) => table.row(row)[index] ?? '').some((cell) =>

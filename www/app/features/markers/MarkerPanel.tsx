@@ -16,7 +16,8 @@ import { chosen, drawnCounts, points } from './state';
 /** One row's attributes. */
 export function MarkerPanel() {
   const markers = useMarkers();
-  const [table, index] = [points.value?.table, chosen.value];
+  const table = points.value?.table;
+  const index = chosen.value;
   if (!table || index === null) return null;
   const row = table.row(index);
   const cells = table.columns.flatMap((column, at) => (row[at] ? [[column, row[at]] as [string, string]] : []));

@@ -59,7 +59,7 @@ function BadRows({ table }: { table: PointTable }) {
   const markers = useMarkers();
   const [dropped, setDropped] = useState(0);
   useEffect(() => {
-    // Asked sooner, the layer would take in all its markers at once.
+    // Reading `dropped` before the map is idle would make the layer load all its markers in one long task.
     const read = () => setDropped(markers.dropped);
     setDropped(0);
     markers.shade.whenIdle().then(read, read);

@@ -9,7 +9,8 @@ import { HOURS_MEASURES, HOURS_PERIODS, hoursMeasure, hoursPeriod } from './stat
 
 /** Counts each marker's sun over a period, colours the markers by it, and exports it. */
 export function PeriodSun({ name }: { name: string }) {
-  const [known, period] = [counted.value, hoursPeriod.value];
+  const known = counted.value;
+  const period = hoursPeriod.value;
   return (
     <div class="stack" role="group" aria-label="Sun over a period" aria-busy={counting.value.pending}>
       <div class="row">

@@ -10,7 +10,8 @@ import { useMarkers } from './layer';
 import { chosenZoom, filter, selection } from './state';
 
 function heading(): string {
-  const [rows, only] = [selection.value, filter.value];
+  const rows = selection.value;
+  const only = filter.value;
   const count = exportCount.value === undefined ? 'those' : `the ${countText(exportCount.value)}`;
   if (only === 'all') return rows ? `${countText(rows.length)} selected` : 'Export all, or select some';
   return rows

@@ -6,6 +6,7 @@
 import { computed, signal } from '@preact/signals';
 import { explainedStates, groundElevations, zoomForPositions, type PointTable, type WorkOptions } from 'shadecast';
 import type { MarkerCounts, SunState } from 'shadecast/maplibre';
+import { dependOn } from '../../kit/state/depend-on';
 import { STATES } from '../../kit/text/points';
 import { freshAnswer, resource } from '../../kit/work/resource';
 import { shownBody } from '../../model/question/mode';
@@ -13,7 +14,7 @@ import { playing, time } from '../../model/question/time';
 import { surface, terrain } from '../../model/scene/surface';
 import { altitudeColumn, chosenZoom, markerHeight, MAX_HEIGHT, ofTable, points } from './state';
 
-/** A larger set is traced only when the person asks, since it takes minutes. */
+/** More markers than this are traced only when the person asks, since that takes minutes. */
 export const MAX_UNASKED = 250_000;
 /** The time must stand still for so many milliseconds before tracing begins. */
 const REST = 150;
@@ -25,13 +26,11 @@ export const attempt = signal(0);
 
 /** The terrain zoom and the ground under each marker, which hold for any time. */
 export const footing = resource((signal) => {
-  const [table, ground, chosen, column] = [
-    points.value?.table,
-    terrain.value,
-    chosenZoom.value,
-    altitudeColumn.value,
-    attempt.value,
-  ];
+  const table = points.value?.table;
+  const ground = terrain.value;
+  const chosen = chosenZoom.value;
+  const column = altitudeColumn.value;
+  dependOn(attempt);
   if (!table || !ground) return null;
   const find = async () => {
     const zoom = Math.min(chosen ?? (await zoomForPositions(ground, table, { signal })), ground.info.maxZoom);
@@ -45,14 +44,16 @@ export const footing = resource((signal) => {
   return find();
 });
 
-/** How far each altitude lies above the ground, to a decimetre. Without one, or below the ground, that is 0. */
+/**
+ * How far each altitude lies above the ground, to a decimetre. A missing altitude, or one below the ground, gives 0.
+ */
 function liftOf(altitudes: Float64Array, elevations: Float64Array) {
   const metres = altitudes.map((altitude, row) => Math.round(10 * Math.max(altitude - elevations[row]! || 0, 0)) / 10);
   const count = (test: (lift: number) => boolean) => metres.reduce((sum, lift) => sum + Number(test(lift)), 0);
   return { metres, raised: count((lift) => lift > 0), tooHigh: count((lift) => lift > MAX_HEIGHT) };
 }
 
-/** While the next is found, that of the same table stands in. */
+/** The footing of the open table. While a new footing is being found, the last one of the same table stands in. */
 const known = computed(() => (footing.value.value?.table === points.value?.table ? footing.value.value : undefined));
 const lift = computed(() => known.value?.lift);
 
@@ -66,7 +67,7 @@ export const heights = computed(() => {
   return lift.value?.metres.map((metres) => withHeight(metres, height)) ?? height;
 });
 
-/** A marker's metres above the ground as a pin finds it, which may be finer than that under a wide table. */
+/** A marker's metres above the ground that a pin would find, whose terrain zoom may be finer than a wide table's. */
 export async function heightAsPin(row: number): Promise<number> {
   const { table, ground, altitudes } = known.value ?? {};
   if (!table || !ground || !altitudes) return markerHeight.value;
@@ -107,7 +108,7 @@ export function trace(
   return explainedStates(ground, positions, new Date(time), { ...options, body, zoom, maxTiles: MAX_TILES });
 }
 
-export const tracing = resource((signal) => {
+const tracing = resource((signal) => {
   const asked = !playing.value && !isTooLarge.value && question.value;
   if (!asked) return null;
   progress.value = 0;
@@ -122,10 +123,10 @@ function countsOf(states: Uint8Array): MarkerCounts {
   return { shade: counts[0]!, sun: counts[1]!, unknown: counts[2]! };
 }
 
-/** Nothing while the markers' states are provisional. */
+/** The traced states, for the question as it stands. Nothing while the markers' states are provisional. */
 export const answer = computed(() => (tracing.value.value?.asked === question.value ? tracing.value.value : undefined));
 
-/** Why there is none, if it has failed. */
+/** The error that keeps the markers from having an answer. */
 export const failure = computed(() => footing.value.error ?? tracing.value.error);
 
 /** A marker's state in the answer, or else as it is drawn. */

@@ -17,7 +17,9 @@ const passes = (code: number, only: MarkerFilter) => only === 'all' || STATES[co
 
 /** How many rows an export would have, once that is known. */
 export const exportCount = computed(() => {
-  const [rows, only, known] = [selection.value, filter.value, answer.value];
+  const rows = selection.value;
+  const only = filter.value;
+  const known = answer.value;
   if (only === 'all') return rows?.length;
   return known && (rows ? rows.filter((row) => passes(known.states[row]!, only)).length : known.counts[only]);
 });
@@ -50,7 +52,8 @@ async function exporting(
 }
 
 export function exportMarkers(name: string, table: PointTable, format: 'csv' | 'geojson'): Promise<void> {
-  const [selected, only] = [selection.value, filter.value];
+  const selected = selection.value;
+  const only = filter.value;
   return exporting('markers', async (options) => {
     const asked = await freshQuestion(table);
     if (!asked) return undefined;
@@ -72,7 +75,8 @@ export function exportMarkers(name: string, table: PointTable, format: 'csv' | '
 
 /** The same rows with their hours in the period. The filter goes by the time on the clock. */
 export function exportHours(name: string, format: 'csv' | 'geojson'): Promise<void> {
-  const [selected, only] = [selection.value, filter.value];
+  const selected = selection.value;
+  const only = filter.value;
   const { table, found, span, timeZone } = counted.value!;
   const days = new Set([span.from, span.to - 1].map((time) => local(time, timeZone).toPlainDate().toString()));
   return exporting('hours', async (options) => {

@@ -10,19 +10,20 @@ import { surface } from '../../model/scene/surface';
 import { footing, heights, MAX_TILES } from './answer';
 import { hoursMeasure, hoursPeriod, points } from './state';
 
-/** More markers than so many would take minutes. */
+/** The most markers for each period. More would take minutes. */
 export const MAX_ROWS = { day: 100_000, month: 20_000, year: 10_000 };
 
 /** The period must stand still for so many milliseconds before counting begins. */
 const REST = 300;
 
 const span = computed(() => {
-  const [shown, period] = [date.value, hoursPeriod.value];
+  const shown = date.value;
+  const period = hoursPeriod.value;
   if (period === 'month') return daysFrom(shown.with({ day: 1 }), shown.daysInMonth, zone.value);
   if (period === 'year') return daysFrom(shown.with({ month: 1, day: 1 }), shown.daysInYear, zone.value);
   return daysFrom(shown, 1, zone.value);
 });
-/** Apart, so that another day of the same month is no new question. */
+/** As plain numbers, the ends stay equal on another day of the same month, so that day is no new question. */
 const [from, to] = [computed(() => span.value.from), computed(() => span.value.to)];
 
 export const isTooMany = computed(
@@ -36,7 +37,9 @@ export const counting = resource((signal) => {
   if (!hoursPeriod.value || isTooMany.value || playing.value) return null;
   const { value: known, pending } = footing.value;
   if (!known || pending || surface.value.pending || known.table !== points.value?.table) return null;
-  const [{ table, ground, zoom }, height, timeZone] = [known, heights.value, zone.value];
+  const { table, ground, zoom } = known;
+  const height = heights.value;
+  const timeZone = zone.value;
   const asked = { table, timeZone, span: { from: from.value, to: to.value }, isDay: hoursPeriod.value === 'day' };
   const period = { from: new Date(asked.span.from), to: new Date(asked.span.to) };
   const options = {

@@ -13,7 +13,7 @@ import { markerStyle } from './style';
 export const MarkersContext = createContext<MarkerLayer | null>(null);
 export const useMarkers = () => useContext(MarkersContext)!;
 
-/** The layer of the person's markers. It is on the map while there are any. */
+/** The layer of the person's markers. It is on the map while a table is open. */
 export function createMarkers({ map, shade }: ShadedMap): MarkerLayer {
   const layer = new MarkerLayer(shade, { id: 'markers' });
   const shown = computed(() => points.value !== null);

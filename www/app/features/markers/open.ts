@@ -29,10 +29,13 @@ export async function openPoints(file: File, reading: Reading = {}): Promise<Poi
     return table;
   } catch (error) {
     if (codeOf(error) === 'encoding' && !reading.encoding) {
-      return void ([encodingQuestion.value, panel.value] = [{ file, reading }, 'encoding']);
+      encodingQuestion.value = { file, reading };
+      panel.value = 'encoding';
+      return undefined;
     }
     if (!(error instanceof ColumnsError) || error.columns.length < 2) throw error;
-    [columnsQuestion.value, panel.value] = [{ file, reading, error }, 'columns'];
+    columnsQuestion.value = { file, reading, error };
+    panel.value = 'columns';
   }
 }
 

@@ -40,7 +40,8 @@ export const MARKERS_PART: Part = {
     return file && table ? [{ files: [file], settings: { reading, ...settingsOf(markerChoices(table.columns)) } }] : [];
   },
   async prepare([layer], options) {
-    const [file, shown] = [layer?.files[0], points.peek()];
+    const file = layer?.files[0];
+    const shown = points.peek();
     if (!layer || !file) return () => showPoints(null);
     const reading = (layer.settings.reading ?? {}) as Reading;
     const isShown = shown?.file === file && JSON.stringify(shown.reading) === JSON.stringify(reading);

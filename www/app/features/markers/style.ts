@@ -7,10 +7,15 @@ import { hoursScale } from './hours';
 import { HOURS_MEASURES, points, styleBy } from './state';
 
 export const PLAIN_COLOR = '#ff8a3d';
-/** After Okabe and Ito. Each category has its own shape too, and the last stands for all the rarer ones. */
+/**
+ * After Okabe and Ito's palette. Each category has its own shape too, and the last colour stands for all rarer
+ * categories.
+ */
 const CATEGORY_COLORS = ['#ff8a3d', '#56b4e9', '#3fcf9c', '#f0e442', '#e58fc0', '#d8dae3'];
 const SHAPES: Shape[] = ['circle', 'triangle', 'square', 'diamond', 'star', 'cross'];
-/** It grows lighter all the way, and its darkest end still shows around a shaded marker's centre. */
+/**
+ * The colours for numbers. They grow lighter all the way, and the darkest still shows around a shaded marker's centre.
+ */
 const RAMP = ['#b63679', '#f1605d', '#feaf77', '#fcfdbf'];
 
 export const markerStyle = resource(() => {
@@ -24,7 +29,7 @@ export const markerStyle = resource(() => {
       return { ...style, color: { numbers: sun.numbers, values: RAMP }, columns, isClock: sun.measure !== 'hours' };
     })
   );
-});
+}, points);
 
 async function scalesOf(table: PointTable, category: string, color: string, size: string) {
   const usual = table.length > 200_000 ? 3 : table.length > 10_000 ? 7 : 12;
@@ -42,7 +47,8 @@ async function scalesOf(table: PointTable, category: string, color: string, size
     const numbers = await table.numbers(column);
     return numbers.some(Number.isFinite) ? numbers : void refused.add(column);
   };
-  const [colors, sizes] = [color && (await numbersOf(color)), size && (await numbersOf(size))];
+  const colors = color && (await numbersOf(color));
+  const sizes = size && (await numbersOf(size));
   if (colors) style.color = { numbers: colors, values: RAMP };
   if (sizes) style.size = { numbers: sizes, values: [0.6 * usual, 2 * usual] };
   const columns = { category, color: colors ? color : '', size: sizes ? size : '' };

@@ -38,7 +38,8 @@ function areaOf(map: MapLibreMap): RasterArea {
   const bounds = map.getBounds();
   const down = (lat: number) =>
     MercatorCoordinate.fromLngLat([0, Math.min(Math.max(lat, -EDGE_OF_MAP), EDGE_OF_MAP)]).y;
-  const [left, across] = [bounds.getSouthWest().wrap().lng / 360 + 0.5, (bounds.getEast() - bounds.getWest()) / 360];
+  const left = bounds.getSouthWest().wrap().lng / 360 + 0.5;
+  const across = (bounds.getEast() - bounds.getWest()) / 360;
   const corners = [left, down(bounds.getNorth()), left + Math.min(across, 1), down(bounds.getSouth())] as const;
   const longer = Math.max(corners[2] - corners[0], corners[3] - corners[1]);
   if (longSide.value !== 'map') return cellsBetween(corners, Number(longSide.value) / longer);
@@ -53,7 +54,9 @@ function areaOf(map: MapLibreMap): RasterArea {
 }
 
 async function exportView(map: MapLibreMap): Promise<void> {
-  const [area, { lng, lat }, months] = [areaOf(map), view.value, isSum.value && byMonth.value];
+  const area = areaOf(map);
+  const { lng, lat } = view.value;
+  const months = isSum.value && byMonth.value;
   const asked = { ...(question.value ?? { date: new Date(time.value) }), ...(months && { by: 'month' as const }) };
   const what = measure.value ? questionName.value : `shade-${instantName(time.value)}`;
   const where = `${lat.toFixed(4)}_${lng.toFixed(4)}-z${Number(map.getZoom().toFixed(1))}`;

@@ -11,11 +11,9 @@ import { sunnyAt } from './sunny-at';
 
 /** The colours of the measure on the map, with the texts at even steps along them. */
 export function scaleOf(shade: ShadeLayer): { colors: string[]; labels: string[]; range?: [number, number] } {
-  const [{ colors, max }, { label }, first] = [
-    shade.hoursScale,
-    MEASURES[measure.value ?? 'hours'],
-    measure.value === 'first',
-  ];
+  const { colors, max } = shade.hoursScale;
+  const { label } = MEASURES[measure.value ?? 'hours'];
+  const first = measure.value === 'first';
   if (sunnyAt.value !== null && (first || measure.value === 'last')) {
     const [dark, light] = [colors[0]!, colors.at(-1)!];
     return {
@@ -42,7 +40,8 @@ export function Legend() {
     return () => void shade.off('progress', update).off('idle', update);
   }, [shade, sketch]);
 
-  const [at, { done, warnings }] = [pointer.value ?? site.value, shown.value];
+  const at = pointer.value ?? site.value;
+  const { done, warnings } = shown.value;
   const sketched =
     sketch.value.share === 1 && sketching.value ? { value: shade.hoursAt(at) ?? NaN, final: false } : undefined;
   const here = shown.value.valueAt(at);

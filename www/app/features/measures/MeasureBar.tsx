@@ -91,7 +91,7 @@ function ClockTime({ label, end }: { label: string; end: 0 | 1 }) {
   );
 }
 
-/** Turns the map of times into one of yes and no. */
+/** Turns the map of first or last light into a map of who has sun by, or after, a chosen time. */
 function SunnyAt() {
   const { label } = MEASURES.last;
   return (

@@ -7,7 +7,7 @@ import { NO_SUN } from './shown';
 
 export type Range = [least: number, most: number];
 
-/** So many cells of a piece stand for all of it. The number is odd, so that they fall in no column. */
+/** The cells sampled from each piece. The number is odd, so that the samples do not line up in one column. */
 const SAMPLE = 511;
 
 /** A range with round quarters for nearly all values of some pieces. The rest take the colour of its ends. */
@@ -44,7 +44,8 @@ const HATCH = [0x2e787373, 0x7a787373] as const;
 /** `brightness` takes a value to 0 for the darkest colour and 1 for the lightest. */
 export function paint({ side, values }: Piece, brightness: (value: number) => number, palette: Uint32Array): ImageData {
   const size = side === 1 ? PIECE_SIDE : side;
-  const [image, stripe] = [new ImageData(size, size), Math.max((8 * size) / PIECE_SIDE, 4)];
+  const image = new ImageData(size, size);
+  const stripe = Math.max((8 * size) / PIECE_SIDE, 4);
   const pixels = new Uint32Array(image.data.buffer);
   for (let index = 0; index < pixels.length; index++) {
     const value = values[side === 1 ? 0 : index]!;

@@ -5,6 +5,7 @@ import { addProtocol } from 'maplibre-gl';
 import type { ShadedMap } from '../../kit/map/context';
 import { PIECE_SIDE } from '../../kit/map/grid';
 import { onEachStyle } from '../../kit/map/style';
+import { dependOn } from '../../kit/state/depend-on';
 import { notify, withdraw } from '../../kit/work/notices';
 import { measure, question } from '../../model/question/measure';
 import { terrain } from '../../model/scene/surface';
@@ -37,7 +38,8 @@ export function addMeasureLayer({ map, shade }: ShadedMap): void {
       range.value = [Math.min(found[0], least), Math.max(found[1], most)];
     const done = made.filter(({ final }) => final).length / (inView.length || Infinity);
     if (done === 1) refinedOnce.value = true;
-    // Pieces say the same in other numbers. One at the edge of the data also has what all of them say, as of the weather.
+    // The pieces' warnings differ only in their numbers, so the longest list stands for all. That is the list of a
+    // piece at the edge of the data, which also has the warnings common to all pieces, such as those about the weather.
     const warnings = made.map((piece) => piece.warnings).sort((a, b) => b.length - a.length)[0] ?? [];
     const assumed = made.map((piece) => piece.assumptions ?? []);
     const assumptions = assumed.find((own) => own.some(({ code }) => code === 'guessed-heights')) ?? assumed[0];
@@ -45,8 +47,14 @@ export function addMeasureLayer({ map, shade }: ShadedMap): void {
   }
 
   effect(() => {
-    const [ground, asked, band] = [terrain.value, question.value, Number(measure.value === 'last'), attempt.value];
-    [shown.value, refinedOnce.value, range.value, pieces.value] = [NOTHING, false, undefined, undefined];
+    const ground = terrain.value;
+    const asked = question.value;
+    const band = Number(measure.value === 'last');
+    dependOn(attempt);
+    shown.value = NOTHING;
+    refinedOnce.value = false;
+    range.value = undefined;
+    pieces.value = undefined;
     withdraw('measure');
     if (!ground || !asked) return;
     const made = new Pieces(ground, asked, band, {
@@ -61,7 +69,8 @@ export function addMeasureLayer({ map, shade }: ShadedMap): void {
   });
 
   const brightness = computed(() => {
-    const [[least, most], limit] = [range.value ?? [0, 1], sunnyAt.value];
+    const [least, most] = range.value ?? [0, 1];
+    const limit = sunnyAt.value;
     if (limit !== null && measure.value === 'first') return (minutes: number) => Number(minutes <= limit);
     if (limit !== null && measure.value === 'last') return (minutes: number) => Number(minutes >= limit);
     // More sun is always lighter, and an early first light is more sun.
@@ -73,7 +82,8 @@ export function addMeasureLayer({ map, shade }: ShadedMap): void {
   let palette: Uint32Array | undefined;
   addProtocol(ID, async ({ url }, { signal }) => {
     const [z = 0, x = 0, y = 0] = url.split('/').slice(2).map(Number);
-    const [current, tile] = [pieces.peek(), { z, x, y }];
+    const current = pieces.peek();
+    const tile = { z, x, y };
     if (!current) return { data: new ArrayBuffer(0) };
     signal.addEventListener('abort', () => current.drop(tile));
     const piece = await current.want(tile);

@@ -28,13 +28,13 @@ const ROUGH_ZOOMS = 2;
 /** 64 MiB of final pieces. */
 const MAX_KEPT = 64;
 
-/** As many as the package has workers. */
+/** The pieces made at once: as many as the package has workers. */
 const AT_ONCE = Math.min(Math.max(navigator.hardwareConcurrency - 1, 2), 4);
 
 const keyOf = ({ z, x, y }: Tile) => `${z}/${x}/${y}`;
 
 export class Pieces {
-  /** The last used comes last. */
+  /** The pieces by their tiles, the least recently used first. */
   readonly #made = new Map<string, Piece>();
   /** The tiles in view, each with those who wait for its first piece. */
   readonly #wanted = new Map<string, { tile: Tile; waiting: ((piece: Piece) => void)[] }>();
@@ -49,7 +49,8 @@ export class Pieces {
 
   /** Adds a tile to those in view. Resolves with the best piece that there is, or with the first to be made. */
   want(tile: Tile): Promise<Piece> {
-    const [key, made] = [keyOf(tile), this.#made.get(keyOf(tile))];
+    const key = keyOf(tile);
+    const made = this.#made.get(keyOf(tile));
     const entry = this.#wanted.get(key) ?? { tile, waiting: [] };
     this.#wanted.set(key, entry);
     if (made) this.#keep(key, made);
@@ -151,7 +152,7 @@ export class Pieces {
   }
 }
 
-/** On the map, the terrain zoom follows the view. */
+/** The library's remedy is a finer terrain zoom. On the map that zoom follows the view, so the remedy is to zoom in. */
 const withOwnRemedy = (warning: string) => warning.replace(/give zoom \d+.*/, 'zoom the map in');
 
 const unknown = (final: boolean): Piece => ({ side: 1, values: Float32Array.of(NaN), final, warnings: [] });

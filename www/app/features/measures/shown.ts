@@ -30,10 +30,13 @@ export const shown = signal(NOTHING);
 /** Whether the workers have finished a view of the present question. */
 export const refinedOnce = signal(false);
 
-/** The GPU adds up plain hours within moments, so its picture stands until the workers have theirs. Only it has walls. */
+/**
+ * Whether the map shows the GPU's sum of hours. That sum takes moments, so it stands in until the workers' pieces are
+ * final. It also stays while walls are in view, since the pieces have none.
+ */
 export const sketching = computed(() => isPlainHours.value && (!refinedOnce.value || wallsShown.value));
 
-/** A measure is read against a legend, so less of the map may show through it than through shade. */
+/** A measure is read against a legend, so it is more opaque than the shade. */
 export const measureOpacity = computed(() => 1 - 0.4 * (1 - shadeOpacity.value));
 
 export function followMeasure(shaded: ShadedMap): void {

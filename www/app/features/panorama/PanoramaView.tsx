@@ -34,7 +34,9 @@ const moment = () => `${dateText(time.value, placeZone.value, 'short')}, ${clock
 
 /** The place that lies along a great circle. */
 function placeOf(from: Position, { azimuth, distance }: Sighting): Position {
-  const [lat, way, heading] = [from.lat * RADIANS, distance / EARTH_RADIUS, azimuth * RADIANS];
+  const lat = from.lat * RADIANS;
+  const way = distance / EARTH_RADIUS;
+  const heading = azimuth * RADIANS;
   const sine = Math.sin(lat) * Math.cos(way) + Math.cos(lat) * Math.sin(way) * Math.cos(heading);
   const east = Math.atan2(Math.sin(heading) * Math.sin(way) * Math.cos(lat), Math.cos(way) - Math.sin(lat) * sine);
   return { lng: wrapped(from.lng + east / RADIANS), lat: Math.asin(sine) / RADIANS };
@@ -43,7 +45,8 @@ function placeOf(from: Position, { azimuth, distance }: Sighting): Position {
 /** The picture with its place, its time and the data's credits. */
 function savePicture(shown: HTMLCanvasElement): void {
   const copy = Object.assign(document.createElement('canvas'), { width: shown.width, height: shown.height });
-  const [context, { width, height }] = [copy.getContext('2d')!, view.lens.value!];
+  const context = copy.getContext('2d')!;
+  const { width, height } = view.lens.value!;
   context.drawImage(shown, 0, 0);
   context.scale(copy.width / width, copy.height / height);
   Object.assign(context, { fillStyle: '#fff', font: '600 16px Inter, system-ui, sans-serif' });
@@ -67,8 +70,10 @@ export interface PanoramaProps {
 
 export function PanoramaView({ Ruler, placesAround, onFind }: PanoramaProps) {
   const { map } = useMap();
-  const [dialog, canvas] = [useRef<HTMLDialogElement>(null), useRef<HTMLCanvasElement>(null)];
-  const [peaks, size] = [useSignal<Peak[]>([]), useSignal<{ width: number; height: number } | null>(null)];
+  const dialog = useRef<HTMLDialogElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const peaks = useSignal<Peak[]>([]);
+  const size = useSignal<{ width: number; height: number } | null>(null);
 
   useLayoutEffect(() => {
     const element = canvas.current!;
@@ -83,13 +88,16 @@ export function PanoramaView({ Ruler, placesAround, onFind }: PanoramaProps) {
   }, []);
 
   useSignalEffect(() => {
-    const [{ value, pending }, room, old] = [view.traced.value, size.value, view.lens.peek()];
+    const { value, pending } = view.traced.value;
+    const room = size.value;
+    const old = view.lens.peek();
     if (value && !pending && room)
       view.lens.value = old ? { ...old, ...room } : view.firstLens(value, room.width, room.height);
   });
 
   useSignalEffect(() => {
-    const [eye, cancel] = [view.eye.value, new AbortController()];
+    const eye = view.eye.value;
+    const cancel = new AbortController();
     if (!eye) return;
     visiblePeaks(map, terrain.peek()!, eye, placesAround(eye), cancel.signal).then(
       (seen) => cancel.signal.aborted || (peaks.value = seen),
@@ -103,10 +111,12 @@ export function PanoramaView({ Ruler, placesAround, onFind }: PanoramaProps) {
   });
 
   useSignalEffect(() => {
-    const [picture, named] = [view.picture.value, peaks.value];
+    const picture = view.picture.value;
+    const named = peaks.value;
     if (!picture) return;
     const request = requestAnimationFrame(() => {
-      const [element, ratio] = [canvas.current!, Math.min(devicePixelRatio, 2)];
+      const element = canvas.current!;
+      const ratio = Math.min(devicePixelRatio, 2);
       [element.width, element.height] = [picture.lens.width * ratio, picture.lens.height * ratio];
       const context = element.getContext('2d')!;
       context.scale(ratio, ratio);

@@ -98,7 +98,7 @@ function write(context: Context, text: string, x: number, y: number, color = '#f
   context.fillText(text, x, y);
 }
 
-/** With an `ink`, its hours are labelled. */
+/** Draws a body's path. With an `ink`, the hours are labelled. */
 function drawPath(context: Context, lens: Lens, path: Path, color: string, ink?: string): void {
   context.beginPath();
   let last = Infinity;
@@ -128,12 +128,16 @@ function drawDisc(context: Context, lens: Lens, at: SunPosition, diameter: numbe
   context.stroke();
 }
 
-/** Its lit side faces the sun along the great circle between them. */
+/** The moon's lit side faces the sun along the great circle between them. */
 function drawMoon(context: Context, { lens, moon, sun }: Picture): void {
-  const [own, other, apart] = [moon.altitude * RADIANS, sun.altitude * RADIANS, (sun.azimuth - moon.azimuth) * RADIANS];
+  const own = moon.altitude * RADIANS;
+  const other = sun.altitude * RADIANS;
+  const apart = (sun.azimuth - moon.azimuth) * RADIANS;
   const up = Math.cos(own) * Math.sin(other) - Math.sin(own) * Math.cos(other) * Math.cos(apart);
-  const [{ x, y }, radius] = [project(lens, moon), radiusOf(lens, moon.diameter)];
-  const [facing, bulge] = [Math.atan2(-up, Math.cos(other) * Math.sin(apart)), 2 * moon.litShare - 1];
+  const { x, y } = project(lens, moon);
+  const radius = radiusOf(lens, moon.diameter);
+  const facing = Math.atan2(-up, Math.cos(other) * Math.sin(apart));
+  const bulge = 2 * moon.litShare - 1;
   drawDisc(context, lens, moon, moon.diameter, 'rgb(40 50 90 / 0.35)', 'transparent');
   context.beginPath();
   context.ellipse(x, y, radius, radius, facing, -Math.PI / 2, Math.PI / 2);
@@ -155,10 +159,15 @@ function drawRidges(
   const y = (altitude: number) => Math.min(lens.height / 2 + (lens.altitude - altitude) * lens.scale, lens.height + 2);
 
   for (let band = panorama.bands - 1; band >= 0; band--) {
-    const [shape, crest, tops] = [new Path2D(), new Path2D(), [] as number[]];
-    let [distance, bottom, onCrest] = [0, 0, false];
+    const shape = new Path2D();
+    const crest = new Path2D();
+    const tops = [] as number[];
+    let distance = 0;
+    let bottom = 0;
+    let onCrest = false;
     for (let column = first; column <= last; column += stride) {
-      const [top, own] = [y(panorama.altitude(column, band)), panorama.distance(column, band)];
+      const top = y(panorama.altitude(column, band));
+      const own = panorama.distance(column, band);
       const shows = band === 0 || own !== panorama.distance(column, band - 1);
       const isCrest = shows && (band === panorama.bands - 1 || own === panorama.distance(column, band + 1));
       tops.push(top);
@@ -185,7 +194,8 @@ function drawRidges(
 function drawNames(context: Context, { lens, peaks, chosen }: Picture, ink: string): void {
   const taken: { x: number; y: number; half: number; name: string }[] = [];
   for (const peak of peaks) {
-    const [{ x, y }, name] = [project(lens, peak), peak.name.slice(0, 40)];
+    const { x, y } = project(lens, peak);
+    const name = peak.name.slice(0, 40);
     if (x < 0 || x > lens.width) continue;
     context.font = `600 12px ${FONT}`;
     const half = context.measureText(name).width / 2 + 6;

@@ -16,7 +16,7 @@ const PEAK_LAYERS = ['mountain_peak', 'pois'];
 const SURVEY = { zoom: 10, pixels: 2048 };
 const PATIENCE_MS = 15_000;
 
-/** The map holds only the tiles of its own view, so a hidden one reads those around the eye. */
+/** The map holds only the tiles of its own view, so a hidden map reads the tiles around the eye. */
 async function basemapPeaks(shown: MapLibreMap, center: Position): Promise<Named[]> {
   const source = Object.values(shown.getStyle().sources).find(
     (each): each is VectorSourceSpecification => each.type === 'vector',

@@ -36,7 +36,9 @@ export const chosen = signal<Sighting | null>(null);
 eye.subscribe(() => (chosen.value = null));
 
 const paths = computed(() => {
-  const [[from, to], at, zone] = [placeDay.value, eye.value, placeZone.value];
+  const [from, to] = placeDay.value;
+  const at = eye.value;
+  const zone = placeZone.value;
   const path = (name: 'sun' | 'moon'): Path =>
     Array.from({ length: at ? (+to - +from) / PATH_STEP : 0 }, (_, step) => {
       const time = +from + step * PATH_STEP;
@@ -47,13 +49,15 @@ const paths = computed(() => {
 });
 
 export const picture = computed((): Omit<Picture, 'peaks'> | undefined => {
-  const [at, { value: panorama, pending }, now] = [eye.value, traced.value, new Date(time.value)];
+  const at = eye.value;
+  const { value: panorama, pending } = traced.value;
+  const now = new Date(time.value);
   if (!at || !panorama || pending || !lens.value) return undefined;
   const bodies = { sun: sunPosition(now, at), moon: moonPosition(now, at) };
   return { panorama, lens: lens.value, ...bodies, paths: paths.value, chosen: chosen.value };
 });
 
-/** Toward the body, or its highest point if it is far down, with both it and the ridges in view. */
+/** Faces the sun or the moon, or the top of its path if it is far below the horizon, with the ridges in view too. */
 export function firstLens(panorama: Panorama, width: number, height: number): Lens {
   const now = picture.peek()?.[body.peek()] ?? POSITIONS[body.peek()](new Date(time.peek()), eye.peek()!);
   const highest = paths.peek()[body.peek()].reduce((a, b) => (b.altitude > a.altitude ? b : a));
@@ -65,9 +69,9 @@ export function firstLens(panorama: Panorama, width: number, height: number): Le
   return { azimuth, altitude: bottom + (height / 2 - CARDS.below) / scale, scale, width, height };
 }
 
-export const move = (by: Point, factor = 1) => void (lens.value &&= moved(lens.value, by, factor));
+const move = (by: Point, factor = 1) => void (lens.value &&= moved(lens.value, by, factor));
 
-/** Chooses the ridge whose crest is near a point, or else the one on whose face it lies. */
+/** Chooses the ridge on whose face a point lies, or the skyline if the point is just above it. */
 function tap(point: Point): void {
   const { panorama, lens } = picture.peek()!;
   const { azimuth, altitude } = unproject(lens, point);
@@ -82,7 +86,10 @@ const apart = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
 /** One pointer drags a disc along its path or turns the view, and two magnify. */
 export function followPointers(canvas: HTMLCanvasElement): void {
   const down = new Map<number, Point>();
-  let [held, travelled]: [Path | undefined, number] = [undefined, 0];
+  /** The path of the disc that is being dragged. */
+  let held: Path | undefined;
+  /** Pixels since the press, to tell a tap from a drag. */
+  let travelled = 0;
   canvas.onpointerdown = ({ pointerId, offsetX: x, offsetY: y }) => {
     const shown = picture.peek();
     if (!shown) return;
@@ -91,7 +98,9 @@ export function followPointers(canvas: HTMLCanvasElement): void {
     const grabbed = (['sun', 'moon'] as const).find(
       (name) => apart(project(shown.lens, shown[name]), { x, y }) < REACH.disc,
     );
-    [held, travelled] = down.size > 1 ? [undefined, Infinity] : [grabbed && shown.paths[grabbed], 0];
+    const isPinch = down.size > 1;
+    held = isPinch ? undefined : grabbed && shown.paths[grabbed];
+    travelled = isPinch ? Infinity : 0;
   };
   canvas.onpointermove = ({ pointerId, offsetX: x, offsetY: y }) => {
     const [last, now] = [down.get(pointerId), { x, y }];

@@ -21,9 +21,10 @@ const [WIDTH, HEIGHT, TOP, BOTTOM] = [340, 120, 14, 16];
 
 const array = computed(() => ({ tilt: tilt.value, azimuth: arrayAzimuth.value, year: placeYear.value }));
 
-/** The year in the person's weather, with the weather that it is of. */
+/** The year's energy in the person's weather. `real` is the weather that it was worked out for. */
 const realYear = resource((signal) => {
-  const [real, place] = [weather.value?.weather, survey.value.value?.place];
+  const real = weather.value?.weather;
+  const place = survey.value.value?.place;
   if (!real || !place || panel.value !== 'place') return null;
   return weatherEnergy(place, real, array.value, { signal }).then((energy) => ({ ...energy, real }));
 });
@@ -46,7 +47,8 @@ function monthlyCsv(columns: Record<string, number[]>): string {
 
 export function Energy({ place, slots }: AnswerProps) {
   const { pending, error } = (weather.value ? realYear : clearYear).value;
-  const [{ value }, clear] = [realYear.value, clearYear.value.value];
+  const { value } = realYear.value;
+  const clear = clearYear.value.value;
   const real = value?.real === weather.value?.weather ? value : undefined;
   const year = real ?? clear;
   return (
@@ -118,7 +120,8 @@ async function saveMonths(): Promise<void> {
 }
 
 async function saveHours(): Promise<void> {
-  const [fresh, real] = [await freshAnswer(survey), weather.value];
+  const fresh = await freshAnswer(survey);
+  const real = weather.value;
   if (!fresh || !real) return;
   const name = ending('hourly-energy');
   const csv = await hourlyEnergyCsv(fresh.place, real.weather, array.value, placeZone.value);

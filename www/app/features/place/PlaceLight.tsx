@@ -16,13 +16,14 @@ import { terrain } from '../../model/scene/surface';
 import { panel } from '../../model/view/workspace';
 
 export function MoonDay({ place, at }: Survey) {
-  const [[from, to], zone, now] = [placeDay.value, placeZone.value, new Date(time.value)];
-  const [moonlit, flat] = [litBy(place, 'moon'), moonSpans(from, to, at)];
-  const [intervals, lit, { litShare, diameter }] = [
-    moonlit.intervals(from, to),
-    moonlit.inSun(now),
-    moonPosition(now, at),
-  ];
+  const [from, to] = placeDay.value;
+  const zone = placeZone.value;
+  const now = new Date(time.value);
+  const moonlit = litBy(place, 'moon');
+  const flat = moonSpans(from, to, at);
+  const intervals = moonlit.intervals(from, to);
+  const lit = moonlit.inSun(now);
+  const { litShare, diameter } = moonPosition(now, at);
   const clock = (instant?: Date) => (!instant ? 'none' : instant >= to ? '24:00' : clockText(+instant, zone));
   const [rise, set] = [flat.find(({ start }) => start > from)?.start, flat.findLast(({ end }) => end < to)?.end];
   return (
@@ -52,8 +53,10 @@ export function MoonDay({ place, at }: Survey) {
   );
 }
 
-/** A window or a roof is where it is, so only a place on the ground is asked. */
-const touchiness = resource((signal) => {
+/**
+ * Warns if a few steps from the pin would change the answer. A window or a roof cannot step aside, and is not asked.
+ */
+const sensitivityWarning = resource((signal) => {
   const { value, pending } = survey.value;
   if (
     !value ||
@@ -63,7 +66,9 @@ const touchiness = resource((signal) => {
     value.place.facing !== undefined
   )
     return;
-  const [[from, to], { place, at, height }, ground] = [placeDay.value, value, terrain.peek()!];
+  const [from, to] = placeDay.value;
+  const { place, at, height } = value;
+  const ground = terrain.peek()!;
   return sensitivity(ground, at, { from, to, body: shownBody.value, height, zoom: place.zoom, signal });
 });
 
@@ -80,16 +85,21 @@ function pinAtAltitude(at: Pin, altitude: number, elevation: number): void {
 // What was said of a summit holds for the pin as it then stood.
 pin.subscribe(() => withdraw('summit'));
 
-/** An altitude stays the same altitude, and a height the same height above the ground. */
+/**
+ * Moves the pin to the top nearby. A typed altitude stays that altitude, and a height stays that height above the
+ * ground.
+ */
 async function snapToSummit(): Promise<void> {
-  const [at, ground] = [pin.value, terrain.value];
+  const at = pin.value;
+  const ground = terrain.value;
   if (!at || !ground) return;
   withdraw('summit');
   try {
     const summit = await findSummit(ground, at);
     if (pin.value !== at) return;
     if (!summit) return notify('summit', 'The elevation has no top within 150 m of the pin.');
-    const [top, typed] = [{ ...at, lng: summit.lng, lat: summit.lat }, typedAltitudes.get(at)];
+    const top = { ...at, lng: summit.lng, lat: summit.lat };
+    const typed = typedAltitudes.get(at);
     if (typed?.height === pinHeight.value) pinAtAltitude(top, typed.altitude, summit.elevation);
     else setPin(top, pinHeight.value);
   } catch (cause) {
@@ -97,7 +107,7 @@ async function snapToSummit(): Promise<void> {
   }
 }
 
-/** It sets the height above the ground. */
+/** A field for the pin's altitude above the sea, which sets its height above the ground. */
 function Altitude({ place: { elevation } }: Pick<Survey, 'place'>) {
   const [min, max] = [Math.round(elevation), Math.floor(elevation) + 1000];
   const problem = `The data's ground lies at ${min} m here. Enter a number from ${min} to ${max}.`;
@@ -122,7 +132,7 @@ export function PanoramaButton() {
 }
 
 export function LightTools({ place }: Pick<Survey, 'place'>) {
-  const { value: warning, pending } = touchiness.value;
+  const { value: warning, pending } = sensitivityWarning.value;
   return (
     <>
       <Warnings list={warning && !pending ? [warning] : []} />

@@ -70,22 +70,26 @@ export function PlacePanel({ slots }: { slots: PlaceSlots }) {
   );
 }
 
-/** Those of a year take too long for the page's own thread. */
+/** The warnings for a whole year. They take too long for the page's own thread. */
 const yearDoubts = resource((signal) => {
   const place = view.value !== 'day' && survey.value.value?.place;
   return place && placeWarnings(place, midnights.value[0]!, midnights.value.at(-1)!, { signal });
 });
 
 function Doubts({ place }: Pick<Survey, 'place'>) {
-  const [[from, to], body, { value = [], problem }] = [placeDay.value, shownBody.value, yearDoubts.value];
+  const [from, to] = placeDay.value;
+  const body = shownBody.value;
+  const { value = [], problem } = yearDoubts.value;
   const zone = placeZone.value;
   const ofDay = useMemo(() => litBy(place, body).warnings(from, to, zone), [place, body, from, to, zone]);
   return <Warnings list={view.value === 'day' ? ofDay : problem ? [problem] : value} />;
 }
 
 function Day({ place, at, slots }: AnswerProps) {
-  const [[from, to], zone] = [placeDay.value, placeZone.value];
-  const [intervals, dappled] = [place.intervals(from, to), place.dappled(from, to)];
+  const [from, to] = placeDay.value;
+  const zone = placeZone.value;
+  const intervals = place.intervals(from, to);
+  const dappled = place.dappled(from, to);
   const { sunrise, sunset } = sunTimes(from, to, at);
   const clock = (instant: Date | null) => (!instant ? 'none' : instant >= to ? '24:00' : clockText(+instant, zone));
   const spanText = ({ start, end }: Span) => <p key={+start}>{`${clock(start)} – ${clock(end)}`}</p>;
@@ -124,8 +128,11 @@ function SunState({ place }: Pick<Survey, 'place'>) {
 }
 
 function Exports({ place }: Survey) {
-  const [day, year, zone] = [placeDay.value, midnights.value, placeZone.value];
-  const [body, name] = [shownBody.value, pin.value?.name];
+  const day = placeDay.value;
+  const year = midnights.value;
+  const zone = placeZone.value;
+  const body = shownBody.value;
+  const name = pin.value?.name;
   const of = body === 'moon' ? 'moon-' : '';
   const report = (edges: Date[], format: 'json' | 'csv' | 'ics') => (fresh: Survey) =>
     reportPlace(litBy(fresh.place, body), edges, format, { name, timeZone: zone });

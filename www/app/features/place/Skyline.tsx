@@ -54,7 +54,7 @@ export function Skyline({ place, at, Marks }: Pick<Survey, 'place' | 'at'> & { M
   );
 }
 
-/** Apart, so that only this is drawn again as the time moves. */
+/** A component of its own, so that only the disc is drawn again as the time moves. */
 function Sun({ locate }: { locate: Locate }) {
   const { x, y, up } = locate(time.value);
   return up ? <circle class="disc" cx={x} cy={y} r="5" /> : null;

@@ -15,7 +15,7 @@ export type Locate = (instant: number) => { x: number; y: number; up: boolean };
 
 interface Chart {
   locate: Locate;
-  /** Its edges, from one of which the sun leaps to the other. */
+  /** The chart's edges. A path that leaves at one comes back at the other. */
   left: number;
   right: number;
 }
@@ -38,7 +38,9 @@ export function SunPaths(chart: Chart) {
 }
 
 function Paths(chart: Chart) {
-  const [{ locate, left, right }, year, [midnight]] = [chart, placeYear.value, placeDay.value];
+  const { locate, left, right } = chart;
+  const year = placeYear.value;
+  const [midnight] = placeDay.value;
   const references = useMemo(() => {
     const instants = seasons(year);
     return REFERENCES.map(([season, label]) => ({ label, ...pathOf(chart, +instants[season] - 12 * HOUR) }));

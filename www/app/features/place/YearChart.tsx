@@ -36,7 +36,9 @@ function useDays({ place, at }: Survey, edges: Date[]) {
 
 /** Each day is a column, from midnight at the top to midnight at the bottom by the local clock. */
 export function YearChart(survey: Survey) {
-  const [edges, zone, year] = [midnights.value, placeZone.value, placeYear.value];
+  const edges = midnights.value;
+  const zone = placeZone.value;
+  const year = placeYear.value;
   const count = edges.length - 1;
   const days = useDays(survey, edges);
   if (!days) return <p class="tracing">Following the sun through the year…</p>;
@@ -63,7 +65,8 @@ export function YearChart(survey: Survey) {
     seek(day.add({ minutes: Math.floor(y * DAY_MINUTES) }).toZonedDateTime(zone).epochMilliseconds);
   }
 
-  const [hours, possible] = [totalHours(direct.flat()), totalHours(open.flat())];
+  const hours = totalHours(direct.flat());
+  const possible = totalHours(open.flat());
   const sunless = direct.filter((spans) => spans.length === 0).length;
   return (
     <>

@@ -42,7 +42,8 @@ export function RecordPanel({ measurePicture }: { measurePicture: MeasurePicture
 
 function Form({ measurePicture }: { measurePicture: MeasurePicture }) {
   const shaded = useMap();
-  const [span, obstacle] = [plan.span.value, plan.obstacle.value];
+  const span = plan.span.value;
+  const obstacle = plan.obstacle.value;
   const moment = (time: number) => `${dateText(time, zone.value, 'short')} ${clockText(time, zone.value)}`;
   useSignalEffect(() => {
     if (plan.subject.value === 'custom') return;

@@ -128,7 +128,8 @@ export const obstacle = computed(() => {
 
 /** A camera at the pin looks the way that the map does. */
 export function frameViews(map: MapLibreMap, count: number): View[] | undefined {
-  const [view, standing] = [viewOf(map), survey.value.value];
+  const view = viewOf(map);
+  const standing = survey.value.value;
   if (camera.value === 'orbit') return orbit(view, count, orbitDegrees.value);
   if (camera.value === 'flight' && flightStart.value) return flight(flightStart.value, view, count);
   if (camera.value !== 'ground' || !standing) return undefined;

@@ -42,7 +42,8 @@ export function discardResult(): void {
 
 export async function recordFilm(shaded: ShadedMap, span: Span): Promise<void> {
   const shown = mode.value;
-  const [times, wanted] = [plan.frameTimes(span), plan.format.value];
+  const times = plan.frameTimes(span);
+  const wanted = plan.format.value;
   mode.value = 'shade';
   await run(shaded, `${stamp(span.from)}-${stamp(span.to)}`, async (options) => {
     const started = performance.now();
@@ -94,7 +95,8 @@ const stamp = (instant: number) =>
 type Take = (options: PictureOptions) => Promise<{ blob: Blob; extension: string; remark: string }>;
 
 async function run({ map, shade }: ShadedMap, when: string, take: Take): Promise<void> {
-  const [where, { width, height }] = [zone.value, plan.dimensions.value];
+  const where = zone.value;
+  const { width, height } = plan.dimensions.value;
   const clock = (at: Date) => [
     clockText(+at, where),
     `${dateText(+at, where)} · ${offsetText(+at, where)}`,
@@ -104,7 +106,9 @@ async function run({ map, shade }: ShadedMap, when: string, take: Take): Promise
   const place = `${lat.toFixed(4)}_${lng.toFixed(4)}-z${Number(zoom.toFixed(1))}`;
   discardResult();
   cancel = new AbortController();
-  [playing.value, failure.value, recording.value] = [false, null, true];
+  playing.value = false;
+  failure.value = null;
+  recording.value = true;
   try {
     const { blob, extension, remark } = await take({ map, shade, width, height, clock, signal: cancel.signal });
     result.value = {
@@ -116,6 +120,7 @@ async function run({ map, shade }: ShadedMap, when: string, take: Take): Promise
   } catch (error) {
     if (!cancel.signal.aborted) failure.value = reasonOf(error);
   } finally {
-    [progress.value, recording.value] = [null, false];
+    progress.value = null;
+    recording.value = false;
   }
 }

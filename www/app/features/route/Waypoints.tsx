@@ -22,7 +22,9 @@ export interface AsMarkers {
 
 export function Waypoints({ asMarkers }: { asMarkers: AsMarkers }) {
   const { map } = useMap();
-  const [table, states, file] = [waypoints.value, waypointStates.value, routeFile.value];
+  const table = waypoints.value;
+  const states = waypointStates.value;
+  const file = routeFile.value;
   if (!table || !file) return null;
   function survey(row: number) {
     const at = { lng: table!.lng[row]!, lat: table!.lat[row]!, name: titleOf(table!, row) };

@@ -16,7 +16,7 @@ import { terrain } from '../../model/scene/surface';
 import { panel } from '../../model/view/workspace';
 
 export const CHART_STEP = 15 * MINUTE;
-/** By sun state: shade, sun, unknown. They differ in lightness, and unknown is dashed too. */
+/** The colours of shade, sun and unknown ground. They differ in lightness, and unknown is dashed too. */
 const COLORS = ['#2c3a80', '#ffc233', '#8a8fa3'];
 
 export const routeFile = signal<File | null>(null);
@@ -41,9 +41,10 @@ export function showRoute(file: File | null): void {
 }
 
 export const route = resource((signal) => {
-  const [file, ground] = [routeFile.value, terrain.value];
+  const file = routeFile.value;
+  const ground = terrain.value;
   return file && ground && readRoute(file, ground, { signal });
-});
+}, routeFile);
 
 const opened = computed(() => route.value.value);
 const pace = computed(() =>
@@ -70,12 +71,13 @@ export const startChart = resource((signal) => {
   return track.chart(starts, { pace: pace.value, signal }).then((chart) => ({ ...chart, starts, track }));
 });
 
-/** Rejects if the file holds no route; the one that was open then stays. */
+/** Rejects if the file holds no route; the route that was open then stays. */
 export async function openRoute(map: MapLibreMap, file: File): Promise<void> {
   const track = await withProgress(`Reading ${file.name}`, ({ signal }) => readRoute(file, terrain.value!, { signal }));
   if (!track) return;
   showRoute(file);
-  [mode.value, panel.value] = ['shade', 'route'];
+  mode.value = 'shade';
+  panel.value = 'route';
   frame(map, track);
   if (track.start) seek(track.start.getTime());
 }

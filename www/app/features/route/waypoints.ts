@@ -13,19 +13,21 @@ import { highContrast } from '../../model/settings/preferences';
 import { recording, tool } from '../../model/view/workspace';
 import { routeFile, walk } from './route';
 
-export const WAYPOINT_COLOR = '#56b4e9';
+const WAYPOINT_COLOR = '#56b4e9';
 
-/** Most routes have none, which the reader takes for a fault. */
+/** Most routes have no waypoints. The reader then fails, which is nothing to report. */
 const reading = resource((signal) => routeFile.value && readPoints(routeFile.value, { signal }));
 
 export const waypoints = computed(() => (reading.value.pending ? undefined : reading.value.value));
 
 const tracing = resource((signal) => {
-  const [table, ground, date] = [waypoints.value, terrain.value, new Date(time.value)];
+  const table = waypoints.value;
+  const ground = terrain.value;
+  const date = new Date(time.value);
   return table && ground && !playing.value && sunStates(ground, table, date, { body: shownBody.value, signal });
 });
 
-/** At the time on the clock, once they are known. */
+/** The waypoints' sun states at the time on the clock, once they are known. */
 export const waypointStates = computed(() => (tracing.value.pending ? undefined : tracing.value.value));
 
 export const pointedWaypoint = signal<Pointed | null>(null);

@@ -1,6 +1,7 @@
 import { useComputed, useSignal, useSignalEffect } from '@preact/signals';
 import type { TargetedEvent, TargetedKeyboardEvent } from 'preact';
 import { useRef } from 'preact/hooks';
+import { dependOn } from '../../kit/state/depend-on';
 import { positionText } from '../../kit/text/format';
 import { reasonOf } from '../../kit/text/problems';
 import { Details } from '../../kit/widgets/controls';
@@ -57,7 +58,9 @@ export function Search({ onChoose }: { onChoose: (place: Destination, name?: str
 
   useSignalEffect(() => {
     if (atOnce.value) return;
-    const [text, cancel] = [query.value, new AbortController(), attempts.value];
+    const text = query.value;
+    const cancel = new AbortController();
+    dependOn(attempts);
     async function ask() {
       asking.current = true;
       const answer = await answerByName(text, cancel.signal);
@@ -83,13 +86,16 @@ export function Search({ onChoose }: { onChoose: (place: Destination, name?: str
     if (place) return choose(place);
     open.value = true;
     if (atOnce.value) return;
-    [eager.current, fetched.value] = [true, null];
+    eager.current = true;
+    fetched.value = null;
     if (!asking.current) attempts.value++;
   }
 
   function onInput({ currentTarget }: TargetedEvent<HTMLInputElement>) {
     eager.current = false;
-    [query.value, active.value, open.value] = [currentTarget.value.trim(), 0, true];
+    query.value = currentTarget.value.trim();
+    active.value = 0;
+    open.value = true;
   }
 
   function onKeyDown(event: TargetedKeyboardEvent<HTMLInputElement>) {

@@ -4,7 +4,8 @@ import { isLink, positionInLink } from './map-links';
 /**
  * Reads a pasted position: decimal degrees, degrees and minutes, or degrees, minutes and seconds, with signs or with
  * compass letters before or after. Latitude comes first unless letters, or a first number beyond 90, say otherwise.
- * Returns null for text that is not coordinates, and throws for coordinates that are not on the earth, and links without any.
+ * Returns null for text that is not coordinates, and throws for coordinates that are not on the earth, and links
+ * without any.
  */
 export function parseCoordinates(input: string): Position | null {
   const halves = isLink(input) ? positionInLink(input).map((number) => [number]) : split(input);

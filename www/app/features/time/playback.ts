@@ -3,7 +3,7 @@ import { MINUTE, onDayOfYear } from '../../kit/text/calendar';
 import { date, light, now } from '../../model/question/clock';
 import { playing, setTime, time, zone } from '../../model/question/time';
 
-/** Each moves either through the day's light, again and again, or through the year at one clock time. */
+/** Each speed moves either through the day's light, again and again, or through the year at one clock time. */
 export const SPEEDS = [
   { label: '5 min/s', minutes: 5 },
   { label: '20 min/s', minutes: 20 },
@@ -21,7 +21,8 @@ export const speed = signal(2);
 effect(() => {
   if (!playing.value) return;
   const { minutes, days = 0 } = SPEEDS[speed.value]!;
-  let [last, daysOwed] = [performance.now(), 0];
+  let last = performance.now();
+  let daysOwed = 0;
   let frame = requestAnimationFrame(function step() {
     const seconds = Math.min((performance.now() - last) / 1000, LONGEST_STEP_S);
     last = performance.now();

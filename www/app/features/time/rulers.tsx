@@ -28,7 +28,9 @@ function hoursOf({ from, to }: Span) {
 }
 const isLabelled = ({ hour }: { hour: number }) => hour % 3 === 0;
 
-/** It counts minutes from the local midnight, so a day on which the clocks change is longer or shorter, not torn. */
+/**
+ * The ruler counts minutes from the local midnight, so a day on which the clocks change is longer or shorter, not torn.
+ */
 export function DayRuler() {
   const { from, to } = day.value;
   return (
@@ -79,7 +81,8 @@ function DayScale() {
 
 /** The parts of the day in which the sun is up, but behind the pin's skyline. */
 function HiddenSun() {
-  const [{ from, to }, direct] = [day.value, directSun.value];
+  const { from, to } = day.value;
+  const direct = directSun.value;
   if (!direct) return null;
   const edges = [from, ...direct.flatMap(({ start, end }) => [+start, +end]), to];
   const gaps = edges.flatMap((edge, index) => (index % 2 ? [] : { start: edge, end: edges[index + 1]! }));

@@ -8,7 +8,7 @@ import { recording, tool } from '../../model/view/workspace';
 
 export const [LOST, GAINED] = ['#e6194b', '#12a36b'];
 
-/** The greatest difference in view, which is empty for one moment's shade. Null while it is being worked out. */
+/** The greatest difference in view, as text: empty for one moment's shade, and null while it is being worked out. */
 export const differenceKey = signal<string | null>(null);
 
 /** The surface before and after the proposal, if there is one. */

@@ -34,7 +34,8 @@ function positionOf({ geometry }: Thing): Position {
 }
 
 export function Guesses() {
-  const [at, { range, isDay, buildings = [] } = {}] = [pin.value, guesses.value];
+  const at = pin.value;
+  const { range, isDay, buildings = [] } = guesses.value ?? {};
   const isNear = (thing: Thing) => at && isRealHeight(thing) && wayTo(at, positionOf(thing)).distance < NEARBY;
   const given = things.value.filter(isNear);
   if (!at || given.length + buildings.length === 0) return null;

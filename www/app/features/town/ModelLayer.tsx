@@ -24,7 +24,8 @@ const UNITS = {
 export function ModelLayer({ model }: { model: ModelFile }) {
   const { map } = useMap();
   const [file] = model.files;
-  const [failure, found] = [surface.value.value?.failures.get(file), surface.value.value?.town?.models.get(file)];
+  const failure = surface.value.value?.failures.get(file);
+  const found = surface.value.value?.town?.models.get(file);
   const needsCrs = codeOf(failure) === 'crs-unknown' || !!model.crs.value;
   const doubtsCrs = !!found?.warnings.some((warning) => warning.includes('its CRS'));
   function setCrs(crs: string) {

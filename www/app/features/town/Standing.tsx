@@ -39,21 +39,23 @@ const isBeneath = computed(() => {
   return !pending && kind === 'ground' && !!covered && !value?.at.onTop && value?.at.facing === undefined;
 });
 
-// A solar panel lies on top.
+// A solar panel lies on a balcony or a canopy, and not beneath it.
 effect(() => {
   if (isBeneath.value && placeView.value === 'energy') pin.value = { ...pin.peek()!, onTop: true };
 });
 
 /** The building under the pin or behind it. */
 const building = resource((signal) => {
-  const [at, ground] = [pin.value, terrain.value];
+  const at = pin.value;
+  const ground = terrain.value;
   if (!at || !ground || !isBuilt.value || panel.value !== 'place') return null;
   return findThing(ground, at, { signal });
 });
 
 /** The same place on the other side of the proposal. */
 const otherwise = resource((signal) => {
-  const [{ before, after } = {}, at] = [proposal.value, pin.value];
+  const { before, after } = proposal.value ?? {};
+  const at = pin.value;
   if (!at || !before || !after || panel.value !== 'place') return null;
   const options = { ...stanceOf(at), height: pinHeight.value, signal };
   return surveyPlace(showing.value === 'before' ? after : before, at, options);
@@ -70,7 +72,8 @@ function standsOn(
 }
 
 export function Standing({ place, height }: Survey) {
-  const [on, sky] = [standsOn(place, height), place.verticalSkyComponent];
+  const on = standsOn(place, height);
+  const sky = place.verticalSkyComponent;
   const other = otherwise.value.pending ? undefined : otherwise.value.value;
   const [before, after] = showing.value === 'before' ? [place, other] : [other, place];
   const change = (text: (place: Place) => string) => before && after && `${text(before)} → ${text(after)}`;
@@ -129,7 +132,8 @@ export function SideAndFloor() {
 }
 
 export function PlaceActions({ place, height }: Survey) {
-  const [facing, { kind, tilt, azimuth }] = [place.facing ?? null, place.standsOn];
+  const facing = place.facing ?? null;
+  const { kind, tilt, azimuth } = place.standsOn;
   function add() {
     const at = pointOf(place.position);
     if (facing !== null) addThing('window', at, { height, facing });

@@ -28,7 +28,9 @@ const MOST = 8;
 
 async function saveStudy(map: MapLibreMap): Promise<void> {
   withdraw('study');
-  const [title, dates, times] = [studySettings.title.value, studySettings.dates.value, studySettings.times.value];
+  const title = studySettings.title.value;
+  const dates = studySettings.dates.value;
+  const times = studySettings.times.value;
   const options = {
     ...(title && { title }),
     ...(dates.length > 0 && { dates }),
@@ -95,7 +97,7 @@ interface ChoicesProps {
   what: 'date' | 'time';
   list: Signal<string[]>;
   usual: string;
-  /** That of the map, for a new one. */
+  /** The map's date or time, with which a new entry starts. */
   next: () => string;
 }
 

@@ -55,7 +55,8 @@ function Takers({ place, at, Skyline }: Survey & Props) {
     [place, from, to],
   );
   // A pointer lights one up as it passes. A click or a tap keeps it lit.
-  const [hovered, kept] = [useSignal<number | null>(null), useSignal<number | null>(null)];
+  const hovered = useSignal<number | null>(null);
+  const kept = useSignal<number | null>(null);
   const pointed = takers[hovered.value ?? kept.value ?? -1];
   useEffect(() => {
     pointedTaker.value = pointed ?? null;

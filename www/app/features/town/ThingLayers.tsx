@@ -26,7 +26,7 @@ const LABELS: Record<string, string> = {
   kwp: 'kWp',
 };
 
-/** What a change starts from when it becomes another. */
+/** The numbers that a change starts with when the person switches it to another kind. */
 const CHANGES = { remove: {}, lower: { height: 3 }, move: { east: 0, north: 10 } };
 
 export function ThingLayers({ accepts }: { accepts: (thing: Thing) => boolean }) {

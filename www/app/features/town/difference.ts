@@ -6,6 +6,7 @@ import { sunRaster, type RasterArea } from 'shadecast';
 import type { ShadedMap } from '../../kit/map/context';
 import { cellsBetween } from '../../kit/map/grid';
 import { onEachStyle } from '../../kit/map/style';
+import { dependOn } from '../../kit/state/depend-on';
 import { notify, withdraw } from '../../kit/work/notices';
 import { measure, MEASURES, question } from '../../model/question/measure';
 import { time } from '../../model/question/time';
@@ -25,11 +26,12 @@ const CELLS = { moment: 1024, period: 384 };
 
 type Corners = [[number, number], [number, number], [number, number], [number, number]];
 
-/** The view, but of a tilted one only what lies around its middle. */
+/** The area in view. Of a tilted view, only what lies around its middle. */
 function areaOf(map: MapLibreMap, cells: number): RasterArea {
   const { clientWidth, clientHeight } = map.getContainer();
   const reach = (0.75 * Math.max(clientWidth, clientHeight)) / (512 * 2 ** map.getZoom());
-  const [bounds, middle] = [map.getBounds(), MercatorCoordinate.fromLngLat(map.getCenter())];
+  const bounds = map.getBounds();
+  const middle = MercatorCoordinate.fromLngLat(map.getCenter());
   const [first, last] = [bounds.getNorthWest(), bounds.getSouthEast()].map((at) => MercatorCoordinate.fromLngLat(at));
   const [left, top] = [Math.max(first!.x, middle.x - reach), Math.max(first!.y, middle.y - reach, 0)];
   const [right, bottom] = [Math.min(last!.x, middle.x + reach), Math.min(last!.y, middle.y + reach, 1)];
@@ -64,7 +66,9 @@ export function followDifference({ map, shade }: ShadedMap): void {
     withdraw('difference');
     // A film has times of its own.
     if (showing.value !== 'difference' || (recording.value && !measure.value)) return;
-    const [{ before, after } = {}, asked] = [sides.value, question.value, view.value];
+    const { before, after } = sides.value ?? {};
+    const asked = question.value;
+    dependOn(view);
     if (!before || !after || surface.value.pending) return;
     const request = asked ?? { date: new Date(time.value) };
     const cancel = new AbortController();
@@ -100,7 +104,8 @@ export function followDifference({ map, shade }: ShadedMap): void {
   });
 
   onEachStyle(map, () => {
-    const [shown, source] = [picture.value, map.getSource<ImageSource>(ID)];
+    const shown = picture.value;
+    const source = map.getSource<ImageSource>(ID);
     if (source) map.removeLayer(ID).removeSource(ID);
     if (!shown) return;
     const layers = map.getLayersOrder();

@@ -10,9 +10,9 @@ import { midnights, placeDay, survey } from '../../model/question/survey';
 import { addThing, changeThing, isRealHeight, pointOf, things } from '../../model/scene/things';
 import { panel } from '../../model/view/workspace';
 
-/** So many buildings are marked and listed. */
+/** The most guessed buildings that are marked and listed. */
 const LISTED = 5;
-/** A narrower range than so many hours a day is not worth a line. */
+/** In hours a day. A narrower range is not worth a line in the panel. */
 const NARROWEST = 2 / 60;
 
 const found = resource((signal) => {
@@ -36,7 +36,7 @@ export const guesses = computed(() => {
   return { isDay: value.isDay, range: matters ? value.hoursRange : undefined, buildings };
 });
 
-/** The one whose fields are being pointed at. */
+/** The guessed building whose fields are being pointed at. */
 export const pointedGuess = signal<GuessedBuilding | null>(null);
 
 /** Gives the building at a position its real height, in place of any that it was given before. */

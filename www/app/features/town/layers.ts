@@ -1,4 +1,6 @@
-/** The town on the map: 3D buildings, the person's marks, what takes the sun, and the difference that a proposal makes. */
+/**
+ * The town on the map: 3D buildings, the person's marks, what takes the sun, and the difference that a proposal makes.
+ */
 
 import { computed, effect } from '@preact/signals';
 import { BuildingLayer, type Mark } from 'shadecast/town';
@@ -15,9 +17,14 @@ import { guesses, pointedGuess } from './guesses';
 import { spot } from './pin';
 import { pointedTaker, townLayer, townShown } from './shown';
 
-const [PROPOSED, CHANGED, POINTED, STUDIED, LEAVES] = ['#f4b9a4', '#e8402a', '#ff3d9a', '#2f5bea', '#3f8a3a'];
-/** As an outline, and as the paint of a whole building. */
-const [GUESSED, GUESSED_PAINT] = ['#e09a00', '#f3d38f'];
+const PROPOSED = '#f4b9a4';
+const CHANGED = '#e8402a';
+const POINTED = '#ff3d9a';
+const STUDIED = '#2f5bea';
+const LEAVES = '#3f8a3a';
+/** A building whose height is guessed: its outline, and its paint in 3D. */
+const GUESSED = '#e09a00';
+const GUESSED_PAINT = '#f3d38f';
 const DARK = { wall: '#9a9ca6', roof: '#858895', pitchedRoof: '#94756b', crown: '#55784e', trunk: '#5d5148' };
 
 /** A place within an outline of any shape: just inside one of its edges. */

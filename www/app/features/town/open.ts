@@ -29,8 +29,8 @@ export async function takeAsTrees(map: MapLibreMap, raster: Raster): Promise<voi
 }
 
 /**
- * A model without a place of its own lands in the middle of the map, and one of the same name is replaced where it
- * stands. CityJSON without a usable CRS is listed all the same, so that it can be given one.
+ * A model without a place of its own lands in the middle of the map, and an open model of the same name is replaced
+ * where it stands. CityJSON without a usable CRS is listed all the same, so that it can be given one.
  */
 export async function addModel(map: MapLibreMap, files: Files): Promise<void> {
   const older = models.value.find((other) => other.files[0].name === files[0].name);
@@ -46,11 +46,12 @@ export async function addModel(map: MapLibreMap, files: Files): Promise<void> {
     return null;
   });
   if (model === undefined) return;
-  // A city model shows what stands, and one that is placed by hand is a design.
+  // A city model shows what stands, and a model that is placed by hand is a design.
   if (!older) added.existing.value = model?.isLocated ?? true;
   if (model && !up) added.up.value = model.up;
   if (!added.existing.value) showProposal();
-  [models.value, panel.value] = [[...models.value.filter((other) => other !== older), added], 'town'];
+  models.value = [...models.value.filter((other) => other !== older), added];
+  panel.value = 'town';
   if (model?.isLocated) showBounds(map, model);
   else if (model && map.getZoom() < 16) map.jumpTo({ zoom: 17.5 });
 }

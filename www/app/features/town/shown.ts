@@ -15,7 +15,7 @@ import { drawsSolids, isNear, wallsShown } from '../../model/view/view';
 import { hasMapBuildings } from './lazy';
 import { flatTown } from './stored';
 
-/** The layer, while it is on the map. */
+/** The layer of 3D buildings, while it is on the map. */
 export const townLayer = signal<BuildingLayer | null>(null);
 
 /** The wall, roof or crown at a point of the screen, while walls are in view. */

@@ -7,8 +7,8 @@ import type { Position } from './position';
 
 export const EDGE_OF_MAP = 85.05;
 /**
- * The zooms between which the globe unrolls into the flat map. MapLibre's own are 11 and 12, where a GPU with coarse
- * trigonometry draws its basemap up to 22 pixels from where it belongs. That error halves with each zoom out.
+ * The zooms between which the globe unrolls into the flat map. MapLibre's usual zooms are 11 and 12, where a GPU with
+ * coarse trigonometry draws its basemap up to 22 pixels from where it belongs. That error halves with each zoom out.
  */
 export const GLOBE_ZOOMS = { round: 5, flat: 7 };
 const MARGIN = 32;
@@ -20,7 +20,8 @@ export async function covered() {
   await controlsTurn;
   await new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve)));
   const box = (selector: string) => document.querySelector(selector)?.getBoundingClientRect();
-  const [dock, panel] = [box('.dock')!, box('.panel')];
+  const dock = box('.dock')!;
+  const panel = box('.panel');
   const sheet = panel && panel.width > innerWidth * 0.7;
   return {
     top: box('.search')!.bottom,

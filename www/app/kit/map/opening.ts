@@ -9,8 +9,8 @@ let open: () => void;
 export const controlsTurn = new Promise<void>((resolve) => (open = () => resolve()));
 
 /**
- * Gives the controls their turn. A browser that has never drawn the like stands still for half a second over them, so
- * the first shadows go to the screen before.
+ * Gives the controls their turn. A browser with an empty shader cache stands still for half a second when it first
+ * draws them, so the first shadows go to the screen before they do.
  */
 export function afterFirstShade(shade: ShadeLayer): Promise<void> {
   setTimeout(open, PATIENCE);

@@ -31,11 +31,15 @@ export const yearsIn = (zone: string): Span => ({
 /** The last move to another day, and the clock time that it was meant to keep. */
 let lastMove: { time: number; zone: string; clock: Temporal.PlainTime } | undefined;
 
-/** The clock time at an instant; or the one that was meant, if the instant stands in for a time that the clocks skip. */
-export const meantClock = (time: number, zone: string) =>
+/**
+ * The clock time at an instant; or the one that was meant, if the instant stands in for a time that the clocks skip.
+ */
+const meantClock = (time: number, zone: string) =>
   lastMove?.time === time && lastMove.zone === zone ? lastMove.clock : local(time, zone).toPlainTime();
 
-/** The same clock time on another date. 02:30 becomes 03:30 on a day that lacks it, and 02:30 again on the next move. */
+/**
+ * The same clock time on another date. 02:30 becomes 03:30 on a day that lacks it, and 02:30 again on the next move.
+ */
 export function onDate(time: number, zone: string, date: Temporal.PlainDate): number {
   const clock = meantClock(time, zone);
   lastMove = { time: date.toZonedDateTime({ timeZone: zone, plainTime: clock }).epochMilliseconds, zone, clock };

@@ -15,7 +15,7 @@ export function dateText(time: number, zone: string, month: 'long' | 'short' = '
   return `${date.day} ${MONTHS[date.month - 1]!.slice(0, month === 'long' ? undefined : 3)} ${date.year}`;
 }
 
-/** The first and the last of some whole days, or the one. */
+/** The first and the last date of a span of whole days, or its only date. */
 export const daysText = ({ from, to }: Span, zone: string) =>
   [...new Set([from, to - 1].map((time) => dateText(time, zone, 'short')))].join(' – ');
 

@@ -1,12 +1,12 @@
 /** The names of files: those that are opened, and those that are exported. */
 
-/** Says more of the raster of the same name. */
+/** The ending of a file that describes the raster of the same name, such as a world file. */
 export const SIDECAR = /(\.tiff?|\.asc)?\.(tfw|tifw|tiffw|wld|prj|msk|aux\.xml)$/i;
 
 /** An instant to the minute, in UTC and without the colon that file systems refuse. */
 export const instantName = (time: number) => `${new Date(time).toISOString().slice(0, 16).replace(':', '')}Z`;
 
-/** The name of an opened file without its ending, and without what is awkward in another's. */
+/** The name of an opened file without its ending, and without characters that are awkward in an export's name. */
 export const stemOf = (name: string) =>
   name
     .replace(/\.\w+$/, '')

@@ -16,9 +16,9 @@ const WORDS: Record<string, string> = {
   'crs-unknown': 'It does not say where on earth it lies, in a way that is known here. Enter its CRS.',
 };
 
-/** Unless a server is to blame, these name a file and its flaw, in words that are meant for the person. */
+/** Unless a server is to blame, errors with these codes name a file and its flaw, in words meant for the person. */
 const ABOUT_A_FILE = ['file-unreadable', 'buildings', 'elevation-source', 'unit-unknown', 'encoding', 'columns'];
-/** These are in such words too, but name only the cause. */
+/** Errors with these codes are in words for the person too, but name only the cause. */
 const PLAIN = ['out-of-range', 'scene-unreadable'];
 
 /** An error's message as a sentence. */

@@ -32,7 +32,8 @@ export function Panel({
   const body = useRef<HTMLDivElement>(null);
   // Focus goes into the panel and comes back, unless it is on the map, where the keys go on moving it.
   useLayoutEffect(() => {
-    const [opener, element] = [document.activeElement, body.current!];
+    const opener = document.activeElement;
+    const element = body.current!;
     if (!(opener instanceof HTMLElement) || opener.closest('#map')) return;
     element.focus({ preventScroll: true });
     return () => void (element.parentElement!.contains(document.activeElement) && opener.focus());

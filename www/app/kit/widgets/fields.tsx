@@ -41,7 +41,8 @@ export function CheckedField({ label, read, check, take, ...attributes }: Checke
   const draft = typed.value?.after === value ? typed.value : null;
 
   function onInput({ currentTarget: { value: text } }: TargetedEvent<HTMLInputElement>) {
-    const [problem, before] = [check(text), draft?.before ?? value];
+    const problem = check(text);
+    const before = draft?.before ?? value;
     const wanted = problem ? before : text;
     if (wanted !== read()) take(wanted);
     typed.value = { text, problem, before, after: read() };

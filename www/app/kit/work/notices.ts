@@ -32,7 +32,8 @@ const dismissed = new Set<string>();
 /** Says in plain words what happened and what to do about it, until that is dismissed or withdrawn. */
 export function notify(topic: string, text: string, extras: Extras = {}): void {
   if (extras.standing && dismissed.has(text)) return withdraw(topic);
-  const [notice, shown] = [{ topic, text, ...extras }, notices.peek()];
+  const notice = { topic, text, ...extras };
+  const shown = notices.peek();
   const index = shown.findIndex((other) => other.topic === topic);
   notices.value = index < 0 ? [...shown, notice] : shown.with(index, notice);
 }

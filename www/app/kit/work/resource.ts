@@ -13,16 +13,22 @@ export interface Resource<T> {
 /**
  * The answer to a slow question that depends on signals. `ask` runs again whenever a signal that it read at once
  * changes, and returns nothing if there is no question. Only the newest answer counts.
+ *
+ * While an answer is pending, the answer before stands in for it, unless that was about another `subject`.
  */
 export function resource<T>(
   ask: (signal: AbortSignal) => Promise<T> | false | null | undefined,
+  subject?: ReadonlySignal<unknown>,
 ): ReadonlySignal<Resource<T>> {
   const state = signal<Resource<T>>({});
+  let lastSubject: unknown;
   effect(() => {
+    const standIn = subject?.value === lastSubject ? state.peek().value : undefined;
+    lastSubject = subject?.value;
     const cancel = new AbortController();
     const answer = ask(cancel.signal);
     if (!answer) return void (state.value = {});
-    state.value = { value: state.peek().value, pending: true };
+    state.value = { value: standIn, pending: true };
     void answer
       .then(
         (value) => ({ value }),

@@ -26,7 +26,7 @@ export const date = computed(() => Temporal.PlainDate.from(isoDate.value));
 export const year = computed(() => date.value.year);
 export const day = computed(() => daysFrom(date.value, 1, zone.value));
 
-export const sun = computed(() => sunPosition(new Date(time.value), site.value));
+const sun = computed(() => sunPosition(new Date(time.value), site.value));
 /** Where the sun or the moon stands, whichever casts the shadows. */
 export const positionAt = (instant: Date) =>
   (shownBody.value === 'sun' ? sunPosition : moonPosition)(instant, site.value);

@@ -59,7 +59,7 @@ export const question = computed((): Question | null => {
     : { measure: 'energy', weather: weather.value?.weather, ...sum };
 });
 
-/** The same for a file's name, such as `hours-2026-12-21-0900-1700`. */
+/** The question as part of a file's name, such as `hours-2026-12-21-0900-1700`. */
 export const questionName = computed(() => {
   const { from, to } = isSum.value ? hoursSpan.value : day.value;
   const days = new Set([from, to - 1].map((end) => local(end, zone.value).toPlainDate().toString()));

@@ -3,6 +3,7 @@
 import { computed, signal } from '@preact/signals';
 import { surveyPlace, type Body, type Place, type SightOptions } from 'shadecast';
 import { Temporal } from 'temporal-polyfill';
+import { dependOn } from '../../kit/state/depend-on';
 import { daysFrom, local } from '../../kit/text/calendar';
 import { resource } from '../../kit/work/resource';
 import { recoveries } from '../scene/source';
@@ -21,9 +22,15 @@ export const stanceOf = ({ facing, onTop }: Pin): SightOptions => ({
   heightFrom: onTop ? 'surface' : 'auto',
 });
 
-/** It is made whether or not the panel is open, since the sun's lines and the day's ruler show it too. */
+/**
+ * The pin's skyline. It is surveyed whether or not the panel is open, since the sun's lines and the day's ruler show it
+ * too.
+ */
 export const survey = resource((signal) => {
-  const [at, ground, height] = [pin.value, terrain.value, pinHeight.value, surveyAttempt.value];
+  const at = pin.value;
+  const ground = terrain.value;
+  const height = pinHeight.value;
+  dependOn(surveyAttempt);
   return (
     at &&
     ground &&

@@ -35,7 +35,10 @@ export function buildingIn({ properties, geometry }: GeoJSON.Feature): Planned |
     : undefined;
 }
 
-/** `building/HEIGHT:ROOF:RIDGE:EXISTING/CORNERS/NAME` for each, with `~` between. Each corner is the step from the one before. */
+/**
+ * `building/HEIGHT:ROOF:RIDGE:EXISTING/CORNERS/NAME` for each, with `~` between. Each corner is given as the step from
+ * the corner before.
+ */
 export function writeDrawn(buildings: Planned[]): string {
   const write = ({ name, height, corners, more }: Planned) => {
     const steps = corners.flatMap(([lng, lat]) => [lat, lng]).map((degrees) => Math.round(degrees * STEPS_PER_DEGREE));

@@ -1,4 +1,4 @@
-/** The drawn buildings in a link. They add to the person's own, and change none of those unless asked to. */
+/** The drawn buildings in a link. They add to the person's own buildings, and change those only when asked to. */
 
 import type { LinkField } from '../../kit/state/link-fields';
 import { notify, withdraw } from '../../kit/work/notices';

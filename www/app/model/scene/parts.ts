@@ -68,7 +68,8 @@ const weatherPart: Part = {
   single: true,
   layers: () => (weather.value ? [{ files: [weather.value.file], settings: {} }] : []),
   async prepare([layer], options) {
-    const [file, shown] = [layer?.files[0], weather.peek()];
+    const file = layer?.files[0];
+    const shown = weather.peek();
     const opened = !file ? null : shown?.file === file ? shown : { file, weather: await readWeather(file, options) };
     return () => void (weather.value = opened);
   },

@@ -4,21 +4,21 @@ import { batch, computed, signal, type Signal } from '@preact/signals';
 import type { Corner } from '../../kit/map/position';
 
 export interface Planned {
-  /** It stays when others are removed. */
+  /** The number in a name stays when other buildings are removed. */
   name: Signal<string>;
   height: Signal<number>;
-  /** Without the first again at the end. */
+  /** The first corner is not repeated at the end. */
   corners: Corner[];
   more: Signal<More>;
 }
 
-/** Further properties of its feature. The usual ones are absent. */
+/** Further properties of a drawn building's feature. A property with its usual value is left out. */
 export interface More {
   /** The metres of its height that are a pitched roof. */
   roof_rise?: number;
   /** The ridge's azimuth, if it does not run along the longest wall. */
   ridge?: number;
-  /** Otherwise it is part of the proposal. */
+  /** The building stands already. If not, it is part of the proposal. */
   existing?: true;
 }
 
@@ -42,7 +42,7 @@ export const polygonOf = ({ corners }: Planned): GeoJSON.Polygon => ({
   coordinates: [[...corners, corners[0]!]],
 });
 
-/** Without their names, which cast no shade. */
+/** The drawn buildings as GeoJSON. Their names are left out, so that renaming one shades nothing anew. */
 export const plannedFeatures = computed(() =>
   planned.value.map((building): GeoJSON.Feature => ({
     type: 'Feature',
@@ -65,7 +65,9 @@ export function removePlanned(building: Planned): void {
 
 const outlineOf = ({ corners }: Planned) => String(corners);
 
-/** Replaces the buildings. One that is there already stays the same object, and takes the new name and height. */
+/**
+ * Replaces the buildings. A building that is there already stays the same object, and takes the new name and height.
+ */
 export function setPlanned(buildings: Planned[]): void {
   const before = planned.peek();
   const unused = new Map(before.map((building) => [outlineOf(building), building]));
@@ -73,7 +75,10 @@ export function setPlanned(buildings: Planned[]): void {
     const after = buildings.map((building) => {
       const same = unused.get(outlineOf(building));
       unused.delete(outlineOf(building));
-      if (same) [same.name.value, same.height.value] = [building.name.peek(), building.height.peek()];
+      if (same) {
+        same.name.value = building.name.peek();
+        same.height.value = building.height.peek();
+      }
       if (same && JSON.stringify(same.more) !== JSON.stringify(building.more)) same.more.value = building.more.peek();
       return same ?? building;
     });

@@ -49,7 +49,7 @@ export const isChange = ({ properties: { kind } }: Thing) => ['remove', 'lower',
 export const isRealHeight = ({ properties: { kind } }: Thing) => kind === 'height';
 export const isStudied = ({ properties: { kind } }: Thing) => ['window', 'garden', 'roof'].includes(kind);
 
-/** Those that alter the shade, as text: it stays the same while a window is added or renamed. */
+/** The things that alter the shade, as JSON. The text stays the same when a window is added or renamed. */
 export const shadingThings = computed(() => JSON.stringify(things.value.filter((thing) => !isStudied(thing))));
 
 const within = (value: unknown, [min, max]: Range) => typeof value === 'number' && value >= min && value <= max;
@@ -57,7 +57,8 @@ const isPosition = (at: unknown) => Array.isArray(at) && within(at[0], [-180, 18
 const isRing = (ring: unknown) => Array.isArray(ring) && ring.length >= 4 && ring.every(isPosition);
 
 export function isThing(feature: GeoJSON.Feature): feature is Thing {
-  const [{ kind, name, ...given }, geometry] = [{ ...feature.properties } as Record<string, unknown>, feature.geometry];
+  const { kind, name, ...given } = { ...feature.properties } as Record<string, unknown>;
+  const geometry = feature.geometry;
   if (typeof kind !== 'string' || !Object.hasOwn(KINDS, kind) || typeof name !== 'string') return false;
   const { numbers = {}, optional = [], geometries }: Kind = KINDS[kind as ThingKind];
   const isSound = ([key, range]: [string, Range]) =>
@@ -78,7 +79,7 @@ export const pointOf = ({ lng, lat }: Position): GeoJSON.Point => ({
   coordinates: [rounded(lng), rounded(lat)],
 });
 
-/** It is named after its kind, with the next free number, unless `properties` name it. */
+/** Adds a thing, named after its kind with the next free number unless `properties` name it. */
 export function addThing(kind: ThingKind, geometry: Thing['geometry'], properties: object = {}): void {
   const { title } = KINDS[kind];
   const taken = things.value.map(({ properties: { name } }) => Number(name.replace(`${title} `, '')) || 0);
