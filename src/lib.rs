@@ -24,6 +24,7 @@
 #[cfg(feature = "files")]
 pub mod formats;
 pub mod geo;
+mod golden;
 mod parallel;
 mod platform;
 pub mod sight;

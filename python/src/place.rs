@@ -3,21 +3,17 @@
 use pyo3::prelude::*;
 use shadecast::{
     geo::{Degrees, LonLat},
-    jiff::tz::Offset,
     sight::{self, Options, Stand},
-    sun::{Panel, Sunshine},
+    sun::Panel,
 };
 
 use crate::{
-    clock::{Period, instant, sun_at},
+    clock::{Period, instant},
     error::{Result, invalid, zoom_of},
     rows::{Assumed, assumed, height_from},
     terrain::Terrain,
     work::wait,
 };
-
-/// The longest time for which the sun stands still, in milliseconds.
-const LONGEST_STEP: u32 = 5 * 60_000;
 
 #[pyclass(frozen, module = "shadecast._native")]
 pub struct Place(sight::Place);
@@ -103,24 +99,6 @@ impl Place {
         let [tilt, azimuth, albedo] = panel;
         let mut panel = Panel::new(Degrees(tilt), Degrees(azimuth));
         panel.albedo = albedo;
-        panel.check().map_err(invalid)?;
-        let (place, steps) = (self.0.for_a_panel(), length.div_ceil(LONGEST_STEP).max(1));
-        let sky_shares = place.sky_shares(&panel);
-        let mean = |(start, record): (i64, [f64; 3])| {
-            let (day, mut sums) = (Offset::UTC.to_datetime(instant(start)?).day_of_year().into(), [0.0; 3]);
-            for step in 0..i64::from(steps) {
-                let time = start + (2 * step + 1) * i64::from(length) / i64::from(2 * steps);
-                let sun = sun_at(time)?.position(place.position(), place.elevation() + place.height());
-                let light = Sunshine::observed(sun, day, record);
-                let caught = panel.catches(sun, light);
-                let (passing, sky_share) = (caught.sun * place.share_of(sun, time), sky_shares[place.season(time)]);
-                // As in pvlib, the light from right around the sun counts as the sky's.
-                let disc = passing * light.beam / light.with_the_sun(sun.altitude.radians().sin()).max(1e-9);
-                let parts = [disc, passing - disc + caught.sky * sky_share, caught.ground];
-                sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part / f64::from(steps));
-            }
-            Ok(sums)
-        };
-        py.detach(|| starts.into_iter().zip(weather).map(mean).collect())
+        py.detach(|| Ok(self.0.irradiance(&panel, &starts, length, &weather)?))
     }
 }

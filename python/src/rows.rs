@@ -99,7 +99,7 @@ pub fn exposures(
         let site = |row| {
             let (places, is_line) = rows.samples(row, texels);
             let facing = rows.facings[row].map(Degrees);
-            Site { places, height: rows.heights[row], facing, period: clocks[row] }.into_row(is_line)
+            Site { places, height: rows.heights[row], facing, period: clocks[row], is_line }
         };
         let sites = (rows.places.len(), site);
         let found = sight::exposures(&terrain.own, sites, &periods, enough, &options, |share| done.set(share)).await?;

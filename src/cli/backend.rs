@@ -42,7 +42,7 @@ impl Backend {
     /// What gives the shade or the hours of a block's pixels, if there is a GPU. Unknown ground is NaN.
     pub fn shader(&self, measure: &Measure) -> Option<impl Fn(&BlockTerrain) -> Result<Vec<f32>, RenderError>> {
         let gpu = self.0.as_ref()?;
-        Some(move |BlockTerrain { block, tiles, .. }: &BlockTerrain| {
+        Some(move |&BlockTerrain { block, tiles }: &BlockTerrain| {
             let suns = match measure {
                 &Measure::Shade { sun, soft } => return gpu.borrow_mut().sunlight(block, tiles, sun, soft),
                 Measure::Hours(schedule) => schedule.suns(),

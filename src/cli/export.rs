@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use shadecast::{
     block_on,
     formats::{CogWriter, Labels, Sample, TileSamples},
-    sight::{Band, Measure, RasterSettings, SightError, SunRaster, WINDOW_SIZE, Window},
+    sight::{Band, BlockTerrain, Measure, RasterSettings, SightError, SunRaster, WINDOW_SIZE, Window},
 };
 
 use crate::{
@@ -66,10 +66,9 @@ impl<'a> Export<'a> {
     /// Calls `take` with the windows that are `wanted`, a few at a time.
     fn windows(&self, wanted: impl Fn(UVec2) -> bool, mut take: impl FnMut(&[Window]) -> Result<()>) -> Result<u64> {
         let (bar, mut unknown) = (output::progress("Shading", 1000), 0);
-        let shader = self
-            .backend
-            .shader(self.raster.measure())
-            .map(|shader| move |block: &_| shader(block).map_err(|error| SightError::Shader(error.to_string())));
+        let shader = self.backend.shader(self.raster.measure()).map(|shader| {
+            move |block: &BlockTerrain| shader(block).map_err(|error| SightError::Shader(error.to_string()))
+        });
         let windows = self.raster.windows_by(shader, wanted, |share| bar.set_position((share * 1000.0) as u64));
         block_on(async {
             let mut windows = pin!(windows.try_ready_chunks(64));
@@ -198,7 +197,7 @@ impl<'a> Export<'a> {
 }
 
 /// Copies rows of `columns` pixels to the start of rows that are `width` long.
-pub fn place<T: Copy>(image: &mut [T], width: u32, pixels: &[T], columns: u32) {
+fn place<T: Copy>(image: &mut [T], width: u32, pixels: &[T], columns: u32) {
     for (row, pixels) in image.chunks_mut(width as usize).zip(pixels.chunks_exact(columns as usize)) {
         row[..pixels.len()].copy_from_slice(pixels);
     }

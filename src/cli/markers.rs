@@ -193,14 +193,12 @@ impl Question<'_> {
         let (clocks, which) = self.clocks("give --timezone for one clock")?;
         let periods = clocks.iter().map(|clock| args.between.spans(args.period.span(clock)?, clock));
         let (periods, texels) = (periods.collect::<Result<Vec<_>>>()?, texels_at(options.zoom_over(terrain)));
-        let site = |row: usize| {
-            Site {
-                places: table.places(row, table.position(row).metres_per_unit().x / texels),
-                height: self.height(row),
-                facing: self.facing(row),
-                period: which[row].into(),
-            }
-            .into_row(table.shape(row).is_some_and(|shape| shape.is_line()))
+        let site = |row: usize| Site {
+            places: table.places(row, table.position(row).metres_per_unit().x / texels),
+            height: self.height(row),
+            facing: self.facing(row),
+            period: which[row].into(),
+            is_line: table.shape(row).is_some_and(|shape| shape.is_line()),
         };
         let bar = output::progress("Counting hours", 1000);
         let (enough, progress) = (args.min_hours.unwrap_or(0.0), |share| bar.set_position((share * 1000.0) as u64));
@@ -230,7 +228,7 @@ fn write(output: &Output, table: &PointTable, format: ExportFormat, answer: &Ans
     for first in (0..table.len()).step_by(BATCH) {
         let rows = first..table.len().min(first + BATCH);
         bar.set_position(rows.end as u64);
-        file.write_all(exporter.stretch_of_answers(table, first, rows.map(&answer.cells)).as_bytes())?;
+        file.write_all(exporter.rows_from(table, first, rows.map(&answer.cells)).as_bytes())?;
     }
     file.write_all(exporter.end().as_bytes())?;
     file.flush()

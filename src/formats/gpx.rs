@@ -28,11 +28,7 @@ pub struct Track {
 
 impl Track {
     /// Reads all tracks of a file or, if it has none, all routes.
-    pub fn from_gpx(bytes: Vec<u8>) -> Result<Self, FormatError> {
-        Self::from_gpx_in(bytes, None)
-    }
-
-    /// The same for a file that does not declare its `encoding`, such as `windows-1252`.
+    /// `encoding`, such as `windows-1252`, is for a file that does not declare its own.
     pub fn from_gpx_in(bytes: Vec<u8>, encoding: Option<&str>) -> Result<Self, FormatError> {
         if let Some((kind, _)) = binary::kind_of(&bytes) {
             return Err(invalid(format!("it is {kind}; give the track as GPX")));
@@ -160,7 +156,7 @@ mod tests {
     use super::*;
 
     fn read(body: &str) -> Result<Track, FormatError> {
-        Track::from_gpx(format!("\u{feff}<?xml version=\"1.0\"?>\n<gpx>{body}</gpx>").into())
+        Track::from_gpx_in(format!("\u{feff}<?xml version=\"1.0\"?>\n<gpx>{body}</gpx>").into(), None)
     }
 
     #[test]
@@ -191,10 +187,10 @@ mod tests {
         assert!(complaint(read("<wpt lat='1' lon='2'/>")).contains("neither a track nor a route"));
         assert!(complaint(read("\n<trkpt lat='x' lon='2'/>")).starts_with("line 3: "));
         assert!(complaint(read("\n<trkpt lat=1>")).starts_with("line 3 "));
-        assert!(complaint(Track::from_gpx(b"<gpx><trkpt lat='1' lon='2'/>".into())).contains("cut short"));
-        assert!(complaint(Track::from_gpx(b"<kml/>".into())).contains("not a GPX"));
+        assert!(complaint(Track::from_gpx_in(b"<gpx><trkpt lat='1' lon='2'/>".into(), None)).contains("cut short"));
+        assert!(complaint(Track::from_gpx_in(b"<kml/>".into(), None)).contains("not a GPX"));
         assert!(
-            complaint(Track::from_gpx(b"\x0c \0\0\0\0\0\0.FIT\xff".into()))
+            complaint(Track::from_gpx_in(b"\x0c \0\0\0\0\0\0.FIT\xff".into(), None))
                 .ends_with("FIT file; give the track as GPX")
         );
     }

@@ -2,46 +2,41 @@
 
 use crate::{
     geo::LonLat,
-    sun::{Sun, TimeOutOfRange},
+    golden,
+    sun::{Steps, Sun, TimeOutOfRange},
 };
 
 const HOUR: f64 = 3_600_000.0;
 
-/// A stretch of time cut into steps, each judged at its middle. Times are Unix milliseconds.
+/// A period cut into steps, which are added up in a golden-ratio order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Period {
-    from: f64,
-    to: f64,
-    step: f64,
-    /// Has no factor in common with the number of steps, and is near its golden section.
+    steps: Steps,
+    hours: f64,
     stride: u64,
 }
 
 impl Period {
-    /// `from` must lie before `to`, and `step` be positive.
+    /// Times are Unix milliseconds. `from` must lie before `to`, and `step` be positive.
     pub fn new(from: f64, to: f64, step: f64) -> Result<Self, TimeOutOfRange> {
         Sun::at_unix_ms(from).and(Sun::at_unix_ms(to))?;
-        let mut period = Self { from, to, step, stride: 1 };
-        let steps = u64::from(period.steps());
-        let near = (steps as f64 * 0.618) as u64;
-        period.stride = (near.max(1)..).find(|&stride| greatest_common_divisor(stride, steps) == 1).unwrap_or(1);
-        Ok(period)
+        let period = Self { steps: Steps::new(from, to, step), hours: (to - from) / HOUR, stride: 1 };
+        Ok(Self { stride: golden::stride(period.steps().into()), ..period })
     }
 
     pub fn steps(&self) -> u32 {
-        (((self.to - self.from) / self.step).ceil() as u32).max(1)
+        u32::try_from(self.steps.count()).unwrap_or(u32::MAX).max(1)
     }
 
     pub fn hours(&self) -> f64 {
-        (self.to - self.from) / HOUR
+        self.hours
     }
 
     /// The sun and the hours of the step that comes `index`th. Any first few are spread evenly over the period, so
     /// an unfinished sum is already a fair estimate.
     pub fn step(&self, index: u32) -> Option<(Sun, f64)> {
-        let start = self.from + (u64::from(index) * self.stride % u64::from(self.steps())) as f64 * self.step;
-        let end = self.to.min(start + self.step);
-        Some((Sun::at_unix_ms((start + end) / 2.0).ok()?, (end - start) / HOUR))
+        let step = self.steps.get((u64::from(index) * self.stride % u64::from(self.steps())) as usize);
+        Some((Sun::at_unix_ms(step.middle).ok()?, step.hours))
     }
 
     /// About how many hours the sun is up at a place with a flat horizon.
@@ -52,10 +47,6 @@ impl Period {
         });
         self.hours() * up / all
     }
-}
-
-fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
 #[cfg(test)]

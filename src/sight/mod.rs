@@ -39,7 +39,7 @@ pub use caveats::{
     data_edge::DataEdge,
 };
 pub use error::SightError;
-pub use exposure::{Columns, Exposure, Exposures, MAX_EXPOSED_PLACES, Row, Site, exposures};
+pub use exposure::{Columns, Exposure, Exposures, MAX_EXPOSED_PLACES, Site, exposures};
 pub use eye::{Footing, HeightFrom, Stand, StandsOn};
 pub use options::Options;
 pub use panorama::{Ridge, Viewpoint};
@@ -53,17 +53,16 @@ pub use place::{
     WeatherEnergy,
 };
 #[doc(hidden)]
-pub use raster::{BlockShader, BlockTerrain};
+pub use raster::{BlockTerrain, ImageShader};
 pub use raster::{Measure, RasterSettings, Sky, SunRaster, Window, hours_raster, shade_raster, terrain_zoom};
 pub use route::{MAX_ROUTE_LENGTH, Pace, Route, Shares, TimeProblem, Timing};
 pub use states::{
-    ExplainedStates, elevations, explained_states, sun_states, sun_states_at_heights, sun_states_of_windows,
-    tiles_needed, zoom_for_places,
+    ExplainedStates, elevations, explained_states, sun_states, sun_states_of_windows, tiles_needed, zoom_for_places,
 };
 pub use summit::{Sensitivity, Summit};
 
 #[doc(hidden)]
-pub use crate::visibility::{Block, MAX_REACH};
+pub use crate::visibility::MAX_REACH;
 pub use crate::{
     geo::{Band, Cells, Grid, Projection, WINDOW_SIZE, compass_bearing},
     sun::SunState,

@@ -12,7 +12,7 @@ use super::{Brief, Clock, StudyOptions, brief::nearest_copy};
 use crate::{
     geo::{Area, TileRange},
     platform::offload,
-    sight::{Block, BlockShader, BlockTerrain, Grid, SightError},
+    sight::{Grid, ImageShader, SightError},
     sun::{Sun, SunPosition},
     terrain::{Terrain, Thing, town::EXACT_ZOOM},
 };
@@ -98,24 +98,15 @@ async fn light(
     suns: &[Sun],
     mut progress: impl FnMut(f64),
 ) -> Result<Vec<Vec<u8>>, SightError> {
-    let mut images = vec![vec![0; (SIDE * SIDE) as usize]; suns.len()];
-    let detail = terrain.coverage().max_zoom;
-    for block in Block::covering(grid, grid.zoom().min(20), detail) {
-        let (offset, size) = (block.offset, block.pixels.size);
-        let ground = BlockTerrain::load(terrain, block).await?;
-        let mut shader = BlockShader::new(&ground);
-        for (&sun, image) in suns.iter().zip(&mut images) {
-            for (y, row) in (offset.y..).zip(shader.sunlight(sun, true).chunks(size.x as usize)) {
-                let steps = row
-                    .iter()
-                    .map(|light| if light.is_nan() { NO_GROUND } else { (light * f32::from(FULL)).round() as u8 });
-                image[(y * SIDE + offset.x) as usize..].iter_mut().zip(steps).for_each(|(pixel, step)| *pixel = step);
-            }
-            // A worker hears here whether it is cancelled.
-            offload(|| ()).await;
-        }
-        progress(f64::from(size.element_product()) / f64::from(SIDE * SIDE));
+    let shader = ImageShader::load(terrain, grid, grid.zoom().min(20)).await?;
+    let steps = |light: f32| if light.is_nan() { NO_GROUND } else { (light * f32::from(FULL)).round() as u8 };
+    let mut images = Vec::new();
+    for &sun in suns {
+        images.push(shader.sunlight(sun, true).into_iter().map(steps).collect());
+        // A worker hears here whether it is cancelled.
+        offload(|| ()).await;
     }
+    progress(1.0);
     Ok(images)
 }
 

@@ -38,6 +38,13 @@ pub struct Irradiance {
     pub ground: f64,
 }
 
+impl Irradiance {
+    /// From all three.
+    pub fn total(self) -> f64 {
+        self.sun + self.sky + self.ground
+    }
+}
+
 /// The light before it falls on a panel, in watts a square metre.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -145,11 +152,6 @@ impl Panel {
     /// A panel in ordinary air over ordinary ground.
     pub fn new(tilt: Degrees, azimuth: Degrees) -> Self {
         Self { tilt, azimuth, turbidity: 3.0, albedo: 0.2 }
-    }
-
-    /// What reaches the panel `height` metres above sea level, from an apparent `sun`, on a day of the year (from 1).
-    pub fn irradiance(&self, sun: SunPosition, height: f64, day: f64) -> Irradiance {
-        self.catches(sun, Sunshine::clear(sun, height, day, self.turbidity))
     }
 
     /// What reaches the panel of the `light` of an apparent `sun`.

@@ -8,6 +8,7 @@ mod position;
 mod refraction;
 mod seasons;
 mod state;
+mod steps;
 mod weather;
 
 pub(crate) use energy::photovoltaic_power;
@@ -18,4 +19,5 @@ pub use position::{DISC_RADIUS, Sun, SunPosition, TimeOutOfRange};
 pub use refraction::{pressure_ratio, refraction};
 pub use seasons::seasons;
 pub use state::SunState;
+pub(crate) use steps::Steps;
 pub use weather::{Weather, WeatherRecord};

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::geo::{Area, MAX_ZOOM, TileRange, texels_at};
+use crate::geo::{Area, MAX_ZOOM, TileId, TileRange, texels_at};
 
 /// The farthest that terrain casts a shadow, in metres.
 pub const MAX_REACH: f64 = 200_000.0;
@@ -85,6 +85,11 @@ impl Patch {
     /// By how many radians a great circle's azimuth turns over one texel eastward.
     pub(crate) fn convergence(&self) -> f64 {
         self.area.centre.to_lon_lat().lat.to_radians().sin() * TAU / self.texels()
+    }
+
+    /// The tiles of all its rings.
+    pub fn tile_ids(&self) -> Vec<TileId> {
+        self.rings().iter().flat_map(|ring| ring.tiles.ids()).collect()
     }
 
     /// The rings, finest first, out to [`MAX_REACH`].

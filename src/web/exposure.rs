@@ -69,14 +69,12 @@ impl WebTerrain {
         let (terrain, WebSites { places, firsts, heights, facings, lines, period }) = (self.terrain.clone(), sites);
         unless(stop, async move {
             let within = |row: usize| (firsts[row] - firsts[0]) as usize;
-            let site = |row| {
-                Site {
-                    places: places[within(row)..within(row + 1)].into(),
-                    height: heights[row],
-                    facing: Some(Degrees(facings[row])).filter(|facing| !facing.0.is_nan()),
-                    period: 0,
-                }
-                .into_row(lines[row] == 1)
+            let site = |row| Site {
+                places: places[within(row)..within(row + 1)].into(),
+                height: heights[row],
+                facing: Some(Degrees(facings[row])).filter(|facing| !facing.0.is_nan()),
+                period: 0,
+                is_line: lines[row] == 1,
             };
             let (periods, progress) = ([period], |share| tell(&progress, share));
             let found = exposures(&terrain, (heights.len(), site), &periods, enough, &sight.0, progress).await?;

@@ -28,7 +28,7 @@ fn box_of(side: f64) -> Buildings {
 fn a_20_m_box_casts_its_analytic_shadow_to_within_a_pixel_on_both_back_ends() {
     let terrain = analytic(PLACE, 12, |_| 500.0).with_buildings(box_of(20.0));
     let (grid, pixel) = (square(PLACE.to_mercator(), 220, 18), PLACE.metres_per_unit().x / texels_at(18));
-    let (mut stage, mut gpu) =
+    let (stage, mut gpu) =
         (Stage::new(&terrain, grid, terrain_zoom(&terrain, grid, None).unwrap()), Offscreen::new().unwrap());
     for (altitude, azimuth) in [(45.0, 180.0), (30.0, 120.0), (32.0, 265.0)] {
         let sun = sun(PLACE, altitude, azimuth);

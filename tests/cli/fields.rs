@@ -22,7 +22,7 @@ fn a_ridge_20_km_away_shades_a_plain_at_every_zoom_and_across_the_antimeridian()
     for (place, zooms) in [(ALPS, 10..=16), (LonLat { lon: -179.9, lat: 47.0 }, 12..=12)] {
         let terrain = analytic(place, 12, |at| (2000.0 - (at.x + 20_000.0).abs()).max(0.0));
         for zoom in zooms {
-            let mut stage = Stage::new(&terrain, square(place.to_mercator(), 8, zoom), zoom);
+            let stage = Stage::new(&terrain, square(place.to_mercator(), 8, zoom), zoom);
             assert_eq!([4.0, 7.0].map(|altitude| stage.shadow(sun(place, altitude, 270.0), place).len()), [64, 0]);
         }
         let states = [4.0, 7.0].map(|altitude| state(&terrain, place.to_mercator(), sun(place, altitude, 270.0)));
@@ -36,7 +36,7 @@ fn a_100_m_tower_casts_100_m_of_shadow_away_from_a_sun_at_45_degrees() {
         let place = LonLat { lon: 20.0, lat };
         let terrain = analytic(place, 18, |at| if at.abs().max_element() < 15.0 { 100.0 } else { 0.0 });
         let away = -DVec2::from_angle((90.0f64 - azimuth).to_radians());
-        let mut stage = Stage::new(&terrain, square(offset(place, away * 60.0), 400, 17), 18);
+        let stage = Stage::new(&terrain, square(offset(place, away * 60.0), 400, 17), 18);
         let shadow = stage.shadow(sun(place, 45.0, azimuth), place);
         let length = shadow.iter().map(|at| at.dot(away) - 15.0).fold(0.0, f64::max);
         let texel = place.metres_per_unit().x / texels_at(17);
@@ -48,7 +48,7 @@ fn a_100_m_tower_casts_100_m_of_shadow_away_from_a_sun_at_45_degrees() {
 #[test]
 fn a_cones_shadow_keeps_its_area_at_every_azimuth() {
     let terrain = analytic(ALPS, 12, |at| (600.0 - at.length()).max(0.0));
-    let mut stage = Stage::new(&terrain, square(ALPS.to_mercator(), 200, 12), 12);
+    let stage = Stage::new(&terrain, square(ALPS.to_mercator(), 200, 12), 12);
     let azimuths = (0..8).flat_map(|eighth| [-0.1, 0.0, 0.1].map(|aside| f64::from(eighth) * 45.0 + aside));
     let areas: Vec<_> = azimuths.map(|azimuth| stage.shadow(sun(ALPS, 15.0, azimuth), ALPS).len() as f64).collect();
     assert!(areas.iter().all(|area| (area / areas[0] - 1.0).abs() < 0.03) && areas[0] > 1000.0, "{areas:?}");
@@ -57,7 +57,7 @@ fn a_cones_shadow_keeps_its_area_at_every_azimuth() {
 #[test]
 fn flat_ground_has_no_speckle_under_a_grazing_sun_and_a_spike_leaves_no_streak() {
     let flat = analytic(ALPS, 12, |_| 0.0);
-    let mut stage = Stage::new(&flat, square(ALPS.to_mercator(), 100, 12), 12);
+    let stage = Stage::new(&flat, square(ALPS.to_mercator(), 100, 12), 12);
     // Refraction lifts the sun by over half a degree.
     let shaded = [1.0, 0.01, 0.0, -0.5, -0.7].map(|altitude| stage.shadow(sun(ALPS, altitude, 123.0), ALPS).len());
     assert_eq!(shaded, [0, 0, 0, 0, 10_000]);

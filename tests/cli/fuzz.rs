@@ -10,7 +10,7 @@ use shadecast::{
     block_on,
     formats::{ExportFormat, Exporter, PointReader, RasterFile, RasterOptions, Rasters, Track},
     geo::{LonLat, TileId},
-    sight::{Options, Route, SunState, Timing},
+    sight::{Options, Route, Timing},
     terrain::{Buildings, OpenOptions, Ranges, Surface, Task, Terrain, TileSet},
 };
 
@@ -103,8 +103,8 @@ fn points() {
     let table = "Huts\nname;lat;lon\r\n\"a\"\"b\";47,5;11\nÖ;47°15'N;2 W\n";
     fuzz("points", &[table, FEATURES, GPX].map(Vec::from), |bytes| {
         let Ok(table) = PointReader::new(bytes, None).and_then(PointReader::finish) else { return false };
-        let (mut exporter, head) = Exporter::begin(&table, ExportFormat::GeoJson);
-        let text = head + &exporter.stretch(&table, 0, &vec![SunState::Sun; table.len()]) + exporter.end();
+        let (mut exporter, head) = Exporter::adding(&table, ExportFormat::GeoJson, &["in_sun"]);
+        let text = head + &exporter.rows_from(&table, 0, vec![vec![true.into()]; table.len()]) + exporter.end();
         let features = serde_json::from_str::<Collection>(&text).unwrap().features;
         assert_eq!(features.len(), table.len() + table.bad_rows().1);
         true
@@ -120,7 +120,7 @@ fn points() {
 fn routes() {
     let terrain = block_on(Terrain::open("sample", &OpenOptions::default())).unwrap();
     fuzz("routes", &[GPX.into()], |bytes| {
-        let Ok(track) = Track::from_gpx(bytes) else { return false };
+        let Ok(track) = Track::from_gpx_in(bytes, None) else { return false };
         let Ok(route) = block_on(Route::survey(&terrain, &track.points, &Options::default())) else { return false };
         route.recorded_start().is_ok_and(|start| block_on(route.states(Timing { start, pace: None })).is_ok())
     });

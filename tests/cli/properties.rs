@@ -88,7 +88,7 @@ proptest! {
     #[test]
     fn the_gpu_and_the_cpu_agree((place, grid, zoom) in views(), azimuth in 0.0..360.0, altitude in 0.0..30.0) {
         thread_local!(static GPU: std::cell::RefCell<Offscreen> = Offscreen::new().unwrap().into());
-        let (mut stage, sun) = (Stage::new(&SAMPLE, grid, zoom), sun(place, altitude, azimuth));
+        let (stage, sun) = (Stage::new(&SAMPLE, grid, zoom), sun(place, altitude, azimuth));
         let gpu = GPU.with_borrow_mut(|gpu| stage.mask(sun, Some(gpu)));
         let agreed = share(stage.mask(sun, None).into_iter().zip(gpu), |(cpu, gpu)| cpu == gpu);
         prop_assert!(agreed >= 0.995, "{agreed}");

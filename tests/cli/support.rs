@@ -1,5 +1,4 @@
 use std::{
-    collections::HashMap,
     fs,
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
@@ -12,7 +11,7 @@ use shadecast::{
     block_on,
     geo::{Area, Degrees, LonLat, Mercator, TileId, texels_at},
     render::Offscreen,
-    sight::{Block, BlockShader, BlockTerrain, Grid},
+    sight::{Grid, ImageShader},
     sun::{Sun, SunPosition},
     terrain::{Coverage, Surface, Task, Terrain, TerrainError, Tile},
 };
@@ -188,33 +187,24 @@ pub fn sun(place: LonLat, altitude: f64, azimuth: f64) -> Sun {
 /// An image of a terrain, to be shaded under any suns.
 pub struct Stage {
     grid: Grid,
-    blocks: Vec<(BlockShader, BlockTerrain)>,
+    shader: ImageShader,
 }
 
 impl Stage {
     pub fn new(terrain: &Terrain, grid: Grid, zoom: u8) -> Self {
-        let load = |block| block_on(BlockTerrain::load(terrain, block)).unwrap();
-        let blocks = Block::covering(grid, zoom, terrain.coverage().max_zoom).map(load);
-        Self { grid, blocks: blocks.map(|ground| (BlockShader::new(&ground), ground)).collect() }
+        Self { grid, shader: block_on(ImageShader::load(terrain, grid, zoom)).unwrap() }
     }
 
     /// 1 in sun, 0 in shade and NaN on unknown ground: by the GPU if one is given.
-    pub fn mask(&mut self, sun: Sun, mut gpu: Option<&mut Offscreen>) -> Vec<f32> {
-        let mut rows = HashMap::new();
-        for (shader, BlockTerrain { block, tiles, .. }) in &mut self.blocks {
-            let light = match &mut gpu {
-                Some(gpu) => gpu.sunlight(block, tiles, sun, false).unwrap(),
-                None => shader.sunlight(sun, false),
-            };
-            for (y, row) in (block.offset.y..).zip(light.chunks(block.pixels.size.x as usize)) {
-                rows.entry(y).or_insert_with(Vec::new).extend_from_slice(row);
-            }
+    pub fn mask(&self, sun: Sun, gpu: Option<&mut Offscreen>) -> Vec<f32> {
+        match gpu {
+            Some(gpu) => self.shader.sunlight_by(|it| gpu.sunlight(it.block, it.tiles, sun, false)).unwrap(),
+            None => self.shader.sunlight(sun, false),
         }
-        (0..self.grid.size.y).flat_map(|y| rows.remove(&y).unwrap()).collect()
     }
 
     /// The pixels that are not in the sun, in metres east and north of a place.
-    pub fn shadow(&mut self, sun: Sun, place: LonLat) -> Vec<DVec2> {
+    pub fn shadow(&self, sun: Sun, place: LonLat) -> Vec<DVec2> {
         let dark = self.mask(sun, None).into_iter().zip(pixels(self.grid)).filter(|&(light, _)| light != 1.0);
         dark.map(|(_, at)| metres_from(place, at)).collect()
     }

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::{Cell, Layout, PointTable, coordinates, delimited, features};
-use crate::sun::SunState;
 
 /// The form of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +16,7 @@ pub enum ExportFormat {
     GeoJson,
 }
 
-/// Writes rows of a table, a piece at a time: [`Exporter::begin`], any rows, [`Exporter::end`].
+/// Writes rows of a table, a piece at a time: [`Exporter::adding`], any rows, [`Exporter::end`].
 pub struct Exporter {
     format: ExportFormat,
     /// The table's columns that are written, which leaves out the answers of an earlier export, and their names as
@@ -36,11 +35,6 @@ struct Row {
 }
 
 impl Exporter {
-    /// An exporter that adds `in_sun`, and the text before the first row.
-    pub fn begin(table: &PointTable, format: ExportFormat) -> (Self, String) {
-        Self::adding(table, format, &["in_sun"])
-    }
-
     /// An exporter that adds some columns in place of any with their names, and the text before the first row.
     pub fn adding(table: &PointTable, format: ExportFormat, added: &[&str]) -> (Self, String) {
         let mut kept: Vec<(usize, String)> = Vec::new();
@@ -60,24 +54,14 @@ impl Exporter {
         (Self { format, kept, added: added.iter().map(|&name| name.into()).collect(), written: 0 }, head)
     }
 
-    /// The text of some points. Rows beyond the table are left out.
-    pub fn points(&mut self, table: &PointTable, rows: impl IntoIterator<Item = (usize, SunState)>) -> String {
-        self.answers(table, rows.into_iter().map(|(row, state)| (row, vec![state.in_sun().into()])))
-    }
-
     /// The text of some rows, each with a value for each added column. Rows beyond the table are left out.
     pub fn answers(&mut self, table: &PointTable, rows: impl IntoIterator<Item = (usize, Vec<Value>)>) -> String {
         let rows = rows.into_iter().filter(|&(row, _)| row < table.len());
         self.write(table, rows.map(|(row, answers)| Row::of(table, row, answers)))
     }
 
-    /// The text of the points from `first` on, which have `states`, with the bad rows among them in their places.
-    pub fn stretch(&mut self, table: &PointTable, first: usize, states: &[SunState]) -> String {
-        self.stretch_of_answers(table, first, states.iter().map(|state| vec![state.in_sun().into()]))
-    }
-
-    /// The same with a value for each added column.
-    pub fn stretch_of_answers(
+    /// The text of the rows from `first` on, which have `answers`, with the bad rows among them in their places.
+    pub fn rows_from(
         &mut self,
         table: &PointTable,
         first: usize,

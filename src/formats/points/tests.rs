@@ -1,14 +1,14 @@
 use super::*;
-use crate::sun::SunState;
 
 fn read(text: &str) -> Result<PointTable, FormatError> {
     PointReader::new(text.into(), None)?.finish()
 }
 
 fn exported(table: &PointTable, format: ExportFormat) -> String {
-    let (mut exporter, head) = Exporter::begin(table, format);
-    let states = [SunState::Sun, SunState::Shade, SunState::Unknown].into_iter().cycle().take(table.len());
-    let rows: String = states.enumerate().map(|(row, state)| exporter.stretch(table, row, &[state])).collect();
+    let (mut exporter, head) = Exporter::adding(table, format, &["in_sun"]);
+    let states = [Some(true), Some(false), None].into_iter().cycle().take(table.len());
+    let rows: String =
+        states.enumerate().map(|(row, state)| exporter.rows_from(table, row, [vec![state.into()]])).collect();
     head + &rows + exporter.end()
 }
 

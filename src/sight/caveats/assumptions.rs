@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
-use super::data_edge::scattered;
 use crate::{
     geo::{Area, LonLat, TileId, TileRange, texels_at},
+    golden,
     sight::SightError,
     terrain::{Guess, Terrain, Thing},
 };
@@ -120,7 +120,7 @@ pub async fn assumptions(
     zoom: u8,
 ) -> Result<Vec<Assumption>, SightError> {
     let places: Vec<_> =
-        scattered(count, SAMPLED_PLACES).map(place).filter_map(|at| LonLat::new(at.lon, at.lat).ok()).collect();
+        golden::sample(count, SAMPLED_PLACES).map(place).filter_map(|at| LonLat::new(at.lon, at.lat).ok()).collect();
     let near = |place: &LonLat| {
         let area =
             Area::between(place.to_mercator().0, place.to_mercator().0).grown(NEARBY / place.metres_per_unit().x);
@@ -140,7 +140,7 @@ pub async fn assumptions_of_area(terrain: &Terrain, area: Area, zoom: u8) -> Res
     let tile = |index: usize| {
         TileId::wrapped(range.zoom, range.min + glam::USizeVec2::new(index % size.x, index / size.x).as_ivec2())
     };
-    let ids = scattered(size.element_product(), 4 * SAMPLED_PLACES).filter_map(tile);
+    let ids = golden::sample(size.element_product(), 4 * SAMPLED_PLACES).filter_map(tile);
     let things = try_join_all(ids.map(|id| terrain.drawn_things(id))).await?.concat();
     Ok(census(things.iter().map(|thing| &**thing)).assumptions(terrain, area.centre.to_lon_lat()))
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     geo::{Area, Degrees, LonLat, Mercator, OPTICAL_RADIUS, sea_horizon_slope, zoom_for},
+    golden,
     parallel::{self, compute},
     sight::{Options, SightError, Span},
     sun::{Body, Sun, SunPosition},
@@ -100,7 +101,7 @@ impl DataEdge {
         let Some(around) = coarse_surroundings(terrain, area, options).await? else { return Ok(None) };
         let (middle, height) = (area.centre.to_lon_lat(), options.height);
         let risen: Vec<_> = suns.iter().copied().filter(|sun| sun.true_position(middle).altitude.0 > -5.0).collect();
-        let suns: Vec<_> = scattered(risen.len(), SAMPLED_SUNS).map(|index| risen[index]).collect();
+        let suns: Vec<_> = golden::sample(risen.len(), SAMPLED_SUNS).map(|index| risen[index]).collect();
         let examine = move || {
             let summit = summit(&around);
             let sightings = parallel::collect(SAMPLED_SIDE.pow(2) * suns.len(), |index| {
@@ -125,7 +126,7 @@ impl DataEdge {
         sunny: impl Fn(usize) -> (LonLat, Sun),
         options: &Options,
     ) -> Result<Option<Self>, SightError> {
-        let sample = scattered(count, SAMPLED_PLACES).map(sunny).map(|(place, sun)| (place.to_mercator(), sun));
+        let sample = golden::sample(count, SAMPLED_PLACES).map(sunny).map(|(place, sun)| (place.to_mercator(), sun));
         let mut sample: Vec<_> = sample.collect();
         let Some(&(first, _)) = sample.first() else { return Ok(None) };
         sample.iter_mut().for_each(|(at, _)| *at = Area::between(first.0, first.0).nearest_copy(*at));
@@ -160,14 +161,7 @@ async fn coarse_surroundings(
     }
     let zoom = zoom_for(2.0 * area.half_size.max_element() / EXAMINED_TEXELS).min(options.zoom_over(terrain));
     let patch = Patch::new(area, zoom, terrain.coverage().max_zoom);
-    let ids: Vec<_> = patch.rings().iter().flat_map(|ring| ring.tiles.ids()).collect();
-    Ok(Some(Surroundings::new(patch, &terrain.tiles(ids).await?)))
-}
-
-/// Up to `most` indices below `count`. Golden-ratio steps fall in with no daily rhythm, as even ones might.
-pub(crate) fn scattered(count: usize, most: usize) -> impl Iterator<Item = usize> {
-    let golden = move |step: usize| ((step as f64 * 0.618_033_988_749_895).fract() * count as f64) as usize;
-    (0..count.min(most)).map(move |step| if count <= most { step } else { golden(step) })
+    Ok(Some(Surroundings::new(patch, &terrain.tiles(patch.tile_ids()).await?)))
 }
 
 /// The line of sight to a sun that is above the sea-level horizon, and where it is seen.

@@ -21,14 +21,11 @@ use super::{
 };
 use crate::{
     geo::{Degrees, LonLat, TileId},
-    parallel,
+    golden, parallel,
     platform::offload,
     sun::Sun,
     terrain::Terrain,
-    visibility::{
-        Patch,
-        rays::{Surroundings, vicinity},
-    },
+    visibility::rays::{Surroundings, vicinity},
 };
 
 /// The most places in all, those that stand for lines and polygons included.
@@ -55,26 +52,8 @@ pub struct Site {
     pub facing: Option<Degrees>,
     /// Which of the periods is its own, as that of its time zone.
     pub period: usize,
-}
-
-/// A site, and what it was sampled from.
-#[derive(Clone, Debug)]
-pub struct Row {
-    site: Site,
-    is_line: bool,
-}
-
-impl Site {
-    /// The row of a line, which stays on the ground where it passes through a building; or that of anything else.
-    pub fn into_row(self, is_line: bool) -> Row {
-        Row { site: self, is_line }
-    }
-}
-
-impl From<Site> for Row {
-    fn from(site: Site) -> Self {
-        site.into_row(false)
-    }
+    /// Whether it is a line, which stays on the ground where it passes through a building.
+    pub is_line: bool,
 }
 
 /// What [`exposures`] finds.
@@ -95,9 +74,9 @@ pub struct Exposures {
 /// Each place has the intervals that a [`Place`](super::Place) has there; but among buildings and trees, a period of
 /// over 20 days is summed in steps of a minute. `enough` is the hours that count toward
 /// [`Exposure::sun_share`], and `progress` hears the share that is done.
-pub async fn exposures<R: Into<Row>>(
+pub async fn exposures(
     terrain: &Terrain,
-    (count, site): (usize, impl Fn(usize) -> R),
+    (count, site): (usize, impl Fn(usize) -> Site),
     periods: &[Vec<Span>],
     enough: f64,
     options: &Options,
@@ -105,7 +84,7 @@ pub async fn exposures<R: Into<Row>>(
 ) -> Result<Exposures, SightError> {
     let (mut places, mut sums) = (Vec::new(), Vec::with_capacity(count));
     for index in 0..count {
-        let Row { site: Site { places: own, height, facing, period }, is_line } = site(index).into();
+        let Site { places: own, height, facing, period, is_line } = site(index);
         Options { height, facing, ..*options }.check()?;
         if period >= periods.len() || places.len() + own.len() > MAX_EXPOSED_PLACES {
             return Err(SightError::OutOfRange("sites need a period, and may have 16 million places in all".into()));
@@ -116,10 +95,9 @@ pub async fn exposures<R: Into<Row>>(
     let groups = Groups::new(terrain, places.len(), |index| places[index].0, options).await;
     let has_windows = sums.iter().any(|sum| sum.facing.is_some());
     let groups: Vec<_> = groups.iter().map(|(patch, members)| (with_room(patch, has_windows), members)).collect();
-    let tiles_of = |patch: Patch| patch.rings().into_iter().flat_map(|ring| ring.tiles.ids()).collect::<Vec<TileId>>();
     let mut needed = HashSet::new();
     for (&(patch, _), limit) in groups.iter().zip(options.max_tiles.into_iter().cycle()) {
-        needed.extend(tiles_of(patch).into_iter().filter(|&id| terrain.covers(id)));
+        needed.extend(patch.tile_ids().into_iter().filter(|&id| terrain.covers(id)));
         if needed.len() > limit {
             return Err(SightError::TooManyTiles { limit, zoom: patch.zoom });
         }
@@ -130,7 +108,7 @@ pub async fn exposures<R: Into<Row>>(
     let mut left: usize = groups.iter().map(|(_, members)| members.len()).sum();
     let (mut charts, foliage) = (HashMap::new(), terrain.foliage());
     for (patch, members) in groups {
-        let tiles = vicinity::tiles(terrain, tiles_of(patch)).await?;
+        let tiles = vicinity::tiles(terrain, patch.tile_ids()).await?;
         let around = Arc::new(Surroundings::load(terrain, patch, &tiles).await?);
         let estimates = around.estimates().map(|arounds| arounds.map(Arc::new));
         let home = TileId::containing(patch.area.centre, CHART_ZOOM);
@@ -188,7 +166,8 @@ pub async fn exposures<R: Into<Row>>(
 
 /// So many instants, evenly spread over some spans. Each `turn` shifts them.
 fn spread(spans: &[Span], count: usize, turn: usize) -> impl Iterator<Item = Timestamp> {
-    let (hours, shift) = (spans.iter().map(|span| span.hours()).sum::<f64>(), (turn as f64 * 0.618_034).fract());
+    let hours: f64 = spans.iter().map(|span| span.hours()).sum();
+    let shift = golden::share(turn);
     (0..count).filter_map(move |step| {
         let mut left = (step as f64 + shift) / count as f64 * hours;
         for span in spans {

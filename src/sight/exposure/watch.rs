@@ -71,8 +71,7 @@ impl Watch {
             period.first().map_or(0.0, |span| span.start.as_millisecond() as f64 + span.hours().min(24.0) * 1.8e6);
         let season = (&self.foliage, self.foliage.in_leaf(first_noon, self.eye.place));
         let sky_component = self.eye.facing.map_or(f64::NAN, |facing| horizon.vertical_sky_component(facing, season));
-        let (lowest, highest) = horizon.range();
-        let judge = |sun: SunPosition| (horizon.light(sun), (sun.altitude.0 - highest).max(lowest - sun.altitude.0));
+        let judge = horizon.judge();
         let Some(chart) = &self.chart else { return self.by_the_second(period, judge, sky_component) };
 
         let hours = chart.hours(&horizon);
@@ -118,32 +117,39 @@ impl Watch {
     /// Traces rays only where the sun passes, and only as far as it takes to see that it is above them.
     fn lazy_judge(&self) -> impl Fn(SunPosition) -> (Light, f64) {
         let dip = sea_horizon_slope(self.eye.level);
-        // A ray's altitude, whether that is its skyline rather than a bound on it, and what it met above that.
-        let rays = RefCell::new(vec![None::<(f64, bool, Sightline)>; RAYS]);
         let lowest = dip.atan().to_degrees();
+        let traced = RefCell::new(vec![None::<TracedRay>; RAYS]);
         move |sun| {
-            let ((pair, share), mut rays) = (rays_around(sun.azimuth), rays.borrow_mut());
             if sun.altitude.0 <= lowest {
                 return (Light::Hidden, lowest - sun.altitude.0);
             }
-            let mut altitudes = |must_be_exact: bool| {
-                pair.map(|ray| match &rays[ray] {
-                    &Some((altitude, is_exact, _)) if is_exact || !must_be_exact => altitude,
-                    _ => {
-                        // The sun sinks by less than a degree while it is beside one ray.
-                        let floor =
-                            if must_be_exact { dip } else { (sun.altitude.0 - 1.0).to_radians().tan().max(dip) };
-                        let seen = self.eye.look(&self.around, ray, floor, f64::INFINITY);
-                        rays[ray].insert((seen.altitude(), floor == dip || seen.slope > floor, seen)).0
-                    }
-                })
+            let trace = |ray: usize, floor: f64| {
+                let seen = self.eye.look(&self.around, ray, floor, f64::INFINITY);
+                TracedRay { altitude: seen.altitude(), is_exact: floor == dip || seen.slope > floor, seen }
             };
-            let is_above = altitudes(false).iter().all(|&bound| bound < sun.altitude.0) || {
-                let [before, after] = altitudes(true);
-                sun.altitude.0 > before + (after - before) * share
-            };
-            let nearest = rays[pair[usize::from(share >= 0.5)]].as_ref().filter(|_| is_above);
-            (nearest.map_or(Light::Hidden, |(.., seen)| Light::through(&seen.veils, sun.altitude)), 0.0)
+            // The sun sinks by less than a degree while it is beside one ray.
+            let first_trace = |ray: usize| trace(ray, (sun.altitude.0 - 1.0).to_radians().tan().max(dip));
+            let (rays, share) = rays_around(sun.azimuth);
+            let mut traced = traced.borrow_mut();
+            let Ok([before, after]) = traced.get_disjoint_mut(rays) else { unreachable!("neighbouring rays differ") };
+            let mut pair =
+                [(before, rays[0]), (after, rays[1])].map(|(slot, ray)| slot.get_or_insert_with(|| first_trace(ray)));
+            if pair.iter().any(|ray| ray.altitude >= sun.altitude.0) {
+                pair.iter_mut()
+                    .zip(rays)
+                    .filter(|(ray, _)| !ray.is_exact)
+                    .for_each(|(ray, index)| **ray = trace(index, dip));
+            }
+            (Light::between(sun.altitude, share, pair.each_ref().map(|ray| (ray.altitude, &ray.seen.veils[..]))), 0.0)
         }
     }
+}
+
+/// A ray that was searched down to some slope.
+#[derive(Clone)]
+struct TracedRay<'a> {
+    /// In degrees: the skyline if `is_exact`, and else an altitude that the skyline does not exceed.
+    altitude: f64,
+    is_exact: bool,
+    seen: Sightline<'a>,
 }

@@ -255,27 +255,20 @@ impl Eye {
         (0..RAYS).map(trace).collect()
     }
 
-    /// What lies between the eye and the centre of the sun. The skyline runs straight between rays, as a place's does.
+    /// What lies between the eye and the centre of one sun. It traces only the two rays beside that sun.
     pub fn light(&self, around: &Surroundings, sun: SunPosition) -> Light {
         let slope = sun.altitude.radians().tan();
         if slope <= sea_horizon_slope(self.level) {
             return Light::Hidden;
         }
+        // It is mostly enough to know of each ray whether its skyline is above the sun. Lower ground is not searched.
+        let just_below = Degrees(sun.altitude.0 - 1e-9).radians().tan();
         let (rays, share) = rays_around(sun.azimuth);
-        let seen = rays.map(|ray| self.look(around, ray, slope, slope));
-        // Only a sun that clears one ray and not the other needs their whole skylines.
-        match seen.each_ref().map(|seen| seen.slope <= slope) {
-            [false, false] => Light::Hidden,
-            [true, true] => Light::through(&seen[usize::from(share >= 0.5)].veils, sun.altitude),
-            _ => {
-                let seen = rays.map(|ray| self.sightline(around, ray));
-                let [before, after] = seen.each_ref().map(Sightline::altitude);
-                match sun.altitude.0 > before + (after - before) * share {
-                    true => Light::through(&seen[usize::from(share >= 0.5)].veils, sun.altitude),
-                    false => Light::Hidden,
-                }
-            }
+        let mut seen = rays.map(|ray| self.look(around, ray, just_below, slope));
+        if (seen[0].slope > slope) != (seen[1].slope > slope) {
+            seen = rays.map(|ray| self.sightline(around, ray));
         }
+        Light::between(sun.altitude, share, seen.each_ref().map(|seen| (seen.altitude(), &seen.veils[..])))
     }
 
     /// The exact wall that it is on.

@@ -54,7 +54,7 @@ impl Viewpoint {
         let patch =
             Patch::new(Area::between(position, position), options.zoom_over(terrain), terrain.coverage().max_zoom);
         let rings = patch.rings();
-        let ids: Vec<_> = rings.iter().flat_map(|ring| ring.tiles.ids()).collect();
+        let ids = patch.tile_ids();
         if let Some(limit) = options.max_tiles.filter(|&limit| ids.len() > limit) {
             return Err(SightError::TooManyTiles { limit, zoom: patch.zoom });
         }

@@ -4,7 +4,7 @@
 use crate::{
     geo::{Degrees, LonLat},
     sight::{SightError, Span},
-    sun::{SunPath, SunPosition},
+    sun::{Steps, SunPath, SunPosition},
     terrain::Foliage,
     visibility::rays::{Horizon, Light, RAYS, nearest_ray, rays_around},
 };
@@ -63,15 +63,18 @@ impl SunChart {
         let (mut steps, mut rays) = (Vec::new(), vec![Vec::new(); RAYS]);
         for span in period {
             let (start, end) = span.checked()?;
-            let (path, count) = (SunPath::new(start as f64, end as f64)?, ((end - start) as u64).div_ceil(STEP as u64));
-            let (length, mut index) = ((end - start) as f64 / count as f64, 0);
-            while index < count {
-                let time = start as f64 + (index as f64 + 0.5) * length;
+            let path = SunPath::new(start as f64, end as f64)?;
+            let minutes = Steps::at_most(start as f64, end as f64, STEP as f64);
+            let mut index = 0;
+            while index < minutes.count() {
+                let minute = minutes.get(index);
+                let time = minute.middle;
                 let sun = path.at(time).position(place, level);
-                index += 1 + ((LOWEST - sun.altitude.0) / FASTEST) as u64;
+                // By night, this skips the steps in which the sun cannot yet have risen.
+                index += 1 + ((LOWEST - sun.altitude.0) / FASTEST) as usize;
                 if sun.altitude.0 > LOWEST {
                     let (altitude, in_leaf) = (sun.altitude.0 as f32, foliage.in_leaf(time, place));
-                    let hours = (length / 3.6e6) as f32;
+                    let hours = minute.hours as f32;
                     let azimuth = sun.azimuth.0 as f32;
                     let ray = rays_around(Degrees(azimuth.into())).0[0] as u16;
                     steps.push(Step { time: time as i64, altitude, azimuth, in_leaf, ray });

@@ -1,4 +1,4 @@
-//! When the sun is looked at. Every sum over a period takes its instants from here.
+//! The instants of a raster's period, on a place's clock.
 
 use std::sync::OnceLock;
 
@@ -6,8 +6,9 @@ use jiff::{Timestamp, tz::Offset};
 
 use super::clock::Stretch;
 use crate::{
+    golden,
     sight::{ClockHours, SightError, Span},
-    sun::{Sun, SunPath},
+    sun::{Steps, Sun, SunPath},
 };
 
 /// The most instants in a [`Schedule`]: a year in steps of four minutes.
@@ -39,12 +40,6 @@ pub struct Look {
     pub hours: f64,
     /// The number of its month in the period, or 0 if months are not summed apart.
     pub band: usize,
-}
-
-/// A step of at least so many minutes, of which a day holds a whole number and the golden section of one more. Each
-/// day's looks then fall into the widest gaps that the days before have left.
-pub(crate) fn golden_step(minutes: f64) -> f64 {
-    1440.0 / ((1440.0 / minutes).floor() + (5f64.sqrt() - 1.0) / 2.0)
 }
 
 impl Schedule {
@@ -127,7 +122,7 @@ impl Schedule {
     pub fn step_minutes(&self) -> f64 {
         self.step.unwrap_or(match self.minutes() / 4032.0 {
             ..=5.0 => 5.0,
-            long => golden_step(long),
+            long => golden::day_step(long),
         })
     }
 
@@ -141,16 +136,17 @@ impl Schedule {
 
     /// The looks in steps of so many minutes, unless the caller chose a step.
     pub(crate) fn looks_every(&self, minutes: f64) -> Vec<Look> {
-        let (step, origin) = (self.step.unwrap_or(minutes) * 60_000.0, self.period.0 as f64);
+        let steps = Steps::new(self.period.0 as f64, self.period.1 as f64, self.step.unwrap_or(minutes) * 60_000.0);
         let mut looks = Vec::new();
         for &stretch in &self.stretches {
             let band = self.months.map_or(0, |(first, _)| (month_of(stretch) - first).max(0) as usize);
-            let (start, end) = (stretch.start as f64, stretch.end as f64);
-            for index in ((start - origin) / step) as usize..((end - origin) / step).ceil() as usize {
-                let [from, to] = [index, index + 1].map(|index| (origin + index as f64 * step).clamp(start, end));
-                let (time, hours) = ((from + to) / 2.0, (to - from) / 3_600_000.0);
-                looks.push(Look { sun: self.path.at(time), time, clock: stretch.clock_minutes(time), hours, band });
-            }
+            looks.extend(steps.between(stretch.start as f64, stretch.end as f64).map(|step| Look {
+                sun: self.path.at(step.middle),
+                time: step.middle,
+                clock: stretch.clock_minutes(step.middle),
+                hours: step.hours,
+                band,
+            }));
         }
         looks
     }
@@ -158,7 +154,7 @@ impl Schedule {
     /// Up to about so many looks, but no more than one a minute, unless the caller chose a step.
     pub(crate) fn fine_looks(&self, count: usize) -> Vec<Look> {
         let counted: i64 = self.stretches.iter().map(|stretch| stretch.end - stretch.start).sum();
-        self.looks_every(golden_step((counted as f64 / 60_000.0 / count as f64).max(1.0)))
+        self.looks_every(golden::day_step((counted as f64 / 60_000.0 / count as f64).max(1.0)))
     }
 
     fn days(&self) -> impl Iterator<Item = Stretch> {

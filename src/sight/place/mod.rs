@@ -1,25 +1,27 @@
 //! One place: its skyline, and what follows from that.
 
 mod calendar;
+mod energy;
 mod guesses;
 mod moon_report;
 mod report;
 mod takers;
 mod weather;
 
-use jiff::{Timestamp, civil::Date, tz::Offset};
-use serde::Serialize;
+use jiff::Timestamp;
 
-use self::{
-    guesses::Estimates,
-    takers::{Cause, Known, Register},
-};
 pub use self::{
+    energy::Energy,
     guesses::GuessedBuilding,
     moon_report::{MoonDay, MoonReport},
     report::{DayReport, HorizonFormat, PlaceReport},
     takers::{Taker, TakerKind},
     weather::WeatherEnergy,
+};
+use self::{
+    energy::Top,
+    guesses::Estimates,
+    takers::{Cause, Known, Register},
 };
 use super::{
     Assumption, DataEdge, Footing, HeightFrom, Options, SightError, Span, StandsOn,
@@ -34,16 +36,13 @@ use crate::{
     geo::{Area, Degrees, LonLat, sea_horizon_slope},
     parallel,
     platform::offload,
-    sun::{Body, Panel, Sun, SunPath, SunPosition, TimeOutOfRange},
+    sun::{Body, Sun, SunPath, SunPosition},
     terrain::{Foliage, Terrain},
     visibility::{
         Patch,
-        rays::{Horizon, Light, RAYS, RAYS_PER_DEGREE, Surroundings, nearest_ray, vicinity},
+        rays::{Horizon, Light, RAYS, RAYS_PER_DEGREE, Sightline, Surroundings, nearest_ray, vicinity},
     },
 };
-
-/// The time between the instants at which energy is summed, in milliseconds.
-const ENERGY_STEP: i64 = 5 * 60_000;
 
 /// The time between the instants at which the sun is held against unknown ground, in milliseconds. No more doubt
 /// than one such step a day is within the error of the skyline itself.
@@ -70,22 +69,12 @@ pub struct Place {
     /// None unless some buildings around have guessed heights.
     estimates: Option<Estimates>,
     assumptions: Vec<Assumption>,
-    /// Of a place under a balcony or a canopy, the place on top of that.
-    on_top: Option<Box<Place>>,
+    /// Of a place under a balcony or a canopy, the top of that, where a panel would lie.
+    on_top: Option<Top>,
     /// What unknown ground could hide toward each whole degree of azimuth. Empty if the terrain has no voids.
     outlooks: Vec<Outlook>,
     /// What is odd about the eye's position, and the layers that had no tile here.
     doubts: Vec<String>,
-}
-
-/// Clear-sky energy on a panel in kWh/m² for each month from January. Clouds are not counted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Energy {
-    /// With a flat horizon.
-    pub open: [f64; 12],
-    /// Behind the place's skyline.
-    pub shaded: [f64; 12],
 }
 
 impl Place {
@@ -97,7 +86,7 @@ impl Place {
         let area = Area::between(position.0, position.0);
         let patch = Patch::new(area, options.zoom_over(terrain), terrain.coverage().max_zoom);
         let patch = with_room(patch, options.facing.is_some());
-        let ids: Vec<_> = patch.rings().iter().flat_map(|ring| ring.tiles.ids()).collect();
+        let ids = patch.tile_ids();
         if let Some(limit) = options.max_tiles.filter(|&limit| ids.len() > limit) {
             return Err(SightError::TooManyTiles { limit, zoom: patch.zoom });
         }
@@ -119,13 +108,12 @@ impl Place {
         let undelivered = terrain.undelivered().into_iter().map(|error| error.to_string());
         let doubts = doubt_about(&eye, options).into_iter().chain(undelivered).collect();
         let stands_on = eye.stands_on(&around);
-        let Traced { sky, causes, estimates, known } = offload(move || trace(&eye, &around, land.as_ref())).await;
         let is_sheltered = stands_on.covered && options.facing.is_none() && options.height_from == HeightFrom::Auto;
         let on_surface = Options { height_from: HeightFrom::Surface, ..*options };
-        let on_top = match is_sheltered && !eye.is_shut_in {
-            true => Some(Box::new(Box::pin(Self::survey(terrain, at, &on_surface)).await?)),
-            false => None,
-        };
+        let top_eye = (is_sheltered && !eye.is_shut_in).then(|| Eye::new(&around, position, at, &on_surface).ok());
+        let trace_all =
+            move || (trace(&eye, &around, land.as_ref()), top_eye.flatten().map(|eye| Top::trace(&eye, &around)));
+        let (Traced { sky, causes, estimates, known }, on_top) = offload(trace_all).await;
         let mut census = Census::default();
         known.iter().filter(|known| !known.is_tree).for_each(|known| census.add(known.guess));
         let Eye { elevation, level, .. } = eye;
@@ -249,11 +237,8 @@ impl Place {
     }
 
     fn spells_under(&self, sky: &Horizon, period: Span) -> Result<Spells, SightError> {
-        let (lowest, highest) = sky.range();
-        Spells::find((self.body, period), (&sky.crowns(), self.foliage, self.at), |sun| {
-            let seen = self.apparent(sun);
-            (sky.light(seen), (seen.altitude.0 - highest).max(lowest - seen.altitude.0))
-        })
+        let judge = sky.judge();
+        Spells::find((self.body, period), (&sky.crowns(), self.foliage, self.at), |sun| judge(self.apparent(sun)))
     }
 
     /// What its answers take for granted.
@@ -303,41 +288,6 @@ impl Place {
         Ok(self.doubts.iter().cloned().chain(edge).collect())
     }
 
-    /// Where a panel lies: here, or on top of the balcony or the canopy that [`HeightFrom::Auto`] has left it under.
-    pub fn for_a_panel(&self) -> &Self {
-        self.on_top.as_deref().unwrap_or(self)
-    }
-
-    /// Clear-sky energy on [a panel](Place::for_a_panel) through a year. Months begin at mean solar midnight.
-    pub fn energy(&self, panel: &Panel, year: i16) -> Result<Energy, SightError> {
-        if let Some(on_top) = &self.on_top {
-            return on_top.energy(panel, year);
-        }
-        panel.check().map_err(|reason| SightError::OutOfRange(reason.into()))?;
-        let ahead = (((self.at.lon + 180.0).rem_euclid(360.0) - 180.0) * 240_000.0) as i64;
-        let begins = |month: i8| {
-            let first = Date::new(year.saturating_add((month / 12).into()), month % 12 + 1, 1);
-            let utc = first.and_then(|first| Offset::UTC.to_timestamp(first.at(0, 0, 0, 0)));
-            utc.map(|utc| utc.as_millisecond() - ahead).map_err(|_| TimeOutOfRange)
-        };
-        let new_year = begins(0)?;
-        let path = SunPath::new(new_year as f64, begins(12)? as f64)?;
-        let sky_shares = self.sky_shares(panel);
-        let kilowatt_hours = ENERGY_STEP as f64 / 3.6e9;
-        let mut energy = Energy::default();
-        for (month, (open, shaded)) in (0..).zip(energy.open.iter_mut().zip(&mut energy.shaded)) {
-            for time in (begins(month)? + ENERGY_STEP / 2..begins(month + 1)?).step_by(ENERGY_STEP as usize) {
-                let seen = self.apparent(path.at(time as f64));
-                let day = ((time - new_year) / 86_400_000 + 1) as f64;
-                let light = panel.irradiance(seen, self.level, day);
-                let (direct, sky_share) = (light.sun * self.share_of(seen, time), sky_shares[self.season(time)]);
-                *open += (light.sun + light.sky + light.ground) * kilowatt_hours;
-                *shaded += (direct + light.sky * sky_share + light.ground) * kilowatt_hours;
-            }
-        }
-        Ok(energy)
-    }
-
     fn apparent(&self, sun: Sun) -> SunPosition {
         sun.position(self.at, self.level)
     }
@@ -347,19 +297,8 @@ impl Place {
     }
 
     /// As [`Place::share`], for an apparent sun at an instant in Unix milliseconds.
-    pub fn share_of(&self, sun: SunPosition, time: i64) -> f64 {
+    pub(crate) fn share_of(&self, sun: SunPosition, time: i64) -> f64 {
         self.sky.light(sun).share(&self.foliage, || self.foliage.in_leaf(time as f64, self.at))
-    }
-
-    /// 0 while leaves are out at an instant in Unix milliseconds, and 1 while trees are bare.
-    pub fn season(&self, time: i64) -> usize {
-        usize::from(!self.foliage.in_leaf(time as f64, self.at))
-    }
-
-    /// The share of a panel's even sky light that arrives in each [season](Place::season).
-    pub fn sky_shares(&self, panel: &Panel) -> [f64; 2] {
-        let open = panel.sky_share(&self.horizon());
-        [true, false].map(|in_leaf| (open - self.sky.veiled_share(panel, (&self.foliage, in_leaf))).max(0.0))
     }
 }
 
@@ -392,14 +331,16 @@ fn trace(eye: &Eye, around: &Surroundings, land: Option<&Surroundings>) -> Trace
     let own = eye.building(around).map(|thing| register.number(thing));
     let estimates = around.estimates().map(|arounds| {
         let eyes = eye.estimates();
-        let seen = [0, 1].map(|index| {
-            let seen = parallel::collect(RAYS, |ray| Some(eyes[index].sightline(&arounds[index], ray)));
-            seen.into_iter().flatten().collect::<Vec<_>>()
-        });
+        let seen = [0, 1].map(|index| sightlines(&eyes[index], &arounds[index]));
         let makers = seen[1].iter().map(|seen| seen.maker.map(|thing| register.number(thing))).collect();
         Estimates { skies: seen.each_ref().map(|seen| Horizon::new(seen, |thing| register.number(thing))), makers, own }
     });
     Traced { sky, causes, estimates, known: register.known }
+}
+
+/// What an eye sees along each of its rays, which are traced side by side.
+fn sightlines<'a>(eye: &Eye, around: &'a Surroundings) -> Vec<Sightline<'a>> {
+    parallel::collect(RAYS, |ray| Some(eye.sightline(around, ray))).into_iter().flatten().collect()
 }
 
 /// Why an eye may not be where it was meant to be.

@@ -128,9 +128,8 @@ impl Place {
         let year =
             |period: Span| Span { end: period.end.min(period.start + SignedDuration::from_hours(366 * 24)), ..period };
         let period = period.map(year);
-        let in_leaf = days
-            .first()
-            .is_none_or(|day| self.season(day.start.as_millisecond().midpoint(day.end.as_millisecond())) == 0);
+        let middle = |day: &Span| day.start.as_millisecond().midpoint(day.end.as_millisecond()) as f64;
+        let in_leaf = days.first().is_none_or(|day| self.foliage.in_leaf(middle(day), self.position()));
         let days = days.iter().map(report).collect::<Result<Vec<_>, SightError>>()?;
         Ok(PlaceReport {
             lon: self.position().lon,

@@ -2,22 +2,17 @@
 
 use std::{fmt::Write, ops::AddAssign};
 
-use jiff::{Timestamp, civil::Date, tz::Offset};
+use jiff::Timestamp;
 use serde::Serialize;
 
-use super::Place;
+use super::{Place, energy::LONGEST_STEP};
 use crate::{
     geo::Degrees,
-    sight::SightError,
-    sun::{
-        Irradiance, Panel, SunPath, SunPosition, Sunshine, TimeOutOfRange, Weather, WeatherRecord, photovoltaic_power,
-    },
+    sight::{SightError, rounding::rounded},
+    sun::{Panel, Steps, SunPath, Weather, WeatherRecord, photovoltaic_power},
 };
 
 const HOUR: i64 = 3_600_000;
-
-/// The longest time for which the sun stands still, in milliseconds.
-const LONGEST_STEP: i64 = 5 * 60_000;
 
 /// A year on a panel in real weather. Serialised, it is `weather_energy` in the JSON of `shadecast point`.
 #[derive(Clone, Debug, Serialize)]
@@ -63,67 +58,40 @@ impl AddAssign<[f64; 8]> for Means {
     }
 }
 
-/// One step of the year.
-struct Moment {
-    sun: SunPosition,
-    light: Sunshine,
-    /// The share of its direct light that arrives.
-    in_sun: f64,
-    season: usize,
-}
-
-impl Moment {
-    /// W/m² on a panel with a flat horizon, and behind a skyline that leaves it `sky_shares` of the even light.
-    fn on(&self, panel: &Panel, sky_shares: [f64; 2]) -> [f64; 2] {
-        let open = panel.catches(self.sun, self.light);
-        [open, self.behind_skyline(open, sky_shares)].map(|light| light.sun + light.sky + light.ground)
-    }
-
-    fn behind_skyline(&self, open: Irradiance, sky_shares: [f64; 2]) -> Irradiance {
-        Irradiance { sun: open.sun * self.in_sun, sky: open.sky * sky_shares[self.season], ground: open.ground }
-    }
-}
-
 impl Place {
     /// Energy on a panel here through a year of `weather`. Each record holds through its interval, while the sun
-    /// moves. Months begin at mean solar midnight, and the panel's turbidity plays no part.
+    /// moves. Months begin at mean solar midnight, and the panel's turbidity plays no part. The panel lies as for
+    /// [`Place::energy`].
     pub fn weather_energy(&self, panel: &Panel, weather: &Weather, year: i16) -> Result<WeatherEnergy, SightError> {
-        if let Some(on_top) = &self.on_top {
-            return on_top.weather_energy(panel, weather, year);
-        }
-        panel.check().map_err(|reason| SightError::OutOfRange(reason.into()))?;
-        let (at, eye) = (self.position(), self.level);
-        let (local, sky_shares) = (weather.for_place(at), self.sky_shares(panel));
-        let ahead = (((at.lon + 180.0).rem_euclid(360.0) - 180.0) * 240_000.0) as i64;
-        let begins = |month: i8| {
-            let first = Date::new(year.saturating_add((month / 12).into()), month % 12 + 1, 1);
-            let utc = first.and_then(|first| Offset::UTC.to_timestamp(first.at(0, 0, 0, 0)));
-            utc.map(|utc| local.next_hour(utc.as_millisecond() - ahead - HOUR / 2).0).map_err(|_| TimeOutOfRange)
-        };
-        let path = SunPath::new(begins(0)? as f64, begins(12)? as f64)?;
-        let record_length = local.next_hour(0).1;
-        let step = record_length / (record_length as u64).div_ceil(LONGEST_STEP as u64) as i64;
-        let share = step as f64 / HOUR as f64;
+        let mount = self.mount(panel)?;
+        let sky_shares = mount.sky_shares(panel);
+        let at = self.position();
+        let local = weather.for_place(at);
+        // A month begins with the hour of records that is nearest to its midnight.
+        let starts = mount.month_starts(year)?.map(|midnight| local.next_hour(midnight - HOUR / 2).0);
+        let path = SunPath::new(starts[0] as f64, starts[12] as f64)?;
+        let record_length = local.next_hour(0).1 as f64;
+        let step = record_length / (record_length / LONGEST_STEP).ceil();
         let [sky_passes, ground_passes] = [0..90, -90..0].map(|altitudes| panel.glass_passes_even(altitudes));
 
-        let (mut months, mut hours, mut bright) = ([Means::default(); 12], Vec::new(), Vec::new());
-        for (month, sums) in (0..).zip(&mut months) {
-            for hour in (begins(month)?..begins(month + 1)?).step_by(HOUR as usize) {
+        let mut months = [Means::default(); 12];
+        let mut hours = Vec::new();
+        let mut daylit = Vec::new();
+        for (month, sums) in months.iter_mut().enumerate() {
+            for hour in (starts[month]..starts[month + 1]).step_by(HOUR as usize) {
+                let steps = Steps::new(hour as f64, (hour + HOUR) as f64, step);
                 let mut means = Means::default();
-                for time in (hour + step / 2..hour + HOUR).step_by(step as usize) {
-                    let sun = path.at(time as f64).position(at, eye);
-                    let (in_sun, season) = (self.share_of(sun, time), self.season(time));
-                    let moment = Moment { sun, light: local.sunshine(time as f64, sun), in_sun, season };
-                    let WeatherRecord { global, beam, diffuse, temperature, wind } = local.find(time).0;
+                for sample in mount.samples(steps, &path, |time, sun| local.sunshine(time as f64, sun)) {
+                    let WeatherRecord { global, beam, diffuse, temperature, wind } = local.find(sample.time).0;
                     let [global, beam, diffuse, air, wind] = [global, beam, diffuse, temperature, wind].map(f64::from);
-                    let [open, shaded] = moment.on(panel, sky_shares);
-                    let arriving = moment.behind_skyline(panel.catches(sun, moment.light), sky_shares);
-                    let passed = arriving.sun * panel.glass_passes_sun(sun)
+                    let [open, arriving] = sample.on(panel, sky_shares);
+                    let through_glass = arriving.sun * panel.glass_passes_sun(sample.sun)
                         + arriving.sky * sky_passes
                         + arriving.ground * ground_passes;
-                    let power = photovoltaic_power(shaded, passed, air, wind);
-                    means += [global, beam, diffuse, air, in_sun, open, shaded, power].map(|part| part * share);
-                    bright.extend((global + beam + diffuse > 0.0).then_some(moment));
+                    let power = photovoltaic_power(arriving.total(), through_glass, air, wind);
+                    let columns = [global, beam, diffuse, air, sample.sun_share, open.total(), arriving.total(), power];
+                    means += columns.map(|value| value * sample.hours);
+                    daylit.extend((global + beam + diffuse > 0.0).then_some(sample));
                 }
                 *sums += means.0;
                 hours.push((hour, means));
@@ -132,8 +100,8 @@ impl Place {
 
         let (best_tilt, most) = best_tilt(|tilt| {
             let panel = Panel { tilt, ..*panel };
-            let sky_shares = self.sky_shares(&panel);
-            bright.iter().map(|moment| moment.on(&panel, sky_shares)[1]).sum::<f64>() * share / 1000.0
+            let sky_shares = mount.sky_shares(&panel);
+            daylit.iter().map(|sample| sample.on(&panel, sky_shares)[1].total() * sample.hours).sum::<f64>() / 1000.0
         });
         let [open, shaded, power] = [5, 6, 7].map(|column| months.map(|sums| sums.0[column] / 1000.0));
         let lost = 1.0 - shaded.iter().sum::<f64>() / open.iter().sum::<f64>();
@@ -149,14 +117,14 @@ impl Place {
             best_tilt_deg: best_tilt,
             best_tilt_kwh_m2: hundredths(most),
             distance_km: hundredths(weather.position().distance(at) / 1000.0),
-            warnings: weather.warnings(at, self.elevation()),
+            warnings: weather.warnings(at, mount.elevation),
             hours,
         })
     }
 }
 
 fn hundredths(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0 + 0.0
+    rounded(value, 2)
 }
 
 /// The whole degree from 0 to 90 at which `energy` is greatest, and that energy. It has one broad peak, so the search

@@ -14,8 +14,7 @@ use web_time::Instant;
 
 use super::{
     BlockTerrain, Measure, Sky, Window,
-    block::{relief_steps, tiles_around},
-    ground::{Ground, Shading},
+    ground::{Ground, Shading, relief_steps},
     plan::{Assembly, Job, Layout, Located},
     tally::Method,
     zoom,
@@ -285,13 +284,13 @@ impl SunRaster {
         if indices.is_empty() {
             return Ok(Shaded { job, indices, values: Vec::new(), eyes: Vec::new() });
         }
-        let (patch, tiles) = (job.patch, tiles_around(&self.terrain, &job.patch).await?);
-        let woods = Woods::load(&self.terrain, patch).await?.map(Arc::new);
+        let patch = job.patch;
+        let tiles = self.terrain.tiles(patch.tile_ids()).await?;
+        let woods = Woods::load(&self.terrain, patch).await?;
         let _turn = (run.turns.acquire().await, run.busy.clone());
         let (height, bands, method) = (self.settings.height, self.measure().bands().len(), self.method.clone());
         let mut ground = compute(move || {
-            let mut ground = Ground::new(patch, tiles, places, height);
-            ground.woods = woods;
+            let mut ground = Ground::new(patch, tiles, woods, places, height);
             if is_energy {
                 ground.gradients = ground.gradients_across(|point| steps[point]);
             }
@@ -343,11 +342,9 @@ impl SunRaster {
         let (min, max) = self.layout.points.extent(first.as_dvec2(), last.as_dvec2() + 1.0);
         let pixels = Grid { area: Area::between(min, max), size: last - first + 1 };
         let block = Block { patch: ground.surround.patch, offset: first, pixels };
-        let image = shader(&BlockTerrain { block, tiles: ground.surround.tiles.clone(), woods: None })?;
-        let value = |(point, index): (usize, &UVec2)| {
-            image[((index.y - first.y) * pixels.size.x + index.x - first.x) as usize] * f32::from(ground.is_open(point))
-        };
-        Ok(indices.iter().enumerate().map(value).collect())
+        let image = shader(&BlockTerrain { block: &block, tiles: &ground.surround.tiles })?;
+        let value = |index: &UVec2| image[((index.y - first.y) * pixels.size.x + index.x - first.x) as usize];
+        Ok(ground.darken_covered(indices.iter().map(value).collect()))
     }
 }
 

@@ -45,14 +45,20 @@ pub struct Ground {
     pub eyes: Vec<f32>,
     /// The surface's rise over run toward true east and south, if it was asked for.
     pub gradients: Vec<Vec2>,
-    pub woods: Option<Arc<Woods>>,
+    woods: Option<Woods>,
     height: f32,
     points: [OnceLock<Points>; 2],
 }
 
 impl Ground {
     /// The points at `places`, with their eyes `height` metres above where one stands.
-    pub fn new(patch: Patch, tiles: HashMap<TileId, Arc<Tile>>, places: Vec<Vec2>, height: f64) -> Self {
+    pub fn new(
+        patch: Patch,
+        tiles: HashMap<TileId, Arc<Tile>>,
+        woods: Option<Woods>,
+        places: Vec<Vec2>,
+        height: f64,
+    ) -> Self {
         let surround = Surround::new(patch, tiles);
         let (surface, mut eyes) = (surround.surface(&places, 0.0), Vec::with_capacity(places.len() + LANES));
         places.chunks(LANES).for_each(|at| eyes.extend((heights(&surface, at, |_| Vec2::ZERO) + height as f32).0));
@@ -66,12 +72,13 @@ impl Ground {
             }
         }
         let (site, height) = (Site::new(&surround, height), height as f32);
-        Self { surround, site, places, eyes, gradients: Vec::new(), woods: None, height, points: Default::default() }
+        Self { surround, site, places, eyes, gradients: Vec::new(), woods, height, points: Default::default() }
     }
 
-    /// Whether a point can have sun at all.
-    pub fn is_open(&self, point: usize) -> bool {
-        self.eyes[point] > BURIED
+    /// Takes the `light` of each point that lies under a solid canopy, which a GPU does not do itself. NaN stays NaN.
+    pub fn darken_covered(&self, mut light: Vec<f32>) -> Vec<f32> {
+        light.iter_mut().zip(&self.eyes).filter(|&(_, &eye)| eye <= BURIED).for_each(|(light, _)| *light *= 0.0);
+        light
     }
 
     /// The gradient at each point, from the heights at both ends of the two `steps` that go with it. Those are in
@@ -107,6 +114,12 @@ impl Ground {
     fn points(&self, axis: Axis) -> &Points {
         self.points[axis as usize].get_or_init(|| Points::new(axis, &self.places, &self.eyes, self.height))
     }
+}
+
+/// The steps across which relief is drawn, for pixels that are so many texels wide. Shorter ones would show the
+/// facets of the data.
+pub fn relief_steps(patch: &Patch, pixel: f64) -> [Vec2; 2] {
+    Vec2::AXES.map(|axis| axis * (pixel / 2.0).max(patch.lead()).max(0.75) as f32)
 }
 
 /// The surface's heights at up to sixteen places, each moved by a step.

@@ -11,16 +11,16 @@
 //!
 //! All that a point's value depends on is anchored to the world, so a raster equals its pieces.
 
-mod block;
 mod engine;
 mod ground;
+mod image;
 mod measure;
 mod plan;
 mod site;
 mod tally;
 mod zoom;
 
-pub use block::{BlockShader, BlockTerrain};
+pub use self::image::{BlockTerrain, ImageShader};
 pub use engine::{RasterSettings, SunRaster};
 use jiff::Timestamp;
 pub use measure::{Measure, Sky};

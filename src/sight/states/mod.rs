@@ -45,19 +45,7 @@ pub async fn sun_states(
     progress: impl FnMut(usize),
 ) -> Result<Vec<SunState>, SightError> {
     options.check()?;
-    sun_states_at_heights(terrain, count, sighting, |_| options.height, options, progress).await
-}
-
-/// As [`sun_states`], with each place's own metres above the ground instead of [`Options::height`].
-pub async fn sun_states_at_heights(
-    terrain: &Terrain,
-    count: usize,
-    sighting: impl Fn(usize) -> (LonLat, Sun),
-    height: impl Fn(usize) -> f64,
-    options: &Options,
-    progress: impl FnMut(usize),
-) -> Result<Vec<SunState>, SightError> {
-    sun_states_of_windows(terrain, count, sighting, |index| (height(index), options.facing), options, progress).await
+    sun_states_of_windows(terrain, count, sighting, |_| (options.height, options.facing), options, progress).await
 }
 
 /// As [`sun_states`], with each place's own height and [facing](Options::facing).

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::Summit;
 use crate::{
     geo::{Degrees, LonLat, Mercator},
-    sight::{Options, SightError, Span, sun_states_at_heights},
-    sun::{Body, SunPath, SunState},
+    sight::{Options, SightError, Span, sun_states_of_windows},
+    sun::{Body, Steps, SunPath, SunState},
     terrain::Terrain,
 };
 
@@ -61,7 +61,7 @@ impl Sensitivity {
         let terrain = terrain.bare();
         let (start, end) = period.checked().map(|(start, end)| (start, end.min(start + 86_400_000)))?;
         let path = SunPath::of(body, start as f64, end as f64)?;
-        let lights = (start + STEP / 2..end).step_by(STEP as usize).map(|time| path.at(time as f64));
+        let lights = Steps::new(start as f64, end as f64, STEP as f64).iter().map(|step| path.at(step.middle));
         let lights: Vec<_> = lights.filter(|light| light.true_position(at).altitude.0 > -4.0).collect();
         if lights.is_empty() {
             return Ok(None);
@@ -74,7 +74,8 @@ impl Sensitivity {
         eyes.extend([0.0, 90.0, 180.0, 270.0].map(Degrees).map(aside));
         let (count, eye) = (eyes.len() * lights.len(), |index: usize| eyes[index / lights.len()]);
         let sighting = |index: usize| (eye(index).1, lights[index % lights.len()]);
-        let states = sun_states_at_heights(terrain, count, sighting, |index| eye(index).2, options, |_| ()).await?;
+        let stance = |index: usize| (eye(index).2, options.facing);
+        let states = sun_states_of_windows(terrain, count, sighting, stance, options, |_| ()).await?;
 
         let differing = |moved: &[SunState]| {
             moved.iter().zip(&states).filter(|&(moved, here)| moved != here && *moved != SunState::Unknown).count()

@@ -102,11 +102,6 @@ impl Buildings {
         self
     }
 
-    /// Takes a `render_height` of 5 m in vector tiles for no height, as is the default.
-    pub fn replacing_guesses(self) -> Self {
-        self.with_placeholders_kept(false)
-    }
-
     /// Whether a `render_height` of 5 m in vector tiles is a real height.
     pub fn with_placeholders_kept(mut self, are_kept: bool) -> Self {
         if let Origin::Tiled(tiled) = &mut self.origin {

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
-use super::{RAYS, Sightline, Veil, azimuth_of, nearest_ray, rays_around};
+use super::{RAYS, Sightline, Veil, azimuth_of, rays_around};
 use crate::{
     geo::Degrees,
     sun::{Panel, SunPosition},
@@ -30,8 +30,16 @@ impl Light {
         if is_evergreen { Self::Evergreen } else { Self::Deciduous }
     }
 
-    /// That from an altitude above the skyline.
-    pub fn through<Maker>(veils: &[Veil<Maker>], altitude: Degrees) -> Self {
+    /// What a sun at an apparent `altitude` shines through, if it stands `share` of the way from one ray to the next.
+    /// Each of the two `rays` is its skyline's degrees, and what hangs above that.
+    ///
+    /// This is the one rule by which a place has sun. The skyline runs straight from ray to ray, the sun's centre must
+    /// stand above it, and crowns and overhangs are those of the nearer ray.
+    pub fn between<Maker>(altitude: Degrees, share: f64, rays: [(f64, &[Veil<Maker>]); 2]) -> Self {
+        if altitude <= skyline_between(rays.map(|(skyline, _)| skyline), share) {
+            return Self::Hidden;
+        }
+        let (_, veils) = rays[usize::from(share >= 0.5)];
         let met = veils.iter().filter(|veil| (veil.low..=veil.high).contains(&(altitude.0 as f32)));
         met.map(|veil| veil.light).min().unwrap_or(Self::Clear)
     }
@@ -45,6 +53,10 @@ impl Light {
             Self::Clear => 1.0,
         }
     }
+}
+
+fn skyline_between([before, after]: [f64; 2], share: f64) -> Degrees {
+    Degrees(before + (after - before) * share)
 }
 
 /// All rays of an eye. `Maker` names a thing.
@@ -75,11 +87,12 @@ impl<Maker> Horizon<Maker> {
         }
     }
 
-    /// The lowest altitude of the skyline, and the highest of anything.
-    pub fn range(&self) -> (f64, f64) {
-        let highs = self.veils.iter().flatten().map(|veil| veil.high.into());
-        let highest = self.skyline.iter().copied().chain(highs).fold(-90.0, f64::max);
-        (self.skyline.iter().copied().fold(90.0, f64::min), highest)
+    /// Gives a sun's [light](Horizon::light), and the degrees that it must at least climb or sink before that can change.
+    pub fn judge(&self) -> impl Fn(SunPosition) -> (Light, f64) + Copy {
+        let tops = self.veils.iter().flatten().map(|veil| veil.high.into());
+        let highest = self.skyline.iter().copied().chain(tops).fold(-90.0, f64::max);
+        let lowest = self.skyline.iter().copied().fold(90.0, f64::min);
+        move |sun| (self.light(sun), (sun.altitude.0 - highest).max(lowest - sun.altitude.0))
     }
 
     /// The kinds of light that its crowns let through.
@@ -98,17 +111,16 @@ impl<Maker> Horizon<Maker> {
         self.veils[ray].iter().fold(self.skyline[ray], raise)
     }
 
+    /// The skyline's altitude toward any azimuth.
     pub fn altitude(&self, azimuth: Degrees) -> Degrees {
         let (rays, share) = rays_around(azimuth);
-        let [before, after] = rays.map(|ray| self.skyline[ray]);
-        Degrees(before + (after - before) * share)
+        skyline_between(rays.map(|ray| self.skyline[ray]), share)
     }
 
+    /// What lies between the eye and an apparent sun.
     pub fn light(&self, sun: SunPosition) -> Light {
-        match sun.altitude > self.altitude(sun.azimuth) {
-            true => Light::through(&self.veils[nearest_ray(sun.azimuth)], sun.altitude),
-            false => Light::Hidden,
-        }
+        let (rays, share) = rays_around(sun.azimuth);
+        Light::between(sun.altitude, share, rays.map(|ray| (self.skyline[ray], &self.veils[ray][..])))
     }
 
     /// The light from the sky that overhangs and crowns take in a season. `above` gives all the light above so many

@@ -14,6 +14,7 @@ use glam::Vec2;
 use super::{Measure, RasterSettings, ground::Ground, site::Site};
 use crate::{
     geo::{Degrees, LonLat},
+    golden,
     sight::{Schedule, period::schedule::Look},
     sun::{Sun, SunPosition},
     terrain::Foliage,
@@ -154,9 +155,9 @@ impl Method {
     /// Suns that stand for all the light that is counted at a place.
     pub fn suns(&self, place: LonLat) -> Vec<Sun> {
         // A spiral of points that are even on a disc, lifted onto the sky, is weighted as a level surface sees it.
-        let of_the_sky = (0..48).map(f64::from).map(|index| SunPosition {
-            altitude: Degrees::from_radians(((index + 0.5) / 48.0).sqrt().acos()),
-            azimuth: Degrees(index * 137.508),
+        let of_the_sky = (0..48).map(|index| SunPosition {
+            altitude: Degrees::from_radians(((index as f64 + 0.5) / 48.0).sqrt().acos()),
+            azimuth: Degrees(360.0 * (1.0 - golden::share(index))),
         });
         match self.measure {
             Measure::SkyView => of_the_sky.map(|position| Sun::standing(position, place)).collect(),
