@@ -36,10 +36,8 @@ mod visibility;
 #[cfg(feature = "gpu")]
 #[doc(hidden)]
 pub mod render;
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
+#[cfg(all(feature = "web-crates", target_arch = "wasm32"))]
 mod web;
-#[cfg(all(feature = "web-files", target_arch = "wasm32"))]
-mod web_files;
 
 pub use glam;
 pub use jiff;

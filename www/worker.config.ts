@@ -2,7 +2,7 @@ import { defineConfig } from 'rolldown';
 
 /** Bundles the workers' code into `www/wasm/worker.js`, a module whose one export is that code as a string. */
 export default defineConfig({
-  input: 'www/src/threads/worker.ts',
+  input: 'www/src/worker/worker.ts',
   platform: 'browser',
   // A worker is handed its wasm modules, and looks for none.
   transform: { target: 'es2022', define: { 'import.meta.url': 'undefined' } },

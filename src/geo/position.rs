@@ -11,6 +11,7 @@ const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
 
 /// An angle in degrees.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Degrees(pub f64);
 
 impl Degrees {
@@ -34,6 +35,7 @@ impl Degrees {
 
 /// A WGS84 position in degrees. Longitudes past ±180 name copies of the world.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct LonLat {
     /// Degrees east of Greenwich.
     pub lon: f64,

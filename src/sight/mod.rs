@@ -33,7 +33,7 @@ mod states;
 mod summit;
 mod transect;
 
-pub use align::{Alignment, Alignments, Target};
+pub use align::{Alignment, AlignmentReport, Alignments, AlignmentsReport, Target, TargetReport};
 pub use caveats::{
     assumptions::{Assumption, assumptions, assumptions_of_area},
     data_edge::DataEdge,

@@ -13,6 +13,7 @@ const RADIUS_KM: f64 = 1737.4;
 
 /// What casts the shadows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Body {
     /// The sun.

@@ -25,6 +25,7 @@ pub struct Sun {
 
 /// The centre of the sun's disc in a place's sky.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct SunPosition {
     /// Above the horizontal.
     pub altitude: Degrees,

@@ -135,29 +135,10 @@ impl Weather {
         [far, high, shifted].into_iter().flatten().chain(self.notes.iter().cloned()).collect()
     }
 
-    /// All but the name as numbers, which can cross from one wasm module or worker to another.
-    #[doc(hidden)]
-    pub fn to_numbers(&self) -> Vec<f64> {
-        let records = self.records.iter().flat_map(|at| [at.global, at.beam, at.diffuse, at.temperature, at.wind]);
-        let notes = self.notes.join("\n");
-        let head =
-            [self.position.lon, self.position.lat, self.elevation, self.start as f64 / 3.6e6, notes.len() as f64];
-        head.into_iter().chain(notes.bytes().map(f64::from)).chain(records.map(f64::from)).collect()
-    }
-
-    /// The reverse of [`Weather::to_numbers`].
-    #[doc(hidden)]
-    pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
-        let (&[lon, lat, elevation, start, length_of_notes], rest) = numbers.split_first_chunk()?;
-        let (notes, records) = rest.split_at_checked(length_of_notes as usize)?;
-        let notes = String::from_utf8(notes.iter().map(|&byte| byte as u8).collect()).ok()?;
-        let record = |numbers: &[f64; 5]| {
-            let [global, beam, diffuse, temperature, wind] = numbers.map(|number| number as f32);
-            WeatherRecord { global, beam, diffuse, temperature, wind }
-        };
-        let records = records.as_chunks().0.iter().map(record).collect();
-        let weather = Self::new("", LonLat { lon, lat }, elevation, start, records)?;
-        Some(weather.with_notes(notes.lines().map(String::from).collect()))
+    /// The start and the records as [`Weather::new`] takes them, and the notes.
+    #[cfg(all(any(feature = "web-answers", feature = "web-files"), target_arch = "wasm32"))]
+    pub(crate) fn parts(&self) -> (f64, &[WeatherRecord], &[String]) {
+        (self.start as f64 / 3.6e6, &self.records, &self.notes)
     }
 }
 
@@ -173,7 +154,7 @@ mod tests {
 
     #[test]
     fn a_record_holds_on_its_date_in_every_year() {
-        let weather = Weather::from_numbers(&counting().to_numbers()).unwrap();
+        let weather = counting();
         let hour = |time: &str| weather.at(time.parse().unwrap()).global;
         assert_eq!([hour("2025-12-31T23:00Z"), hour("2025-12-31T22:59Z")], [0.0, 8759.0]);
         assert_eq!([hour("2026-03-01T11:30Z"), hour("2028-03-01T11:30Z")], [59.0 * 24.0 + 12.0; 2]);
@@ -181,11 +162,9 @@ mod tests {
     }
 
     #[test]
-    fn notes_cross_with_the_numbers_and_end_the_warnings() {
+    fn notes_end_the_warnings() {
         let weather = counting().with_notes(vec!["20 °C is assumed".into(), "a gap is bridged".into()]);
-        let crossed = Weather::from_numbers(&weather.to_numbers()).unwrap();
-        assert_eq!(crossed, weather);
-        assert!(crossed.warnings(weather.position(), 500.0).ends_with(&weather.notes));
+        assert!(weather.warnings(weather.position(), 500.0).ends_with(&weather.notes));
     }
 
     #[test]

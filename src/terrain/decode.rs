@@ -13,6 +13,7 @@ const WHITE: f32 = 32_767.0;
 
 /// How an image's colours stand for heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub enum Encoding {
     /// `R * 256 + G + B / 256 - 32768` metres.

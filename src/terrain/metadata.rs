@@ -94,6 +94,7 @@ impl Coverage {
 
 /// The description of a tile set: TileJSON, with MapLibre's `encoding` and `tileSize`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct TileJson {
     /// A name to show.

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use js_sys::{Float32Array, Function, Promise, Uint8Array};
+use js_sys::{Float32Array, Function, Uint8Array};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 
-use super::{terrain::WebTerrain, thrown::Thrown};
+use super::{
+    calls::promised_bytes,
+    terrain::WebTerrain,
+    thrown::{Thrown, message_of},
+};
 use crate::{
     geo::TileId,
     terrain::{OpenOptions, Task, Terrain, TerrainError, TileJson, TileSet, TileStore, http::Http},
@@ -24,7 +27,8 @@ impl TileStore for CallbackStore {
     fn read(&self, id: TileId) -> Task<'_, Result<Option<Vec<u8>>, TerrainError>> {
         Box::pin(async move {
             let url = self.url.call3(&JsValue::NULL, &id.z.into(), &id.x.into(), &id.y.into());
-            let url = url.map_err(|error| TerrainError::of_tile(id, thrown(error)))?.as_string().unwrap_or_default();
+            let url = url.map_err(|error| TerrainError::of_tile(id, thrown(error)))?;
+            let url = url.as_string().ok_or_else(|| TerrainError::of_tile(id, "the source's function gave no URL"))?;
             self.http.get(&url).await.map_err(|failure| failure.of_tile(id))
         })
     }
@@ -41,27 +45,24 @@ struct Supplier(Function);
 impl TileStore for Supplier {
     fn read(&self, id: TileId) -> Task<'_, Result<Option<Vec<u8>>, TerrainError>> {
         Box::pin(async move {
-            let failed = |error| TerrainError::of_tile(id, thrown(error));
-            let asked = self.0.call3(&JsValue::NULL, &id.z.into(), &id.x.into(), &id.y.into()).map_err(failed)?;
-            let bytes = JsFuture::from(asked.unchecked_into::<Promise>()).await.map_err(failed)?;
-            Ok(Some(bytes.unchecked_into::<Uint8Array>().to_vec()))
+            let returned = self.0.call3(&JsValue::NULL, &id.z.into(), &id.x.into(), &id.y.into());
+            promised_bytes(returned).await.map_err(|reason| TerrainError::of_tile(id, reason))
         })
     }
 }
 
 fn thrown(error: JsValue) -> String {
-    let message = error.dyn_ref::<js_sys::Error>().map(|error| error.message().into()).or(error.as_string());
-    format!("the source's function threw: {}", message.unwrap_or_default())
+    format!("the source's function threw: {}", message_of(error))
 }
 
-/// `description` is TileJSON without `tiles`.
+/// `description` is the text of TileJSON without `tiles`.
 #[wasm_bindgen(js_name = openWithCallbacks)]
 pub async fn open_with_callbacks(description: String, url: Function, heights: Function) -> Result<WebTerrain, Thrown> {
     let http = Http::new(&OpenOptions::default()).map_err(|failure| failure.of_source("object"))?;
     open(&description, CallbackStore { http, url, heights }).await
 }
 
-/// The same for images that come by another way than HTTP, such as from a notebook's kernel.
+/// Opens tiles whose images come by another way than HTTP, such as from a notebook's kernel.
 #[wasm_bindgen(js_name = openSupplied)]
 pub async fn open_supplied(description: String, image: Function) -> Result<WebTerrain, Thrown> {
     open(&description, Supplier(image)).await

@@ -1,41 +1,32 @@
-//! How times, promises and errors cross. Times are Unix milliseconds, and spans are their starts and ends in one flat list.
+//! Calls that can be cancelled, and calls of JavaScript's functions.
 
 use std::pin::pin;
 
 use futures::future::{Either, select};
-use jiff::Timestamp;
-use js_sys::Promise;
+use js_sys::{Function, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, future_to_promise};
+use wasm_bindgen_futures::JsFuture;
 
-use super::thrown::Thrown;
-use crate::{
-    sight::Span,
-    sun::{Sun, TimeOutOfRange},
-};
+use super::thrown::{Thrown, message_of};
 
-pub(super) fn instant(time: f64) -> Result<Timestamp, TimeOutOfRange> {
-    Sun::at_unix_ms(time).and(Timestamp::from_millisecond(time as i64).map_err(|_| TimeOutOfRange))
+/// The result of `work`, which is dropped, with its requests, if `stop` is rejected first.
+pub async fn unless<T>(stop: Promise, work: impl Future<Output = Result<T, Thrown>>) -> Result<T, Thrown> {
+    match select(JsFuture::from(stop), pin!(work)).await {
+        Either::Left((Ok(reason) | Err(reason), _)) => Err(Thrown::again(reason)),
+        Either::Right((result, _)) => result,
+    }
 }
 
-pub(super) fn span(start: f64, end: f64) -> Result<Span, TimeOutOfRange> {
-    Ok(Span { start: instant(start)?, end: instant(end)? })
+/// Calls a listener. The work does not depend on it, so what it throws goes to the console.
+pub fn tell(listener: &Function, news: impl Into<JsValue>) {
+    if let Err(thrown) = listener.call1(&JsValue::UNDEFINED, &news.into()) {
+        web_sys::console::error_1(&thrown);
+    }
 }
 
-pub(super) fn flatten(spans: Vec<Span>) -> Vec<f64> {
-    spans.iter().flat_map(|span| [span.start, span.end]).map(|time| time.as_millisecond() as f64).collect()
-}
-
-/// The promise of `work`, which is dropped, with its requests, if `stop` is rejected first.
-pub(super) fn unless(stop: Promise, work: impl Future<Output = Result<JsValue, Thrown>> + 'static) -> Promise {
-    future_to_promise(async move {
-        match select(JsFuture::from(stop), pin!(work)).await {
-            Either::Left((stopped, _)) => stopped,
-            Either::Right((result, _)) => result.map_err(Into::into),
-        }
-    })
-}
-
-pub(super) fn message_of(thrown: JsValue) -> String {
-    thrown.dyn_into::<js_sys::Error>().map_or("it could not be read".into(), |error| error.message().into())
+/// The bytes that a function has promised, or `None` if its promise gives nothing. The error is a reason in words.
+pub async fn promised_bytes(returned: Result<JsValue, JsValue>) -> Result<Option<Vec<u8>>, String> {
+    let promise = Promise::resolve(&returned.map_err(message_of)?);
+    let value = JsFuture::from(promise).await.map_err(message_of)?;
+    Ok((!value.is_undefined()).then(|| Uint8Array::new(&value).to_vec()))
 }

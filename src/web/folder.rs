@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use js_sys::{Function, Promise, Uint8Array};
+use js_sys::Function;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 
-use super::{calls::message_of, terrain::WebTerrain, thrown::Thrown};
+use super::{calls::promised_bytes, terrain::WebTerrain, thrown::Thrown};
 use crate::{
     geo::TileId,
     terrain::{OpenOptions, Task, Terrain, TerrainError, TileJson, TileSet, TileStore},
@@ -22,10 +21,8 @@ struct Folder {
 impl TileStore for Folder {
     fn read(&self, id: TileId) -> Task<'_, Result<Option<Vec<u8>>, TerrainError>> {
         Box::pin(async move {
-            let failed = |error| TerrainError::of_tile(id, message_of(error));
-            let asked = self.read.call1(&JsValue::NULL, &id.fill(&self.template).into()).map_err(failed)?;
-            let bytes = JsFuture::from(asked.unchecked_into::<Promise>()).await.map_err(failed)?;
-            Ok(bytes.dyn_ref::<Uint8Array>().map(Uint8Array::to_vec))
+            let returned = self.read.call1(&JsValue::NULL, &id.fill(&self.template).into());
+            promised_bytes(returned).await.map_err(|reason| TerrainError::of_tile(id, reason))
         })
     }
 }

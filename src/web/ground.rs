@@ -3,21 +3,19 @@
 use js_sys::{Promise, Uint8ClampedArray};
 use wasm_bindgen::prelude::*;
 
-use super::{calls::unless, terrain::WebTerrain};
+use super::{calls::unless, terrain::WebTerrain, thrown::Thrown};
 use crate::{geo::TileId, terrain::Tile};
 
 #[wasm_bindgen]
 impl WebTerrain {
     /// A tile as Terrarium pixels. A map knows no voids, so they lie as low as the tile's ground, or at sea level.
-    #[wasm_bindgen(unchecked_return_type = "Promise<Uint8ClampedArray<ArrayBuffer>>")]
-    pub fn terrarium(&self, z: u8, x: u32, y: u32, stop: Promise) -> Promise {
-        let tile = self.terrain.tile(TileId { z, x, y });
-        unless(stop, async move {
-            let tile = tile.await?;
-            let floor = if Tile::is_ground(tile.lowest()) { tile.lowest() } else { 0.0 };
-            let pixels: Vec<_> =
-                tile.heights().iter().flat_map(|height| crate::terrain::terrarium(height.max(floor))).collect();
-            Ok(Uint8ClampedArray::from(&pixels[..]).into())
-        })
+    /// It uses up this handle, so that the terrain's owner may free its own meanwhile.
+    #[wasm_bindgen(js_name = intoTerrarium, unchecked_return_type = "Uint8ClampedArray<ArrayBuffer>")]
+    pub async fn into_terrarium(self, z: u8, x: u32, y: u32, stop: Promise) -> Result<Uint8ClampedArray, Thrown> {
+        let tile = unless(stop, async { Ok(self.terrain.tile(TileId { z, x, y }).await?) }).await?;
+        let floor = if Tile::is_ground(tile.lowest()) { tile.lowest() } else { 0.0 };
+        let pixels: Vec<_> =
+            tile.heights().iter().flat_map(|height| crate::terrain::terrarium(height.max(floor))).collect();
+        Ok(pixels[..].into())
     }
 }

@@ -6,7 +6,7 @@ use futures::future::{FutureExt, RemoteHandle, join};
 use wasm_bindgen::JsValue;
 use web_time::Instant;
 
-use super::thrown::Thrown;
+use super::{calls::tell, thrown::Thrown};
 use crate::{
     geo::TileId,
     platform::sleep,
@@ -61,10 +61,11 @@ impl Loader {
         if entry.tile.is_some() || entry.request.is_some() {
             return;
         }
-        let (entries, notify) = (Rc::downgrade(&self.entries), self.notify.clone());
-        let (tile, ground, told) = (self.terrain.tile(id), self.terrain.bare().tile(id), notify.clone());
+        let entries = Rc::downgrade(&self.entries);
+        let (notify, notify_of_ground) = (self.notify.clone(), self.notify.clone());
+        let (tile, ground) = (self.terrain.tile(id), self.terrain.bare().tile(id));
         // Buildings may take far longer than the ground under them, which is shown meanwhile.
-        let ground = ground.map(move |_| told.call0(&JsValue::UNDEFINED).ok());
+        let ground = ground.map(move |_| tell(&notify_of_ground, JsValue::UNDEFINED));
         // Starting a dozen requests takes milliseconds, which the frame that wants them should not pay.
         let (task, handle) = sleep(Duration::ZERO)
             .then(|()| join(tile, ground))
@@ -76,7 +77,7 @@ impl Loader {
                         Entry { failed_at: result.is_err().then(Instant::now), tile: result.ok(), request: None },
                     );
                 }
-                notify.call1(&JsValue::UNDEFINED, &error).ok();
+                tell(&notify, error);
             })
             .remote_handle();
         entry.request = Some(handle);

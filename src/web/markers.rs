@@ -1,10 +1,14 @@
+//! The markers of a marker layer.
+
 use std::time::Duration;
 
 use glam::DVec2;
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
-use super::{scene::WebScene, thrown::Thrown};
+use super::{live_view::WebLiveView, thrown::Thrown};
 use crate::render::markers::{Heading, Hit, Look, MarkerSet, Markers, Search, State, Symbol};
 
 /// A frame spends so long on markers that are not shown yet.
@@ -22,8 +26,50 @@ pub struct WebMarkers {
     symbols_uploaded: bool,
     selection_uploaded: bool,
     given_uploaded: bool,
-    /// The frames that it has been given, until it is first shown.
+    /// How many frames it has waited to be shown for the first time. None once it is shown.
     waited: Option<u32>,
+}
+
+/// `unknown` is on ground without data, outside the view, or behind 3D terrain.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum MarkerState {
+    Sun,
+    Shade,
+    Unknown,
+}
+
+impl From<Option<State>> for MarkerState {
+    fn from(state: Option<State>) -> Self {
+        match state {
+            Some(State::Sun) => Self::Sun,
+            Some(State::Shade) => Self::Shade,
+            Some(State::Unknown | State::Hidden) | None => Self::Unknown,
+        }
+    }
+}
+
+/// How many markers have each state.
+#[derive(Serialize, Tsify)]
+pub struct MarkerCounts {
+    sun: u32,
+    shade: u32,
+    unknown: u32,
+}
+
+/// The marker at a point, if there is one.
+#[derive(Serialize, Tsify)]
+#[tsify(missing_as_null)]
+pub struct MarkerHit {
+    index: Option<u32>,
+    state: MarkerState,
+}
+
+/// CSS pixels from the map's top left corner.
+#[derive(Serialize, Tsify)]
+pub struct ScreenPoint {
+    x: f64,
+    y: f64,
 }
 
 /// One value for all, or one each.
@@ -35,19 +81,16 @@ fn of<T: Copy>(values: &[T], index: usize) -> T {
 impl WebMarkers {
     #[wasm_bindgen(constructor)]
     pub fn new(capacity: usize) -> Self {
-        let (colours, selection, given, look) = Default::default();
-        let (symbols_uploaded, selection_uploaded, given_uploaded) = Default::default();
-        let set = MarkerSet::with_capacity(capacity.min(MarkerSet::MAX));
         Self {
-            set,
-            colours,
-            selection,
-            given,
-            look,
+            set: MarkerSet::with_capacity(capacity.min(MarkerSet::MAX)),
+            colours: Vec::new(),
+            selection: Vec::new(),
+            given: Vec::new(),
+            look: Look::default(),
             uploaded: None,
-            symbols_uploaded,
-            selection_uploaded,
-            given_uploaded,
+            symbols_uploaded: false,
+            selection_uploaded: false,
+            given_uploaded: false,
             waited: Some(0),
         }
     }
@@ -67,7 +110,7 @@ impl WebMarkers {
         self.symbols_uploaded = false;
     }
 
-    /// `in_sun` filters.
+    /// With `in_sun`, only the markers in sun or only those in shade are drawn.
     #[wasm_bindgen(js_name = setLook)]
     pub fn set_look(
         &mut self,
@@ -113,40 +156,43 @@ impl WebMarkers {
     }
 
     /// Uploads what is new, and finds the states if the light has changed.
-    pub fn prepare(&mut self, scene: &WebScene) -> Result<(), Thrown> {
+    pub fn prepare(&mut self, layer: &WebLiveView) -> Result<(), Thrown> {
         // A view that keeps changing its scale would never be sifted in time.
         const MOST_FRAMES: u32 = 30;
-        let (Some(scene), start) = (&scene.scene, Instant::now()) else { return Ok(()) };
+        let (Some(live), start) = (&layer.live, Instant::now()) else { return Ok(()) };
         let restyled = !std::mem::replace(&mut self.symbols_uploaded, true);
         if let Some(markers) = self.uploaded.as_mut().filter(|_| restyled) {
             markers.restyle(&self.set, &self.colours);
         }
-        let markers = self.uploaded.take().map_or_else(|| Markers::new(scene, &self.set, &self.colours), Ok)?;
+        let markers = self.uploaded.take().map_or_else(|| Markers::new(live, &self.set, &self.colours), Ok)?;
         let markers = self.uploaded.insert(markers);
         if !std::mem::replace(&mut self.selection_uploaded, true) {
-            markers.select(scene, &self.selection)?;
+            markers.select(live, &self.selection)?;
         }
         if !std::mem::replace(&mut self.given_uploaded, true) {
-            markers.overrule(scene, &self.given)?;
+            markers.overrule(live, &self.given)?;
         }
         let time = SLICE.saturating_sub(start.elapsed());
-        let must_wait = |&frames: &u32| frames < MOST_FRAMES && !markers.sift_for(time, scene, &self.set, &self.look);
+        let must_wait = |&frames: &u32| frames < MOST_FRAMES && !markers.sift_for(time, live, &self.set, &self.look);
         self.waited = self.waited.filter(must_wait).map(|frames| frames + 1);
         if self.waited.is_none() {
-            markers.prepare(scene, &self.set, &self.look)?;
+            markers.prepare(live, &self.set, &self.look)?;
         }
         Ok(())
     }
 
-    pub fn paint(&self, scene: &WebScene) -> Result<(), Thrown> {
-        let uploaded = scene.scene.as_ref().zip(self.uploaded.as_ref()).filter(|_| self.is_shown());
-        Ok(uploaded.map_or(Ok(()), |(scene, markers)| markers.paint(scene, &self.look))?)
+    pub fn paint(&self, layer: &WebLiveView) -> Result<(), Thrown> {
+        let uploaded = layer.live.as_ref().zip(self.uploaded.as_ref()).filter(|_| self.is_shown());
+        Ok(uploaded.map_or(Ok(()), |(live, markers)| markers.paint(live, &self.look))?)
     }
 
-    /// How many in view are unknown, in shade and in sun, in the call in which a count has arrived.
-    pub fn tally(&mut self, scene: &WebScene) -> Result<Option<Vec<u32>>, Thrown> {
-        let Some((scene, markers)) = scene.scene.as_ref().zip(self.uploaded.as_mut()) else { return Ok(None) };
-        Ok(markers.tally(scene)?.map(Vec::from))
+    /// The markers in view, in the call in which their count has arrived.
+    pub fn tally(&mut self, layer: &WebLiveView) -> Result<Option<Ts<MarkerCounts>>, Thrown> {
+        let Some((live, markers)) = layer.live.as_ref().zip(self.uploaded.as_mut()) else { return Ok(None) };
+        Ok(markers
+            .tally(live)?
+            .map(|[unknown, shade, sun]| MarkerCounts { sun, shade, unknown }.into_ts())
+            .transpose()?)
     }
 
     #[wasm_bindgen(getter, js_name = isCounting)]
@@ -154,41 +200,53 @@ impl WebMarkers {
         self.uploaded.as_ref().is_some_and(Markers::is_counting)
     }
 
-    /// Starts a pick, or goes on with the one that has been started. Once it has arrived, returns the marker's index
-    /// and state, or an empty list.
-    pub fn pick(&mut self, scene: &WebScene, x: f64, y: f64, tolerance: f64) -> Result<Option<Vec<u32>>, Thrown> {
-        self.prepare(scene)?;
-        let Some((scene, markers)) = scene.scene.as_ref().zip(self.uploaded.as_mut()) else { return Ok(None) };
+    /// Starts a pick, or goes on with the one that has been started. Gives nothing until its answer has arrived.
+    pub fn pick(
+        &mut self,
+        layer: &WebLiveView,
+        x: f64,
+        y: f64,
+        tolerance: f64,
+    ) -> Result<Option<Ts<MarkerHit>>, Thrown> {
+        self.prepare(layer)?;
+        let Some((live, markers)) = layer.live.as_ref().zip(self.uploaded.as_mut()) else { return Ok(None) };
         if !markers.is_picking() {
-            markers.start_pick(scene, &self.set, &self.look, DVec2::new(x, y), tolerance)?;
+            markers.start_pick(live, &self.set, &self.look, DVec2::new(x, y), tolerance)?;
         }
-        Ok(markers.finish_pick().map(|hit| hit.map_or(Vec::new(), |Hit { index, state }| vec![index, state as u32])))
+        let Some(hit) = markers.finish_pick() else { return Ok(None) };
+        let (index, state) = hit.map(|Hit { index, state }| (index, state)).unzip();
+        Ok(Some(MarkerHit { index, state: state.into() }.into_ts()?))
     }
 
-    pub fn state(&mut self, scene: &WebScene, index: u32) -> Result<u8, Thrown> {
-        let read = self.search(scene, true)?.and_then(|search| search.markers.read(index, 1).next());
-        Ok(read.map_or(0, |(state, _)| state as u8))
+    pub fn state(&mut self, layer: &WebLiveView, index: u32) -> Result<Ts<MarkerState>, Thrown> {
+        let read = self.search(layer, true)?.and_then(|search| search.markers.read(index, 1).next());
+        Ok(MarkerState::from(read.map(|(state, _)| state)).into_ts()?)
     }
 
     /// `polygon` is x and y by turns.
-    pub fn within(&mut self, scene: &WebScene, polygon: &[f64]) -> Result<Vec<u32>, Thrown> {
+    pub fn within(&mut self, layer: &WebLiveView, polygon: &[f64]) -> Result<Vec<u32>, Thrown> {
         let polygon: Vec<_> = polygon.chunks_exact(2).map(DVec2::from_slice).collect();
-        Ok(self.search(scene, false)?.map_or(Vec::new(), |search| search.within(&polygon)))
+        Ok(self.search(layer, false)?.map_or(Vec::new(), |search| search.within(&polygon)))
     }
 
-    pub fn locate(&mut self, scene: &WebScene, index: u32) -> Result<Option<Vec<f64>>, Thrown> {
-        Ok(self.search(scene, false)?.and_then(|search| Some(search.locate(index)?.to_array().into())))
+    pub fn locate(&mut self, layer: &WebLiveView, index: u32) -> Result<Option<Ts<ScreenPoint>>, Thrown> {
+        let found = self.search(layer, false)?.and_then(|search| search.locate(index));
+        Ok(found.map(|DVec2 { x, y }| ScreenPoint { x, y }.into_ts()).transpose()?)
     }
 
-    /// `heading` is left, right, up or down, from 0.
-    pub fn neighbour(&mut self, scene: &WebScene, from: Option<u32>, heading: usize) -> Result<Option<u32>, Thrown> {
-        let heading = [Heading::Left, Heading::Right, Heading::Up, Heading::Down].get(heading);
-        Ok(self.search(scene, false)?.and_then(|search| search.neighbour(from, *heading?)))
+    pub fn neighbour(
+        &mut self,
+        layer: &WebLiveView,
+        from: Option<u32>,
+        heading: Ts<Heading>,
+    ) -> Result<Option<u32>, Thrown> {
+        let heading = heading.to_rust()?;
+        Ok(self.search(layer, false)?.and_then(|search| search.neighbour(from, heading)))
     }
 
     /// A frame judges only the markers that it draws, so a search that reads states has the others judged first.
-    fn search<'a>(&'a mut self, scene: &'a WebScene, for_states: bool) -> Result<Option<Search<'a>>, Thrown> {
-        let Some((live, markers)) = scene.scene.as_ref().zip(self.uploaded.as_mut()) else { return Ok(None) };
+    fn search<'a>(&'a mut self, layer: &'a WebLiveView, for_states: bool) -> Result<Option<Search<'a>>, Thrown> {
+        let Some((live, markers)) = layer.live.as_ref().zip(self.uploaded.as_mut()) else { return Ok(None) };
         if for_states || self.look.only.is_some() {
             markers.judge(live)?;
         }

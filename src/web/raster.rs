@@ -1,154 +1,201 @@
-//! The raster engine. `www/src/headless/raster.ts` says what a request's members mean.
+//! The raster engine.
 
-use std::sync::Arc;
+use std::{cell::OnceCell, rc::Rc, sync::Arc};
 
 use glam::{DAffine2, DVec2, UVec2};
-use jiff::{Timestamp, tz::Offset};
-use js_sys::{Float32Array, Float64Array, Function, Promise};
+use js_sys::{Float64Array, Function, Promise};
+use serde::{Deserialize, Serialize};
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::{
-    calls::{instant, span, unless},
-    sight::tell,
+    calls::{tell, unless},
+    clock::Clock,
+    questions::DateOrPeriod,
+    records::{RasterBand, Weather},
     terrain::WebTerrain,
     thrown::Thrown,
+    values::{given, instant},
 };
 use crate::{
     geo::{Bounds, LonLat},
-    sight::{Cells, Grid, Measure, Projection, RasterSettings, Schedule, Sky, SunRaster},
-    sun::{Sun, Weather},
+    sight::{Assumption, Cells, Grid, Measure, Projection, RasterSettings, Schedule, Sky, SunRaster},
+    sun::Sun,
 };
 
-/// Times are Unix milliseconds.
-#[wasm_bindgen]
-pub struct WebRasterRequest {
-    cells: Cells,
-    settings: RasterSettings,
-    measure: Measure,
+/// What a raster shows. With a `date`, `hours`, `energy` and `light` are those of its day in `timeZone`.
+#[derive(Clone, Copy, Deserialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum RasterMeasure {
+    Shade,
+    Hours,
+    Energy,
+    Sky,
+    Light,
 }
 
-/// A function of the readers' module, from x and y to a longitude and a latitude.
-struct Foreign(Function);
-
-impl Projection for Foreign {
-    fn to_lon_lat(&self, at: DVec2) -> Option<LonLat> {
-        let place = self.0.call2(&JsValue::UNDEFINED, &at.x.into(), &at.y.into()).ok()?;
-        let place = place.dyn_into::<Float64Array>().ok()?;
-        Some(LonLat { lon: place.get_index(0), lat: place.get_index(1) })
-    }
+#[derive(Deserialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum RasterPlacement {
+    /// West, south, east and north of Web Mercator pixels.
+    Bounds(Vec<f64>),
+    /// GDAL's geotransform, in the CRS of a projection.
+    Transform(Vec<f64>),
 }
 
-/// `clock` gives the seconds by which a place's clock is ahead of UTC at a time.
-pub(super) fn offsets(clock: &Function) -> impl Fn(Timestamp) -> Offset {
-    |at| {
-        let seconds = clock.call1(&JsValue::UNDEFINED, &(at.as_millisecond() as f64).into()).ok();
-        Offset::from_seconds(seconds.and_then(|seconds| seconds.as_f64()).unwrap_or(0.0) as i32).unwrap_or(Offset::UTC)
-    }
+/// `RasterRequest` in `www/src/headless/raster.ts` says what each member means.
+#[derive(Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct RasterQuestion {
+    width: u32,
+    height: u32,
+    placement: RasterPlacement,
+    measure: RasterMeasure,
+    when: Option<DateOrPeriod>,
+    step_minutes: Option<f64>,
+    time_zone: Option<String>,
+    between: Option<String>,
+    by_month: bool,
+    turbidity: Option<f64>,
+    albedo: Option<f64>,
+    weather: Option<Weather>,
+    above: f64,
+    zoom: Option<u8>,
+    rough: bool,
 }
 
-#[wasm_bindgen]
-impl WebRasterRequest {
-    /// `place` is west, south, east and north or, with a `projection`, GDAL's geotransform.
-    #[wasm_bindgen(constructor)]
-    pub fn new(width: u32, height: u32, place: &[f64], projection: Option<Function>) -> Result<Self, Thrown> {
-        let cells = match (place, projection) {
-            (&[west, south, east, north], None) => {
-                Grid::new(Bounds::new(west, south, east, north)?, width, height).into()
+impl RasterQuestion {
+    #[expect(clippy::arc_with_non_send_sync)]
+    fn cells(&self, projection: Option<ForeignProjection>) -> Result<Cells, Thrown> {
+        match (&self.placement, projection) {
+            (RasterPlacement::Bounds(bounds), _) => {
+                let &[west, south, east, north] = &bounds[..] else {
+                    return Err(Thrown::new("bounds need four numbers"));
+                };
+                Ok(Grid::new(Bounds::new(west, south, east, north)?, self.width, self.height).into())
             }
-            (&[x, a, b, y, c, d], Some(projection)) => {
+            (RasterPlacement::Transform(transform), projection) => {
+                let (&[x, a, b, y, c, d], Some(projection)) = (&transform[..], projection) else {
+                    return Err(Thrown::new("a transform needs six numbers and a CRS"));
+                };
                 let placement = DAffine2::from_cols_array(&[a, c, b, d, x, y]);
-                Cells::new(UVec2::new(width, height), placement, Arc::new(Foreign(projection)))?
+                Ok(Cells::new(UVec2::new(self.width, self.height), placement, Arc::new(projection))?)
             }
-            _ => return Err(Thrown::new("bounds need four numbers, and a transform six")),
-        };
-        Ok(Self { cells, settings: RasterSettings::default(), measure: Measure::SkyView })
+        }
     }
 
-    pub fn set(&mut self, height: f64, zoom: Option<u8>, rough: bool) {
-        self.settings = RasterSettings { height, zoom, rough, ..RasterSettings::default() };
+    fn schedule(&self) -> Result<Schedule, Thrown> {
+        let step = self.step_minutes;
+        let mut schedule = match (self.when, &self.time_zone) {
+            (Some(DateOrPeriod::Date(time)), Some(zone)) => {
+                Clock::read(zone, |clock| Ok(Schedule::day(instant(time)?, |at| clock.offset(at), step)?))?
+            }
+            (Some(DateOrPeriod::Period(period)), Some(zone)) => {
+                Clock::read(zone, |clock| Ok(Schedule::new(period.span()?, step)?.on_clock(|at| clock.offset(at))))?
+            }
+            (Some(DateOrPeriod::Period(period)), None) => Schedule::new(period.span()?, step)?,
+            _ => return Err(Thrown::new("this measure needs a period, or a date and a timeZone")),
+        };
+        if let Some(hours) = &self.between {
+            schedule = schedule.between(hours.parse()?)?;
+        }
+        Ok(if self.by_month { schedule.by_month() } else { schedule })
     }
 
-    /// Chooses the measure. `times` are one moment, or the ends of a period; `air` is the turbidity and the albedo,
-    /// or NaN for the usual.
-    #[expect(clippy::too_many_arguments)]
-    pub fn measure(
-        &mut self,
-        name: &str,
-        times: &[f64],
-        step: Option<f64>,
-        clock: Option<Function>,
-        between: Option<String>,
-        by_month: bool,
-        air: &[f64],
-        weather: Option<Vec<f64>>,
-    ) -> Result<(), Thrown> {
-        let time = |index: usize| times.get(index).copied().unwrap_or(f64::NAN);
-        let schedule = || {
-            let mut schedule = match &clock {
-                Some(clock) if times.len() == 1 => Schedule::day(instant(time(0))?, offsets(clock), step)?,
-                Some(clock) => Schedule::new(span(time(0), time(1))?, step)?.on_clock(offsets(clock)),
-                None => Schedule::new(span(time(0), time(1))?, step)?,
-            };
-            if let Some(hours) = &between {
-                schedule = schedule.between(hours.parse()?)?;
+    fn into_measure(self) -> Result<Measure, Thrown> {
+        Ok(match (self.measure, self.when) {
+            (RasterMeasure::Shade, Some(DateOrPeriod::Date(time))) => {
+                Measure::Shade { sun: Sun::at_unix_ms(time)?, soft: false }
             }
-            Ok::<_, Thrown>(if by_month { schedule.by_month() } else { schedule })
-        };
-        let or = |index: usize, usual: f64| air.get(index).copied().filter(|value| !value.is_nan()).unwrap_or(usual);
-        let weather = weather.map(|numbers| {
-            Weather::from_numbers(&numbers).ok_or_else(|| Thrown::new("the weather is not from readWeather"))
-        });
-        let usual = Sky::default();
-        let sky = Sky {
-            weather: weather.transpose()?.map(Arc::new),
-            turbidity: or(0, usual.turbidity),
-            albedo: or(1, usual.albedo),
-        };
-        self.measure = match name {
-            "shade" => Measure::Shade { sun: Sun::at_unix_ms(time(0))?, soft: false },
-            "hours" => Measure::Hours(schedule()?),
-            "energy" => Measure::Energy(schedule()?, sky),
-            "light" => Measure::Light(schedule()?),
-            _ => Measure::SkyView,
-        };
-        Ok(())
+            (RasterMeasure::Shade, _) => return Err(Thrown::new("shade needs a date")),
+            (RasterMeasure::Hours, _) => Measure::Hours(self.schedule()?),
+            (RasterMeasure::Light, _) => Measure::Light(self.schedule()?),
+            (RasterMeasure::Sky, _) => Measure::SkyView,
+            (RasterMeasure::Energy, _) => {
+                let schedule = self.schedule()?;
+                let usual = Sky::default();
+                let sky = Sky {
+                    weather: self.weather.map(Weather::into_year).transpose()?.map(Arc::new),
+                    turbidity: self.turbidity.unwrap_or(usual.turbidity),
+                    albedo: self.albedo.unwrap_or(usual.albedo),
+                };
+                Measure::Energy(schedule, sky)
+            }
+        })
     }
 }
 
-#[wasm_bindgen(getter_with_clone)]
-pub struct WebRaster {
-    pub zoom: u8,
-    pub bounds: Vec<f64>,
-    /// The name and the unit of each band.
-    pub bands: Vec<String>,
-    /// Follows a title.
-    pub method: String,
-    pub warnings: Vec<String>,
-    /// As JSON.
-    pub assumptions: String,
-    /// Row by row, with the bands of a cell side by side.
-    pub values: Float32Array,
+/// A function of the readers' module, from x and y to a longitude and a latitude or to nothing.
+struct ForeignProjection {
+    function: Function,
+    /// What it first threw. The engine would take that for a cell that lies nowhere on earth.
+    failure: Rc<OnceCell<JsValue>>,
+}
+
+impl Projection for ForeignProjection {
+    fn to_lon_lat(&self, at: DVec2) -> Option<LonLat> {
+        match self.function.call2(&JsValue::UNDEFINED, &at.x.into(), &at.y.into()) {
+            Ok(place) => place.dyn_ref().map(|at: &Float64Array| LonLat { lon: at.get_index(0), lat: at.get_index(1) }),
+            Err(thrown) => {
+                self.failure.get_or_init(|| thrown);
+                None
+            }
+        }
+    }
+}
+
+/// Some rows of a raster, and what holds for all of it.
+#[derive(Serialize, Tsify)]
+pub struct RasterStrip {
+    zoom: u8,
+    bounds: [f64; 4],
+    bands: Vec<RasterBand>,
+    /// How it was made, in words that follow a title.
+    method: String,
+    assumptions: Vec<Assumption>,
+    warnings: Vec<String>,
 }
 
 #[wasm_bindgen]
 impl WebTerrain {
     /// The rows of a raster from `top`, a multiple of 256, up to `end`.
-    #[wasm_bindgen(unchecked_return_type = "Promise<WebRaster>")]
-    pub fn raster(&self, request: WebRasterRequest, top: u32, end: u32, progress: Function, stop: Promise) -> Promise {
-        let terrain = self.terrain.clone();
-        unless(stop, async move {
-            let raster = SunRaster::new(&terrain, request.cells, request.measure, request.settings)?;
-            let values = raster.rows(top..end, |share| tell(&progress, share)).await?;
-            Ok(WebRaster {
+    pub async fn raster(
+        &self,
+        question: Ts<RasterQuestion>,
+        projection: Option<Function>,
+        top: u32,
+        end: u32,
+        progress: Function,
+        stop: Promise,
+    ) -> Result<Ts<RasterStrip>, Thrown> {
+        let failure = Rc::new(OnceCell::new());
+        let projection = projection.map(|function| ForeignProjection { function, failure: failure.clone() });
+        let strip = unless(stop, async {
+            let question = given(question)?;
+            let RasterQuestion { above: height, zoom, rough, .. } = question;
+            let settings = RasterSettings { height, zoom, rough, ..RasterSettings::default() };
+            let raster =
+                SunRaster::new(&self.terrain, question.cells(projection)?, question.into_measure()?, settings)?;
+            let samples = raster.rows(top..end, |share| tell(&progress, share)).await?;
+            let band_count = raster.bands().len();
+            let bands = raster.bands().into_iter().enumerate().map(|(index, band)| RasterBand {
+                name: band.name,
+                unit: band.unit,
+                values: samples.iter().skip(index).step_by(band_count).copied().collect(),
+            });
+            Ok(RasterStrip {
                 zoom: raster.zoom(),
-                bounds: Bounds::of(raster.cells().area()).to_array().into(),
-                bands: raster.bands().into_iter().flat_map(|band| [band.name, band.unit]).collect(),
+                bounds: Bounds::of(raster.cells().area()).to_array(),
+                bands: bands.collect(),
                 method: raster.method(),
                 warnings: raster.warnings().await?,
-                assumptions: serde_json::to_string(&raster.assumptions().await?)?,
-                values: Float32Array::from(&values[..]),
-            }
-            .into())
+                assumptions: raster.assumptions().await?,
+            })
         })
+        .await;
+        match failure.get() {
+            Some(thrown) => Err(Thrown::again(thrown)),
+            None => Ok(strip?.into_ts()?),
+        }
     }
 }

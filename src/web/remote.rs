@@ -2,16 +2,18 @@
 
 use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
 
-use futures::TryFutureExt;
-use js_sys::{Array, Float32Array, Function, Promise, Uint8Array};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use js_sys::{Float32Array, Function, Promise};
+use serde::{Deserialize, Serialize};
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use super::{
-    calls::{message_of, unless},
+    calls::{tell, unless},
     terrain::WebTerrain,
-    thrown::Thrown,
+    thing_columns::ThingColumns,
+    thrown::{Thrown, message_of},
+    values::Js,
 };
 use crate::{
     geo::{TILE_SIZE, TileId},
@@ -23,28 +25,15 @@ use crate::{
     },
 };
 
-/// A value as bytes for the same module in another thread. The format knows no optional members.
-pub(super) fn pack(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_extend(value, Vec::new()).unwrap_or_default()
-}
-
-pub(super) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Thrown> {
-    postcard::from_bytes(bytes).map_err(|_| Thrown::new("a message from another thread is damaged"))
-}
-
 /// This thread draws nothing, so long work pauses only often enough to hear that it is cancelled.
 #[wasm_bindgen(js_name = becomeWorker)]
 pub fn become_worker() {
     set_slice(Duration::from_millis(50));
 }
 
-/// A request's error, or else the terrain's undelivered sources and the things that were asked for.
-type Outcome = Result<(Vec<TerrainError>, Vec<u8>), TerrainError>;
-
-/// What a tile is asked of.
-#[wasm_bindgen]
-#[derive(Clone, Copy)]
-pub enum Part {
+/// The parts of a terrain that have tiles.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Part {
     Whole,
     Backdrop,
     Canopy,
@@ -53,16 +42,64 @@ pub enum Part {
     DrawnThings,
 }
 
-/// What a terrain has, beside its bare ground.
+/// Names a tile of one part of a terrain. Only the modules read its members.
+#[derive(Serialize, Deserialize, Tsify)]
+#[tsify(type = "object")]
+pub struct PartTile {
+    id: TileId,
+    part: Part,
+}
+
+/// The answer to a request for a tile. Only the modules read its members.
+#[derive(Serialize, Deserialize, Tsify)]
+#[tsify(type = "object")]
+pub struct RemoteTile {
+    content: Content,
+    /// The terrain's sources that have had none of the tiles that they were asked for.
+    undelivered: Vec<TerrainError>,
+}
+
 #[derive(Serialize, Deserialize)]
-struct Description {
+enum Content {
+    Void,
+    Heights { heights: Js<Float32Array>, cover: Option<Js<Float32Array>> },
+    Things(ThingColumns),
+    Failed(TerrainError),
+}
+
+impl Content {
+    fn of_tile(tile: &Tile) -> Self {
+        match tile.highest() == Tile::VOID {
+            true => Self::Void,
+            false => Self::Heights { heights: Js::of(tile.heights()), cover: tile.cover().map(Js::of) },
+        }
+    }
+
+    fn into_tile(self) -> Option<Arc<Tile>> {
+        let texels = |column: Js<Float32Array>| Some(column.to_vec()).filter(|all| all.len() == TILE_SIZE * TILE_SIZE);
+        match self {
+            Self::Void => Some(Tile::void()),
+            Self::Heights { heights, cover: None } => Some(Arc::new(Tile::new(texels(heights)?))),
+            Self::Heights { heights, cover: Some(cover) } => {
+                let (heights, cover) = (texels(heights)?, texels(cover)?);
+                Some(Arc::new(Tile::layered(|index| (heights[index], cover[index]))))
+            }
+            Self::Things(_) | Self::Failed(_) => None,
+        }
+    }
+}
+
+/// What a terrain has, beside its bare ground. Only the modules read its members.
+#[derive(Serialize, Deserialize, Tsify)]
+#[tsify(type = "object")]
+pub struct TerrainDescription {
     coverage: Coverage,
     town: Option<TownDescription>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct TownDescription {
-    /// None if that is the bare ground.
+    /// None if the backdrop is the bare ground.
     backdrop: Option<Coverage>,
     canopy: Option<Coverage>,
     woods: Option<Coverage>,
@@ -71,9 +108,21 @@ struct TownDescription {
     foliage: Foliage,
 }
 
+#[wasm_bindgen]
+extern "C" {
+    /// A request that is on its way to the other thread.
+    type Request;
+
+    #[wasm_bindgen(method, getter)]
+    fn tile(this: &Request) -> Promise;
+
+    #[wasm_bindgen(method, getter)]
+    fn cancel(this: &Request) -> Function;
+}
+
 /// The way to the other thread.
 struct Link {
-    /// From z, x, y and a part to `[promise, cancel]`. The promise is that of `packedTile` there.
+    /// From a [`PartTile`] to a [`Request`].
     request: Function,
     /// As the other thread told it with its last answer.
     undelivered: RefCell<Vec<TerrainError>>,
@@ -81,26 +130,26 @@ struct Link {
 }
 
 impl Link {
-    /// A tile's texels, and its packed things.
-    async fn ask(&self, id: TileId, part: Part) -> Result<(Vec<f32>, Vec<u8>), TerrainError> {
+    async fn ask(&self, id: TileId, part: Part) -> Result<Content, TerrainError> {
         let failed = |thrown| TerrainError::of_tile(id, message_of(thrown));
-        let arguments = Array::of4(&id.z.into(), &id.x.into(), &id.y.into(), &part.into());
-        let asked: Array = self.request.apply(&JsValue::UNDEFINED, &arguments).map_err(failed)?.unchecked_into();
-        let _cancel = OnDrop(asked.get(1).unchecked_into());
-        let answer = JsFuture::from(asked.get(0).unchecked_into::<Promise>()).map_err(failed).await?;
-        let [texels, outcome] = [0, 1].map(|index| answer.unchecked_ref::<Array>().get(index));
-        let outcome: Outcome =
-            unpack(&outcome.unchecked_into::<Uint8Array>().to_vec()).map_err(|damaged| failed(damaged.into()))?;
-        let (undelivered, things) = outcome?;
+        let tile = PartTile { id, part }.into_ts().map_err(|error| TerrainError::of_tile(id, error))?;
+        let request: Request = self.request.call1(&JsValue::UNDEFINED, &tile.into()).map_err(failed)?.unchecked_into();
+        let _cancel = OnDrop(request.cancel());
+        let answer = JsFuture::from(request.tile()).await.map_err(failed)?;
+        let RemoteTile { content, undelivered } = RemoteTile::from_js(answer).map_err(|_| damaged(id))?;
         self.undelivered.replace(undelivered);
-        Ok((texels.unchecked_into::<Float32Array>().to_vec(), things))
+        if let Content::Failed(error) = content { Err(error) } else { Ok(content) }
     }
 
     async fn things(&self, id: TileId, part: Part) -> Result<Vec<Arc<Thing>>, TerrainError> {
-        let packed: Vec<_> = unpack(&self.ask(id, part).await?.1)
-            .map_err(|damaged| TerrainError::of_tile(id, message_of(damaged.into())))?;
-        Ok(packed.into_iter().filter_map(Thing::unpacked).map(Arc::new).collect())
+        let Content::Things(columns) = self.ask(id, part).await? else { return Err(damaged(id)) };
+        columns.things().ok_or_else(|| damaged(id))
     }
+}
+
+/// Both sides are built from this file, so they disagree only if they are of different releases.
+fn damaged(id: TileId) -> TerrainError {
+    TerrainError::of_tile(id, "another thread's copy cannot be read; serve all of Shadecast's files from one release")
 }
 
 struct Remote {
@@ -108,6 +157,24 @@ struct Remote {
     part: Part,
     coverage: Coverage,
     bare: Option<Terrain>,
+}
+
+impl Surface for Remote {
+    fn coverage(&self) -> &Coverage {
+        &self.coverage
+    }
+
+    fn bare(&self) -> Option<&Terrain> {
+        self.bare.as_ref()
+    }
+
+    fn undelivered(&self) -> Vec<TerrainError> {
+        if let Part::Whole = self.part { self.link.undelivered.borrow().clone() } else { Vec::new() }
+    }
+
+    fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
+        Box::pin(async move { self.link.ask(id, self.part).await?.into_tile().ok_or_else(|| damaged(id)).map(Some) })
+    }
 }
 
 struct RemoteThings {
@@ -142,76 +209,42 @@ struct OnDrop(Function);
 
 impl Drop for OnDrop {
     fn drop(&mut self) {
-        self.0.call0(&JsValue::UNDEFINED).ok();
-    }
-}
-
-impl Surface for Remote {
-    fn coverage(&self) -> &Coverage {
-        &self.coverage
-    }
-
-    fn bare(&self) -> Option<&Terrain> {
-        self.bare.as_ref()
-    }
-
-    fn undelivered(&self) -> Vec<TerrainError> {
-        if let Part::Whole = self.part { self.link.undelivered.borrow().clone() } else { Vec::new() }
-    }
-
-    fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
-        Box::pin(async move { Ok(Some(tile_of(self.link.ask(id, self.part).await?.0))) })
-    }
-}
-
-/// A void has no texels. Other tiles have their heights, and then their cover if there is any.
-fn texels_of(tile: &Tile) -> Float32Array {
-    match tile.cover() {
-        _ if tile.highest() == Tile::VOID => Float32Array::new_with_length(0),
-        None => tile.heights().into(),
-        Some(cover) => [tile.heights(), cover].concat()[..].into(),
-    }
-}
-
-fn tile_of(texels: Vec<f32>) -> Arc<Tile> {
-    match texels.split_at_checked(TILE_SIZE * TILE_SIZE) {
-        None => Tile::void(),
-        Some((_, [])) => Arc::new(Tile::new(texels)),
-        Some((heights, cover)) => Arc::new(Tile::layered(|index| (heights[index], cover[index]))),
+        tell(&self.0, JsValue::UNDEFINED);
     }
 }
 
 #[wasm_bindgen]
 impl WebTerrain {
-    /// The terrain whose `packedCoverage` is given, and whose tiles `request` asks for. `release` is called
-    /// when its last user has gone.
+    /// The terrain that another thread has described. `release` is called when its last user has gone.
     #[expect(clippy::arc_with_non_send_sync)]
     pub fn remote(
-        coverage: &[u8],
+        description: Ts<TerrainDescription>,
+        #[wasm_bindgen(unchecked_param_type = "(tile: PartTile) => { tile: Promise<RemoteTile>; cancel(): void }")]
         request: Function,
         release: Function,
         bare: Option<WebTerrain>,
     ) -> Result<WebTerrain, Thrown> {
-        let (bare, Description { coverage, town }) = (bare.map(|bare| bare.terrain), unpack(coverage)?);
         let link = Rc::new(Link { request, undelivered: RefCell::default(), _release: OnDrop(release) });
+        let TerrainDescription { coverage, town } = description.to_rust()?;
+        let bare = bare.map(|bare| bare.terrain);
         let part = |part, coverage, bare| Terrain::new(Remote { link: link.clone(), part, coverage, bare });
-        let town = town.and_then(|town| {
-            let things = |all_drawn_from| {
-                Arc::new(RemoteThings { link: link.clone(), cache: Cache::new(32), all_drawn_from }) as Arc<dyn Things>
-            };
-            Some(Town {
-                backdrop: town.backdrop.map(|coverage| part(Part::Backdrop, coverage, bare.clone())).or(bare.clone())?,
+        let things = |all_drawn_from| {
+            Arc::new(RemoteThings { link: link.clone(), cache: Cache::new(32), all_drawn_from }) as Arc<dyn Things>
+        };
+        let town = town.map(|town| {
+            let backdrop = town.backdrop.map(|coverage| part(Part::Backdrop, coverage, bare.clone())).or(bare.clone());
+            Ok::<_, Thrown>(Town {
+                backdrop: backdrop.ok_or_else(|| Thrown::new("a town came from another thread without its ground"))?,
                 things: town.all_drawn_from.map(things),
                 canopy: town.canopy.map(|coverage| part(Part::Canopy, coverage, None)),
                 woods: town.woods.map(|coverage| part(Part::Woods, coverage, None)),
                 foliage: town.foliage,
             })
         });
-        Ok(part(Part::Whole, coverage, bare.clone()).with_town(town).into())
+        Ok(part(Part::Whole, coverage, bare.clone()).with_town(town.transpose()?).into())
     }
 
-    #[wasm_bindgen(js_name = packedCoverage)]
-    pub fn packed_coverage(&self) -> Vec<u8> {
+    pub fn describe(&self) -> Result<Ts<TerrainDescription>, Thrown> {
         let of = |part: Option<&Terrain>| part.map(|part| part.coverage().clone());
         let town = self.terrain.town().map(|town| TownDescription {
             backdrop: of(Some(&town.backdrop).filter(|backdrop| !backdrop.is_bare())),
@@ -220,52 +253,30 @@ impl WebTerrain {
             all_drawn_from: town.things.as_ref().map(|things| things.all_drawn_from()),
             foliage: town.foliage,
         });
-        pack(&Description { coverage: self.terrain.coverage().clone(), town })
+        Ok(TerrainDescription { coverage: self.terrain.coverage().clone(), town }.into_ts()?)
     }
 
-    /// The texels of a part's tile, and the bytes of its [`Outcome`].
-    #[wasm_bindgen(js_name = packedTile, unchecked_return_type = "Promise<[Float32Array, Uint8Array]>")]
-    pub fn packed_tile(&self, z: u8, x: u32, y: u32, part: Part, stop: Promise) -> Promise {
-        let (terrain, id) = (self.terrain.clone(), TileId { z, x, y });
-        unless(stop, async move {
-            let town = terrain.town_so_far();
-            let heights = match part {
-                Part::Whole => Some(terrain.clone()),
-                Part::Backdrop => Some(town.backdrop),
-                Part::Canopy => town.canopy,
-                Part::Woods => town.woods,
-                Part::Things | Part::DrawnThings => None,
-            };
-            let packed = |things: Vec<Arc<Thing>>| pack(&things.iter().map(|thing| thing.packed()).collect::<Vec<_>>());
-            let without_texels = |things| (Tile::void(), packed(things));
-            let found = match (heights, part) {
-                (Some(heights), _) => heights.tile(id).await.map(|tile| (tile, Vec::new())),
-                (_, Part::DrawnThings) => terrain.drawn_things(id).await.map(without_texels),
-                _ => terrain.things(id).await.map(without_texels),
-            };
-            let texels = texels_of(found.as_ref().map_or(&Tile::void(), |(tile, _)| tile));
-            let outcome: Outcome = found.map(|(_, things)| (terrain.undelivered(), things));
-            Ok(Array::of2(&texels, &Uint8Array::from(&pack(&outcome)[..])).into())
+    /// Answers another thread's request. It uses up this handle, so that the terrain's owner may free its own meanwhile.
+    #[wasm_bindgen(js_name = intoRemoteTile)]
+    pub async fn into_remote_tile(self, tile: Ts<PartTile>, stop: Promise) -> Result<Ts<RemoteTile>, Thrown> {
+        unless(stop, async {
+            let content = content_of(&self.terrain, tile.to_rust()?).await.unwrap_or_else(Content::Failed);
+            Ok(RemoteTile { content, undelivered: self.terrain.undelivered() }.into_ts()?)
         })
+        .await
     }
+}
 
-    /// A warning for each source or layer that has had none of the tiles that it was asked for.
-    pub fn undelivered(&self) -> Vec<String> {
-        self.terrain.undelivered().iter().map(TerrainError::to_string).collect()
-    }
-
-    /// Another handle on the same terrain and its cache, which outlives this one.
-    pub fn share(&self) -> WebTerrain {
-        self.terrain.clone().into()
-    }
-
-    /// The ground beneath its buildings and trees, which is itself if it has none.
-    pub fn bare(&self) -> WebTerrain {
-        self.terrain.bare().clone().into()
-    }
-
-    #[wasm_bindgen(getter, js_name = isBare)]
-    pub fn is_bare(&self) -> bool {
-        self.terrain.is_bare()
-    }
+async fn content_of(terrain: &Terrain, PartTile { id, part }: PartTile) -> Result<Content, TerrainError> {
+    let town = terrain.town_so_far();
+    let heights = match part {
+        Part::Things => return Ok(Content::Things(ThingColumns::of(&terrain.things(id).await?))),
+        Part::DrawnThings => return Ok(Content::Things(ThingColumns::of(&terrain.drawn_things(id).await?))),
+        Part::Whole => Some(terrain.clone()),
+        Part::Backdrop => Some(town.backdrop),
+        Part::Canopy => town.canopy,
+        Part::Woods => town.woods,
+    };
+    let tile = heights.ok_or_else(|| damaged(id))?.tile(id).await?;
+    Ok(Content::of_tile(&tile))
 }

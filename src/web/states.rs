@@ -1,100 +1,100 @@
 //! Answers for many places at once.
 
-use js_sys::{Array, Float64Array, Function, Promise, Uint8Array};
+use js_sys::{Float64Array, Function, Promise, Uint8Array};
+use serde::{Deserialize, Serialize};
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::{
-    calls::unless,
-    sight::{WebSight, codes, tell},
+    calls::{tell, unless},
+    questions::{Sight, state_codes},
+    records::{PositionColumns, stand_code},
     terrain::WebTerrain,
+    thrown::Thrown,
+    values::{Js, given},
 };
 use crate::{
-    geo::LonLat,
-    sight::{self, Options},
+    sight::{self, Assumption, Options},
     sun::Body,
 };
 
 /// Places that stand on so many tiles read about ten times as many at most, with those toward the sun.
 const MAX_TILES_UNDERFOOT: usize = 256;
 
-fn places<'a>(lon: &'a [f64], lat: &'a [f64]) -> impl Iterator<Item = LonLat> + 'a {
-    lon.iter().zip(lat).map(|(&lon, &lat)| LonLat { lon, lat })
+#[derive(Deserialize, Tsify)]
+pub struct StatesQuestion {
+    positions: PositionColumns,
+    /// The metres above the ground of each position. Without them, all have the height in `options`.
+    #[tsify(optional)]
+    heights: Option<Js<Float64Array>>,
+    time: f64,
+    body: Body,
+    options: Sight,
+    /// Without this only the states are found, which is quicker, and the answer's other members are empty.
+    explain: bool,
 }
 
-#[wasm_bindgen]
-pub struct WebPlaces {
-    lon: Vec<f64>,
-    lat: Vec<f64>,
-    heights: Vec<f64>,
-}
-
-#[wasm_bindgen]
-impl WebPlaces {
-    /// `heights` has the metres above the ground of all places, or of each.
-    #[wasm_bindgen(constructor)]
-    pub fn new(lon: Vec<f64>, lat: Vec<f64>, heights: Vec<f64>) -> Self {
-        Self { lon, lat, heights }
-    }
-}
-
-impl WebPlaces {
-    fn count(&self) -> usize {
-        self.lon.len().min(self.lat.len())
-    }
-
-    fn place(&self, index: usize) -> LonLat {
-        LonLat { lon: self.lon[index], lat: self.lat[index] }
-    }
-
-    fn height(&self, index: usize) -> f64 {
-        self.heights.get(index).or(self.heights.first()).copied().unwrap_or_default()
-    }
+/// Sun states with all that goes with them.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct ExplainedStates {
+    /// As from `sunStates`.
+    states: Js<Uint8Array>,
+    /// For each position, its index in `STANDS`.
+    stands_on: Js<Uint8Array>,
+    assumptions: Vec<Assumption>,
+    /// Why the states may be wrong, the gravest first.
+    warnings: Vec<String>,
 }
 
 #[wasm_bindgen]
 impl WebTerrain {
-    /// The states; and if it is to be `thorough`, what each place stands on, warnings, and the assumptions as JSON.
-    #[wasm_bindgen(unchecked_return_type = "Promise<[Uint8Array] | [Uint8Array, Uint8Array, string[], string]>")]
-    #[expect(clippy::too_many_arguments, reason = "JavaScript passes no tuples")]
-    pub fn states(
+    pub async fn states(
         &self,
-        places: WebPlaces,
-        time: f64,
-        body: String,
-        sight: WebSight,
-        thorough: bool,
+        question: Ts<StatesQuestion>,
         progress: Function,
         stop: Promise,
-    ) -> Promise {
-        let (terrain, options) = (self.terrain.clone(), sight.0);
-        unless(stop, async move {
-            let (sun, count) = (body.parse::<Body>()?.at_unix_ms(time)?, places.count());
-            let sighting = |index| (places.place(index), sun);
-            let stance = |index| (places.height(index), options.facing);
+    ) -> Result<Ts<ExplainedStates>, Thrown> {
+        unless(stop, async {
+            let StatesQuestion { positions, heights, time, body, options, explain } = given(question)?;
+            let (terrain, places) = (&self.terrain, positions.places());
+            let heights = heights.map(|heights| heights.to_vec());
+            let common = options.options();
+            let options = Options { height: 0.0, ..common };
+            let sun = body.at_unix_ms(time)?;
+            let count = places.len();
+            let sighting = |index: usize| (places[index], sun);
+            let stance = |index: usize| (heights.as_ref().map_or(common.height, |each| each[index]), options.facing);
             let progress = |done| tell(&progress, done as f64 / count as f64);
-            if !thorough {
-                let states =
-                    sight::sun_states_of_windows(&terrain, count, sighting, stance, &options, progress).await?;
-                return Ok(Array::of1(&codes(&states)).into());
-            }
-            let found = sight::explained_states(&terrain, count, sighting, stance, &options, progress).await?;
-            let stands: Vec<_> = found.stands.iter().map(|stand| stand.map_or(u8::MAX, |stand| stand as u8)).collect();
-            let assumptions = serde_json::to_string(&found.assumptions)?;
-            let stands = Uint8Array::from(&stands[..]);
-            Ok(Array::of4(&codes(&found.states), &stands, &found.warnings.into(), &assumptions.into()).into())
+            let (states, stands, assumptions, warnings) = if explain {
+                let found = sight::explained_states(terrain, count, sighting, stance, &options, progress).await?;
+                (found.states, found.stands, found.assumptions, found.warnings)
+            } else {
+                let states = sight::sun_states_of_windows(terrain, count, sighting, stance, &options, progress).await?;
+                (states, Vec::new(), Vec::new(), Vec::new())
+            };
+            let stands_on = stands.into_iter().map(stand_code).collect();
+            Ok(ExplainedStates { states: state_codes(&states), stands_on, assumptions, warnings }.into_ts()?)
         })
+        .await
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Promise<Float64Array>")]
-    pub fn elevations(&self, lon: &[f64], lat: &[f64], sight: WebSight, stop: Promise) -> Promise {
-        let (terrain, places): (_, Vec<_>) = (self.terrain.clone(), places(lon, lat).collect());
-        unless(stop, async move {
-            Ok(Float64Array::from(&sight::elevations(&terrain, &places, &sight.0).await?[..]).into())
+    pub async fn elevations(
+        &self,
+        positions: Ts<PositionColumns>,
+        options: Ts<Sight>,
+        stop: Promise,
+    ) -> Result<Float64Array, Thrown> {
+        unless(stop, async {
+            let places = given(positions)?.places();
+            Ok(sight::elevations(&self.terrain, &places, &given(options)?.options()).await?[..].into())
         })
+        .await
     }
 
-    #[wasm_bindgen(js_name = zoomForPlaces)]
-    pub fn zoom_for_places(&self, lon: &[f64], lat: &[f64]) -> u8 {
-        sight::zoom_for_places(&self.terrain, places(lon, lat), &Options::default(), MAX_TILES_UNDERFOOT)
+    #[wasm_bindgen(js_name = zoomForPositions)]
+    pub fn zoom_for_positions(&self, positions: Ts<PositionColumns>) -> Result<u8, Thrown> {
+        let places = given(positions)?.places();
+        Ok(sight::zoom_for_places(&self.terrain, places, &Options::default(), MAX_TILES_UNDERFOOT))
     }
 }

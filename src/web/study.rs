@@ -1,25 +1,33 @@
-//! The study.
+//! The before-and-after study.
 
 use std::sync::Arc;
 
 use js_sys::{Function, Promise};
 use serde::Deserialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-use super::{calls::unless, raster::offsets, sight::tell, terrain::WebTerrain, thrown::Thrown};
-use crate::{
-    study::{Brief, StudyOptions},
-    sun::Weather,
+use super::{
+    calls::{tell, unless},
+    clock::Clock,
+    records::Weather,
+    terrain::WebTerrain,
+    thrown::Thrown,
+    values::given,
 };
+use crate::study::{Brief, StudyOptions};
 
-/// As `www/src/jobs/study.ts` writes them.
-#[derive(Deserialize)]
-struct Settings {
+/// `StudyOptions` in `www/src/headless/study.ts` says what each member means.
+#[derive(Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct StudyQuestion {
+    geo_json: String,
     title: String,
     dates: Vec<String>,
     times: Vec<String>,
     year: i16,
-    zone: String,
+    time_zone: String,
+    weather: Option<Weather>,
     data: Vec<String>,
     credit: String,
     warnings: Vec<String>,
@@ -27,43 +35,38 @@ struct Settings {
 
 #[wasm_bindgen]
 impl WebTerrain {
-    /// The page. `settings` are JSON, and `clock` gives a zone's offset in seconds.
-    #[wasm_bindgen(unchecked_return_type = "Promise<string>")]
-    pub fn study(
+    /// The study's page.
+    pub async fn study(
         &self,
-        geojson: String,
-        settings: String,
-        weather: Option<Vec<f64>>,
-        clock: Function,
+        question: Ts<StudyQuestion>,
         progress: Function,
         stop: Promise,
-    ) -> Promise {
-        let terrain = self.terrain.clone();
-        unless(stop, async move {
-            let Settings { title, dates, times, year, zone, data, credit, warnings } = serde_json::from_str(&settings)?;
+    ) -> Result<String, Thrown> {
+        unless(stop, async {
+            let StudyQuestion { geo_json, title, dates, times, year, time_zone, weather, data, credit, warnings } =
+                given(question)?;
             let refused = |reason: String| Thrown::new(&reason);
-            let dates =
-                dates.iter().map(|text| StudyOptions::parse_date(text)).collect::<Result<_, _>>().map_err(refused)?;
-            let times =
-                times.iter().map(|text| StudyOptions::parse_time(text)).collect::<Result<_, _>>().map_err(refused)?;
-            let weather = weather.map(|numbers| {
-                Weather::from_numbers(&numbers).ok_or(Thrown::new("the weather is not from readWeather"))
-            });
-            let weather = weather.transpose()?.map(Arc::new);
+            let dates = dates.iter().map(|text| StudyOptions::parse_date(text).map_err(refused));
+            let times = times.iter().map(|text| StudyOptions::parse_time(text).map_err(refused));
             let options = StudyOptions {
                 title,
-                dates,
-                times,
+                dates: dates.collect::<Result<_, _>>()?,
+                times: times.collect::<Result<_, _>>()?,
                 year,
-                time_zone: zone,
-                weather,
+                time_zone: time_zone.clone(),
+                weather: weather.map(Weather::into_year).transpose()?.map(Arc::new),
                 data,
                 credit,
                 warnings,
                 max_tiles: None,
             };
-            let brief = Brief::from_geojson(geojson.as_bytes())?;
-            Ok(brief.study(&terrain, options, offsets(&clock), |share| tell(&progress, share)).await?.to_html().into())
+            let brief = Brief::from_geojson(geo_json.as_bytes())?;
+            Clock::read_async(&time_zone, async |clock| {
+                let study = brief.study(&self.terrain, options, |at| clock.offset(at), |share| tell(&progress, share));
+                Ok(study.await?.to_html())
+            })
+            .await
         })
+        .await
     }
 }

@@ -1,95 +1,183 @@
-//! Terrains that a worker makes, from users' rasters and from buildings.
+//! Terrains that a worker makes, from users' rasters, buildings, trees and proposals.
 
 use std::sync::Arc;
 
-use js_sys::{Float32Array, Function};
+use js_sys::{Float32Array, Function, Promise};
+use serde::{Deserialize, Serialize};
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-use super::{calls::message_of, terrain::WebTerrain, thrown::Thrown};
+use super::{
+    calls::unless,
+    terrain::WebTerrain,
+    thrown::{Thrown, message_of},
+    values::{Js, given},
+};
 use crate::{
-    geo::{TILE_SIZE, TileId},
+    geo::{Bounds, TILE_SIZE, TileId},
     platform::offload,
-    terrain::{Buildings, Coverage, OpenOptions, Surface, Task, Terrain, TerrainError, Tile, TileJson},
+    terrain::{
+        Buildings, Coverage, Foliage, OpenOptions, Proposal, Surface, Task, Terrain, TerrainError, Tile, TileJson,
+        Trees,
+    },
 };
 
-/// Heights that the readers' module makes in this thread: a function from z, x and y to 256 x 256 of them.
-struct Foreign(Coverage, Function);
+/// The zoom of the vector tiles that have every building, in most basemaps.
+const BUILDINGS_ZOOM: u8 = 14;
 
-impl Surface for Foreign {
+/// Heights that the readers' module makes in this thread.
+struct ForeignHeights {
+    coverage: Coverage,
+    /// From z, x and y to 256 x 256 heights.
+    tile: Function,
+}
+
+impl Surface for ForeignHeights {
     fn coverage(&self) -> &Coverage {
-        &self.0
+        &self.coverage
     }
 
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
         Box::pin(offload(move || {
-            let heights = self.1.call3(&JsValue::UNDEFINED, &id.z.into(), &id.x.into(), &id.y.into());
+            let heights = self.tile.call3(&JsValue::UNDEFINED, &id.z.into(), &id.x.into(), &id.y.into());
             let heights = heights.map_err(|thrown| TerrainError::of_tile(id, message_of(thrown)))?;
             let heights = heights.unchecked_into::<Float32Array>().to_vec();
-            Ok((heights.len() == TILE_SIZE * TILE_SIZE).then(|| Arc::new(Tile::new(heights))))
+            if heights.len() != TILE_SIZE * TILE_SIZE {
+                return Err(TerrainError::of_tile(id, format!("the raster's reader made {} heights", heights.len())));
+            }
+            Ok(Some(Arc::new(Tile::new(heights))))
         }))
     }
 }
 
-#[wasm_bindgen]
-impl WebTerrain {
-    /// `description` is TileJSON.
-    #[wasm_bindgen(js_name = ofHeights)]
-    pub fn of_heights(description: &str, tile: Function) -> Result<WebTerrain, Thrown> {
-        let coverage = TileJson::parse(description.as_bytes()).and_then(|description| description.coverage());
-        let mut coverage = coverage.map_err(|reason| Thrown::new(&reason))?;
-        coverage.has_walls = coverage.max_zoom >= Coverage::ZOOM_OF_WALLS;
-        // The readers make texels two zooms finer than their cells.
-        coverage.data_zoom = Some(coverage.max_zoom.saturating_sub(2));
-        Ok(Terrain::new(Foreign(coverage, tile)).into())
-    }
+/// Vector tiles with a layer called `building` or `buildings`.
+#[derive(Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct BuildingTiles {
+    /// A URL template, or the URL of TileJSON or of a PMTiles archive.
+    url: String,
+    /// For a template: 14 if absent.
+    #[tsify(optional)]
+    maxzoom: Option<u8>,
+    /// The terrain zoom from which pictures and maps show them: 14, the least, if absent. Places always meet them.
+    #[tsify(optional)]
+    from_zoom: Option<u8>,
+    /// With `false`, a `render_height` of 5 m is a real height, and not what OpenMapTiles gives an untagged building.
+    #[tsify(optional)]
+    replace_guesses: Option<bool>,
+}
 
-    #[wasm_bindgen(js_name = withBuildings)]
-    pub fn with_buildings(&self, buildings: WebBuildings) -> WebTerrain {
-        self.terrain.with_buildings(buildings.0).into()
-    }
+/// What is absent stays as it is for the trees that the terrain has already, or else has its usual value.
+#[derive(Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct FoliageOptions {
+    /// The share of a tree's height at which its crown begins: 0.25.
+    trunk: Option<f64>,
+    /// The share of light that passes a crown: 0.03 and 0.5. It holds for all the trees of a terrain.
+    #[tsify(type = "[inLeaf: number, bare: number]")]
+    transmission: Option<[f64; 2]>,
+    /// The first and the last day in leaf, likewise: `05-01` and `10-31`, but not in the south or the tropics.
+    #[tsify(type = "[first: string, last: string]")]
+    leaves: Option<Vec<String>>,
+}
+
+/// A terrain with one more layer, and what was read for that layer.
+#[derive(Serialize, Tsify)]
+pub struct Layered {
+    #[tsify(type = "WebTerrain")]
+    terrain: Js<JsValue>,
+    count: usize,
+    bounds: Option<[f64; 4]>,
+    warnings: Vec<String>,
+}
+
+fn layered(
+    terrain: Terrain,
+    count: usize,
+    bounds: Option<Bounds>,
+    warnings: Vec<String>,
+) -> Result<Ts<Layered>, Thrown> {
+    let terrain = Js(WebTerrain::from(terrain).into());
+    Ok(Layered { terrain, count, bounds: bounds.map(Bounds::to_array), warnings }.into_ts()?)
 }
 
 #[wasm_bindgen]
-pub struct WebBuildings(Buildings);
+impl WebTerrain {
+    /// `tile` is a function from z, x and y to 256 x 256 heights.
+    #[wasm_bindgen(js_name = ofHeights)]
+    pub fn of_heights(description: Ts<TileJson>, tile: Function) -> Result<WebTerrain, Thrown> {
+        let mut coverage = description.to_rust()?.coverage().map_err(|reason| Thrown::new(&reason))?;
+        coverage.has_walls = coverage.max_zoom >= Coverage::ZOOM_OF_WALLS;
+        // The readers make texels two zooms finer than their cells.
+        coverage.data_zoom = Some(coverage.max_zoom.saturating_sub(2));
+        Ok(Terrain::new(ForeignHeights { coverage, tile }).into())
+    }
 
-#[wasm_bindgen]
-impl WebBuildings {
-    #[wasm_bindgen(js_name = ofGeoJson)]
-    pub fn of_geojson(
+    #[wasm_bindgen(js_name = withBuildings)]
+    pub fn with_buildings(
+        &self,
         name: &str,
-        bytes: &[u8],
+        geojson: &[u8],
         default_height: Option<f64>,
-        field: Option<String>,
-    ) -> Result<WebBuildings, Thrown> {
-        Ok(Self(Buildings::from_geojson_with_field(name, bytes, default_height, field.as_deref())?))
+        height_field: Option<String>,
+    ) -> Result<Ts<Layered>, Thrown> {
+        self.built_up(Buildings::from_geojson_with_field(name, geojson, default_height, height_field.as_deref())?)
     }
 
-    #[wasm_bindgen(js_name = ofTiles)]
-    pub async fn of_tiles(
-        source: String,
-        min_zoom: u8,
-        max_zoom: u8,
+    #[wasm_bindgen(js_name = withBuildingTiles)]
+    pub async fn with_building_tiles(
+        &self,
+        tiles: Ts<BuildingTiles>,
         default_height: Option<f64>,
-        replace_guesses: bool,
-    ) -> Result<WebBuildings, Thrown> {
-        let buildings = Buildings::open_tiles(&source, max_zoom, default_height, &OpenOptions::default())
-            .await?
-            .from_zoom(min_zoom);
-        Ok(Self(buildings.with_placeholders_kept(!replace_guesses)))
+        stop: Promise,
+    ) -> Result<Ts<Layered>, Thrown> {
+        unless(stop, async {
+            let BuildingTiles { url, maxzoom, from_zoom, replace_guesses } = given(tiles)?;
+            let max_zoom = maxzoom.unwrap_or(BUILDINGS_ZOOM);
+            let buildings = Buildings::open_tiles(&url, max_zoom, default_height, &OpenOptions::default()).await?;
+            let buildings = buildings.from_zoom(from_zoom.unwrap_or(BUILDINGS_ZOOM));
+            self.built_up(buildings.with_placeholders_kept(replace_guesses == Some(false)))
+        })
+        .await
     }
 
-    #[wasm_bindgen(getter)]
-    pub fn count(&self) -> usize {
-        self.0.count()
+    #[wasm_bindgen(js_name = withTrees)]
+    pub fn with_trees(&self, name: &str, geojson: &[u8], foliage: Ts<FoliageOptions>) -> Result<Ts<Layered>, Thrown> {
+        self.planted(Trees::from_geojson(name, geojson)?, given(foliage)?)
     }
 
-    #[wasm_bindgen(getter)]
-    pub fn bounds(&self) -> Option<Vec<f64>> {
-        self.0.bounds().map(|bounds| bounds.to_array().into())
+    #[wasm_bindgen(js_name = withCanopy)]
+    pub fn with_canopy(&self, heights: &WebTerrain, foliage: Ts<FoliageOptions>) -> Result<Ts<Layered>, Thrown> {
+        self.planted(Trees::of_canopy(heights.terrain.clone()), given(foliage)?)
     }
 
-    #[wasm_bindgen(getter)]
-    pub fn warnings(&self) -> Vec<String> {
-        self.0.warnings().into()
+    /// Makes the changes that some GeoJSON proposes, or those that it marks as `existing`.
+    #[wasm_bindgen(js_name = withProposal)]
+    pub async fn with_proposal(&self, geojson: String, existing: bool, stop: Promise) -> Result<Ts<Layered>, Thrown> {
+        unless(stop, async {
+            let read = if existing { Proposal::existing_in_geojson } else { Proposal::from_geojson };
+            let (changed, warnings) = self.terrain.with_proposal(&read(geojson.as_bytes())?).await?;
+            layered(changed, 0, None, warnings)
+        })
+        .await
+    }
+}
+
+impl WebTerrain {
+    fn built_up(&self, buildings: Buildings) -> Result<Ts<Layered>, Thrown> {
+        let (count, bounds, warnings) = (buildings.count(), buildings.bounds(), buildings.warnings().into());
+        layered(self.terrain.with_buildings(buildings), count, bounds, warnings)
+    }
+
+    fn planted(&self, trees: Trees, options: FoliageOptions) -> Result<Ts<Layered>, Thrown> {
+        let so_far = self.terrain.foliage();
+        let leaves = options.leaves.map(|days| Foliage::parse_leaves(&days.join(",")));
+        let foliage = Foliage {
+            trunk: options.trunk.unwrap_or(so_far.trunk),
+            transmission: options.transmission.unwrap_or(so_far.transmission),
+            leaves: leaves.transpose().map_err(|reason| Thrown::new(&reason))?.or(so_far.leaves),
+        };
+        let (count, bounds, warnings) = (trees.count(), trees.bounds(), trees.warnings().into());
+        layered(self.terrain.with_trees(trees, foliage)?, count, bounds, warnings)
     }
 }

@@ -1,11 +1,18 @@
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-use crate::terrain::{Terrain, TileJson};
+use super::thrown::Thrown;
+use crate::{
+    geo::Bounds,
+    terrain::{Terrain, TileJson},
+};
 
 #[wasm_bindgen]
 pub struct WebTerrain {
     pub(super) terrain: Terrain,
     /// Present if the heights are those of image tiles at a URL.
+    #[cfg_attr(not(feature = "web-map"), expect(dead_code))]
     pub(super) description: Option<TileJson>,
 }
 
@@ -15,35 +22,49 @@ impl From<Terrain> for WebTerrain {
     }
 }
 
+/// What a terrain covers, and whom it is from.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct TerrainInfo {
+    name: String,
+    /// The credit that pictures must carry. It may hold HTML links.
+    attribution: String,
+    /// The finest zoom with detail, counted in 256 px tiles.
+    max_zoom: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[tsify(type = "[west: number, south: number, east: number, north: number]")]
+    bounds: Option<[f64; 4]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[tsify(type = "[lng: number, lat: number, zoom: number]")]
+    center: Option<[f64; 3]>,
+}
+
 #[wasm_bindgen]
 impl WebTerrain {
-    #[wasm_bindgen(getter)]
-    pub fn name(&self) -> String {
-        self.terrain.coverage().name.clone()
+    pub fn info(&self) -> Result<Ts<TerrainInfo>, Thrown> {
+        let coverage = self.terrain.coverage();
+        let info = TerrainInfo {
+            name: coverage.name.clone(),
+            attribution: coverage.attribution.clone(),
+            max_zoom: coverage.max_zoom,
+            bounds: coverage.bounds.map(Bounds::to_array),
+            center: coverage.center,
+        };
+        Ok(info.into_ts()?)
     }
 
-    #[wasm_bindgen(getter)]
-    pub fn attribution(&self) -> String {
-        self.terrain.coverage().attribution.clone()
+    /// Another handle on the same terrain and its cache, which outlives this handle.
+    pub fn share(&self) -> WebTerrain {
+        self.terrain.clone().into()
     }
 
-    #[wasm_bindgen(getter)]
-    pub fn bounds(&self) -> Option<Vec<f64>> {
-        self.terrain.coverage().bounds.map(|bounds| bounds.to_array().into())
+    /// The ground beneath its buildings and trees, which is itself if it has none.
+    pub fn bare(&self) -> WebTerrain {
+        self.terrain.bare().clone().into()
     }
 
-    #[wasm_bindgen(getter)]
-    pub fn center(&self) -> Option<Vec<f64>> {
-        self.terrain.coverage().center.map(Vec::from)
-    }
-
-    #[wasm_bindgen(getter, js_name = maxZoom)]
-    pub fn max_zoom(&self) -> u8 {
-        self.terrain.coverage().max_zoom
-    }
-
-    #[wasm_bindgen(getter, js_name = tileJson)]
-    pub fn tile_json(&self) -> Option<String> {
-        serde_json::to_string(self.description.as_ref()?).ok()
+    #[wasm_bindgen(getter, js_name = isBare)]
+    pub fn is_bare(&self) -> bool {
+        self.terrain.is_bare()
     }
 }

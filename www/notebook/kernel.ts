@@ -1,6 +1,6 @@
 /** What a notebook's map gets from Python: its settings, the wasm module and tiles of heights. */
 
-import { Terrain } from '../src/core/terrain.js';
+import { Terrain } from '../src/terrain/terrain.js';
 import { compiledModule, wasm } from '../src/core/wasm.js';
 
 interface State {

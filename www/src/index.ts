@@ -20,9 +20,10 @@ export {
   type TerrainInfo,
   type TerrainOptions,
   type TileSetDescription,
-} from './core/terrain.js';
+} from './terrain/terrain.js';
+export { openElevation, type ElevationOptions } from './terrain/elevation.js';
 export { init } from './core/wasm.js';
-export { initAnswers } from './headless/answers.js';
+export { initAnswers } from './core/answers.js';
 export {
   alignmentDates,
   alignmentLine,
@@ -34,7 +35,7 @@ export {
   type AlignTarget,
 } from './headless/align.js';
 export { STANDS, type Assumption } from './headless/assumptions.js';
-export { initFiles, type FileData } from './headless/files.js';
+export { initFiles, type FileData } from './core/files.js';
 export { sunHours, type HoursOptions, type HoursPeriod, type SunHours } from './headless/hours.js';
 export { sightings, surveyPanorama, type Eye, type Panorama, type Sighting } from './headless/panorama.js';
 export {
@@ -88,14 +89,12 @@ export {
 export { study, type StudyOptions } from './headless/study.js';
 export {
   mapBuildings,
-  openElevation,
   overlay,
   withBuildings,
   withHeights,
   type BuildingsOptions,
   type BuildingTiles,
   type BuiltUp,
-  type ElevationOptions,
   type GeoJson,
   type HeightsOptions,
   type StyledMap,
@@ -109,4 +108,5 @@ export {
   type WeatherEnergy,
   type WeatherPanel,
 } from './headless/weather.js';
-export type { Cancellable, SightOptions, WorkOptions } from './headless/work.js';
+export type { SightOptions } from './headless/sight.js';
+export type { Cancellable, WorkOptions } from './core/work.js';

@@ -31,6 +31,7 @@ const WAYPOINT_COLUMNS: [&str; 7] = ["name", "ele", "time", "type", "sym", "desc
 
 /// A row without usable coordinates.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct BadRow {
     /// The line on which it begins, from 1.

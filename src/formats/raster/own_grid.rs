@@ -95,23 +95,21 @@ impl OwnGrid {
         self.crs.doubt(0.0)
     }
 
-    /// All of it as text, which can cross from one worker to another.
+    /// The CRS as [`OwnGrid::with_keys`] takes it.
     #[doc(hidden)]
-    pub fn to_text(&self) -> String {
-        let Georeference { size, placement, keys } = &self.georeference;
-        // Numbers go by their bits, which no parser rounds.
-        let doubles: Vec<_> = placement.iter().chain(&keys.1).map(|number| number.to_bits()).collect();
-        serde_json::to_string(&(size.to_array(), doubles, &keys.0, &keys.2, self.crs.text())).unwrap_or_default()
+    pub fn crs_text(&self) -> String {
+        self.crs.text()
     }
 
-    /// The reverse of [`OwnGrid::to_text`].
+    /// Another thread's grid, from its CRS and the GeoKeys of its [`Georeference`].
     #[doc(hidden)]
-    pub fn from_text(text: &str) -> Option<Self> {
-        let (size, doubles, directory, citations, crs): ([u32; 2], Vec<u64>, _, _, String) =
-            serde_json::from_str(text).ok()?;
-        let doubles: Vec<_> = doubles.into_iter().map(f64::from_bits).collect();
-        let (&placement, doubles) = doubles.split_first_chunk()?;
-        let georeference = Georeference { size: size.into(), placement, keys: (directory, doubles.into(), citations) };
-        Some(Self { georeference, crs: Arc::new(Crs::parse(&crs).ok()?) })
+    pub fn with_keys(
+        size: UVec2,
+        placement: DAffine2,
+        crs: &str,
+        keys: (Vec<u16>, Vec<f64>, String),
+    ) -> Result<Self, FormatError> {
+        let georeference = Georeference { size, placement: placement.to_cols_array(), keys };
+        Ok(Self { georeference, crs: Arc::new(Crs::parse(crs).map_err(FormatError::Crs)?) })
     }
 }

@@ -3,44 +3,101 @@
 use std::fmt::Write;
 
 use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Alignment, Alignments, way_text};
-use crate::{geo::LonLat, sight::rounding::rounded};
+use crate::{geo::LonLat, sight::rounding::rounded, sun::Body};
 
 /// A line's waypoints lie so many seconds apart.
 const WAYPOINT_STEP: i64 = 600;
 
+/// Alignments with rounded figures. Serialised, it is the JSON of `shadecast align`.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct AlignmentsReport {
+    /// The sun or the moon.
+    pub body: Body,
+    /// Where the target was taken to be.
+    pub target: TargetReport,
+    /// The spot for which dates were sought.
+    pub spot: Option<LonLat>,
+    /// The eye's metres above the ground.
+    pub height_m: f64,
+    /// The zone of the times.
+    pub timezone: String,
+    /// Those that are seen from the spot itself, or lie on the line.
+    pub alignments: Vec<AlignmentReport>,
+    /// Those that are seen after a short walk.
+    pub nearby: Vec<AlignmentReport>,
+    /// Why there are none, if there are none.
+    pub reason: Option<String>,
+    /// Why the answer may be wrong or incomplete.
+    pub warnings: Vec<String>,
+}
+
+/// The target of an [`AlignmentsReport`].
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct TargetReport {
+    lon: f64,
+    lat: f64,
+    altitude_m: f64,
+}
+
+/// One alignment of an [`AlignmentsReport`]. Only dates have a walk, only a line has stretches, and only the moon has a
+/// phase, a lit share and a diameter.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct AlignmentReport {
+    time: String,
+    lon: f64,
+    lat: f64,
+    elevation_m: f64,
+    distance_m: f64,
+    altitude_deg: f64,
+    azimuth_deg: f64,
+    offset_deg: f64,
+    sun_altitude_deg: f64,
+    twilight: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    walk_m: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stretch: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    walk_toward: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    phase: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lit_share: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diameter_deg: Option<f64>,
+}
+
 impl Alignments {
-    /// The JSON of `shadecast align`. `alignments` are seen from the spot itself, or lie on the line; `nearby` are seen
-    /// after a short walk.
-    pub fn to_json(&self, timezone: &str, clock: impl Fn(Timestamp) -> String) -> Value {
-        let entry = |stretch: usize, found: &Alignment| {
-            let mut entry = json!({
-                "time": clock(found.time),
-                "lon": rounded(found.at.lon, 7),
-                "lat": rounded(found.at.lat, 7),
-                "elevation_m": rounded(found.elevation, 1),
-                "distance_m": rounded(found.distance, 1),
-                "altitude_deg": rounded(found.position.altitude.0, 3),
-                "azimuth_deg": rounded(found.position.azimuth.0, 3),
-                "offset_deg": rounded(found.offset.0, 3),
-                "sun_altitude_deg": rounded(found.sun_altitude.0, 1),
-                "twilight": found.twilight(),
-            });
-            match self.spot {
-                Some(spot) => entry["walk_m"] = rounded(spot.distance(found.at), 1).into(),
-                None => entry["stretch"] = stretch.into(),
-            }
-            if let Some(spot) = self.spot.filter(|&spot| spot != found.at) {
-                entry["walk_toward"] = spot.azimuth_to(found.at).compass_point().into();
-            }
-            if let Some(moon) = found.moon {
-                entry["phase"] = moon.phase().into();
-                entry["lit_share"] = rounded(moon.lit_share(), 3).into();
-                entry["diameter_deg"] = rounded(moon.diameter(found.at).0, 3).into();
-            }
-            entry
+    /// The alignments with rounded figures, and times on the `clock` of `timezone`.
+    pub fn report(&self, timezone: &str, clock: impl Fn(Timestamp) -> String) -> AlignmentsReport {
+        let entry = |stretch: usize, found: &Alignment| AlignmentReport {
+            time: clock(found.time),
+            lon: rounded(found.at.lon, 7),
+            lat: rounded(found.at.lat, 7),
+            elevation_m: rounded(found.elevation, 1),
+            distance_m: rounded(found.distance, 1),
+            altitude_deg: rounded(found.position.altitude.0, 3),
+            azimuth_deg: rounded(found.position.azimuth.0, 3),
+            offset_deg: rounded(found.offset.0, 3),
+            sun_altitude_deg: rounded(found.sun_altitude.0, 1),
+            twilight: found.twilight(),
+            walk_m: self.spot.map(|spot| rounded(spot.distance(found.at), 1)),
+            stretch: self.spot.is_none().then_some(stretch),
+            walk_toward: self
+                .spot
+                .filter(|&spot| spot != found.at)
+                .map(|spot| spot.azimuth_to(found.at).compass_point()),
+            phase: found.moon.map(|moon| moon.phase()),
+            lit_share: found.moon.map(|moon| rounded(moon.lit_share(), 3)),
+            diameter_deg: found.moon.map(|moon| rounded(moon.diameter(found.at).0, 3)),
         };
         let (mut exact, mut nearby) = (Vec::new(), Vec::new());
         for (index, stretch) in self.stretches.iter().enumerate() {
@@ -49,18 +106,27 @@ impl Alignments {
                     .push(entry(index, found));
             }
         }
-        let (LonLat { lon, lat }, top) = (self.target.at, rounded(self.target.top, 2));
-        json!({
-            "body": self.body,
-            "target": { "lon": rounded(lon, 7), "lat": rounded(lat, 7), "altitude_m": top },
-            "spot": self.spot,
-            "height_m": self.height,
-            "timezone": timezone,
-            "alignments": exact,
-            "nearby": nearby,
-            "reason": self.reason,
-            "warnings": self.warnings,
-        })
+        let LonLat { lon, lat } = self.target.at;
+        AlignmentsReport {
+            body: self.body,
+            target: TargetReport {
+                lon: rounded(lon, 7),
+                lat: rounded(lat, 7),
+                altitude_m: rounded(self.target.top, 2),
+            },
+            spot: self.spot,
+            height_m: self.height,
+            timezone: timezone.into(),
+            alignments: exact,
+            nearby,
+            reason: self.reason.clone(),
+            warnings: self.warnings.clone(),
+        }
+    }
+
+    /// The [report](Alignments::report) as the JSON of `shadecast align`.
+    pub fn to_json(&self, timezone: &str, clock: impl Fn(Timestamp) -> String) -> Value {
+        json!(self.report(timezone, clock))
     }
 
     /// Those that get a mark: every date, or a line's every ten minutes and one on each shorter stretch.

@@ -7,6 +7,7 @@ mod sightline;
 
 use jiff::Timestamp;
 
+pub use self::files::{AlignmentReport, AlignmentsReport, TargetReport};
 use self::sightline::Sightline;
 use super::{Options, SightError, Summit, transect::Reader};
 use crate::{

@@ -21,9 +21,15 @@ const FINEST_ZOOM: u8 = 16;
 
 /// Something that an answer takes for granted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Assumption {
     /// `elevation-cells`, `solid-heights`, `guessed-heights`, `default-heights`, `no-buildings`, `no-trees` or `leaves`.
+    #[cfg_attr(
+        target_arch = "wasm32",
+        tsify(type = "'elevation-cells' | 'solid-heights' | 'guessed-heights' | 'default-heights' | 'no-buildings' \
+            | 'no-trees' | 'leaves'")
+    )]
     pub code: String,
     /// A whole sentence.
     pub sentence: String,

@@ -46,7 +46,7 @@ impl Exposure {
         [thousandths(self.hours), first.map(&clock).into(), last.map(&clock).into()].into_iter().chain(rest).collect()
     }
 
-    /// All of it as numbers, with times in Unix milliseconds, which can cross from one wasm module to another.
+    /// All of it as numbers, with times in Unix milliseconds, for Python.
     #[doc(hidden)]
     pub fn to_numbers(&self) -> [f64; Self::NUMBERS] {
         let [first, last] =
@@ -54,18 +54,6 @@ impl Exposure {
         let stand = self.stands_on.map_or(f64::NAN, |stand| f64::from(stand as u8));
         let Self { hours, hours_range: [low, high], min_hours, max_hours, sun_share, unknown_share, .. } = *self;
         [hours, first, last, min_hours, max_hours, sun_share, unknown_share, self.sky_component, low, high, stand]
-    }
-
-    /// The reverse of [`Exposure::to_numbers`].
-    #[doc(hidden)]
-    pub fn from_numbers(numbers: [f64; Self::NUMBERS]) -> Self {
-        let [hours, first, last, min_hours, max_hours, sun_share, unknown_share, sky_component, low, high, stand] =
-            numbers;
-        let instant = |at: f64| Timestamp::from_millisecond(at as i64).ok().filter(|_| at.is_finite());
-        let sunlit = instant(first).zip(instant(last)).map(|(start, end)| Span { start, end });
-        let stands_on = Stand::ALL.get(stand as usize).copied().filter(|_| stand.is_finite());
-        let hours_range = [low, high];
-        Self { hours, hours_range, min_hours, max_hours, sunlit, sun_share, unknown_share, sky_component, stands_on }
     }
 }
 

@@ -25,7 +25,9 @@ const OFF_FACE: f64 = 0.001;
 const LOWEST_WALL: f64 = 2.0;
 
 /// What a height counts from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum HeightFrom {
     /// Where a person would be. A point on a building stands on its roof, but one under a model's balcony or arcade
@@ -43,6 +45,7 @@ pub enum HeightFrom {
 
 /// What kind of surface a place lies on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Footing {
@@ -58,6 +61,7 @@ pub enum Footing {
 
 /// What a place lies on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct StandsOn {
     /// Its kind.

@@ -74,15 +74,7 @@ impl Schedule {
         clock: impl Fn(Timestamp) -> Offset,
         step_minutes: Option<f64>,
     ) -> Result<Self, SightError> {
-        const TWO_DAYS: i64 = 48 * 3_600_000;
-        let now = at.as_millisecond();
-        let mut around = Stretch::days((now - TWO_DAYS, now + TWO_DAYS), &clock);
-        let today = around.iter().find(|stretch| stretch.end > now).map(|stretch| stretch.date());
-        around.retain(|stretch| Some(stretch.date()) == today);
-        let instant = |time: Option<i64>| time.and_then(|time| Timestamp::from_millisecond(time).ok()).unwrap_or(at);
-        let (start, end) =
-            (instant(around.first().map(|first| first.start)), instant(around.last().map(|last| last.end)));
-        Ok(Self::new(Span { start, end }, step_minutes)?.on_clock(clock))
+        Ok(Self::new(Span::day_around(at, &clock), step_minutes)?.on_clock(clock))
     }
 
     /// Reads clock times and months, which are otherwise UTC's, on a `clock` that gives its offset at any instant.
@@ -162,6 +154,21 @@ impl Schedule {
             let offset = Offset::from_seconds((stretch.offset / 1000) as i32).unwrap_or(Offset::UTC);
             Stretch::days((stretch.start, stretch.end), |_| offset)
         })
+    }
+}
+
+impl Span {
+    /// The day that holds an instant, from midnight to midnight on a `clock` that gives its offset at any instant.
+    pub fn day_around(at: Timestamp, clock: impl Fn(Timestamp) -> Offset) -> Self {
+        const TWO_DAYS: i64 = 48 * 3_600_000;
+        let now = at.as_millisecond();
+        let mut around = Stretch::days((now - TWO_DAYS, now + TWO_DAYS), clock);
+        let today = around.iter().find(|stretch| stretch.end > now).map(|stretch| stretch.date());
+        around.retain(|stretch| Some(stretch.date()) == today);
+        let instant = |time: Option<i64>| time.and_then(|time| Timestamp::from_millisecond(time).ok()).unwrap_or(at);
+        let (start, end) =
+            (instant(around.first().map(|first| first.start)), instant(around.last().map(|last| last.end)));
+        Self { start, end }
     }
 }
 

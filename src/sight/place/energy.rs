@@ -18,6 +18,7 @@ pub const LONGEST_STEP: f64 = 5.0 * 60_000.0;
 
 /// Clear-sky energy on a panel in kWh/m² for each month from January. Clouds are not counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Energy {
     /// With a flat horizon.

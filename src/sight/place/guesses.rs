@@ -25,6 +25,7 @@ pub(super) struct Estimates {
 
 /// A building whose real height would make a place's answer surer.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct GuessedBuilding {
     /// What its source calls it, if anything.

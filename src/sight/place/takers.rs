@@ -20,6 +20,7 @@ const FEWEST_HOURS: f64 = 0.02;
 
 /// What kind of thing hides the sun.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum TakerKind {
@@ -37,6 +38,7 @@ pub enum TakerKind {
 
 /// Something that hides the sun from a place.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Taker {
     /// Its kind.

@@ -16,6 +16,7 @@ const HOUR: i64 = 3_600_000;
 
 /// A year on a panel in real weather. Serialised, it is `weather_energy` in the JSON of `shadecast point`.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct WeatherEnergy {
     /// The year whose sun it is.

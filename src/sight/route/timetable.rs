@@ -5,7 +5,8 @@ use jiff::Timestamp;
 use crate::sight::SightError;
 
 /// How fast someone moves. The time for a stretch is that for its distance plus that for its ascent.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Pace {
     /// Kilometres an hour on the level.
     pub speed: f64,

@@ -86,6 +86,12 @@ impl Thing {
         Self { form: Form::Crown { trunk: self.trunk().unwrap_or_default(), is_evergreen }, ..self }
     }
 
+    /// The same outline around the [triangles](Thing::triangles) and the [foot](Thing::foot) of another mesh.
+    #[cfg(all(feature = "web", target_arch = "wasm32"))]
+    pub(crate) fn with_mesh(self, triangles: Vec<[DVec3; 3]>, foot: Option<f32>) -> Self {
+        Self { form: Form::Mesh { triangles, foot }, ..self }
+    }
+
     /// The same with a name.
     pub fn named(self, name: &str) -> Self {
         Self { name: name.trim().chars().take(200).collect(), ..self }
@@ -241,47 +247,6 @@ impl Thing {
         // Every row is crossed an even number of times, so pairs never span two rows.
         crossings.sort_unstable();
         crossings.chunks_exact(2).for_each(|ends| paint(ends[0]..ends[1]));
-    }
-}
-
-/// A thing as it crosses to another thread.
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
-#[derive(serde::Serialize, serde::Deserialize)]
-pub(crate) struct PackedThing {
-    rings: Vec<Vec<[f64; 2]>>,
-    triangles: Vec<[[f64; 3]; 3]>,
-    foot: Option<f32>,
-    trunk: Option<f32>,
-    is_evergreen: bool,
-    height: f32,
-    name: String,
-    guess: Option<Guess>,
-}
-
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
-impl Thing {
-    pub(crate) fn packed(&self) -> PackedThing {
-        PackedThing {
-            rings: self.rings.iter().map(|ring| bytemuck::cast_slice(ring).to_vec()).collect(),
-            triangles: bytemuck::cast_slice(self.triangles()).to_vec(),
-            foot: self.foot(),
-            trunk: self.trunk(),
-            is_evergreen: self.is_evergreen(),
-            height: self.height,
-            name: self.name.clone(),
-            guess: self.guess,
-        }
-    }
-
-    pub(crate) fn unpacked(packed: PackedThing) -> Option<Self> {
-        let PackedThing { rings, triangles, foot, trunk, is_evergreen, height, name, guess } = packed;
-        let form = match trunk {
-            Some(trunk) => Form::Crown { trunk, is_evergreen },
-            None if triangles.is_empty() => Form::Prism,
-            None => Form::Mesh { triangles: bytemuck::cast_slice(&triangles).to_vec(), foot },
-        };
-        let rings = rings.iter().map(|ring| bytemuck::cast_slice(ring).to_vec()).collect();
-        Some(Self { form, name, guess, ..Self::new(rings, height)? })
     }
 }
 

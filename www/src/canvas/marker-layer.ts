@@ -1,4 +1,4 @@
-import { Markers, type MarkerOptions, type ScreenPoint } from '../core/markers.js';
+import { Markers, type MarkerOptions, type ScreenPoint } from '../layers/markers.js';
 import type { ShadeLayer } from './shade-layer.js';
 
 export type MarkerLayerOptions = MarkerOptions;

@@ -1,6 +1,6 @@
-import type { Markers } from '../core/markers.js';
-import { OwnCanvas } from '../core/own-canvas.js';
-import { Shade, type ShadeOptions } from '../core/shade.js';
+import type { Markers } from '../layers/markers.js';
+import { OwnCanvas } from '../layers/own-canvas.js';
+import { Shade, type ShadeOptions } from '../layers/shade.js';
 import { cameraOf, checkView, type MapView } from './view.js';
 
 export type ShadeLayerOptions = ShadeOptions;
@@ -59,7 +59,7 @@ export class ShadeLayer extends Shade {
     this.zoom = view.zoom;
     const finished = this.prepare(() => cameraOf(view, pixelRatio));
     own.clear(Math.round(width * pixelRatio), Math.round(height * pixelRatio));
-    this.guard((scene) => scene.paint());
+    this.guard((live) => live.paint());
     for (const layer of this.markers) layer.paint();
     if (finished) this.settle();
   }

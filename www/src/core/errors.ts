@@ -7,6 +7,8 @@ export type ErrorCode =
   | 'too-many-tiles'
   | 'out-of-range'
   | 'gpu'
+  | 'time-zone'
+  | 'worker-failed'
   | (string & {});
 
 /** What a server or the network did. `refused` is about a key or its quota; `missing` means nothing at the address. */
@@ -17,4 +19,9 @@ export interface ShadecastError extends Error {
   code?: ErrorCode;
   /** Present where a server or the network is to blame. */
   fault?: Fault;
+}
+
+/** @internal */
+export function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error(String(thrown));
 }

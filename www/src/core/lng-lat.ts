@@ -1,5 +1,4 @@
-/** A WGS84 position in degrees. MapLibre's `LngLat` and Leaflet's `LatLng` both are one. */
-export interface LngLat {
-  lng: number;
-  lat: number;
-}
+export type { LngLat } from '../../wasm/shadecast.js';
+
+/** @internal A position alone, without the methods and other members that a map's own class has. */
+export const plainPosition = ({ lng, lat }: { lng: number; lat: number }) => ({ lng, lat });

@@ -1,17 +1,9 @@
+import type { Body, MoonPosition, SkyColors } from '../../wasm/shadecast.js';
 import type { LngLat } from './lng-lat.js';
-import { spansOf, timeOf, type Span, type SunPosition } from './sun.js';
+import { timeOf, type Span } from './sun.js';
 import { wasm } from './wasm.js';
 
-/** What casts the shadows. */
-export type Body = 'sun' | 'moon';
-
-/** The centre of the moon's disc with its parallax, and what the disc looks like. */
-export interface MoonPosition extends SunPosition {
-  /** In degrees. */
-  diameter: number;
-  /** The share of the disc that is lit, from 0 to 1. */
-  litShare: number;
-}
+export type { Body, MoonPosition };
 
 /** @internal */
 export function checkBody(body: Body): Body {
@@ -21,8 +13,7 @@ export function checkBody(body: Body): Body {
 
 /** Where the moon stands. Await `init()` first. */
 export function moonPosition(date: Date, at: LngLat): MoonPosition {
-  const [altitude, azimuth, diameter, litShare] = wasm().moonPosition(timeOf(date), at.lng, at.lat);
-  return { altitude: altitude!, azimuth: azimuth!, diameter: diameter!, litShare: litShare! };
+  return wasm().moonPosition(timeOf(date), at.lng, at.lat);
 }
 
 /** The name of the moon's phase, such as `waxing crescent` or `full moon`. Await `init()` first. */
@@ -30,14 +21,10 @@ export const moonPhase = (date: Date): string => wasm().moonPhase(timeOf(date));
 
 /** When the moon is up over a flat horizon, within a period of up to a year. Await `init()` first. */
 export function moonSpans(from: Date, to: Date, at: LngLat): Span[] {
-  return spansOf(wasm().moonSpans(timeOf(from), timeOf(to), at.lng, at.lat));
+  return wasm().moonSpans(timeOf(from), timeOf(to), at.lng, at.lat);
 }
 
-type Rgb = [red: number, green: number, blue: number];
-
 /** The natural look's sky under a sun so many degrees high, each from 0 to 1. Await `init()` first. */
-export function skyColors(altitude: number): Record<'overhead' | 'away' | 'sunward', Rgb> {
-  const values = [...wasm().skyColors(altitude)];
-  const part = (index: number) => values.slice(3 * index, 3 * index + 3) as Rgb;
-  return { overhead: part(0), away: part(1), sunward: part(2) };
+export function skyColors(altitude: number): SkyColors {
+  return wasm().skyColors(altitude);
 }

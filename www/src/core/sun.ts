@@ -1,13 +1,8 @@
+import type { Seasons, SunPosition, TimeSpan as Span } from '../../wasm/shadecast.js';
 import type { LngLat } from './lng-lat.js';
 import { wasm } from './wasm.js';
 
-/** The centre of the sun's disc, in degrees. */
-export interface SunPosition {
-  /** Above the horizontal, with refraction at sea level. */
-  altitude: number;
-  /** Clockwise from north. */
-  azimuth: number;
-}
+export type { Seasons, Span, SunPosition };
 
 const [EARLIEST, LATEST] = [Date.UTC(1000, 0, 3), Date.UTC(2999, 11, 29)];
 
@@ -18,25 +13,9 @@ export function timeOf(date: Date): number {
   throw new RangeError(`"${String(date)}" is not a Date in the years 1000 to 2999.`);
 }
 
-/** Where the sun stands. Await `init()` first. */
+/** Where the sun's centre stands, with refraction at sea level. Await `init()` first. */
 export function sunPosition(date: Date, at: LngLat): SunPosition {
-  const [altitude, azimuth] = wasm().sunPosition(timeOf(date), at.lng, at.lat);
-  return { altitude: altitude!, azimuth: azimuth! };
-}
-
-/** A stretch of time. */
-export interface Span {
-  start: Date;
-  end: Date;
-}
-
-/** @internal Spans from their starts and ends in one list. */
-export function spansOf(edges: Float64Array): Span[] {
-  const span = (_: unknown, index: number) => ({
-    start: new Date(edges[2 * index]!),
-    end: new Date(edges[2 * index + 1]!),
-  });
-  return Array.from({ length: edges.length / 2 }, span);
+  return wasm().sunPosition(timeOf(date), at.lng, at.lat);
 }
 
 /**
@@ -44,7 +23,7 @@ export function spansOf(edges: Float64Array): Span[] {
  * its centre is truly higher than so many degrees: -6 gives civil dawn to dusk. Await `init()` first.
  */
 export function sunSpans(from: Date, to: Date, at: LngLat, altitude?: number): Span[] {
-  return spansOf(wasm().sunSpans(timeOf(from), timeOf(to), at.lng, at.lat, altitude));
+  return wasm().sunSpans(timeOf(from), timeOf(to), at.lng, at.lat, altitude);
 }
 
 /** Over a flat horizon. Dawn and dusk are civil: the sun is then 6° below it. Each is `null` if it does not happen. */
@@ -58,11 +37,7 @@ export function sunTimes(from: Date, to: Date, at: LngLat): SunTimes {
   return { dawn: begins(light), sunrise: begins(day), sunset: ends(day), dusk: ends(light) };
 }
 
-export type Seasons = Record<'marchEquinox' | 'juneSolstice' | 'septemberEquinox' | 'decemberSolstice', Date>;
-
 /** A year's equinoxes and solstices, to within half a minute. Await `init()` first. */
 export function seasons(year: number): Seasons {
-  const instants = wasm().seasons(year);
-  const at = (quarter: number) => new Date(instants[quarter]!);
-  return { marchEquinox: at(0), juneSolstice: at(1), septemberEquinox: at(2), decemberSolstice: at(3) };
+  return wasm().seasons(year);
 }

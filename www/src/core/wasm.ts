@@ -1,4 +1,6 @@
 import instantiate, * as bindings from '../../wasm/shadecast.js';
+import { asError } from './errors.js';
+import { nodeModule } from './node.js';
 
 export type Bindings = typeof bindings;
 
@@ -11,10 +13,8 @@ export type WasmSource = string | URL | WebAssembly.Module;
 /** A compiled module can be handed to workers. Node's `fetch` reads no files. */
 export async function compile(source: WasmSource): Promise<WebAssembly.Module> {
   if (typeof source !== 'string' && !(source instanceof URL)) return source;
-  type Node = { process?: { getBuiltinModule?(name: string): { readFile(url: URL): Promise<BufferSource> } } };
-  const files =
-    String(source).startsWith('file:') && (globalThis as Node).process?.getBuiltinModule?.('node:fs/promises');
-  if (files) return WebAssembly.compile(await files.readFile(new URL(source)));
+  const files = String(source).startsWith('file:') && nodeModule('node:fs');
+  if (files) return WebAssembly.compile(await files.promises.readFile(new URL(source)));
   const response = await fetch(source);
   if (!response.ok) throw new Error(`${response.url} answered HTTP ${response.status}`);
   const isLabelled = response.headers.get('Content-Type') === 'application/wasm';
@@ -48,8 +48,4 @@ export async function init(wasmUrl?: string | URL): Promise<void> {
 export function wasm(): Bindings {
   if (!loaded) throw new Error('Shadecast is not loaded yet: await init() first.');
   return bindings;
-}
-
-export function asError(thrown: unknown): Error {
-  return thrown instanceof Error ? thrown : new Error(String(thrown));
 }

@@ -1,18 +1,12 @@
-import type { LngLat } from '../core/lng-lat.js';
+import type { AlignTarget, FoundSummit } from '../../wasm/shadecast_answers.js';
+import { plainPosition, type LngLat } from '../core/lng-lat.js';
 import { checkBody, type Body } from '../core/moon.js';
 import { timeOf, type SunPosition } from '../core/sun.js';
-import type { Terrain } from '../core/terrain.js';
+import type { Terrain } from '../terrain/terrain.js';
 import { run } from '../threads/run.js';
-import { checkSight, type SightOptions } from './work.js';
+import { checkSight, type SightOptions } from './sight.js';
 
-export interface AlignTarget extends LngLat {
-  /** Metres above the surface there: 0 if absent. */
-  height?: number;
-  /** Or metres above the sea. */
-  altitude?: number;
-  /** Or the data's own top within 150 m; for dates, the crest that hides that top from the spot. */
-  summit?: boolean;
-}
+export type { AlignTarget };
 
 export interface AlignOptions extends Pick<SightOptions, 'zoom' | 'maxTiles' | 'signal'> {
   target: AlignTarget;
@@ -56,35 +50,19 @@ export interface Alignments {
   gpx: string;
 }
 
-type Entry = Pick<Alignment, 'lat' | 'twilight' | 'stretch' | 'phase'> &
-  Record<'lon' | 'distance_m' | 'altitude_deg' | 'azimuth_deg', number> & {
-    time: string;
-    walk_m?: number;
-    walk_toward?: string;
-    lit_share?: number;
-  };
-
-interface Found {
-  target: Record<'lon' | 'lat' | 'altitude_m', number>;
-  alignments: Entry[];
-  nearby: Entry[];
-  reason: string | null;
-  warnings: string[];
-}
-
-const plain = ({ lng, lat }: LngLat): LngLat => ({ lng, lat });
-
 async function search(terrain: Terrain, options: AlignOptions, metres?: number, spot?: LngLat): Promise<Alignments> {
   const { target, body = 'sun', timeZone = 'UTC' } = options;
   const { height, altitude, summit } = target;
   if ([height !== undefined, altitude !== undefined, summit].filter(Boolean).length > 1) {
     throw new RangeError('A target takes only one of height, altitude and summit.');
   }
-  const goal = { at: plain(target), height, altitude, summit, body: checkBody(body) };
-  const [from, to] = [timeOf(options.from), timeOf(options.to)];
-  const sight = checkSight({ ...options, height: options.height ?? 1.6 });
-  const { json, gpx } = await run('align', { terrain, ...goal, from, to, spot, metres, timeZone, sight }, options);
-  const found = JSON.parse(json) as Found;
+  const question = {
+    target: { ...plainPosition(target), height, altitude, summit },
+    body: checkBody(body),
+    period: { from: timeOf(options.from), to: timeOf(options.to) },
+    options: checkSight({ ...options, height: options.height ?? 1.6 }),
+  };
+  const { report: found, gpx } = await run('align', { terrain, ...question, spot, metres, timeZone }, options);
   const alignments = [...found.alignments, ...found.nearby].map((entry) => ({
     time: new Date(entry.time),
     lng: entry.lon,
@@ -101,12 +79,12 @@ async function search(terrain: Terrain, options: AlignOptions, metres?: number, 
   }));
   alignments.sort((a, b) => +a.time - +b.time);
   const top = { lng: found.target.lon, lat: found.target.lat, altitude: found.target.altitude_m };
-  return { target: top, alignments, reason: found.reason ?? undefined, warnings: found.warnings, gpx };
+  return { target: top, alignments, reason: found.reason, warnings: found.warnings, gpx };
 }
 
 /** When: the moments within a year at most, as seen from `spot` or from up to `walk` metres beside it (200 if absent). */
 export const alignmentDates = (terrain: Terrain, options: AlignOptions & { spot: LngLat; walk?: number }) =>
-  search(terrain, options, options.walk, plain(options.spot));
+  search(terrain, options, options.walk, plainPosition(options.spot));
 
 /** Where: for each minute of two days at most, the spot within `reach` metres of the target (30,000 if absent). */
 export const alignmentLine = (terrain: Terrain, options: AlignOptions & { reach?: number }) =>
@@ -117,9 +95,8 @@ export async function findSummit(
   terrain: Terrain,
   at: LngLat,
   options: Omit<SightOptions, 'height'> = {},
-): Promise<(LngLat & { elevation: number }) | null> {
-  const [lng, lat, elevation] = await run('summit', { terrain, at: plain(at), sight: checkSight(options) }, options);
-  return lng === undefined ? null : { lng, lat: lat!, elevation: elevation! };
+): Promise<FoundSummit | null> {
+  return (await run('summit', { terrain, at: plainPosition(at), options: checkSight(options) }, options)) ?? null;
 }
 
 /** A warning, if moving the eye by 3 m changes more than 15 minutes of light in the first day of a period. */
@@ -128,6 +105,7 @@ export async function sensitivity(
   at: LngLat,
   options: SightOptions & { from: Date; to: Date; body?: Body },
 ): Promise<string | undefined> {
-  const [from, to, body] = [timeOf(options.from), timeOf(options.to), checkBody(options.body ?? 'sun')];
-  return run('sensitivity', { terrain, at: plain(at), body, from, to, sight: checkSight(options) }, options);
+  const period = { from: timeOf(options.from), to: timeOf(options.to) };
+  const body = checkBody(options.body ?? 'sun');
+  return run('sensitivity', { terrain, at: plainPosition(at), body, period, options: checkSight(options) }, options);
 }

@@ -1,11 +1,13 @@
-import { dayAround } from '../core/clock.js';
+import type { HoursColumns } from '../../wasm/shadecast_answers.js';
 import { timeOf } from '../core/sun.js';
-import type { Terrain } from '../core/terrain.js';
+import type { WorkOptions } from '../core/work.js';
+import type { Terrain } from '../terrain/terrain.js';
+import { inParts, rangesOf } from '../threads/parts.js';
 import { run, WORKERS } from '../threads/run.js';
-import { NO_STAND, type Assumption } from './assumptions.js';
-import { HOURS_COLUMNS, PointTable } from './points.js';
+import type { Assumption } from './assumptions.js';
+import { PointTable } from './points.js';
+import { checkSight, type SightOptions } from './sight.js';
 import { checkPositions, type Positions } from './states.js';
-import { checkSight, type SightOptions, type WorkOptions } from './work.js';
 
 /** The day of `date` on the clock of `timeZone`, or up to a year from one instant to another. */
 export type HoursPeriod = ({ date: Date; timeZone: string } | { from: Date; to: Date; timeZone?: string }) & {
@@ -23,28 +25,24 @@ export interface HoursOptions extends Omit<SightOptions, 'height' | 'facing'>, W
 }
 
 /** A value for each row, or NaN where the terrain has no ground. */
-export interface SunHours {
-  /** Of direct sun. For a line or a polygon, the mean. */
-  hours: Float64Array;
-  /** The first and the last instant of sun in Unix milliseconds, or NaN without any. */
-  firstSun: Float64Array;
-  lastSun: Float64Array;
-  /** Of the parts of a line or a polygon. */
-  minHours: Float64Array;
-  maxHours: Float64Array;
-  /** The share of its length or area that gets sun, and the share that has no ground. */
-  sunShare: Float64Array;
-  unknownShare: Float64Array;
-  /** Of a row that faces some way, the vertical sky component in percent, with trees as they are on the first day. */
-  skyComponent: Float64Array;
-  /** The hours if the buildings whose heights are guessed are high, and if they are low. */
-  lowHours: Float64Array;
-  highHours: Float64Array;
-  /** Each row's index in `STANDS`. */
-  standsOn: Uint8Array;
+export interface SunHours extends HoursColumns {
   assumptions: Assumption[];
   /** Why the hours may be wrong, the gravest first. */
   warnings: string[];
+}
+
+/** The columns of some parts, one part after another. */
+function joined(parts: HoursColumns[], count: number): HoursColumns {
+  const columns = Object.entries(parts[0]!).map(([name, first]) => {
+    const whole = first instanceof Uint8Array ? new Uint8Array(count) : new Float64Array(count);
+    let row = 0;
+    for (const part of parts) {
+      whole.set(part[name as keyof HoursColumns], row);
+      row += part.hours.length;
+    }
+    return [name, whole];
+  });
+  return Object.fromEntries(columns) as HoursColumns;
 }
 
 /** Hours of sun, and first and last sun, for positions or for the rows of a table. A point's are those of its place. */
@@ -58,9 +56,10 @@ export async function sunHours(
   if (!period.timeZone && ('date' in period || between)) {
     throw new TypeError("Days and clock times need the place's timeZone, such as Europe/Vienna.");
   }
-  const [from, to] =
-    'date' in period ? dayAround(timeOf(period.date), timeZone) : [timeOf(period.from), timeOf(period.to)];
-  const [count, sight] = [rows.lng.length, checkSight({ ...options, height: 0, facing: undefined })];
+  const when =
+    'date' in period ? { date: timeOf(period.date) } : { period: { from: timeOf(period.from), to: timeOf(period.to) } };
+  const sight = checkSight({ ...options, height: 0, facing: undefined });
+  const count = rows.lng.length;
   const forEachRow = (given: number | ArrayLike<number>, what: string) => {
     const all = typeof given === 'object' ? Float64Array.from(given) : new Float64Array(count).fill(given);
     if (all.length !== count) throw new RangeError(`There are ${count} rows but ${all.length} ${what}.`);
@@ -68,55 +67,43 @@ export async function sunHours(
   };
   const heights = forEachRow(('height' in rows ? rows.height : undefined) ?? options.height ?? 0, 'heights');
   const facings = forEachRow(options.facing ?? NaN, 'facings');
-  const { lng, lat, firsts, lines } =
+  const { positions, firsts, lines } =
     rows instanceof PointTable && rows.hasShapes
       ? await rows.places(options.zoom ?? Math.min(terrain.info.maxZoom, 18), options)
       : {
-          ...checkPositions(rows),
+          positions: checkPositions(rows),
           lines: new Uint8Array(count),
           firsts: new Uint32Array(count + 1).map((_, row) => row),
         };
 
-  const [failed, share] = [new AbortController(), Math.ceil(count / WORKERS)];
-  const stop = () => failed.abort(options.signal?.reason);
-  options.signal?.throwIfAborted();
-  options.signal?.addEventListener('abort', stop, { signal: failed.signal });
-  const done = Array.from({ length: count && Math.ceil(count / share) }, () => 0);
-  const part = (index: number) => {
-    const [first, end] = [index * share, Math.min((index + 1) * share, count)];
-    const own = (all: Float64Array) => all.slice(firsts[first], firsts[end]);
-    const sites = {
-      lng: own(lng),
-      lat: own(lat),
-      firsts: firsts.slice(first, end + 1),
+  // Even without rows one part runs, which checks the period and gives the empty columns.
+  const ranges = count > 0 ? rangesOf(count, Math.ceil(count / WORKERS)) : [[0, 0] as const];
+  const sizes = ranges.map(([first, end]) => Math.max(end - first, 1));
+  const parts = await inParts(sizes, options, (index, partOptions) => {
+    const [first, end] = ranges[index]!;
+    const placesOf = (all: Float64Array) => all.slice(firsts[first], firsts[end]);
+    const own = {
+      rows: {
+        positions: { lng: placesOf(positions.lng), lat: placesOf(positions.lat) },
+        firsts: firsts.slice(first, end + 1),
+        lines: lines.slice(first, end),
+      },
       heights: heights.slice(first, end),
       facings: facings.slice(first, end),
-      lines: lines.slice(first, end),
     };
-    const onProgress = (own: number) => {
-      done[index] = own;
-      options.onProgress?.(done.reduce((sum, each) => sum + each) / done.length);
-    };
-    const input = { terrain, ...sites, from, to, between, timeZone, enough: options.minHours ?? 0, sight };
-    return run('exposures', input, { signal: failed.signal, onProgress });
-  };
-  const parts = await Promise.all(done.map((_, index) => part(index))).finally(stop);
-  const column = (index: number) =>
-    new Float64Array(count).map(
-      (_, row) => parts[Math.floor(row / share)]!.numbers[(row % share) * HOURS_COLUMNS.length + index]!,
-    );
-  const columns = Object.fromEntries(HOURS_COLUMNS.map((name, index) => [name, column(index)])) as Record<
-    (typeof HOURS_COLUMNS)[number],
-    Float64Array
-  >;
+    const common = { terrain, when, between, timeZone, minHours: options.minHours ?? 0, options: sight };
+    return run('hours', { ...common, ...own }, partOptions);
+  });
   // Parts give the same warning in other numbers, and the first stands for all.
-  const warnings = parts.flatMap((own) => own.warnings);
+  const warnings = parts.flatMap((part) => part.warnings);
   const kinds = warnings.map((warning) => warning.split(/\d/)[0]);
   const assumed = parts.map(({ assumptions }) => assumptions);
   return {
-    ...columns,
-    standsOn: Uint8Array.from(columns.standsOn, (code) => (isNaN(code) ? NO_STAND : code)),
-    assumptions: assumed.find((own) => own.some(({ code }) => code === 'guessed-heights')) ?? assumed[0] ?? [],
+    ...joined(
+      parts.map(({ columns }) => columns),
+      count,
+    ),
+    assumptions: assumed.find((own) => own.some(({ code }) => code === 'guessed-heights')) ?? assumed[0]!,
     warnings: warnings.filter((_, at) => kinds.indexOf(kinds[at]) === at),
   };
 }

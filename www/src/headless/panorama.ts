@@ -1,19 +1,10 @@
-import type { LngLat } from '../core/lng-lat.js';
-import type { SunPosition } from '../core/sun.js';
-import type { Terrain } from '../core/terrain.js';
+import type { Eye, Sighting } from '../../wasm/shadecast_answers.js';
+import type { Terrain } from '../terrain/terrain.js';
 import { run } from '../threads/run.js';
+import { checkSight, type SightOptions } from './sight.js';
 import { checkPositions, type Positions } from './states.js';
-import { checkSight, type SightOptions } from './work.js';
 
-/** A position with its metres above sea level. */
-export interface Eye extends LngLat {
-  altitude: number;
-}
-
-/** Where some ground is seen, in degrees, and its metres from the eye. */
-export interface Sighting extends SunPosition {
-  distance: number;
-}
+export type { Eye, Sighting };
 
 type Options = Pick<SightOptions, 'zoom' | 'maxTiles' | 'signal'>;
 
@@ -26,6 +17,7 @@ export class Panorama {
   constructor(
     /** From the nearest. The last is the skyline. */
     readonly bands: number,
+    /** Column by column, an altitude and a distance for each band. */
     private readonly values: Float32Array,
   ) {
     this.columns = values.length / bands / 2;
@@ -48,9 +40,8 @@ export class Panorama {
 
 const question = (terrain: Terrain, { lng, lat, altitude }: Eye, options: Options) => ({
   terrain,
-  at: { lng, lat },
-  eye: altitude,
-  sight: checkSight(options),
+  eye: { lng, lat, altitude },
+  options: checkSight(options),
 });
 
 /** Traces the ridges within 200 km of an eye. */
@@ -66,11 +57,5 @@ export async function sightings(
   positions: Positions,
   options: Options = {},
 ): Promise<(Sighting | null)[]> {
-  const { lng, lat } = checkPositions(positions);
-  const places = Float64Array.from({ length: 2 * lng.length }, (_, index) => (index % 2 ? lat : lng)[index >> 1]!);
-  const values = await run('sightings', { ...question(terrain, eye, options), places }, options);
-  return Array.from(lng, (_, index) => {
-    const [altitude = NaN, azimuth = NaN, distance = NaN] = values.subarray(3 * index);
-    return Number.isNaN(altitude) ? null : { altitude, azimuth, distance };
-  });
+  return run('sightings', { ...question(terrain, eye, options), positions: checkPositions(positions) }, options);
 }

@@ -1,38 +1,11 @@
-import type { parseRow, WebPointTable } from '../../wasm/shadecast_files.js';
+import type { BadRow, HoursColumns, parseRow, TableReading, WebPointTable } from '../../wasm/shadecast_files.js';
+import { fileReaders, toSend, type FileData } from '../core/files.js';
+import type { WorkOptions } from '../core/work.js';
 import { run, type Kept, type Result } from '../threads/run.js';
-import { fileReaders, toSend, type FileData } from './files.js';
-import type { SunHours } from './hours.js';
-import type { WorkOptions } from './work.js';
 
-export interface ReadPointsOptions extends WorkOptions {
-  /** The names of a table's coordinate columns. If absent, they are found by their usual names. */
-  columns?: { lng: string; lat: string };
-  /** Such as `windows-1252`, for a file that declares none and is not UTF-8. Its error has the code `encoding`. */
-  encoding?: string;
-  /** Whether GeoJSON's lines and polygons are rows too, at their middles, rather than bad rows. */
-  shapes?: boolean;
-}
+export type { BadRow };
 
-/** @internal The members of `SunHours` in the order in which Rust's `Exposure` gives its numbers. */
-export const HOURS_COLUMNS = [
-  'hours',
-  'firstSun',
-  'lastSun',
-  'minHours',
-  'maxHours',
-  'sunShare',
-  'unknownShare',
-  'skyComponent',
-  'lowHours',
-  'highHours',
-  'standsOn',
-] as const;
-
-/** A row without usable coordinates. */
-export interface BadRow {
-  line: number;
-  reason: string;
-}
+export interface ReadPointsOptions extends TableReading, WorkOptions {}
 
 /** None or several of a table's columns have a usual name for coordinates: read it again with `columns`. */
 export class ColumnsError extends Error {
@@ -70,12 +43,18 @@ export class PointTable {
   #row?: (index: number) => string[];
 
   /** @internal */
-  constructor(read: Result<'points'>, parse: typeof parseRow) {
-    const { lng, lat, columns, badRows, table, text, starts, format } = read;
-    [this.warnings, this.hasShapes] = [read.warnings, read.hasShapes];
-    [this.lng, this.lat, this.columns, this.length, this.#table] = [lng, lat, columns, lng.length, table];
-    [this.badRows, this.badRowCount] = JSON.parse(badRows) as [BadRow[], number];
-    this.#row = (index) => parse(format, text.subarray(starts[index], starts[index + 1]));
+  constructor({ facts, table }: Result<'points'>, parse: typeof parseRow) {
+    this.length = facts.lng.length;
+    this.lng = facts.lng;
+    this.lat = facts.lat;
+    this.columns = facts.columns;
+    this.badRows = facts.badRows;
+    this.badRowCount = facts.badRowCount;
+    this.warnings = facts.warnings;
+    this.hasShapes = facts.hasShapes;
+    this.#table = table;
+    const { parsing, text, starts } = facts;
+    this.#row = (index) => parse(parsing, text.subarray(starts[index], starts[index + 1]));
   }
 
   /** A point's attributes, one for each column. They are the file's own text: never put them in a page as HTML. */
@@ -115,7 +94,7 @@ export class PointTable {
     if (rows.length !== states.length)
       throw new RangeError(`There are ${rows.length} rows but ${states.length} states.`);
     const input = { table: this.#table, rows: Uint32Array.from(rows), states, standsOn, geojson: format === 'geojson' };
-    return run('exportPoints', input, options);
+    return run('exportStates', input, options);
   }
 
   /** Each row's metres above the ground from a column. An empty cell gives `otherwise`, and a wrong one an error. */
@@ -130,21 +109,19 @@ export class PointTable {
 
   /** All rows, or some, with what `sunHours` found for this table. Times are on the clock of `timeZone`. */
   async exportHours(
-    found: SunHours,
+    found: HoursColumns,
     format: 'csv' | 'geojson',
     options: WorkOptions & { timeZone?: string; rows?: ArrayLike<number> } = {},
   ): Promise<Blob> {
     if (found.hours.length !== this.length)
       throw new RangeError(`There are ${this.length} rows but ${found.hours.length} answers.`);
     const rows = options.rows ? Uint32Array.from(options.rows) : new Uint32Array(this.length).map((_, row) => row);
-    const width = HOURS_COLUMNS.length;
-    const numbers = new Float64Array(rows.length * width).map(
-      (_, at) => found[HOURS_COLUMNS[at % width]!][rows[Math.floor(at / width)]!]!,
-    );
+    const stray = rows.find((row) => row >= this.length);
+    if (stray !== undefined) throw new RangeError(`There is no row ${stray} among ${this.length}.`);
     const input = {
       table: this.#table,
       rows,
-      numbers,
+      answers: found,
       geojson: format === 'geojson',
       timeZone: options.timeZone ?? 'UTC',
     };
@@ -168,8 +145,12 @@ export class PointTable {
 export async function readPoints(file: FileData, options: ReadPointsOptions = {}): Promise<PointTable> {
   const sent = await toSend(file, 1500);
   try {
-    const { columns, encoding, shapes = false } = options;
-    const reading = run('points', { file: sent, columns, encoding, shapes }, { ...options, fileSize: sent.size });
+    const { columns, encoding, shapes } = options;
+    const reading = run(
+      'points',
+      { file: sent, reading: { columns, encoding, shapes } },
+      { ...options, fileSize: sent.size },
+    );
     const [read, readers] = await Promise.all([reading, fileReaders()]);
     return new PointTable(read, readers.parseRow);
   } catch (error) {

@@ -1,9 +1,12 @@
+import type { ExplainedStates, PositionColumns } from '../../wasm/shadecast_answers.js';
 import { checkBody, type Body } from '../core/moon.js';
 import { timeOf } from '../core/sun.js';
-import type { Terrain } from '../core/terrain.js';
+import type { Cancellable, WorkOptions } from '../core/work.js';
+import type { Terrain } from '../terrain/terrain.js';
 import { run } from '../threads/run.js';
-import type { Assumption } from './assumptions.js';
-import { checkSight, type Cancellable, type SightOptions, type WorkOptions } from './work.js';
+import { checkSight, type SightOptions } from './sight.js';
+
+export type { ExplainedStates };
 
 export interface Positions {
   lng: ArrayLike<number>;
@@ -17,7 +20,7 @@ const MAX_POINTS = 16_000_000;
 const doubles = (values: ArrayLike<number>) => (values instanceof Float64Array ? values : Float64Array.from(values));
 
 /** @internal */
-export function checkPositions({ lng, lat }: Positions) {
+export function checkPositions({ lng, lat }: Positions): PositionColumns {
   if (lng.length !== lat.length)
     throw new RangeError(`There are ${lng.length} longitudes but ${lat.length} latitudes.`);
   if (lng.length > MAX_POINTS) throw new RangeError('There may be 16 million positions at most.');
@@ -25,16 +28,6 @@ export function checkPositions({ lng, lat }: Positions) {
 }
 
 export type StatesOptions = SightOptions & WorkOptions & { body?: Body };
-
-export interface ExplainedStates {
-  /** As from `sunStates`. */
-  states: Uint8Array;
-  /** For each position, its index in `STANDS`. */
-  standsOn: Uint8Array;
-  assumptions: Assumption[];
-  /** Why the states may be wrong, the gravest first. */
-  warnings: string[];
-}
 
 /**
  * For each position anywhere on earth: 0 in shade, 1 in sun, 2 where the terrain has no ground. It is what `inSun` says
@@ -49,7 +42,7 @@ export async function sunStates(
   return (await look(terrain, positions, date, options, false)).states;
 }
 
-/** The same states, with all that goes with them. */
+/** The states of `sunStates`, with all that goes with them. */
 export function explainedStates(
   terrain: Terrain,
   positions: Positions,
@@ -59,16 +52,16 @@ export function explainedStates(
   return look(terrain, positions, date, options, true);
 }
 
-async function look(terrain: Terrain, positions: Positions, date: Date, options: StatesOptions, thorough: boolean) {
-  const places = checkPositions(positions);
-  const height = positions.height ?? options.height ?? 0;
-  const heights = doubles(typeof height === 'object' ? height : [height]);
-  if (typeof height === 'object' && height.length !== places.lng.length) {
-    throw new RangeError(`There are ${places.lng.length} positions but ${height.length} heights.`);
+async function look(terrain: Terrain, given: Positions, date: Date, options: StatesOptions, explain: boolean) {
+  const positions = checkPositions(given);
+  const height = given.height ?? options.height ?? 0;
+  const heights = typeof height === 'object' ? doubles(height) : undefined;
+  if (heights && heights.length !== positions.lng.length) {
+    throw new RangeError(`There are ${positions.lng.length} positions but ${heights.length} heights.`);
   }
-  const sight = checkSight({ ...options, height: 0 });
+  const sight = checkSight({ ...options, height: typeof height === 'object' ? 0 : height });
   const body = checkBody(options.body ?? 'sun');
-  return run('states', { terrain, ...places, heights, time: timeOf(date), body, sight, thorough }, options);
+  return run('states', { terrain, positions, heights, time: timeOf(date), body, options: sight, explain }, options);
 }
 
 /** For each position, the metres above sea level at which one stands there, or NaN where the terrain has no ground. */
@@ -77,7 +70,7 @@ export async function groundElevations(
   positions: Positions,
   options: Omit<SightOptions, 'height'> = {},
 ): Promise<Float64Array> {
-  return run('elevations', { terrain, ...checkPositions(positions), sight: checkSight(options) }, options);
+  return run('elevations', { terrain, positions: checkPositions(positions), options: checkSight(options) }, options);
 }
 
 /**
@@ -85,5 +78,5 @@ export async function groundElevations(
  * lie: the finest, up to the usual one, at which they stand on 256 tiles at most.
  */
 export async function zoomForPositions(terrain: Terrain, positions: Positions, options?: Cancellable): Promise<number> {
-  return run('zoomForPlaces', { terrain, ...checkPositions(positions) }, options);
+  return run('zoomForPositions', { terrain, positions: checkPositions(positions) }, options);
 }

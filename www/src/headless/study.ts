@@ -1,8 +1,8 @@
-import type { Terrain } from '../core/terrain.js';
+import type { Terrain } from '../terrain/terrain.js';
 import { run } from '../threads/run.js';
 import type { GeoJson } from './surface.js';
 import type { Weather } from './weather.js';
-import type { WorkOptions } from './work.js';
+import type { WorkOptions } from '../core/work.js';
 
 export interface StudyOptions extends WorkOptions {
   /** The place's IANA time zone. */
@@ -29,18 +29,19 @@ export interface StudyOptions extends WorkOptions {
  * `terrain` must not have yet, and those whose `kind` is `window`, `garden` or `roof`; see docs/study.md.
  */
 export async function study(terrain: Terrain, features: GeoJson, options: StudyOptions): Promise<string> {
-  const { timeZone: zone, title = '', dates = [], times = [], year = new Date().getFullYear(), weather } = options;
-  if (!zone) throw new TypeError("A study needs the place's timeZone, such as Europe/Vienna.");
+  const { timeZone, title = '', dates = [], times = [], year = new Date().getFullYear(), weather } = options;
+  if (!timeZone) throw new TypeError("A study needs the place's timeZone, such as Europe/Vienna.");
   const data = [`Elevation: ${terrain.info.name}`, ...(options.data ?? [])];
-  const settings = {
+  const question = {
     title,
     dates,
     times,
     year,
-    zone,
+    timeZone,
+    weather,
     data,
     credit: options.credit ?? '',
     warnings: [...terrain.warnings, ...(options.warnings ?? [])],
   };
-  return run('study', { terrain, geoJson: JSON.stringify(features), settings, weather: weather?.numbers }, options);
+  return run('study', { terrain, geoJson: JSON.stringify(features), ...question }, options);
 }

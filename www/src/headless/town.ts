@@ -1,20 +1,14 @@
 /** Trees, and changes to a town. */
 
-import { Terrain } from '../core/terrain.js';
+import type { FoliageOptions, StandingThing as Thing } from '../../wasm/shadecast_answers.js';
+import { Terrain } from '../terrain/terrain.js';
+import { madeIn } from '../terrain/remote.js';
 import { run } from '../threads/run.js';
-import type { FileData } from './files.js';
-import { builtOn, madeIn, sendGeoJson, type BuiltUp, type GeoJson } from './surface.js';
-import type { Cancellable } from './work.js';
+import type { FileData } from '../core/files.js';
+import { builtOn, sendGeoJson, type BuiltUp, type GeoJson } from './surface.js';
+import type { Cancellable } from '../core/work.js';
 
-/** What is absent stays as it is for the trees that the terrain has already, or else has its usual value. */
-export interface TreesOptions extends Cancellable {
-  /** The share of a tree's height at which its crown begins: 0.25. */
-  trunk?: number;
-  /** The share of light that passes a crown: 0.03 and 0.5. It holds for all the trees of a terrain. */
-  transmission?: [inLeaf: number, bare: number];
-  /** The first and the last day in leaf, likewise: `05-01` and `10-31`, but not in the south or the tropics. */
-  leaves?: [first: string, last: string];
-}
+export interface TreesOptions extends FoliageOptions, Cancellable {}
 
 /**
  * `terrain` with trees on its bare ground: GeoJSON points with `height` and `diameter`, or the heights above the ground
@@ -27,10 +21,12 @@ export async function withTrees(
 ): Promise<BuiltUp> {
   if (transmission && transmission.length !== 2)
     throw new RangeError('A transmission is two shares: in leaf, and bare.');
-  const source = trees instanceof Terrain ? { canopy: trees } : { file: await sendGeoJson(trees) };
-  const foliage = { trunk, transmission: Float64Array.from(transmission ?? []), leaves: leaves?.join() };
-  const options = { signal, fileSize: source.file?.size ?? 0 };
-  return builtOn(terrain, await run('trees', { ground: terrain, ...source, ...foliage }, options));
+  const onGround = { ground: terrain, foliage: { trunk, transmission, leaves } };
+  if (trees instanceof Terrain) {
+    return builtOn(terrain, await run('canopy', { ...onGround, heights: trees }, { signal, fileSize: 0 }));
+  }
+  const file = await sendGeoJson(trees);
+  return builtOn(terrain, await run('trees', { ...onGround, file }, { signal, fileSize: file.size }));
 }
 
 async function changed(ground: Terrain, features: GeoJson, existing: boolean, { signal }: Cancellable) {
@@ -47,27 +43,12 @@ export function withProposal(terrain: Terrain, features: GeoJson, options: Cance
   return changed(terrain, features, false, options);
 }
 
-/** The same for the features with `existing: true`, which `withProposal` passes over. */
+/** `terrain` with the features that have `existing: true`, which `withProposal` passes over. */
 export function withExisting(terrain: Terrain, features: GeoJson, options: Cancellable = {}): Promise<Terrain> {
   return changed(terrain, features, true, options);
 }
 
-/** A building or a tree. */
-export interface Thing {
-  /** It follows from the shape. */
-  id: number;
-  /** The file's own text: never put it in a page as HTML. */
-  name: string;
-  /** The metres above sea level of its foot, and from there to its top. */
-  ground: number;
-  height: number;
-  /** Of a tree, the share of its height at which its crown begins. */
-  trunk?: number;
-  /** Its outline and then its holes, as longitudes and latitudes. Of a mesh, the convex hull. */
-  rings: Float64Array[];
-  /** Of a mesh, each corner's longitude, latitude and metres above sea level. */
-  triangles: Float64Array;
-}
+export type { Thing };
 
 /** The buildings and trees whose middles lie in a Web Mercator tile. Below zoom 14, small ones are left out. */
 export async function thingsIn(
@@ -79,14 +60,5 @@ export async function thingsIn(
   if (!at.every((each) => Number.isInteger(each) && each >= 0) || z > 22 || Math.max(x, y) >= 2 ** z) {
     throw new RangeError(`There is no tile ${at.join('/')}.`);
   }
-  const things = await run('things', { terrain, at }, options);
-  return things.map(([id, name, ground, height, trunk, rings, triangles]) => ({
-    id,
-    name,
-    ground,
-    height,
-    trunk,
-    rings,
-    triangles,
-  }));
+  return run('things', { terrain, at }, options);
 }

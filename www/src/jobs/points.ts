@@ -1,8 +1,7 @@
-import type { WebPointTable } from '../../wasm/shadecast_files.js';
-import { isoClock } from '../core/clock.js';
-import { bytesOf, unreadable, type SentFile } from '../headless/files.js';
-import { inSlices, type WorkOptions } from '../headless/work.js';
-import type { JobContext } from '../threads/job.js';
+import type { HoursColumns, TableReading, WebPointTable } from '../../wasm/shadecast_files.js';
+import { readWith, type SentFile } from '../core/files.js';
+import { inSlices, type WorkOptions } from '../core/work.js';
+import type { JobContext } from './context.js';
 
 /** Rows that are parsed between two looks at the clock. */
 const BATCH = 2000;
@@ -19,35 +18,17 @@ function inBatches(count: number, work: (from: number, to: number) => unknown, o
 }
 
 /** Reads a table. The page gets its text too, from which it parses single rows without waiting. */
-export async function points(
-  {
-    file,
-    columns,
-    encoding,
-    shapes,
-  }: { file: SentFile; columns?: { lng: string; lat: string }; encoding?: string; shapes: boolean },
-  context: JobContext,
-) {
-  const [readers, bytes] = await Promise.all([context.readers(), bytesOf(file.data)]);
-  let table;
-  try {
-    const reader = new readers.WebPointReader(bytes, columns?.lng, columns?.lat, encoding, shapes);
+export async function points({ file, reading }: { file: SentFile; reading: TableReading }, context: JobContext) {
+  const { WebPointReader } = await context.readers();
+  const table = await readWith(file, async (bytes) => {
+    const reader = new WebPointReader(bytes, reading);
     await inSlices(() => reader.advance(BATCH), context).catch((error: unknown) => {
       reader.free();
       throw error;
     });
-    table = reader.finish();
-  } catch (error) {
-    throw unreadable(file, error);
-  }
-  const [[text, starts, format], lng, lat] = [table.excerpts(), table.coordinates(0), table.coordinates(1)];
-  const about = {
-    columns: table.columns(),
-    badRows: table.badRows(),
-    warnings: table.warnings(),
-    hasShapes: table.hasShapes(),
-  };
-  return { lng, lat, ...about, text, starts, format, table: context.keep(table) };
+    return reader.finish();
+  });
+  return { facts: table.facts(), table: context.keep(table) };
 }
 
 interface Column {
@@ -79,31 +60,41 @@ export async function categories({ table, length, column, max }: Column & { max:
   return { codes: codes.map((code) => ranks[code]!), labels: commonest.map(([label]) => label) };
 }
 
-export async function exportPoints(
-  input: { table: WebPointTable; rows: Uint32Array; states: Uint8Array; standsOn?: Uint8Array; geojson: boolean },
+interface Export {
+  table: WebPointTable;
+  rows: Uint32Array;
+  geojson: boolean;
+}
+
+/** The file that `exporter` writes. `textOf` gives the text of the rows from one index up to another. */
+async function written(
+  { rows, geojson }: Export,
+  exporter: { head: string; end(): string; free(): void },
+  textOf: (from: number, to: number) => string,
   context: JobContext,
 ): Promise<Blob> {
-  const { table, rows, states, standsOn = new Uint8Array(), geojson } = input;
-  const exporter = (await context.readers()).WebExporter.ofStates(table, geojson, !!input.standsOn);
   const parts = [exporter.head];
-  const add = (from: number, to: number) =>
-    parts.push(exporter.points(table, rows.subarray(from, to), states.subarray(from, to), standsOn.subarray(from, to)));
-  await inBatches(rows.length, add, context);
+  await inBatches(rows.length, (from, to) => parts.push(textOf(from, to)), context).catch((error: unknown) => {
+    exporter.free();
+    throw error;
+  });
   return new Blob([...parts, exporter.end()], { type: geojson ? 'application/geo+json' : 'text/csv' });
 }
 
-/** `numbers` has the same number of answers for each of `rows`. */
-export async function exportHours(
-  input: { table: WebPointTable; rows: Uint32Array; numbers: Float64Array; geojson: boolean; timeZone: string },
-  context: JobContext,
-): Promise<Blob> {
-  const { table, rows, numbers, geojson } = input;
-  const exporter = (await context.readers()).WebExporter.ofHours(table, geojson, numbers);
-  const [parts, clock, width] = [[exporter.head], isoClock(input.timeZone), numbers.length / rows.length];
-  const add = (from: number, to: number) =>
-    parts.push(exporter.hours(table, rows.subarray(from, to), numbers.subarray(from * width, to * width), clock));
-  await inBatches(rows.length, add, context);
-  return new Blob([...parts, exporter.end()], { type: geojson ? 'application/geo+json' : 'text/csv' });
+/** `states` and `standsOn` have a code for each of `rows`. */
+export async function exportStates(input: Export & { states: Uint8Array; standsOn?: Uint8Array }, context: JobContext) {
+  const { table, rows, states, standsOn = new Uint8Array(), geojson } = input;
+  const exporter = new (await context.readers()).WebStatesExport(table, geojson, !!input.standsOn);
+  const textOf = (from: number, to: number) =>
+    exporter.rows(table, rows.subarray(from, to), states.subarray(from, to), standsOn.subarray(from, to));
+  return written(input, exporter, textOf, context);
+}
+
+/** `answers` are those of the whole table. */
+export async function exportHours(input: Export & { answers: HoursColumns; timeZone: string }, context: JobContext) {
+  const { table, rows, answers, geojson, timeZone } = input;
+  const exporter = new (await context.readers()).WebHoursExport(table, geojson, answers, rows);
+  return written(input, exporter, (from, to) => exporter.rows(table, rows.subarray(from, to), timeZone), context);
 }
 
 export function rowHeights({
@@ -119,6 +110,5 @@ export function rowHeights({
 }
 
 export function rowPlaces({ table, zoom }: { table: WebPointTable; zoom: number }) {
-  const [lng, lat, firsts, lines] = table.places(zoom);
-  return { lng, lat, firsts, lines };
+  return table.places(zoom);
 }

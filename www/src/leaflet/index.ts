@@ -3,7 +3,7 @@
 import type { MarkerLayer } from './marker-layer.js';
 import type { ShadeLayer } from './shade-layer.js';
 
-export type * from '../core/layer-types.js';
+export type * from '../layers/types.js';
 export { MarkerLayer, type MarkerLayerOptions } from './marker-layer.js';
 export { ShadeLayer, type ShadeLayerOptions } from './shade-layer.js';
 

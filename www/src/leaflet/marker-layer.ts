@@ -1,6 +1,6 @@
 import type { LeafletMouseEvent, Map as LeafletMap } from 'leaflet';
 import { MarkerLayer as CanvasLayer, type MarkerLayerOptions } from '../canvas/marker-layer.js';
-import { Seat } from './seat.js';
+import { LayerAdapter } from './layer-adapter.js';
 import type { ShadeLayer } from './shade-layer.js';
 
 export type { MarkerLayerOptions };
@@ -8,7 +8,7 @@ export type { MarkerLayerOptions };
 /** Up to 16 million markers that show whether they are in the sun. They are drawn in their shade layer's canvas. */
 export class MarkerLayer extends CanvasLayer {
   declare readonly shade: ShadeLayer;
-  readonly #seat = new Seat(this, {
+  readonly #adapter = new LayerAdapter(this, {
     enter: (map) => (map.on(this.#listeners), this.mount()),
     leave: (map) => (map.off(this.#listeners), this.unmount()),
   });
@@ -19,13 +19,13 @@ export class MarkerLayer extends CanvasLayer {
 
   /** As `map.addLayer`. */
   addTo(map: LeafletMap): this {
-    this.#seat.addTo(map);
+    this.#adapter.addTo(map);
     return this;
   }
 
   /** Takes the layer off its map and frees its memory. It can be added again. */
   remove(): this {
-    this.#seat.remove();
+    this.#adapter.remove();
     return this;
   }
 

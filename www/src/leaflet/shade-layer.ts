@@ -1,6 +1,6 @@
 import type { Map as LeafletMap } from 'leaflet';
 import { ShadeLayer as CanvasLayer, type ShadeLayerOptions as CanvasOptions } from '../canvas/shade-layer.js';
-import { Seat } from './seat.js';
+import { LayerAdapter } from './layer-adapter.js';
 import { Sheet } from './sheet.js';
 
 export interface ShadeLayerOptions extends CanvasOptions {
@@ -10,7 +10,7 @@ export interface ShadeLayerOptions extends CanvasOptions {
 
 /** Terrain shadows on a Leaflet map, in a canvas of their own. */
 export class ShadeLayer extends CanvasLayer {
-  readonly #seat = new Seat(this, { enter: (map) => this.#enter(map), leave: () => this.#leave() });
+  readonly #adapter = new LayerAdapter(this, { enter: (map) => this.#enter(map), leave: () => this.#leave() });
   readonly #pane: string;
   #sheet?: Sheet;
   #awaitsFrame = false;
@@ -21,18 +21,18 @@ export class ShadeLayer extends CanvasLayer {
   }
 
   get map(): LeafletMap | undefined {
-    return this.#seat.map;
+    return this.#adapter.map;
   }
 
   /** As `map.addLayer`. Throws if the map is not in Web Mercator, or the browser has no WebGL2. */
   addTo(map: LeafletMap): this {
-    this.#seat.addTo(map);
+    this.#adapter.addTo(map);
     return this;
   }
 
   /** Takes the layer off its map and frees its memory. It can be added again. */
   remove(): this {
-    this.#seat.remove();
+    this.#adapter.remove();
     return this;
   }
 

@@ -1,6 +1,6 @@
 import type { AddProtocolAction, RasterDEMSourceSpecification } from 'maplibre-gl';
-import type { Terrain } from '../core/terrain.js';
-import { stoppable } from '../threads/stop.js';
+import type { Terrain } from '../terrain/terrain.js';
+import { stoppable } from '../core/stop.js';
 
 /** MapLibre's module, or what is needed of it. */
 export interface Protocols {
@@ -28,7 +28,7 @@ export function groundOf(terrain: Terrain, maplibre: Protocols): Ground {
   const [protocol, handle] = [`shadecast${count++}`, terrain.handle.share()];
   maplibre.addProtocol(protocol, async ({ url }, { signal }) => {
     const [z = 0, x = 0, y = 0] = url.split('/').slice(2).map(Number);
-    const pixels = await stoppable(signal, (stop) => handle.terrarium(z, x, y, stop));
+    const pixels = await stoppable(signal, (stop) => handle.share().intoTerrarium(z, x, y, stop));
     return { data: await createImageBitmap(new ImageData(pixels, TILE_SIZE)) };
   });
   return {

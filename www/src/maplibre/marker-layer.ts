@@ -1,5 +1,5 @@
 import type { CustomLayerInterface, Map as MapLibreMap, MapMouseEvent } from 'maplibre-gl';
-import { Markers, type MarkerOptions } from '../core/markers.js';
+import { Markers, type MarkerOptions } from '../layers/markers.js';
 import { Mount } from './mount.js';
 import type { ShadeLayer } from './shade-layer.js';
 

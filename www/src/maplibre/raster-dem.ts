@@ -1,5 +1,5 @@
 import type { Map as MapLibreMap, RasterDEMSourceSpecification } from 'maplibre-gl';
-import type { ElevationSource } from '../core/terrain.js';
+import type { ElevationSource } from '../terrain/terrain.js';
 
 /** Until then MapLibre gives no style, and Mapbox GL JS 1 throws. */
 function hasStyle(map: MapLibreMap): boolean {

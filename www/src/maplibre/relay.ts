@@ -1,4 +1,4 @@
-import type { OwnCanvas } from '../core/own-canvas.js';
+import type { OwnCanvas } from '../layers/own-canvas.js';
 
 const VERTEX = `attribute vec2 corner; varying vec2 uv;
 void main() { uv = vec2(corner.x, 1.0 - corner.y); gl_Position = vec4(2.0 * corner - 1.0, 0.0, 1.0); }`;

@@ -1,7 +1,7 @@
 import type { CustomLayerInterface, Map as MapLibreMap } from 'maplibre-gl';
-import { OwnCanvas } from '../core/own-canvas.js';
-import { Shade, type ShadeOptions, type ShadeSource } from '../core/shade.js';
-import type { ElevationSource } from '../core/terrain.js';
+import { OwnCanvas } from '../layers/own-canvas.js';
+import { Shade, type ShadeOptions, type ShadeSource } from '../layers/shade.js';
+import type { ElevationSource } from '../terrain/terrain.js';
 import { cameraOf, type Frame } from './camera.js';
 import { setCredit } from './credit.js';
 import { Mount } from './mount.js';
@@ -90,7 +90,7 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
     // Mapbox GL JS keeps its layers through a lost context, and does not add them again.
     this.#use(gl);
     this.#finished = this.prepare(() => cameraOf(map, gl, frame)) && !map.isMoving();
-    const picture = this.scene?.revision ?? 0;
+    const picture = this.live?.revision ?? 0;
     if (!map.getTerrain?.()) {
       if (this.#finished) this.settle();
     } else if (picture !== this.#drawn.picture && tiles === this.#drawn.tiles) {
@@ -102,7 +102,7 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
 
   /** For MapLibre. */
   render(): void {
-    const paint = () => this.guard((scene) => scene.paint());
+    const paint = () => this.guard((live) => live.paint());
     if (this.relay) this.relay.carry(paint);
     else paint();
   }
@@ -110,7 +110,7 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
   /** For MapLibre. */
   renderToTerrainTile(_gl: WebGL2RenderingContext, { tileID }: TerrainTile): void {
     const { x, y, z } = tileID.canonical;
-    this.guard((scene) => scene.paintTile(z, x + (tileID.wrap ?? 0) * 2 ** z, y));
+    this.guard((live) => live.paintTile(z, x + (tileID.wrap ?? 0) * 2 ** z, y));
   }
 
   /** @internal */

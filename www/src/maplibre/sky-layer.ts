@@ -36,6 +36,6 @@ export class SkyLayer implements CustomLayerInterface {
 
   /** For MapLibre. */
   render(): void {
-    this.shade.guard((scene) => scene.paintSky());
+    this.shade.guard((live) => live.paintSky());
   }
 }

@@ -1,10 +1,10 @@
 import type { Map as LeafletMap } from 'leaflet';
 import type { Map as MapLibreMap } from 'maplibre-gl';
-import type { HoursPeriod } from '../core/hours.js';
+import type { HoursPeriod } from '../layers/hours.js';
 import type { LngLat } from '../core/lng-lat.js';
 import { Terrain, withBuildings } from '../index.js';
 import { ShadeLayer as LeafletLayer } from '../leaflet/index.js';
-import { Seat } from '../leaflet/seat.js';
+import { LayerAdapter } from '../leaflet/layer-adapter.js';
 import { ShadeLayer as MapLibreLayer } from '../maplibre/shade-layer.js';
 import { openTerrainSource, type TerrainSource } from './terrain-source.js';
 
@@ -52,7 +52,7 @@ export class ShadeMap {
   #listeners = new Set<() => void>();
   #ground?: Promise<Terrain>;
   #stopFollowing?: () => void;
-  readonly #seat = new Seat(this, { enter: (map) => this.#enter(map), leave: () => this.#leave() });
+  readonly #adapter = new LayerAdapter(this, { enter: (map) => this.#enter(map), leave: () => this.#leave() });
 
   constructor(options: ShadeMapOptions = {}) {
     const { date = new Date(), color = '#000', opacity = 0.3, sunExposure = {} } = (this.#options = options);
@@ -62,13 +62,13 @@ export class ShadeMap {
 
   addTo(map: AnyMap): this {
     this.remove();
-    if ('getPane' in map) this.#seat.addTo(map);
+    if ('getPane' in map) this.#adapter.addTo(map);
     else this.#enter(map);
     return this;
   }
 
   remove(): this {
-    this.#seat.remove();
+    this.#adapter.remove();
     this.#leave();
     return this;
   }

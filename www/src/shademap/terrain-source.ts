@@ -1,5 +1,5 @@
 import { openWithCallbacks } from '../../wasm/shadecast.js';
-import { Terrain } from '../core/terrain.js';
+import { Terrain } from '../terrain/terrain.js';
 import { init } from '../core/wasm.js';
 
 export interface TerrainSource {

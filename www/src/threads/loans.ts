@@ -1,17 +1,24 @@
 /** The page's terrains that workers are using. A loan outlasts the terrain's `free`. */
 
-import type { WebTerrain } from '../../wasm/shadecast.js';
-import type { Terrain } from '../core/terrain.js';
-import { stoppable } from './stop.js';
-import type { LentTerrain, PackedTile, PartAt } from './terrains.js';
+import { WebTerrain } from '../../wasm/shadecast.js';
+import { stoppable } from '../core/stop.js';
+import type { LentTerrain, RemoteTile, TileRequest } from '../rpc/terrains.js';
+
+/** What a loan needs of a `Terrain`. */
+export interface Lendable {
+  readonly handle: WebTerrain;
+}
+
+export const isLendable = (member: unknown): member is Lendable =>
+  (member as Partial<Lendable> | undefined)?.handle instanceof WebTerrain;
 
 /** A terrain keeps its number from job to job, so that a worker finds its tiles again. */
-const numbers = new WeakMap<Terrain, number>();
+const numbers = new WeakMap<Lendable, number>();
 let count = 0;
 const loans = new Map<number, { whole: WebTerrain; bare: WebTerrain; borrowers: number }>();
 
 /** Returns what to tell the worker, and a function that ends the loan. */
-export function lend(terrain: Terrain): [LentTerrain, () => void] {
+export function lend(terrain: Lendable): [LentTerrain, () => void] {
   const lent = numbers.get(terrain) ?? count++;
   numbers.set(terrain, lent);
   const loan = loans.get(lent) ?? { whole: terrain.handle.share(), bare: terrain.handle.bare(), borrowers: 0 };
@@ -24,15 +31,9 @@ export function lend(terrain: Terrain): [LentTerrain, () => void] {
     whole.free();
     bare.free();
   };
-  return [{ lent, coverage: whole.packedCoverage(), ...(!whole.isBare && { bare: bare.packedCoverage() }) }, end];
+  return [{ lent, whole: whole.describe(), ...(!whole.isBare && { bare: bare.describe() }) }, end];
 }
 
-export interface TileRequest {
-  lent: number;
-  part: 'whole' | 'bare';
-  at: PartAt;
-}
-
-export function lentTile({ lent, part, at }: TileRequest, signal: AbortSignal): Promise<PackedTile> {
-  return stoppable(signal, (stop) => loans.get(lent)![part].packedTile(...at, stop));
+export function lentTile({ lent, of, tile }: TileRequest, signal: AbortSignal): Promise<RemoteTile> {
+  return stoppable(signal, (stop) => loans.get(lent)![of].share().intoRemoteTile(tile, stop));
 }

@@ -1,19 +1,18 @@
 /** Running a job of `../jobs` in a worker. `docs/architecture.md` says how to add one. */
 
 import type { WebTerrain } from '../../wasm/shadecast_answers.js';
-import { Terrain } from '../core/terrain.js';
+import { stoppable } from '../core/stop.js';
+import type { WorkOptions } from '../core/work.js';
 import type * as jobs from '../jobs/index.js';
-import { isKeeping, type Freeable, type Keeping } from './job.js';
-import type { CallOptions } from './line.js';
-import { lend } from './loans.js';
-import { stoppable } from './stop.js';
+import { isKeeping, type Freeable, type Keeping } from '../jobs/context.js';
+import { isLendable, lend, type Lendable } from './loans.js';
 import { Thread } from './thread.js';
 
 type Jobs = typeof jobs;
 
 /** For a terrain, the page gives its `Terrain`; for any object of a wasm module, the `Kept` of an earlier job. */
 type Given<Member> = Member extends WebTerrain
-  ? Terrain | Kept<WebTerrain>
+  ? Lendable | Kept<WebTerrain>
   : Member extends Freeable
     ? Kept<Member>
     : Member;
@@ -72,6 +71,7 @@ export class Kept<Value> {
 /** How many jobs can run side by side. One core is left to the page, but a short job need not wait for a long one. */
 export const WORKERS = Math.min(Math.max((globalThis.navigator?.hardwareConcurrency ?? 0) - 1, 2), 4);
 
+/** The milliseconds for which a worker of the pool waits for another job. */
 const PATIENCE = 60_000;
 
 /** A file of more bytes gets a worker of its own, which cancelling ends, and freeing too. */
@@ -92,13 +92,13 @@ function threadFor(fileSize?: number): Thread {
   return pool.reduce((best, other) => (other.load < best.load ? other : best));
 }
 
-export interface RunOptions extends CallOptions {
+export interface RunOptions extends WorkOptions {
   /** For a job that reads a file, its bytes. The job then runs apart from the long computations. */
   fileSize?: number;
 }
 
 /**
- * Runs a job in the least busy worker. Its input is copied, and its result's typed arrays are moved. It rejects with
+ * Runs a job in the least busy worker. Its input is copied, and its result's large typed arrays are moved. It rejects with
  * the job's error, own members such as `code` included, or at once with the reason of `signal`.
  */
 export function run<Name extends keyof Jobs>(
@@ -117,23 +117,21 @@ async function runToTheEnd(name: string, input: object, options: RunOptions): Pr
     let home: Thread | undefined;
     const sent = mapMembers(input, (member) => {
       if (member instanceof Kept) home = member.thread;
-      const [message, end] =
-        member instanceof Kept ? member.use() : member instanceof Terrain ? lend(member) : [member];
+      const [message, end] = member instanceof Kept ? member.use() : isLendable(member) ? lend(member) : [member];
       if (end) endings.push(end);
       return message;
     });
     const chosen = home ?? threadFor(options.fileSize);
     const taken = (member: unknown) => {
       if (!isKeeping(member)) return member;
-      const [release, leave] = [chosen.hold(member.kept), given.join()];
+      const release = chosen.hold(member.kept);
+      const leave = given.join();
       const kept = new Kept(chosen, member.kept, () => (release(), leave()));
       if (options.signal?.aborted) kept.free();
       return kept;
     };
-    const isRecord = (result?: object) => result?.constructor?.name === 'Object';
-    return await chosen.call(name, sent, options, (result: object) =>
-      isRecord(result) ? mapMembers(result, taken) : result,
-    );
+    const isRecord = (result: unknown): result is object => result?.constructor?.name === 'Object';
+    return await chosen.run(name, sent, options, (result) => (isRecord(result) ? mapMembers(result, taken) : result));
   } finally {
     given.leave();
   }

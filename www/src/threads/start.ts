@@ -1,13 +1,13 @@
 /** Starting a worker. Its code is a string, so no bundler has to know of it, and it may come from any origin. */
 
 import code from '../../wasm/worker.js';
-import { compiledModule } from '../core/wasm.js';
-import { answersModule } from '../headless/answers.js';
-import { Line, portOf, type Answer } from './line.js';
-import { nodeThreads, portOfNode } from './node.js';
+import { asError } from '../core/errors.js';
+import { nodeThreads } from '../core/node.js';
+import { portOf, portOfNode, type Port } from '../rpc/port.js';
 
-export interface Started {
-  line: Line;
+/** A worker as its owner sees it. */
+export interface Spawned {
+  port: Port;
   /** Whether it has work, for which Node must stay alive. */
   setBusy(busy: boolean): void;
   terminate(): void;
@@ -16,42 +16,36 @@ export interface Started {
 /** The address of the code, which all workers share. */
 let address: string | undefined;
 
-function spawn(answer: Answer, crashed: (message?: string) => void): Started {
+/** `failed` hears of an error that the worker has not caught, or that the browser has refused to run it. */
+export function spawn(failed: (cause: Error) => void): Spawned {
   const threads = nodeThreads();
   if (threads) {
     const worker = new threads.Worker(code, { eval: true, execArgv: [] });
-    worker.on('error', (error: Error) => crashed(error.message));
+    worker.on('error', failed);
     const setBusy = (busy: boolean) => (busy ? worker.ref() : worker.unref());
-    return { line: new Line(portOfNode(worker), answer), setBusy, terminate: () => void worker.terminate() };
+    return { port: portOfNode(worker), setBusy, terminate: () => void worker.terminate() };
   }
   address ??= URL.createObjectURL(new Blob([code], { type: 'text/javascript' }));
   const worker = new Worker(address, { name: 'shadecast' });
-  worker.onerror = (event) => (event.preventDefault(), crashed(event.message));
-  return { line: new Line(portOf(worker), answer), setBusy() {}, terminate: () => worker.terminate() };
+  worker.onerror = (event) => {
+    event.preventDefault();
+    failed(new Error(event.message || 'the browser refused it'));
+  };
+  return { port: portOf(worker), setBusy() {}, terminate: () => worker.terminate() };
 }
 
-/** Where a page's policy allows no such worker, the jobs run on the page itself, in slices where they can. */
-async function standIn(answer: Answer): Promise<Started> {
-  const { port1, port2 } = new MessageChannel();
-  (await import('./serve.js')).serve(portOf(port2));
-  return { line: new Line(portOf(port1), answer), setBusy() {}, terminate: () => port1.close() };
-}
+let hasWarned = false;
 
-/** A worker with the wasm modules, which are compiled only once. `crashed` hears of a later fault. */
-export async function startWorker(answer: Answer, crashed: (error: Error) => void): Promise<Started> {
-  const modules = await Promise.all([compiledModule(), answersModule()]);
-  let [started, ready] = [undefined as Started | undefined, false];
-  try {
-    started = spawn(answer, (message = 'it was ended') => {
-      const error = Object.assign(new Error(`A worker failed: ${message}`), { code: 'worker-failed' });
-      if (ready) crashed(error);
-      else started?.line.close(error);
-    });
-    await started.line.call('start', modules);
-    ready = true;
-    return started;
-  } catch {
-    started?.terminate();
-    return standIn(answer);
+/** Where a page may start no worker, the jobs run on the page itself, in slices where they can. The console is told once. */
+export async function standIn(refusal: unknown): Promise<Spawned> {
+  if (!hasWarned) {
+    console.warn(
+      `Shadecast cannot start a worker (${asError(refusal).message}), so its long computations run on the page and ` +
+        'may stall it. Under a Content Security Policy, allow `worker-src blob:`.',
+    );
   }
+  hasWarned = true;
+  const { port1, port2 } = new MessageChannel();
+  (await import('../worker/serve.js')).serve(portOf(port2));
+  return { port: portOf(port1), setBusy() {}, terminate: () => port1.close() };
 }

@@ -1,14 +1,10 @@
-/** One worker as the page sees it. It starts with its first job, and ends when it has nothing to do or to keep. */
+/** One worker of the pool. It starts with its first job, and ends when it has nothing to do or to keep. */
 
-import { readersModule } from '../headless/files.js';
-import type { Answer, CallOptions } from './line.js';
-import { lentTile } from './loans.js';
-import { startWorker, type Started } from './start.js';
+import type { WorkOptions } from '../core/work.js';
+import { Connection } from './connection.js';
 
 /** A cancelled job that has not stopped after so many milliseconds is ended with its worker, if that loses nothing. */
 const GRACE = 1000;
-
-const answer: Answer = (method, input, { signal }) => (method === 'tile' ? lentTile(input, signal) : readersModule());
 
 /** In Node, such a timer does not keep the process alive. */
 function later(delay: number, action: () => void): ReturnType<typeof setTimeout> {
@@ -20,10 +16,11 @@ function later(delay: number, action: () => void): ReturnType<typeof setTimeout>
 export class Thread {
   /** Why it takes no more calls. */
   ended?: Error;
-  #worker?: Promise<Started>;
-  readonly #calls = new Set<CallOptions>();
-  #kept = 0;
-  #idle?: ReturnType<typeof setTimeout>;
+  #opening?: Promise<Connection>;
+  #connection?: Connection;
+  readonly #calls = new Set<{ signal?: AbortSignal }>();
+  #keptCount = 0;
+  #idleTimer?: ReturnType<typeof setTimeout>;
 
   /** `patience` is how many milliseconds it waits for another job. Only ending it gives its memory back. */
   constructor(private readonly patience: number) {}
@@ -33,45 +30,56 @@ export class Thread {
     return this.#calls.size;
   }
 
-  /** `take` sees the result before the worker could end for having nothing to keep. */
-  async call<Result>(method: string, input: unknown, options: CallOptions, take: (result: never) => Result) {
+  /** `take` sees the job's result before the worker could end for having nothing to keep. */
+  run<Result>(job: string, input: object, options: WorkOptions, take: (result: unknown) => Result): Promise<Result> {
+    return this.#call(options.signal, async (connection) => take(await connection.run(job, input, options)));
+  }
+
+  /** Counts an object that the worker keeps. Returns a function that frees the object. */
+  hold(kept: number): () => void {
+    this.#keptCount++;
+    const release = (connection: Connection) => connection.release(kept).finally(() => this.#keptCount--);
+    // The object is gone with a worker that has ended.
+    return () => void this.#call(undefined, release).catch((error: unknown) => this.ended ?? console.error(error));
+  }
+
+  async #call<Result>(signal: AbortSignal | undefined, send: (connection: Connection) => Promise<Result>) {
     if (this.ended) throw this.ended;
-    const call = { signal: options.signal, onProgress: options.onProgress };
+    const call = { signal };
     const giveUp = () => later(GRACE, () => this.#calls.has(call) && this.#endIfUnwanted());
-    clearTimeout(this.#idle);
+    clearTimeout(this.#idleTimer);
     this.#calls.add(call);
-    call.signal?.addEventListener('abort', giveUp);
-    let worker;
+    signal?.addEventListener('abort', giveUp);
     try {
-      worker = await (this.#worker ??= startWorker(answer, (error) => this.#end(error)));
+      const connection = await (this.#opening ??= this.#open());
       if (this.ended) throw this.ended as Error;
-      worker.setBusy(true);
-      return take(await worker.line.call<never>(method, input, call));
+      connection.worker.setBusy(true);
+      return await send(connection);
     } catch (error) {
       // A module that has trapped, as it does when its memory runs out, is in no known state.
-      if (!worker || (error as Error).name === 'RuntimeError') this.#end(error as Error);
+      if (!this.#connection || (error as Error).name === 'RuntimeError') this.#end(error as Error);
       throw error;
     } finally {
-      call.signal?.removeEventListener('abort', giveUp);
+      signal?.removeEventListener('abort', giveUp);
       this.#calls.delete(call);
-      worker?.setBusy(this.load > 0);
-      if (this.load === 0) this.#idle = later(this.patience, () => this.#endIfUnwanted());
+      this.#connection?.worker.setBusy(this.load > 0);
+      if (this.load === 0) this.#idleTimer = later(this.patience, () => this.#endIfUnwanted());
     }
   }
 
-  /** Counts an object that it keeps. Returns a function that frees that. */
-  hold(kept: number): () => void {
-    this.#kept++;
-    return () => void this.call('release', kept, {}, () => this.#kept--).catch(() => {});
+  async #open(): Promise<Connection> {
+    this.#connection = await Connection.open((error) => this.#end(error));
+    if (this.ended) this.#connection.close(this.ended);
+    return this.#connection;
   }
 
   #endIfUnwanted(): void {
-    if (this.#kept === 0 && [...this.#calls].every(({ signal }) => signal?.aborted))
-      this.#end(new Error('Not needed.'));
+    const isUnwanted = this.#keptCount === 0 && [...this.#calls].every(({ signal }) => signal?.aborted);
+    if (isUnwanted) this.#end(new Error('The worker is no longer needed.'));
   }
 
   #end(reason: Error): void {
     this.ended ??= reason;
-    this.#worker?.then((worker) => (worker.terminate(), worker.line.close(reason))).catch(() => {});
+    this.#connection?.close(reason);
   }
 }

@@ -1,9 +1,9 @@
 /** The triangles of the buildings and trees of one tile. `shell.ts` makes them. */
 
-import type { Terrain } from '../core/terrain.js';
+import type { Terrain } from '../terrain/terrain.js';
 import { run } from '../threads/run.js';
-import type { BlockThing } from './shell.js';
-import { apart, metresAt, nearestOn, WORDS, type Corner, type Triangle, type Xy } from './space.js';
+import type { BlockThing } from '../mesh/shell.js';
+import { apart, metresAt, nearestOn, WORDS, type Corner, type Triangle, type Xy } from '../mesh/space.js';
 
 export const BLOCK_ZOOM = 15;
 export const BLOCKS_ACROSS = 2 ** BLOCK_ZOOM;

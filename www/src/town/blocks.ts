@@ -1,21 +1,28 @@
 /** The blocks that a view needs, fetched nearest first and kept a while after they leave it. */
 
-import type { Terrain } from '../core/terrain.js';
+import { asError, type ShadecastError } from '../core/errors.js';
+import type { Terrain } from '../terrain/terrain.js';
 import { Block } from './block.js';
 
-/** So many are kept, counting those in view. */
+/** So many blocks are kept, counting those in view. */
 const KEPT = 160;
 const AT_ONCE = 4;
 
+/** The shade layer reads the same tiles, and reports these errors itself. */
+const TOLD_BY_SHADE: ShadecastError['code'][] = ['elevation-source', 'elevation-tile', 'buildings', 'trees'];
+
 export class Blocks {
-  /** In the order in which they were last wanted. That of an earlier terrain shows until its successor has come. */
+  /** In the order in which they were last wanted. A block of an earlier terrain shows until its successor has come. */
   readonly #held = new Map<number, { block: Block; terrain: Terrain }>();
   readonly #coming = new Map<number, AbortController>();
   readonly #failed = new Set<number>();
   #terrain?: Terrain;
   #wanted: number[] = [];
 
-  constructor(private readonly changed: () => void) {}
+  constructor(
+    private readonly changed: () => void,
+    private readonly report: (error: Error) => void,
+  ) {}
 
   get loading(): boolean {
     return this.#coming.size > 0;
@@ -51,6 +58,11 @@ export class Blocks {
     this.#failed.clear();
   }
 
+  /** Many blocks fail for one reason, which is told once. */
+  #tell(error: ShadecastError): void {
+    if (this.#failed.size === 0 && !TOLD_BY_SHADE.includes(error.code)) this.report(error);
+  }
+
   #fetch(): void {
     const terrain = this.#terrain;
     const isMissing = (key: number) =>
@@ -58,9 +70,8 @@ export class Blocks {
     for (const key of terrain ? this.#wanted.filter(isMissing).slice(0, AT_ONCE - this.#coming.size) : []) {
       const cancel = new AbortController();
       this.#coming.set(key, cancel);
-      // The shade layer reads the same tiles, and reports their errors.
       void Block.of(terrain!, key, cancel.signal)
-        .catch(() => undefined)
+        .catch((error: unknown) => void (cancel.signal.aborted || this.#tell(asError(error))))
         .then((block) => {
           if (cancel.signal.aborted) return;
           this.#coming.delete(key);

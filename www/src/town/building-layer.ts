@@ -1,15 +1,15 @@
 import type { CustomLayerInterface, CustomRenderMethodInput, Map as MapLibreMap } from 'maplibre-gl';
-import type { WebScene } from '../../wasm/shadecast.js';
-import { parseColor } from '../core/color.js';
+import type { WebLiveView } from '../../wasm/shadecast.js';
+import { parseColor } from '../layers/color.js';
 import type { LngLat } from '../core/lng-lat.js';
-import type { Companion } from '../core/shade.js';
+import type { Companion } from '../layers/shade.js';
 import { Mount } from '../maplibre/mount.js';
 import type { ShadeLayer } from '../maplibre/shade-layer.js';
 import { BLOCK_ZOOM, BLOCKS_ACROSS, thingAt, type Block } from './block.js';
 import { Blocks } from './blocks.js';
 import { pickFace, type Face, type Sight } from './pick.js';
-import type { BlockThing } from './shell.js';
-import { mercatorOf, metresAt } from './space.js';
+import type { BlockThing } from '../mesh/shell.js';
+import { mercatorOf, metresAt } from '../mesh/space.js';
 
 /** Any CSS colours. */
 export interface BuildingColors {
@@ -63,7 +63,10 @@ export class BuildingLayer implements CustomLayerInterface {
   #colors = COLORS;
   #marks: Mark[] = [];
   #spot: Spot | null = null;
-  readonly #blocks = new Blocks(() => this.shade.repaint());
+  readonly #blocks = new Blocks(
+    () => this.shade.repaint(),
+    (error) => this.shade.report(error),
+  );
   /** What the context holds. */
   #uploaded = { blocks: new Map<number, Block>(), marks: new Map<BlockThing, number>(), style: '' };
   #marksMoved = false;
@@ -78,7 +81,7 @@ export class BuildingLayer implements CustomLayerInterface {
     this.setColors(colors);
     const blocks = this.#blocks;
     this.#companion = {
-      before: (scene) => this.#upload(scene),
+      before: (live) => this.#upload(live),
       prepare() {},
       detach: () => this.#forget(),
       get loading() {
@@ -163,32 +166,32 @@ export class BuildingLayer implements CustomLayerInterface {
   /** For MapLibre. */
   render(_gl: unknown, { defaultProjectionData: projection }: CustomRenderMethodInput): void {
     this.#matrix = projection.projectionTransition > 0 ? undefined : Float64Array.from(projection.mainMatrix);
-    this.shade.guard((scene) => scene.paintTown());
+    this.shade.guard((live) => live.paintTown());
   }
 
   /** Brings the context's blocks and colours up to date, before the frame is shaded. */
-  #upload(scene: WebScene): void {
+  #upload(live: WebLiveView): void {
     const map = this.#mount!.map;
     this.#blocks.want(this.shade.terrain, keysInView(map));
     const [shown, before] = [this.#blocks.shown, this.#uploaded];
-    if (shown.size === 0) return void (before.style && (scene.removeTown(), this.#forget()));
+    if (shown.size === 0) return void (before.style && (live.removeTown(), this.#forget()));
 
     const colors = [...new Set(this.#marks.map(({ color }) => color))];
     const moved = this.#marksMoved || [...shown].some(([key, block]) => before.blocks.get(key) !== block);
     const marks = moved ? this.#paintsOf([...shown.values()], colors) : before.marks;
-    for (const key of before.blocks.keys()) if (!shown.has(key)) scene.removeBlock(key);
+    for (const key of before.blocks.keys()) if (!shown.has(key)) live.removeBlock(key);
     for (const [key, block] of moved ? shown : []) {
       const isSame =
         before.blocks.get(key) === block && block.things.every((it) => marks.get(it) === before.marks.get(it));
-      if (!isSame) scene.putBlock(key, ...block.origin, block.painted(marks), block.indices);
+      if (!isSame) live.putBlock(key, ...block.origin, block.painted(marks), block.indices);
     }
     const [spot, rise] = [this.#spot, riseOf(map)];
     const ofMarks = Array.from({ length: MARK_COLORS }, (_, index) => colors[index] ?? '#000');
     const paints = ['#000', ...Object.values<string>({ ...this.#colors }), ...ofMarks, spot?.color ?? '#000'];
     const style = `${paints.join()} ${rise}`;
     const bytes = () => Uint8Array.from(paints.flatMap(parseColor), (channel) => Math.round(255 * channel));
-    if (style !== before.style) scene.styleTown(bytes(), rise);
-    scene.spotTown(Float64Array.from(spot ? [...mercatorOf(spot), spot.elevation] : []));
+    if (style !== before.style) live.styleTown(bytes(), rise);
+    live.spotTown(Float64Array.from(spot ? [...mercatorOf(spot), spot.elevation] : []));
     [this.#uploaded, this.#marksMoved] = [{ blocks: shown, marks, style }, false];
   }
 
@@ -218,7 +221,7 @@ export class BuildingLayer implements CustomLayerInterface {
         subscription.unsubscribe();
         this.#mount = undefined;
         shade.companions.delete(this.#companion);
-        shade.guard((scene) => scene.removeTown());
+        shade.guard((live) => live.removeTown());
         this.#forget();
         this.#blocks.want(undefined, []);
       },

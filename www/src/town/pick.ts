@@ -2,8 +2,8 @@
 
 import type { LngLat } from '../core/lng-lat.js';
 import type { Block } from './block.js';
-import type { BlockThing } from './shell.js';
-import { azimuthOf, lngLatOf, normalOf, SKIRT, type Corner, type Triangle } from './space.js';
+import type { BlockThing } from '../mesh/shell.js';
+import { azimuthOf, lngLatOf, normalOf, SKIRT, type Corner, type Triangle } from '../mesh/space.js';
 
 export interface Face extends LngLat {
   kind: 'wall' | 'roof' | 'tree';

@@ -1,10 +1,10 @@
 /** The sides of a building, for choosing a window without a 3D view. */
 
 import type { LngLat } from '../core/lng-lat.js';
-import type { Terrain } from '../core/terrain.js';
-import type { Cancellable } from '../headless/work.js';
+import type { Terrain } from '../terrain/terrain.js';
+import type { Cancellable } from '../core/work.js';
 import { Block, BLOCKS_ACROSS, keyAt, thingAt } from './block.js';
-import { apart, azimuthOf, lngLatOf, mercatorOf, metresAt, normalOf, type Xy } from './space.js';
+import { apart, azimuthOf, lngLatOf, mercatorOf, metresAt, normalOf, type Xy } from '../mesh/space.js';
 
 /** The middle of a wall. */
 export interface Side extends LngLat {

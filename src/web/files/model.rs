@@ -1,0 +1,124 @@
+//! 3D models, which reach the answers' module as GeoJSON.
+
+use js_sys::Uint8Array;
+use serde::{Deserialize, Serialize};
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::*;
+
+use crate::{
+    formats::{Model, ModelOptions},
+    geo::Bounds,
+    web::{
+        records::PositionColumns,
+        thrown::Thrown,
+        values::{Js, LngLat, given},
+    },
+};
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "lowercase")]
+pub enum UpAxis {
+    Y,
+    Z,
+}
+
+/// Where and how a model stands.
+#[derive(Default, Deserialize, Tsify)]
+#[serde(default)]
+pub struct ModelPlacing {
+    /// For CityJSON that names no CRS, or a wrong one: `EPSG:7415` or a PROJ string. Add `+axis=neu` for latitude first.
+    crs: Option<String>,
+    /// Where the middle of a glTF or OBJ model stands.
+    at: Option<LngLat>,
+    /// Degrees clockwise. Unturned, its x runs east.
+    turn: Option<f64>,
+    /// Metres from the ground to its lowest point.
+    raise: Option<f64>,
+    /// Metres in one of its units: if absent, what an OBJ states, or else 1, or less if it would be too large.
+    scale: Option<f64>,
+    /// Its upward axis: if absent, `'y'` unless an OBJ or its maker has `'z'`.
+    up: Option<UpAxis>,
+}
+
+/// What is known of a model once it stands.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct ModelFacts {
+    /// Whether it brought its own place, as CityJSON does.
+    is_located: bool,
+    count: usize,
+    /// What was placed, such as `7 m high, 24 m wide and 12 m deep`.
+    summary: String,
+    /// The axis of the file that was taken to be up.
+    up: UpAxis,
+    /// West, south, east and north of where its buildings stand. Across 180°, one edge lies beyond ±180.
+    #[tsify(optional)]
+    bounds: Option<[f64; 4]>,
+    /// What was left out or assumed.
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct StandingModel {
+    #[tsify(type = "Uint8Array<ArrayBuffer>")]
+    geo_json: Js<Uint8Array>,
+    facts: ModelFacts,
+}
+
+/// The files beside a model.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct WebModelFiles(Vec<(String, Vec<u8>)>);
+
+#[wasm_bindgen]
+impl WebModelFiles {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn add(&mut self, name: String, bytes: Vec<u8>) {
+        self.0.push((name, bytes));
+    }
+
+    pub fn read(self, name: &str, bytes: &[u8], placing: Ts<ModelPlacing>) -> Result<WebModel, Thrown> {
+        let ModelPlacing { crs, at, turn, raise, scale, up } = given(placing)?;
+        let options = ModelOptions {
+            crs,
+            at: at.map(LngLat::on_map).transpose()?,
+            turn: turn.unwrap_or(0.0),
+            raise: raise.unwrap_or(0.0),
+            scale,
+            z_up: up == Some(UpAxis::Z),
+            y_up: up == Some(UpAxis::Y),
+        };
+        Ok(WebModel(Model::read(name, bytes, &self.0, &options)?))
+    }
+}
+
+#[wasm_bindgen]
+pub struct WebModel(Model);
+
+#[wasm_bindgen]
+impl WebModel {
+    /// Where `stand` needs to know the ground.
+    pub fn probes(&self) -> Result<Ts<PositionColumns>, Thrown> {
+        Ok(PositionColumns::of(&self.0.probes()).into_ts()?)
+    }
+
+    /// `grounds` has the metres above sea level at each of the `probes`, or is empty.
+    pub fn stand(&mut self, grounds: &[f64]) -> Result<Ts<StandingModel>, Thrown> {
+        let model = &mut self.0;
+        model.settle(grounds);
+        let facts = ModelFacts {
+            is_located: model.is_located(),
+            count: model.count(),
+            summary: model.summary().into(),
+            up: if model.is_z_up() { UpAxis::Z } else { UpAxis::Y },
+            bounds: model.bounds().map(Bounds::to_array),
+            warnings: model.warnings().into(),
+        };
+        Ok(StandingModel { geo_json: Js::of(model.to_geojson().as_bytes()), facts }.into_ts()?)
+    }
+}

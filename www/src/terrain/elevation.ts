@@ -1,0 +1,59 @@
+/** Elevation from users' files. */
+
+import { bytesOf, nameOf, toSend, type FileData } from '../core/files.js';
+import { init, wasm } from '../core/wasm.js';
+import type { Cancellable } from '../core/work.js';
+import { run } from '../threads/run.js';
+import { madeIn } from './remote.js';
+import { Terrain } from './terrain.js';
+
+export interface ElevationOptions extends Cancellable {
+  /** `EPSG:25830` or a PROJ string, for rasters that name no usable CRS. If all name the same, it replaces that. */
+  crs?: string;
+  /** The unit of their heights, in the same way. */
+  zUnit?: 'metres' | 'feet';
+  /** Whether the heights are those of roofs and treetops rather than of bare ground. */
+  surface?: boolean;
+  /** For `withTrees`: each pixel is level, so that crowns get no sloping skirts. */
+  canopy?: boolean;
+}
+
+/** The megabytes of rasters that a page can hold. `shadecast tile` has no such limit. */
+const MAX_RASTERS = 1000;
+
+/**
+ * Opens GeoTIFFs, ASCII grids and SRTM `.hgt` files, zipped or not, as one terrain; or one PMTiles archive of any size.
+ * Sidecars among the files (`.prj`, `.tfw`, `.aux.xml`, `.msk`) go with the raster of their name. In Node a
+ * text is the path of a file, whose sidecars are found beside it, or of a folder of rasters.
+ */
+export async function openElevation(
+  files: FileData | string | (FileData | string)[],
+  options: ElevationOptions = {},
+): Promise<Terrain> {
+  const { crs, zUnit, surface = false, canopy, signal } = options;
+  const blobsOf = async (file: FileData | string): Promise<Blob[]> => {
+    if (typeof file === 'string') return (await import('./disk.js')).filesAt(file);
+    return [file instanceof Blob ? file : new Blob([file as BlobPart])];
+  };
+  const blobs = (await Promise.all([files].flat().map(blobsOf))).flat();
+  await init();
+  const [first] = blobs;
+  if (first && blobs.length === 1 && (await first.slice(0, 7).text()) === 'PMTiles') {
+    const slice = (offset: number, length: number) => bytesOf(first.slice(offset, offset + length));
+    return new Terrain(await wasm().WebTerrain.ofArchive(nameOf(first, 'the archive'), surface, slice));
+  }
+  const fileSize = blobs.reduce((size, blob) => size + blob.size, 0);
+  if (fileSize > MAX_RASTERS * 1e6) {
+    const error = new RangeError(
+      'Rasters may have 1,000 MB in all. Turn larger ones into tiles with `shadecast tile`.',
+    );
+    throw Object.assign(error, { code: 'file-too-large', limit: MAX_RASTERS });
+  }
+  const sent = await Promise.all(blobs.map((blob) => toSend(blob, MAX_RASTERS, nameOf(blob, 'the raster'))));
+  const opened = await run(
+    'elevation',
+    { files: sent, crs, feet: zUnit && zUnit === 'feet', surface, canopy },
+    { signal, fileSize },
+  );
+  return Object.assign(madeIn(opened), { warnings: opened.warnings });
+}
