@@ -1,9 +1,9 @@
 /** Every panel, on a phone and a desktop, light and dark: axe-core, a check of the layout, and a screenshot to look at. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, DESKTOP, openFiles, PHONE, settled, useApp, WALK } from './support/app.mjs';
 import { repo, screenshot } from './support/index.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const choose = (name) => (page) => page.getByRole('radio', { name, exact: true }).check();

@@ -2,10 +2,10 @@
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { test } from 'node:test';
 import { button, clockOf, CONE, download, gpx, settled, SHIPPED, TYROL, useApp } from './support/app.mjs';
 import { needsShared, shared } from './support/index.mjs';
 import { openInData as open, radio, region } from './support/steps.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const WIDE = { viewport: { width: 760, height: 560 } };

@@ -1,7 +1,6 @@
 /** Getting around: search, links, basemaps and 3D, against loopback stand-ins for the public services. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import {
   assertConeShadow,
   button,
@@ -16,6 +15,7 @@ import {
   useApp,
 } from './support/app.mjs';
 import { json, needsShared, pixel, reply, shared } from './support/index.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const searchBox = (page) => page.getByRole('combobox', { name: /Search/ });

@@ -10,6 +10,7 @@ import { assertConeShadow, cone, CONE, settled, shadeCentre } from './support/ap
 import { decode, HEIGHT, probe, WIDTH } from './support/films.mjs';
 import { launchFirefox } from './support/firefox.mjs';
 import { chromiumOptions, decodePng, encodePng, json, output, pixel, reply, repo, serve } from './support/index.mjs';
+import { needs } from './support/needs.mjs';
 
 const MORNING = `${CONE.view}&t=2026-09-23T07:00`;
 const PATIENCE_MS = 1000 * (process.env.SHADECAST_PATIENCE ?? 60);
@@ -45,7 +46,7 @@ async function take(page, what) {
 }
 
 for (const [name, launch] of Object.entries(BROWSERS)) {
-  suite(name, () => {
+  suite(name, needs(name), () => {
     let browser, server;
     before(
       async () => ([browser, server] = await Promise.all([launch(), serve({ '/': repo('www/dist'), '/cone/': cone })])),
@@ -144,7 +145,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       );
     });
 
-    test('a still and a film in each format are downloaded whole', async (t) => {
+    test('a still and a film in each format are downloaded whole', needs('FFmpeg'), async (t) => {
       const page = await open(t, MORNING, CONE.config);
       await page.locator('button[aria-label=Record]').click();
       await page.locator(field('Size')).fill(`${WIDTH}x${HEIGHT}`);

@@ -1,11 +1,11 @@
 /** A choice lasts as long as the thing that it was made for: no longer, and through a reload, a link and a scene. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { readRoute, Terrain } from '../lib/index.js';
 import { button, download, gpx, SHIPPED, useApp } from './support/app.mjs';
 import { screenshot } from './support/index.mjs';
 import { isKept, openInData, radio, region, searchFor, showData } from './support/steps.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const OPTIONS = { config: SHIPPED, viewport: { width: 760, height: 640 } };

@@ -3,7 +3,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { test } from 'node:test';
 import {
   button,
   clockOf,
@@ -20,6 +19,8 @@ import {
 } from './support/app.mjs';
 import { needsShared, output, reply, shared, shareDiffering } from './support/index.mjs';
 import { radio, region } from './support/steps.mjs';
+import { test } from './support/in-chromium.mjs';
+import { needs } from './support/needs.mjs';
 
 const app = useApp();
 const WIDE = { viewport: { width: 860, height: 640 } };
@@ -144,7 +145,7 @@ test('dropped markers are counted, explained, stepped through, selected and expo
   assert.deepEqual(page.problems, []);
 });
 
-test('a place, a route, the hours and their GeoTIFF all see the same mountain', async () => {
+test('a place, a route, the hours and their GeoTIFF all see the same mountain', needs('GDAL'), async () => {
   const page = await openCone();
   await page.mouse.click(...(await pointAt(page, -0.027, 0)));
   // The tiles' highest cells have 1,446 m, which is 25.7 degrees from 3 km. The sun passes that at 07:35.
@@ -240,20 +241,24 @@ test(
   },
 );
 
-test('a raster whose CRS is not supported says so, and is shaded once it is given one', needsShared, async () => {
-  const file = output('unnamed.tif');
-  const corners = '-a_srs ESRI:54042 -a_ullr 500000 4790000 501000 4789000 -outsize 100 100'.split(' ');
-  execFileSync('gdal_translate', ['-q', ...corners, shared('samples/elevation/bilbao/DEM.tif'), file]);
-  const page = await app.open('t=2026-12-21T11:00Z', WIDE);
-  await button(page, 'Data').click();
-  await openFiles(page, { 'unnamed.tif': readFileSync(file) });
-  const layer = page.getByRole('group', { name: 'unnamed.tif' });
-  await layer.getByRole('alert').filter({ hasText: 'Winkel' }).waitFor();
-  await layer.getByLabel('Its CRS').fill('EPSG:25830');
-  await framing(page, () => layer.getByLabel('Its CRS').press('Enter'));
-  assert.equal(typeof (await inSun(page, -2.9938, 43.258)), 'boolean');
-  assert.equal(await layer.getByText('Winkel').count(), 0);
-});
+test(
+  'a raster whose CRS is not supported says so, and is shaded once it is given one',
+  needs('GDAL', 'SHADECAST_SHARED'),
+  async () => {
+    const file = output('unnamed.tif');
+    const corners = '-a_srs ESRI:54042 -a_ullr 500000 4790000 501000 4789000 -outsize 100 100'.split(' ');
+    execFileSync('gdal_translate', ['-q', ...corners, shared('samples/elevation/bilbao/DEM.tif'), file]);
+    const page = await app.open('t=2026-12-21T11:00Z', WIDE);
+    await button(page, 'Data').click();
+    await openFiles(page, { 'unnamed.tif': readFileSync(file) });
+    const layer = page.getByRole('group', { name: 'unnamed.tif' });
+    await layer.getByRole('alert').filter({ hasText: 'Winkel' }).waitFor();
+    await layer.getByLabel('Its CRS').fill('EPSG:25830');
+    await framing(page, () => layer.getByLabel('Its CRS').press('Enter'));
+    assert.equal(typeof (await inSun(page, -2.9938, 43.258)), 'boolean');
+    assert.equal(await layer.getByText('Winkel').count(), 0);
+  },
+);
 
 test(
   "Innsbruck's buildings shade its streets, from a file and from a basemap, whose failure leaves the terrain's shade",

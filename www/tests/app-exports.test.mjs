@@ -1,11 +1,11 @@
 /** An export holds what the screen shows, and the screen says when that may be wrong. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, CONE, download, PLAIN, SHIPPED, useApp } from './support/app.mjs';
 import { weatherFile } from './support/files.mjs';
 import { screenshot } from './support/index.mjs';
 import { openInData, radio, region } from './support/steps.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const OPTIONS = { config: SHIPPED, viewport: { width: 760, height: 640 } };

@@ -1,7 +1,6 @@
 /** Elevation that hangs, fails and comes back. */
 
 import assert from 'node:assert/strict';
-import { beforeEach, test } from 'node:test';
 import {
   assertConeShadow,
   button,
@@ -14,6 +13,7 @@ import {
   useApp,
 } from './support/app.mjs';
 import { json, pixel, reply, screenshot, shareDiffering } from './support/index.mjs';
+import { beforeEach, test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const MORNING = `${CONE.view}&t=2026-09-23T07:00`;

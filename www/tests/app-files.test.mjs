@@ -1,10 +1,10 @@
 /** Files that need more than opening: an encoding, a sidecar, a height field, weather, and hours for markers. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, download, openFiles, PHONE, settled, useApp } from './support/app.mjs';
 import { GRID, PRJ, weatherFile } from './support/files.mjs';
 import { screenshot } from './support/pictures.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const SAMPLE = 'map=11/36.3/-84.25&t=2026-12-21T17:00:00Z';

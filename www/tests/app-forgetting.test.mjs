@@ -1,10 +1,10 @@
 /** What a feature holds ends with the thing that it was for, and does not reach the next pin, file or scene. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, CONE, gpx, PLAIN, useApp } from './support/app.mjs';
 import { GRID, PRJ, weatherFile } from './support/files.mjs';
 import { isKept, openInData, radio, region, showData, zipOf } from './support/steps.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const viewport = { width: 760, height: 640 };

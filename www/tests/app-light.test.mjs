@@ -1,10 +1,11 @@
 /** The natural look, the moon and films that move, over one cone at 0 N, 0 E on the September equinox. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, CONE, mapPicture, settled, shadeCentre, useApp } from './support/app.mjs';
 import { decode, HEIGHT, setUp, take, WIDTH } from './support/films.mjs';
 import { decodePng, json, pixel, shareDiffering } from './support/index.mjs';
+import { test } from './support/in-chromium.mjs';
+import { needs } from './support/needs.mjs';
 
 const app = useApp();
 
@@ -103,34 +104,38 @@ test("from the ground the sun's disc stands at its altitude, and sets behind the
   );
 });
 
-test('an orbit turns the view frame by frame, and a flight ends on the view in which it was asked for', async () => {
-  const page = await app.open(`${CONE.view}&t=2026-09-23T07:00Z`, {
-    config: CONE.config,
-    viewport: { width: WIDTH, height: HEIGHT },
-  });
-  await setUp(page, { subject: 'Custom period' });
-  await page.getByLabel('Start', { exact: true }).fill('2026-09-23T07:00');
-  await page.getByLabel('End', { exact: true }).fill('2026-09-23T07:01');
-  await page.getByLabel('Camera').selectOption('orbit');
-  const orbit = decode((await take(page)).path).map((frame) => shadeCentre(frame, 150));
-  // The shadow points west, and the top of the picture turns from north-west to north-east.
-  orbit.forEach(({ x, y }, frame) => {
-    const turned = (Math.atan2(y, -x) * 180) / Math.PI;
-    assert.ok(Math.abs(turned - (10 * frame - 45)) < 3, `${turned} degrees in frame ${frame}`);
-  });
-  assert.equal(orbit.length, 10);
+test(
+  'an orbit turns the view frame by frame, and a flight ends on the view in which it was asked for',
+  needs('FFmpeg'),
+  async () => {
+    const page = await app.open(`${CONE.view}&t=2026-09-23T07:00Z`, {
+      config: CONE.config,
+      viewport: { width: WIDTH, height: HEIGHT },
+    });
+    await setUp(page, { subject: 'Custom period' });
+    await page.getByLabel('Start', { exact: true }).fill('2026-09-23T07:00');
+    await page.getByLabel('End', { exact: true }).fill('2026-09-23T07:01');
+    await page.getByLabel('Camera').selectOption('orbit');
+    const orbit = decode((await take(page)).path).map((frame) => shadeCentre(frame, 150));
+    // The shadow points west, and the top of the picture turns from north-west to north-east.
+    orbit.forEach(({ x, y }, frame) => {
+      const turned = (Math.atan2(y, -x) * 180) / Math.PI;
+      assert.ok(Math.abs(turned - (10 * frame - 45)) < 3, `${turned} degrees in frame ${frame}`);
+    });
+    assert.equal(orbit.length, 10);
 
-  await page.getByLabel('Camera').selectOption('flight');
-  await page.getByText('press Start here').waitFor();
-  await button(page, 'Start here').click();
-  await page.evaluate(() => void window.shadecast.map.jumpTo({ center: [0.08, 0] }));
-  const flight = decode((await take(page)).path);
-  const eastings = flight.map((frame) => shadeCentre(frame, 150).x);
-  assert.ok(
-    eastings.every((x, frame) => frame === 0 || x < eastings[frame - 1]),
-    eastings.join(),
-  );
-  assert.ok(
-    Math.abs(eastings[0] - eastings[9] - (0.08 / 360) * 512 * 1024) < 2 && shareDiffering(flight[0], flight[9]) > 0,
-  );
-});
+    await page.getByLabel('Camera').selectOption('flight');
+    await page.getByText('press Start here').waitFor();
+    await button(page, 'Start here').click();
+    await page.evaluate(() => void window.shadecast.map.jumpTo({ center: [0.08, 0] }));
+    const flight = decode((await take(page)).path);
+    const eastings = flight.map((frame) => shadeCentre(frame, 150).x);
+    assert.ok(
+      eastings.every((x, frame) => frame === 0 || x < eastings[frame - 1]),
+      eastings.join(),
+    );
+    assert.ok(
+      Math.abs(eastings[0] - eastings[9] - (0.08 / 360) * 512 * 1024) < 2 && shareDiffering(flight[0], flight[9]) > 0,
+    );
+  },
+);

@@ -1,9 +1,10 @@
 // The maps beside Shade: hours, energy, sky view, and first and last light.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { test } from 'node:test';
 import { button, CONE, download, finger, mapPicture, middleOf, useApp } from './support/app.mjs';
 import { pixel, screenshot } from './support/index.mjs';
+import { test } from './support/in-chromium.mjs';
+import { needs } from './support/needs.mjs';
 
 const app = useApp();
 
@@ -28,7 +29,7 @@ const valuesAt = (path) =>
     .split('\n')
     .map(Number);
 
-test('each measure ends at the value that its GeoTIFF holds, and a pan keeps what is done', async () => {
+test('each measure ends at the value that its GeoTIFF holds, and a pan keeps what is done', needs('GDAL'), async () => {
   const page = await open('mode=first');
   const first = minutesOf(await finalValue(page, 'First direct sun'));
   assert.ok(Math.abs(first - 455) <= 5, `${first}`);

@@ -1,9 +1,9 @@
 /** A photographer 6.7 km east of a cone: the panorama, when and where the sun stands on it, and its summit. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, clockOf, CONE, download, finger, instantOf, openFiles, PHONE, useApp } from './support/app.mjs';
 import { decodePng, output, pixel } from './support/index.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 

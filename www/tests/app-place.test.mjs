@@ -1,7 +1,6 @@
 /** The pin: what the map, the ruler, the panel and the exports say of it is one answer, for what the fields show. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import {
   button,
   clockOf,
@@ -16,6 +15,7 @@ import {
   useApp,
 } from './support/app.mjs';
 import { encodePng, needsShared, reply, screenshot } from './support/index.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const TALL = { viewport: { width: 400, height: 800 } };

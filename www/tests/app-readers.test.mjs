@@ -1,9 +1,9 @@
 // What the app says of the models and the weather that it reads.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, openFiles, PLAIN, useApp } from './support/app.mjs';
 import { screenshot } from './support/index.mjs';
 import { lngLatAt } from './support/town.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 

@@ -2,7 +2,6 @@
 
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { test } from 'node:test';
 import {
   button,
   CONE,
@@ -30,6 +29,9 @@ import {
   shareDiffering,
   shared,
 } from './support/index.mjs';
+import { needing } from './support/needs.mjs';
+
+const { test } = needing('Chromium', 'FFmpeg');
 
 const app = useApp();
 

@@ -5,10 +5,10 @@
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { test } from 'node:test';
 import { button, download, SHIPPED, useApp } from './support/app.mjs';
 import { needsShared, repo, shared } from './support/index.mjs';
 import { isKept, membersIn, openInData, region, showData } from './support/steps.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const OPTIONS = { config: SHIPPED, viewport: { width: 760, height: 560 } };

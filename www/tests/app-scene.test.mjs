@@ -2,10 +2,10 @@
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { test } from 'node:test';
 import { button, download, finger, gpx, openFiles, PHONE, SHIPPED, useApp } from './support/app.mjs';
 import { openPage, repo } from './support/index.mjs';
 import { isKept, manifestIn, region, showData, zipOf } from './support/steps.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const STREET = 'map=17/0.1/0.1&tz=UTC&t=2026-09-23T08:52';

@@ -1,10 +1,10 @@
 /** A first visit to the app as it ships, with the default services answered by their stand-in. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, mapPicture, PHONE, settled, SHIPPED, useApp } from './support/app.mjs';
 import { pixel, screenshot, shareDiffering } from './support/index.mjs';
 import { lngLatAt } from './support/town.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const asked = (pattern) => app.services.requests.some((path) => pattern.test(path));

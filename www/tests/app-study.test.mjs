@@ -1,10 +1,10 @@
 /** The study that the app makes as it ships, among the basemap's buildings. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, download, openFiles, SHIPPED, useApp } from './support/app.mjs';
 import { screenshot } from './support/index.mjs';
 import { block } from './support/town.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const collection = (...features) => JSON.stringify({ type: 'FeatureCollection', features });

@@ -1,10 +1,10 @@
 /** Neither a link nor another tab takes away what the person has done. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, SHIPPED, useApp } from './support/app.mjs';
 import { screenshot } from './support/index.mjs';
 import { isKept, openInData, showData } from './support/steps.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const OPTIONS = { config: SHIPPED, viewport: { width: 760, height: 560 }, locale: 'en' };

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import {
   button,
   clockOf,
@@ -12,6 +11,7 @@ import {
   SHIPPED,
   useApp,
 } from './support/app.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const SMALL = { viewport: { width: 400, height: 700 } };

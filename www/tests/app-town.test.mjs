@@ -1,9 +1,9 @@
 // Windows, trees, models, proposals and studies in the app.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { button, download, finger, mapPicture, openFiles, PLAIN, settled, useApp } from './support/app.mjs';
 import { pixel, screenshot } from './support/index.mjs';
 import { HOUSE_OBJ, lngLatAt, STREET } from './support/town.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 const [lng, lat] = lngLatAt(0, 0);

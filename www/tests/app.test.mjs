@@ -1,7 +1,6 @@
 /** The app's first promises: shadows follow the slider at no cost but drawing, and nothing fails without a word. */
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import {
   assertConeShadow,
   button,
@@ -17,6 +16,7 @@ import {
 } from './support/app.mjs';
 import { cone, tileIn } from './support/cone.mjs';
 import { folder, reply, repo, shareDiffering } from './support/index.mjs';
+import { test } from './support/in-chromium.mjs';
 
 const app = useApp();
 
@@ -216,6 +216,6 @@ test('beyond the data the app says so and leads back', async () => {
 const program = process.env.SHADECAST_BIN;
 test(
   '`shadecast serve --offline` says that the world is out of reach and shades the sample',
-  { skip: !program && 'SHADECAST_BIN is not set' },
+  { skip: !program && 'needs SHADECAST_BIN' },
   () => checkOfflineServer(app.browser, program),
 );

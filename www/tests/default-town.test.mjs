@@ -3,13 +3,13 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
-import { describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import { button, finger, mapPicture, PHONE, settled, SHIPPED, useApp } from './support/app.mjs';
 import { needsShared, output, pixel, repo, screenshot } from './support/index.mjs';
 import { madeUpWorld, tyrolWorld } from './support/services.mjs';
 import { isKept, openInData, region, showData, zipOf } from './support/steps.mjs';
 import { block, lngLatAt } from './support/town.mjs';
+import { describe, test } from './support/in-chromium.mjs';
 
 const DESK = { viewport: { width: 1100, height: 800 } };
 const pointAt = (page, at) => page.evaluate((at) => ({ ...window.shadecast.map.project(at) }), at);

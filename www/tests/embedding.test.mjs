@@ -1,8 +1,9 @@
 // The layers as guests in someone else's map.
 import assert from 'node:assert/strict';
-import { after, afterEach, before, test } from 'node:test';
 import { countGlObjects, EVENING, SAMPLE, showSample, startLayers } from './layers.mjs';
 import { pixel, screenshot, shareDiffering } from './support/index.mjs';
+import { after, afterEach, before, test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const rig = await startLayers();
 after(rig.close);
@@ -80,7 +81,11 @@ for (const raised of [false, true]) {
         },
         [view, EVENING],
       );
-      assert.ok(shareDiffering(await screenshot(page), picture) < 0.001, `pitch ${view.pitch}`);
+      assertWithin(
+        shareDiffering(await screenshot(page), picture),
+        0.001,
+        `share of other pixels at pitch ${view.pitch}`,
+      );
       assert.ok(picture.data.some((red, byte) => byte % 4 === 0 && red < 8));
     }
   });
@@ -93,7 +98,7 @@ test('on 3D terrain and on the globe, markers stand on the ground and shade lies
     const miss = async () => {
       await shade.whenIdle();
       const [ours, theirs] = [markers.screenPoint(1), map.project(markers.position(1))];
-      return [theirs.dist(ours) < 3, await markers.pick(theirs.x, theirs.y)];
+      return { pixels: theirs.dist(ours), picked: await markers.pick(theirs.x, theirs.y) };
     };
     map
       .addSource('dem', shade.terrain.rasterDem())
@@ -103,14 +108,14 @@ test('on 3D terrain and on the globe, markers stand on the ground and shade lies
     map.setTerrain(null).setProjection({ type: 'globe' }).jumpTo({ pitch: 0, zoom: 9 });
     return [raised, await miss()];
   });
-  assert.deepEqual(misses, [
-    [true, 1],
-    [true, 1],
-  ]);
+  for (const { pixels, picked } of misses) {
+    assertWithin(pixels, 3, "pixels between a marker and the map's own projection");
+    assert.equal(picked, 1);
+  }
   await page.evaluate(() => window.markers.remove() && window.shade.whenIdle());
   const round = await screenshot(page, 'embedding/globe');
   await page.evaluate(() => window.map.setProjection({ type: 'mercator' }) && window.shade.whenIdle());
-  assert.ok(shareDiffering(await screenshot(page), round, 128) < 0.03);
+  assertWithin(shareDiffering(await screenshot(page), round, 128), 0.03, 'share of other pixels on the globe');
 });
 
 test('five quick style switches leave one layer under the labels, and fetch no tile again', async () => {

@@ -7,7 +7,6 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'node:test';
 import { promisify } from 'node:util';
 import * as shadecast from '../lib/index.js';
 import { button, download, mapPicture, settled, SHIPPED, useApp } from './support/app.mjs';
@@ -15,6 +14,9 @@ import { output, pixel, repo, screenshot } from './support/index.mjs';
 import { madeUpWorld } from './support/services.mjs';
 import { openInData, region, showData, zipOf } from './support/steps.mjs';
 import { block, lngLatAt, toward } from './support/town.mjs';
+import { test } from './support/in-chromium.mjs';
+import { needs } from './support/needs.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const [DAY, ZONE, HEIGHT] = ['2026-03-21', 'Europe/Vienna', 18];
 const [NINE, NOON] = ['08:00', '11:23'].map((time) => `${DAY}T${time}Z`);
@@ -221,7 +223,7 @@ async function inTheApp(name, scene, spot) {
 }
 
 for (const [name, source] of Object.entries(SOURCES)) {
-  test(`a block from ${name} takes the same sun by every path`, async () => {
+  test(`a block from ${name} takes the same sun by every path`, needs('Python'), async () => {
     const { north = 0, files = {}, drawn = [] } = source;
     const [lng, lat] = lngLatAt(0, north).map((degrees) => Number(degrees.toFixed(6)));
     const spot = { lng, lat };
@@ -256,15 +258,12 @@ for (const [name, source] of Object.entries(SOURCES)) {
     const open = await shadecast.surveyPlace(await shadecast.Terrain.open(app.services.elevation), spot);
     const exact = open.hours(MIDNIGHT, NEXT_MIDNIGHT) - hoursTaken(spot, source.crown);
     // Vector tiles round a corner to 0.2 m, and a wall in lidar is a ramp of one cell.
-    assert.ok(Math.abs(node.hours - exact) < 6 / 60, `${node.hours} h, not ${exact}`);
+    assertWithin(60 * (node.hours - exact), 6, `minutes from the exact sun, with a block from ${name}`);
     assert.equal(node.range[1] - node.range[0] > 1, !!source.isGuessed);
     for (const [path, answer] of [['Node', node], ...answers]) {
       const { hours = node.hours, range = node.range, states = [true, false], standsOn = 'ground' } = answer;
       const misses = [hours - node.hours, range[0] - node.range[0], range[1] - node.range[1]];
-      assert.ok(
-        misses.every((miss) => Math.abs(miss) < 1.5 / 60),
-        `${path} has ${hours} h (${range}), and Node ${node.hours} h (${node.range})`,
-      );
+      assertWithin(60 * Math.max(...misses.map(Math.abs)), 1.5, `minutes between Node and ${path}`);
       assert.deepEqual([states, standsOn], [[true, false], 'ground'], path);
     }
   });

@@ -6,6 +6,7 @@ import * as shadecast from '../lib/index.js';
 import { GRID, GRID_MIDDLE, PRJ, TWO_TRACKS, weatherFile } from './support/files.mjs';
 import { repo } from './support/folders.mjs';
 import { serve } from './support/server.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 let server, sample;
 before(async () => {
@@ -66,8 +67,9 @@ test('rows get the hours of their places at their own heights, and a line the me
   const found = await shadecast.sunHours(sample, table, day, { height: await table.heights('mast') });
   const place = await shadecast.surveyPlace(sample, { lng: -84.25, lat: 36.3 }, { height: 80 });
   const spans = place.intervals(new Date('2026-12-21T05:00Z'), new Date('2026-12-22T05:00Z'));
-  assert.ok(Math.abs(found.hours[0] - sum(spans.map(({ start, end }) => (end - start) / 3.6e6))) < 0.01);
-  assert.ok(Math.abs(found.firstSun[0] - spans[0].start) < 30_000 && Number.isNaN(found.hours[1]));
+  assertWithin(found.hours[0] - sum(spans.map(({ start, end }) => (end - start) / 3.6e6)), 0.01, 'hours of a row');
+  assertWithin(found.firstSun[0] - spans[0].start, 30_000, 'milliseconds of its first sun');
+  assert.equal(found.hours[1], NaN);
   assert.ok(found.minHours[2] < found.hours[2] && found.hours[2] < found.maxHours[2]);
   const rows = (await (await table.exportHours(found, 'csv', day)).text()).split('\n');
   assert.match(rows[0], /^mast,lon,lat,geometry,sun_hours,first_sun,last_sun,min_sun_hours/);
@@ -88,9 +90,8 @@ test('a year of weather gives months, hours and a warning of its distance', asyn
   assert.deepEqual([open[0], shaded[1]], [24.8, 22.4]);
   assert.match(warnings[0], /78 km away/);
   const rows = (await shadecast.hourlyEnergyCsv(place, weather, panel)).trim().split('\n').slice(1);
-  assert.ok(
-    rows.length === 8760 && Math.abs(sum(rows.map((row) => +row.split(',').at(-1))) / 1000 - sum(kwhPerKwp)) < 0.1,
-  );
+  assert.equal(rows.length, 8760);
+  assertWithin(sum(rows.map((row) => +row.split(',').at(-1))) / 1000 - sum(kwhPerKwp), 0.1, 'kWh of the rounded hours');
   await assert.rejects(
     shadecast.readWeather(Buffer.from(weatherFile().replace(',100,0,', ',9999,0,'))),
     /line 11: the global/,

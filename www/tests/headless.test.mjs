@@ -8,8 +8,10 @@ import { basename } from 'node:path';
 import { after, before, test } from 'node:test';
 import { Worker } from 'node:worker_threads';
 import * as shadecast from '../lib/index.js';
-import { needsShared, output, repo, shared } from './support/folders.mjs';
+import { output, repo, shared } from './support/folders.mjs';
+import { needs, needsShared } from './support/needs.mjs';
 import { serve } from './support/server.mjs';
+import { assertWithin, largestDifference } from './support/limits.mjs';
 
 const { Terrain, reportPlace, surveyPlace, sunStates, sunRaster, readPoints, readRoute, openElevation, withBuildings } =
   shadecast;
@@ -27,7 +29,6 @@ let server, sample;
 before(async () => {
   server = await serve({
     '/sample': repo('tiles-cache/sample'),
-    '/stalled': () => {},
     ...(!needsShared.skip && { '/shared': shared() }),
   });
   sample = await Terrain.open(`${server.url}/sample/tiles.json`);
@@ -37,7 +38,11 @@ after(() => server.close());
 test('the sun, its times and the seasons need no terrain', () => {
   const { dawn, sunrise, sunset, dusk } = shadecast.sunTimes(...DAY, VALLEY);
   assert.ok(dawn < sunrise && sunrise < sunset && sunset < dusk);
-  assert.ok(Math.abs(shadecast.sunPosition(sunrise, VALLEY).altitude + 0.215) < 0.01);
+  assertWithin(
+    shadecast.sunPosition(sunrise, VALLEY).altitude + 0.215,
+    0.01,
+    "degrees of the sun's altitude at sunrise",
+  );
   assert.equal(shadecast.sunTimes(...DAY, { lng: 0, lat: 90 }).sunrise, null);
   assert.match(shadecast.seasons(2026).decemberSolstice.toISOString(), /^2026-12-21T20:[45]/);
 });
@@ -49,7 +54,7 @@ test('a place has the answers that the command line gives', async () => {
   assert.deepEqual(JSON.parse(place.report(DAY, 'json', 'America/New_York')), expected);
   assert.deepEqual(JSON.parse(await reportPlace(place, DAY, 'json', { timeZone: 'America/New_York' })), expected);
   const { shaded } = place.energy({ tilt: 30, azimuth: 180, year: 2026 });
-  assert.ok(shaded.every((month, index) => Math.abs(month - energy.shaded_kwh_m2[index]) < 0.01));
+  assertWithin(largestDifference(shaded, energy.shaded_kwh_m2), 0.01, "kWh/m² from the command line's rounded months");
   assert.deepEqual((await shadecast.placeEnergy(place, { tilt: 30, azimuth: 180, year: 2026 })).shaded, shaded);
   assert.deepEqual(await shadecast.placeWarnings(place, ...DAY), place.warnings(...DAY));
   const [[{ start }]] = place.days(DAY);
@@ -70,10 +75,13 @@ test('a worker can ask too', async () => {
 });
 
 test('work stops when its signal aborts, and too many tiles are refused before any is fetched', async () => {
+  const cancel = new AbortController();
+  const reason = new Error('Enough.');
+  server.mount('/stalled', () => cancel.abort(reason));
   const stalled = await Terrain.open({ tiles: [`${server.url}/stalled/{z}/{x}/{y}`], tileSize: 256 });
   await assert.rejects(sunStates(stalled, { lng: [0, 50], lat: [0, 0] }, EVENING, { maxTiles: 1 }), /more than 1 /);
   assert.ok(!server.requests.some((path) => path.startsWith('/stalled')));
-  await assert.rejects(surveyPlace(stalled, VALLEY, { signal: AbortSignal.timeout(50) }), { name: 'TimeoutError' });
+  await assert.rejects(surveyPlace(stalled, VALLEY, { signal: cancel.signal }), (error) => error === reason);
 });
 
 test('a table is read, asked about, and exported with its sun states', async () => {
@@ -97,24 +105,29 @@ test('a route without times is gone at a pace', async () => {
   const route = await readRoute(new Blob([gpx]), sample);
   assert.match(route.timeProblem, /no times/);
   const { sun, shade, start, end } = await route.shade({ start: EVENING, pace: { speed: 4.448, climb: Infinity } });
-  assert.ok(sun > 0 && shade > 0 && Math.abs(end - start - 1_800_000) < 1000, `${sun} ${end - start}`);
+  assert.ok(sun > 0 && shade > 0, `${sun} in sun`);
+  assertWithin(end - start - 1_800_000, 1000, 'milliseconds of a walk of half an hour');
   assert.deepEqual((await route.chart([DAY[0], new Date('2026-06-21T13:00-04:00')])).sun, [0, 1]);
   await assert.rejects(readRoute(new Blob(['<kml/>']), sample), /not a GPX file/);
 });
 
-test('a raster of hours is that of the command line, and its GeoTIFF is not taken for elevation', async () => {
-  const shares = [];
-  const request = { ...VIEW, from: DAY[0], to: DAY[1], stepMinutes: 60 };
-  const raster = await sunRaster(sample, request, { onProgress: (share) => shares.push(share) });
-  assert.ok(shares.length > 1 && shares.at(-1) > 0.999 && new Set(raster.values).size > 3);
-  const [ours, theirs] = [output('headless.tif'), output('command.tif')];
-  writeFileSync(ours, new Uint8Array(await (await shadecast.toGeoTiff(raster)).arrayBuffer()));
-  const words = `hours --dem sample --bounds=${VIEW.bounds} --size 64x40 --date 2026-12-21 --step 60 --backend cpu`;
-  program(...words.split(' '), '-o', theirs);
-  const cells = (path) => execFileSync('gdal_translate', ['-q', '-of', 'XYZ', path, '/vsistdout/']).toString();
-  assert.equal(cells(ours), cells(theirs));
-  await assert.rejects(openElevation(readFileSync(ours)), /holds no heights/);
-});
+test(
+  'a raster of hours is that of the command line, and its GeoTIFF is not taken for elevation',
+  needs('GDAL'),
+  async () => {
+    const shares = [];
+    const request = { ...VIEW, from: DAY[0], to: DAY[1], stepMinutes: 60 };
+    const raster = await sunRaster(sample, request, { onProgress: (share) => shares.push(share) });
+    assert.ok(shares.length > 1 && shares.at(-1) > 0.999 && new Set(raster.values).size > 3);
+    const [ours, theirs] = [output('headless.tif'), output('command.tif')];
+    writeFileSync(ours, new Uint8Array(await (await shadecast.toGeoTiff(raster)).arrayBuffer()));
+    const words = `hours --dem sample --bounds=${VIEW.bounds} --size 64x40 --date 2026-12-21 --step 60 --backend cpu`;
+    program(...words.split(' '), '-o', theirs);
+    const cells = (path) => execFileSync('gdal_translate', ['-q', '-of', 'XYZ', path, '/vsistdout/']).toString();
+    assert.equal(cells(ours), cells(theirs));
+    await assert.rejects(openElevation(readFileSync(ours)), /holds no heights/);
+  },
+);
 
 test('rasters, layers and archives give the surface of the command line', needsShared, async () => {
   const at = { lng: -2.98, lat: 43.306 };
@@ -124,9 +137,8 @@ test('rasters, layers and archives give the surface of the command line', needsS
   const place = await surveyPlace(shadecast.withHeights(shadecast.overlay(ground, sample), trees), at);
   const [dem, canopy] = ['DEM', 'CDSM'].map((name) => shared(`samples/elevation/bilbao/${name}.tif`));
   const words = ['point', '--at=-2.98,43.306', '--date', 'today', '--json', '--dem', dem, '--above-ground', canopy];
-  assert.ok(
-    JSON.parse(program(...words)).horizon_deg.every((edge, index) => Math.abs(edge - place.horizon[index]) < 0.01),
-  );
+  const { horizon_deg: printed } = JSON.parse(program(...words));
+  assertWithin(largestDifference(place.horizon, printed), 0.01, "degrees from the command line's rounded skyline");
 
   const archive = 'elevation/near-badschandau-z10-11.pmtiles';
   const opened = [await openElevation(fileAt(archive)), await Terrain.open(`${server.url}/shared/samples/${archive}`)];
@@ -156,5 +168,6 @@ test('buildings from a file and from a basemap raise the skyline of a street', n
   const mean = async (terrain) =>
     (await surveyPlace(terrain, { lng: 11.3933, lat: 47.2683 })).horizon.reduce((a, b) => a + b) / 360;
   const [bare, fromFile, fromTiles] = [await mean(tyrol), await mean(listed.terrain), await mean(tiled.terrain)];
-  assert.ok(fromFile > bare + 10 && Math.abs(fromFile - fromTiles) < 3, `${bare} ${fromFile} ${fromTiles}`);
+  assert.ok(fromFile > bare + 10, `${bare} ${fromFile}`);
+  assertWithin(fromFile - fromTiles, 3, 'degrees between the skylines from a file and from a basemap');
 });

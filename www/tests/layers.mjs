@@ -1,13 +1,14 @@
 // What the tests of the MapLibre layers share: one browser, the test page, and analytic terrain.
 import { readFileSync } from 'node:fs';
-import { bundlePage, decodePng, encodePng, launch, openPage, repo, serve, shared } from './support/index.mjs';
+import { bundlePage, decodePng, encodePng, launch, needs, openPage, repo, serve, shared } from './support/index.mjs';
 
 /** A view of the built-in sample with long shadows. */
 export const SAMPLE = { center: [-84.2458, 36.3029], zoom: 11 };
 export const EVENING = '2026-09-23T22:30:00Z';
 
-/** Starts a browser, and a server of `www/tests/pages/layers.js` and the terrains. */
+/** Starts a browser, and a server of `www/tests/pages/layers.js` and the terrains, unless there is no Chromium. */
 export async function startLayers() {
+  if (needs('Chromium').skip) return {};
   const routes = { '/': await bundlePage('www/tests/pages/layers.js'), '/sample': repo('tiles-cache/sample') };
   if (process.env.SHADECAST_SHARED) routes['/tyrol'] = shared('terrain/tyrol');
   const [browser, server] = await Promise.all([launch(), serve(routes)]);

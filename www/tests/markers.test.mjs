@@ -1,8 +1,8 @@
 // The marker layer as a person sees it and points at it.
 import assert from 'node:assert/strict';
-import { after, afterEach, before, test } from 'node:test';
 import { EVENING, SAMPLE, showSample, startLayers } from './layers.mjs';
 import { pixel, screenshot, shareDiffering } from './support/index.mjs';
+import { after, afterEach, before, test } from './support/in-chromium.mjs';
 
 const rig = await startLayers();
 after(rig.close);
@@ -325,4 +325,27 @@ test('impossible markers are dropped and counted, and bad input is refused with 
   [/16 million/, /one length/, /"blob" is not a shape/, /needs 5/].forEach((cause, i) =>
     assert.match(messages[i], cause),
   );
+});
+
+test('a large set whose index cannot be built is still searched, and the layer says why', async (t) => {
+  const own = await rig.open();
+  t.after(() => own.close());
+  await own.route(/shadecast_answers_bg/, (route) => route.fulfill({ status: 404 }));
+  await showSample(own, {}, { opacity: 0 });
+  const [found, code] = await own.evaluate(async ([lng, lat]) => {
+    const points = { lng: new Float64Array(500_000).fill(lng + 1), lat: new Float64Array(500_000).fill(lat) };
+    points.lng[7] = lng;
+    const markers = new window.MarkerLayer(window.shade, { points }).addTo(window.map);
+    await window.shade.whenIdle();
+    const failure = new Promise((resolve) => window.shade.on('error', ({ error }) => resolve(error.code)));
+    const found = markers.within([
+      [190, 140],
+      [210, 140],
+      [210, 160],
+      [190, 160],
+    ]);
+    return [[...found], await failure];
+  }, SAMPLE.center);
+  assert.deepEqual([found, code], [[7], 'answers-not-loaded']);
+  await place([]);
 });

@@ -2,9 +2,10 @@
 /* global L, maplibre, glMap, canvas, gl, MarkerLayer, ShadeLayer, ShadeMap, map, shade */
 
 import assert from 'node:assert/strict';
-import { after, before, test } from 'node:test';
 import { assertConeShadow, cone, coneTiles, shadeCentre, tileIn } from './support/cone.mjs';
 import { bundlePage, launch, openPage, pixel, reply, screenshot, serve, shareDiffering } from './support/index.mjs';
+import { after, before, test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 let browser, server;
 before(async () => {
@@ -63,12 +64,17 @@ test('through a Leaflet zoom animation the shade stays within a pixel of a marke
     L.marker(map.containerPointToLatLng([Math.round(200 + x), Math.round(120 + y)]), { icon }).addTo(map);
     // Without a layout first, the marker would have no place to move from.
     document.body.getBoundingClientRect();
-    const { setTimeout } = window;
-    window.setTimeout = (callback, delay) =>
-      delay === 250 ? (window.finishZoom = callback) : setTimeout(callback, delay);
-    map.once('zoomanim', () =>
-      queueMicrotask(() => document.getAnimations().forEach((animation) => animation.pause())),
-    );
+    // Right after this event Leaflet sets a timer that ends the zoom. Whatever it sets then is held back.
+    map.once('zoomanim', () => {
+      const { setTimeout } = window;
+      const held = [];
+      window.setTimeout = (callback) => void held.push(callback);
+      queueMicrotask(() => {
+        window.setTimeout = setTimeout;
+        window.finishZoom = () => held.forEach((callback) => callback());
+        document.getAnimations().forEach((animation) => animation.pause());
+      });
+    });
     map.setZoomAround(L.point(110, 150), 12);
   }, before);
   await page.waitForFunction(() => window.finishZoom);
@@ -86,7 +92,7 @@ test('through a Leaflet zoom animation the shade stays within a pixel of a marke
       200.5 + shadow.x - scale * rest.x - (marker.x + 1),
       120.5 + shadow.y - scale * rest.y - (marker.y + 1),
     );
-    assert.ok(apart <= 1, `${apart} px apart at ${stage} ms`);
+    assertWithin(apart, 1, `pixels between the shade and the marker at ${stage} ms`);
     scales.push(scale);
   }
   assert.ok(scales[0] < scales[1] && scales[1] < scales[2] && scales[3] > 1.9, `${scales}`);
@@ -301,7 +307,7 @@ for (const library of ['MapLibre', 'Leaflet', ...Object.keys(OLDER)]) {
 
     assert.deepEqual(await states(), ['false true', 'true false', 'false true']);
     const [red] = pixel(await screenshot(page, `shademap/${library}`), 160, 120);
-    assert.ok(Math.abs(red - 0.7 * 255) < 2, `black at 0.3 over white gives ${red}`);
+    assertWithin(red - 0.7 * 255, 2, 'levels of black at 0.3 over white');
     assert.match(await page.evaluate(() => window.lastMessage), /tiles loaded/);
 
     await page.evaluate(() => void shade.setDate(new Date('2026-09-23T16:45Z')).setColor('#f00').setOpacity(1));
@@ -316,7 +322,8 @@ for (const library of ['MapLibre', 'Leaflet', ...Object.keys(OLDER)]) {
       return [shade.getHoursOfSun(200, 200), shade.getHoursOfSun(160, 120)];
     });
     // From 3 km the peak stands about 25 degrees high, which the sun passes at 07:35; 32 steps are 15 minutes each.
-    assert.ok(hours[0] === 8 && Math.abs(hours[1] - 6.4) <= 0.25, `${hours}`);
+    assert.equal(hours[0], 8);
+    assertWithin(hours[1] - 6.4, 0.25, 'hours of sun beside the cone');
     await page.evaluate(() => shade.setSunExposure(false).then(() => void shade.remove()));
     assert.deepEqual(pixel(await screenshot(page), 240, 120), [255, 255, 255, 255]);
     assert.deepEqual(

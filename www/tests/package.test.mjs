@@ -3,12 +3,12 @@
 import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { build, createServer } from 'vite';
 import { coneTiles, tileIn } from './support/cone.mjs';
 import { INNSBRUCK, openExample, pack, run, shadowFalls } from './support/examples.mjs';
 import { launch, output, reply, repo, serve } from './support/index.mjs';
+import { after, before, test } from './support/in-chromium.mjs';
 
 const home = output('consumer');
 const installed = join(home, 'node_modules/shadecast');

@@ -5,8 +5,10 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
 import { openElevation, sunRaster, Terrain, toGeoTiff } from '../lib/index.js';
-import { needsShared, output, repo, shared } from './support/folders.mjs';
+import { output, repo, shared } from './support/folders.mjs';
+import { needs, needsShared } from './support/needs.mjs';
 import { serve } from './support/server.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const VIEW = { bounds: [-84.26, 36.27, -84.24, 36.28], width: 48, height: 30 };
 const AREA = `--bounds=${VIEW.bounds} --size 48x30`;
@@ -42,12 +44,13 @@ async function assertAsCommand(raster, words) {
   execFileSync(process.env.SHADECAST_BIN ?? repo('target/debug/shadecast'), command, { stdio: 'pipe' });
   const theirs = read(output('theirs.tif'));
   assert.deepEqual(ours.facts, theirs.facts);
-  const alike = (value, index) =>
-    Object.is(value, theirs.values[index]) || Math.abs(value / theirs.values[index] - 1) < 1e-4;
-  assert.ok(ours.values.every(alike) && new Set(ours.values).size > 10, words);
+  const apart = (value, index) =>
+    Object.is(value, theirs.values[index]) ? 0 : Math.abs(value / theirs.values[index] - 1);
+  assertWithin(Math.max(...ours.values.map(apart)), 1e-4, `share by which a cell differs from \`${words}\``);
+  assert.ok(new Set(ours.values).size > 10, words);
 }
 
-test('each measure is that of the command line, through a change of the clocks', async () => {
+test('each measure is that of the command line, through a change of the clocks', needs('GDAL'), async () => {
   const period = '--from 2026-02-10 --to 2026-03-31';
   for (const [request, words] of [
     [
@@ -65,7 +68,7 @@ test('each measure is that of the command line, through a change of the clocks',
   }
 });
 
-test("a caller's grid is kept, whether it is spelled out or taken from a file", async () => {
+test("a caller's grid is kept, whether it is spelled out or taken from a file", needs('GDAL'), async () => {
   const spelled = await sunRaster(sample, { ...UTM, measure: 'sky' });
   const { facts } = read(await saved(spelled));
   assert.deepEqual([facts.size, facts.geoTransform, facts.code], [[40, 24], UTM.transform, 32616]);
@@ -83,7 +86,12 @@ test('the strips of several workers join into what one gives, and a rough pictur
   );
   assert.deepEqual(whole.values.slice(2000), piece.values);
   const apart = rough.values.map((hours, cell) => Math.abs(hours / piece.values[cell] - 1));
-  assert.ok(apart.reduce((sum, share) => sum + share) / apart.length < 0.03 && apart.some(Boolean));
+  assertWithin(
+    apart.reduce((sum, share) => sum + share) / apart.length,
+    0.03,
+    'mean share by which a rough cell is off',
+  );
+  assert.ok(apart.some(Boolean));
 });
 
 test('a raster warns of averaged heights, and of data that ends nearby', needsShared, async () => {

@@ -1,8 +1,9 @@
 // The wasm module in Chromium against independent brute-force answers.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
 import { hideFloatExtensions, reference, startLayers } from './layers.mjs';
 import { needsShared, screenshot } from './support/index.mjs';
+import { after, test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const rig = await startLayers();
 after(rig.close);
@@ -74,7 +75,8 @@ for (const [name, before] of [
     await screenshot(page, 'reference/hours');
     const error = hours.reduce((sum, found, i) => sum + Math.abs(60 * found - day.truth.data[4 * 37 * i]), 0);
     t.diagnostic(`hours: mean error ${(error / hours.length).toFixed(2)} minutes`);
-    assert.ok(!hours.includes(null) && error / hours.length <= 4);
+    assert.ok(!hours.includes(null));
+    assertWithin(error / hours.length, 4, 'mean minutes of sun');
     await page.evaluate(() => void window.shade.setHours(null));
 
     for (const entry of cases) {
@@ -82,14 +84,14 @@ for (const [name, before] of [
       const { data } = await screenshot(page, `reference/${entry.image.replace('.png', '')}`);
       const shade = agreement(entry.truth, (index) => data[4 * index] > 127);
       t.diagnostic(`${entry.image}: shade ${(100 * shade).toFixed(2)}%`);
-      assert.ok(shade >= 0.998, `${entry.image}: ${shade}`);
+      assertWithin(1 - shade, 0.002, `share of wrong pixels in ${entry.image}`);
       if (before) continue;
 
       const lit = new Set((await page.evaluate(litMarkers, entry.viewport)).split(',').map(Number));
       const sampled = { data: entry.truth.data.filter((_, byte) => Math.floor(byte / 4) % 7 === 0) };
       const markers = agreement(sampled, (index) => lit.has(index));
       t.diagnostic(`${entry.image}: markers ${(100 * markers).toFixed(2)}%`);
-      assert.ok(markers >= 0.998, `${entry.image}: ${markers}`);
+      assertWithin(1 - markers, 0.002, `share of wrong markers in ${entry.image}`);
     }
     assert.deepEqual(page.problems, []);
   });

@@ -1,9 +1,10 @@
 // What the shade layer does with tiles that are missing, broken or slow.
 import assert from 'node:assert/strict';
-import { after, before, test } from 'node:test';
 import { land, startLayers } from './layers.mjs';
 import { stress } from './stress.mjs';
 import { pixel, reply, screenshot, serve, shareDiffering } from './support/index.mjs';
+import { after, before, test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const rig = await startLayers();
 after(rig.close);
@@ -15,15 +16,15 @@ const hill = land((east, north) => Math.max(500 - Math.hypot(east - 6600, north 
 const source = (path, more) => ({ tiles: [`${path}/{z}/{x}/{y}.png`], tileSize: 256, maxzoom: 12, ...more });
 
 let page;
-const use = (source, options) =>
+const use = (source) =>
   page.evaluate(
-    async ([source, options, view]) => {
+    async ([source, view]) => {
       window.errors.length = 0;
       window.map.jumpTo(view);
-      await window.shade.setSource(await window.Terrain.open(source, options)).whenIdle();
+      await window.shade.setSource(await window.Terrain.open(source)).whenIdle();
       return { errors: window.errors, inSun: window.shade.inSun(window.map.getCenter()), ...window.shade.progress };
     },
-    [source, options, VIEW],
+    [source, VIEW],
   );
 const asked = (path) => rig.server.requests.filter((url) => url.startsWith(path));
 
@@ -63,7 +64,7 @@ test('the parent stands in for a missing tile', async () => {
   );
   const { errors, inSun, failed } = await use(source('/gappy'));
   assert.deepEqual([errors, inSun, failed], [[], false, 0]);
-  assert.ok(shareDiffering(await screenshot(page), healthy, 128) < 0.02);
+  assertWithin(shareDiffering(await screenshot(page), healthy, 128), 0.02, 'share of other pixels from the parent');
 });
 
 const halfOf = (request, response) =>
@@ -76,7 +77,6 @@ const withoutCors = (request, response) => {
 for (const [name, handler, message, attempts] of [
   ['HTTP 500', reply('text/plain', 'oops', 500), /HTTP 500/, 3],
   ['HTTP 429', reply('text/plain', 'slow down', 429), /HTTP 429/, 3],
-  ['a time-out', () => {}, /timed out/, 1],
   ['HTTP 403', reply('application/json', '{"message":"Quota exceeded"}', 403), /HTTP 403/, 1],
   ['a web page', reply('text/html', '<html>Log in</html>'), /web page/, 1],
   ['half a PNG', halfOf, /PNG|image/, 1],
@@ -89,7 +89,7 @@ for (const [name, handler, message, attempts] of [
       '/': (request, response) => (failing && request.url === middle ? handler : hill)(request, response),
     });
     t.after(server.close);
-    const { errors, inSun, failed } = await use(source(server.url), name === 'a time-out' ? { timeout: 700 } : {});
+    const { errors, inSun, failed } = await use(source(server.url));
     assert.match(errors.join(), message);
     assert.deepEqual(
       [inSun, failed > 0, server.requests.filter((url) => url === middle).length],
@@ -103,6 +103,29 @@ for (const [name, handler, message, attempts] of [
     assert.equal(shareDiffering(await screenshot(page), healthy), 0);
   });
 }
+
+test('a tile that does not come in time is named, tried once and shown as unknown', async (t) => {
+  const [middle, timeout] = ['/12/2048/2047.png', 3_600_000];
+  const server = await serve({ '/': (request, response) => request.url === middle || hill(request, response) });
+  const own = await rig.open();
+  t.after(() => Promise.all([own.close(), server.close()]));
+  await own.clock.install();
+  await own.evaluate(
+    async ([source, timeout, view, date]) => {
+      window.shown = window.show(view, { source: await window.Terrain.open(source, { timeout }), date });
+    },
+    [source(server.url), timeout, VIEW, MORNING],
+  );
+  // The page's clock moves on only when nothing but that tile is awaited.
+  await own.waitForFunction(() => window.shade.progress.total - window.shade.progress.loaded === 1);
+  await own.clock.fastForward(timeout);
+  const [errors, inSun, failed] = await own.evaluate(async () => {
+    await window.shown;
+    return [window.errors, window.shade.inSun(window.map.getCenter()), window.shade.progress.failed];
+  });
+  assert.match(errors.join(), /timed out/);
+  assert.deepEqual([inSun, failed, server.requests.filter((url) => url === middle).length], [null, 1, 1]);
+});
 
 test('a fast pan cancels what it leaves behind, and the old shade stays meanwhile', async (t) => {
   const held = new Set();

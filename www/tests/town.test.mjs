@@ -1,11 +1,12 @@
 // Buildings and trees in 3D, the light on them, and models.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { after, before, test } from 'node:test';
 import { cone } from './support/cone.mjs';
 import { bundlePage, decodePng, encodePng, launch, needsShared, openPage, pixel, reply } from './support/index.mjs';
 import { screenshot, serve, shared } from './support/index.mjs';
 import { block, dot, HOME, HOUSE_OBJ, isBlocked, lngLatAt, metresOf, STREET, toward } from './support/town.mjs';
+import { after, before, test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const LEVEL = { tiles: ['/level/{z}/{x}/{y}'], tileSize: 256, maxzoom: 1, encoding: 'terrarium' };
 const FROM_THE_SOUTH_EAST = { center: lngLatAt(0, 5), zoom: 18.6, pitch: 60, bearing: -50 };
@@ -118,7 +119,7 @@ test('a mountain’s shadow leaves a tower from the top down, and hours add up o
     );
   };
   const share = Array.from({ length: 500 }, (_, at) => at / 500).reduce((a, b) => (offBy(b) < offBy(a) ? b : a));
-  assert.ok(Math.abs(share * max - (4 + 21 / 60)) < 0.2, `${share * max} hours`);
+  assertWithin(share * max - (4 + 21 / 60), 0.2, 'hours shown on a wall');
   assert.deepEqual(page.problems, []);
 });
 
@@ -223,5 +224,19 @@ test('the walls and pitched roofs of a real model are lit as a ray tracer finds 
     }
   }
   t.diagnostic(`${((100 * agreeing) / all).toFixed(2)}% of ${all} pixels agree`);
-  assert.ok(all > 3000 && agreeing / all > 0.99, `${agreeing} of ${all}`);
+  assert.ok(all > 3000, `${all} faces`);
+  assertWithin(1 - agreeing / all, 0.01, 'share of faces in the wrong light');
+});
+
+test('buildings whose triangles cannot be made are not just left out: the layer says why', async (t) => {
+  const own = await openPage(browser, server.url, { viewport: { width: 480, height: 360 } });
+  t.after(() => own.close());
+  await own.route(/shadecast_answers_bg/, (route) => route.fulfill({ status: 404 }));
+  await own.evaluate(
+    ([view, options]) => window.showTown(view, options),
+    [FROM_THE_SOUTH_EAST, { source: LEVEL, date: NOON }],
+  );
+  const errors = await own.evaluate(() => window.errors);
+  assert.equal(errors.length, 1);
+  assert.match(errors[0], /module of answers did not load: .*HTTP 404/);
 });

@@ -6,6 +6,7 @@ import { openAsBlob, writeFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
 import { readPoints, sunRaster, surveyPlace, Terrain, withBuildings } from '../lib/index.js';
 import { launch, openPage, output, reply, repo, serve } from './support/index.mjs';
+import { needs } from './support/needs.mjs';
 
 const VALLEY = { lng: -84.25, lat: 36.28 };
 const YEAR = { from: new Date('2026-01-01'), to: new Date('2027-01-01') };
@@ -92,24 +93,32 @@ test('a table on disk answers for single rows at once, and keeps no Node process
   );
 });
 
-test('the script from another origin starts workers, and answers alike where a policy forbids them', async (t) => {
-  const tag = `<!doctype html><script src="${server.url}/www/lib/script/shadecast.js"></script>`;
-  const strict = `<meta http-equiv="Content-Security-Policy" content="worker-src 'none'">`;
-  const site = await serve({ '/open': reply('text/html', tag), '/strict': reply('text/html', strict + tag) });
-  const browser = await launch();
-  t.after(() => Promise.all([browser.close(), site.close()]));
-  const ask = async ([url, at]) => {
-    const { Terrain, surveyPlace, readPoints } = window.shadecast;
-    const table = await readPoints(new Blob(['lat,lon\n1,2']));
-    return [(await surveyPlace(await Terrain.open(url), at)).horizon, table.row(0)];
-  };
-  const expected = [(await surveyPlace(await openSample(), VALLEY)).horizon, ['1', '2']];
-  for (const [path, workers] of [
-    ['open', 2],
-    ['strict', 0],
-  ]) {
-    const page = await openPage(browser, `${site.url}/${path}`);
-    assert.deepEqual(await page.evaluate(ask, [`${server.url}/sample/tiles.json`, VALLEY]), expected);
-    assert.equal(page.workers().length, workers);
-  }
-});
+test(
+  'the script from another origin starts workers, and answers alike with a warning where a policy forbids them',
+  needs('Chromium'),
+  async (t) => {
+    const tag = `<!doctype html><script src="${server.url}/www/lib/script/shadecast.js"></script>`;
+    const strict = `<meta http-equiv="Content-Security-Policy" content="worker-src 'none'">`;
+    const site = await serve({ '/open': reply('text/html', tag), '/strict': reply('text/html', strict + tag) });
+    const browser = await launch();
+    t.after(() => Promise.all([browser.close(), site.close()]));
+    const ask = async ([url, at]) => {
+      const { Terrain, surveyPlace, readPoints } = window.shadecast;
+      const table = await readPoints(new Blob(['lat,lon\n1,2']));
+      return [(await surveyPlace(await Terrain.open(url), at)).horizon, table.row(0)];
+    };
+    const expected = [(await surveyPlace(await openSample(), VALLEY)).horizon, ['1', '2']];
+    for (const [path, workers] of [
+      ['open', 2],
+      ['strict', 0],
+    ]) {
+      const page = await openPage(browser, `${site.url}/${path}`);
+      assert.deepEqual(await page.evaluate(ask, [`${server.url}/sample/tiles.json`, VALLEY]), expected);
+      assert.equal(page.workers().length, workers);
+      const warnings = page.problems.filter((problem) =>
+        /^Shadecast cannot start a worker.*worker-src blob:/.test(problem),
+      );
+      assert.equal(warnings.length, workers ? 0 : 1);
+    }
+  },
+);

@@ -5,6 +5,7 @@ use std::fs;
 use anyhow::Result;
 
 use crate::build::{self, Effort, MODULES, WASM_TARGET};
+use crate::needs::Need;
 use crate::shell::{cargo, command, npm, program, root, run, shared_folder, side_by_side, target_folder};
 use crate::{needs, python, setup};
 
@@ -15,7 +16,8 @@ const EGL_TESTS: [&str; 2] = ["render::tests", "gpu"];
 /// and the program that `cargo test` built.
 pub fn test() -> Result<()> {
     let lacking = setup::system_packages()?;
-    let (lacks, mut skipped) = (|name| lacking.iter().any(|need| need.name == name), Vec::new());
+    let lacks = |name| lacking.iter().any(|need| need.name == name);
+    let mut skipped = Vec::new();
     side_by_side(
         || build::app(Effort::Full).and_then(|()| build::package(Effort::Full)),
         || {
@@ -43,26 +45,31 @@ pub fn test() -> Result<()> {
         test_python(&[])?;
     }
 
-    let mut files = Vec::new();
-    for entry in fs::read_dir(root().join("www/tests"))? {
-        let file = format!("www/tests/{}", entry?.file_name().display());
-        if file.ends_with(".test.mjs") {
-            let source = fs::read_to_string(root().join(&file))?;
-            match lacking.iter().find(|need| need.is_used_in(&source)) {
-                Some(need) => skipped.push(format!("{file}, which needs {}", need.name)),
-                None => files.push(file),
-            }
-        }
-    }
-    files.sort();
-    run(command("node")
-        .args(["--test", "--test-concurrency=2"])
-        .args(files)
-        .envs(browsers())
-        .env("SHADECAST_PYTHON", python::python().get_program())
-        .env("SHADECAST_BIN", program("debug")))?;
+    skipped.extend(test_javascript(&lacking)?);
     skipped.iter().for_each(|what| println!("Skipped: {what}"));
     Ok(())
+}
+
+/// Runs `www/tests`, whose tests skip themselves for a need that is lacking. Returns what they have skipped.
+fn test_javascript(lacking: &[&Need]) -> Result<Vec<String>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(root().join("www/tests"))? {
+        files.push(format!("www/tests/{}", entry?.file_name().display()));
+    }
+    files.retain(|file| file.ends_with(".test.mjs"));
+    files.sort();
+    let lacking: Vec<_> = lacking.iter().filter_map(|need| need.name.split(' ').next()).collect();
+    let skipped = target_folder().join("skipped-tests.txt");
+    run(command("node")
+        .args(["--test", "--test-concurrency=2", "--test-reporter=spec", "--test-reporter-destination=stdout"])
+        .args(["--test-reporter=./www/tests/support/skipped.mjs", "--test-reporter-destination"])
+        .arg(&skipped)
+        .args(files)
+        .envs(browsers())
+        .env("SHADECAST_LACKING", lacking.join(","))
+        .env("SHADECAST_PYTHON", python::python().get_program())
+        .env("SHADECAST_BIN", program("debug")))?;
+    Ok(fs::read_to_string(skipped)?.lines().map(String::from).collect())
 }
 
 /// Runs pytest on an extension that shares all its dependencies with the Rust tests. The app must be there.

@@ -1,4 +1,5 @@
-//! The programs and libraries that tests need beside Rust and Node, and which tests those are.
+//! The programs and libraries that tests need beside Rust and Node. `www/tests/support/needs.mjs` knows them by
+//! the first word of their names.
 
 use std::env;
 use std::path::Path;
@@ -9,8 +10,6 @@ pub struct Need {
     pub name: &'static str,
     pub debian: &'static [&'static str],
     found: fn() -> bool,
-    /// A file of browser tests needs it if it has one of these words.
-    words: &'static [&'static str],
 }
 
 pub const EGL: &str = "EGL";
@@ -28,34 +27,17 @@ const FIREFOX: [&str; 2] =
     ["/Applications/Firefox.app/Contents/MacOS/firefox", r"C:\Program Files\Mozilla Firefox\firefox.exe"];
 
 static NEEDS: [Need; 6] = [
-    Need {
-        name: "Chromium",
-        debian: &["chromium"],
-        found: || chromium().is_some(),
-        words: &["useApp(", "startLayers(", "launch("],
-    },
+    Need { name: "Chromium", debian: &["chromium"], found: || chromium().is_some() },
     Need {
         name: "Firefox",
         debian: &["firefox-esr", "xvfb"],
         found: || firefox().is_some() && (!cfg!(target_os = "linux") || on_path("Xvfb").is_some()),
-        words: &["Firefox"],
     },
-    Need {
-        name: "FFmpeg",
-        debian: &["ffmpeg"],
-        found: || on_path("ffprobe").is_some(),
-        words: &["ffprobe", "ffmpeg", "films.mjs"],
-    },
-    Need { name: GDAL, debian: &["gdal-bin"], found: || on_path("gdalinfo").is_some(), words: &["'gdal", "'ogr"] },
-    Need { name: EGL, debian: &["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libgles2"], found: has_egl, words: &[] },
-    Need { name: PYTHON, debian: &["python3-venv"], found: has_python, words: &["SHADECAST_PYTHON"] },
+    Need { name: "FFmpeg", debian: &["ffmpeg"], found: || on_path("ffprobe").is_some() },
+    Need { name: GDAL, debian: &["gdal-bin"], found: || on_path("gdalinfo").is_some() },
+    Need { name: EGL, debian: &["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libgles2"], found: has_egl },
+    Need { name: PYTHON, debian: &["python3-venv"], found: has_python },
 ];
-
-impl Need {
-    pub fn is_used_in(&self, source: &str) -> bool {
-        self.words.iter().any(|word| source.contains(word))
-    }
-}
 
 pub fn lacking() -> Vec<&'static Need> {
     NEEDS.iter().filter(|need| !(need.found)()).collect()

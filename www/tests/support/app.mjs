@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
-import { after, afterEach, before } from 'node:test';
+import { createInterface } from 'node:readline';
 import { launch, openPage } from './browser.mjs';
 import { cone } from './cone.mjs';
 import { output, repo, shared } from './folders.mjs';
 import { encodePng, screenshot, shareDiffering } from './pictures.mjs';
 import { json, reply, serve } from './server.mjs';
 import { madeUpWorld, serveServices } from './services.mjs';
+import { after, afterEach, before } from './in-chromium.mjs';
 
 export { assertConeShadow, cone, shadeCentre } from './cone.mjs';
 
@@ -144,7 +145,7 @@ export async function checkOfflineServer(browser, program) {
   const options = ['--offline', '--port', '0', '--cache-dir', mkdtempSync(output('cache-'))];
   const server = spawn(program, ['serve', ...options], { stdio: ['ignore', 'pipe', 'inherit'] });
   try {
-    const [url] = /http:\S+/.exec(await once(server.stdout, 'data'));
+    const [url] = /http:\S+/.exec(await once(createInterface(server.stdout), 'line'));
     const page = await openPage(browser, `${url}#t=2026-09-23T12:15Z`);
     assert.match(await page.getByRole('alert').filter({ hasText: 'built-in sample' }).textContent(), /offline/);
     await page.getByText('U.S. Geological Survey').waitFor();

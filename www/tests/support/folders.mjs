@@ -8,9 +8,6 @@ export const repo = (...parts) => resolve(fileURLToPath(new URL('../../..', impo
 /** A path in the reference material that `SHADECAST_SHARED` names. */
 export const shared = (...parts) => repo(process.env.SHADECAST_SHARED ?? 'SHADECAST_SHARED-is-not-set', ...parts);
 
-/** Options for a test that reads `shared()`: without that folder it is reported as skipped. */
-export const needsShared = { skip: process.env.SHADECAST_SHARED ? false : 'SHADECAST_SHARED is not set' };
-
 /** A path under `test-output/`, whose folder exists. */
 export function output(...parts) {
   const path = repo('test-output', ...parts);
