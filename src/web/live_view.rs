@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 use super::{loader::Loader, terrain::WebTerrain, thrown::Thrown};
 use crate::{
     geo::{Area, EARTH_RADIUS, LonLat, Mercator},
+    golden,
     render::{Camera, Form, Globe, LiveView, Palette, Period, Style, Subject, gl::Gl},
     sun::{Body, Moon, Sun},
 };
@@ -106,10 +107,10 @@ impl WebLiveView {
         Ok(())
     }
 
-    /// Shows the hours of sun in a period. All three are milliseconds.
+    /// Shows the hours of sun in a period. All three numbers are milliseconds.
     #[wasm_bindgen(js_name = setPeriod)]
-    pub fn set_period(&mut self, from: f64, to: f64, step: f64) -> Result<(), Thrown> {
-        self.subject.period = Some(Period::new(from, to, step)?);
+    pub fn set_period(&mut self, from: f64, to: f64, step: Option<f64>) -> Result<(), Thrown> {
+        self.subject.period = Some(Period::new(from, to, step.unwrap_or_else(|| usual_step(to - from)))?);
         Ok(())
     }
 
@@ -225,6 +226,14 @@ impl WebLiveView {
     pub fn hours_at(&self, lon: f64, lat: f64) -> Option<f32> {
         self.live.as_ref()?.hours_at(at(lon, lat))
     }
+}
+
+/// The milliseconds of a step in a period of so many: 4 minutes, or longer so that there are about 1,500 steps.
+fn usual_step(period: f64) -> f64 {
+    const MINUTE: f64 = 60_000.0;
+    let minutes = period / MINUTE / 1500.0;
+    // An even number of seconds puts the middle of each step on a whole second.
+    if minutes <= 4.0 { 4.0 * MINUTE } else { (golden::day_step(minutes) * MINUTE / 2000.0).round() * 2000.0 }
 }
 
 fn at(lon: f64, lat: f64) -> Mercator {

@@ -66,15 +66,15 @@ export type RasterRequest = (RasterArea | RasterGrid | RasterLike) & (RasterTime
 
 /** `values` and `unit` are those of the first band. On a grid of your own, `bounds` lie a little outside the cells. */
 export interface SunRaster extends Required<RasterArea>, Omit<RasterBand, 'name'> {
-  bands?: RasterBand[];
+  bands: RasterBand[];
   /** Present unless the cells are Web Mercator pixels. */
   grid?: GridOnFile;
   description: string;
   /** The terrain's credit. */
   attribution: string;
   /** Why the values may be wrong, each with the remedy. */
-  warnings?: string[];
-  assumptions?: Assumption[];
+  warnings: string[];
+  assumptions: Assumption[];
 }
 
 const TITLES: Record<RasterMeasure, string> = {
@@ -163,7 +163,7 @@ export async function sunRaster(
   terrain: Terrain,
   request: RasterRequest,
   options: WorkOptions = {},
-): Promise<SunRaster & Required<Pick<SunRaster, 'bands' | 'warnings' | 'assumptions'>>> {
+): Promise<SunRaster> {
   const asked = askedBy(request);
   const cells = await cellsOf(request, options);
   const { width, height, grid } = cells;
@@ -201,8 +201,8 @@ export async function sunRaster(
 /** A cloud-optimised GeoTIFF with a named float32 band for each of the raster's, whose no-data is NaN. */
 export async function toGeoTiff(raster: SunRaster): Promise<Blob> {
   const { bounds, width, height, values, unit, grid, description, attribution } = raster;
-  // Whoever has replaced `values` wants those written.
-  const [first, ...others] = raster.bands ?? [];
-  const bands = [{ name: first?.name ?? '', unit, values: new Float32Array(values) }, ...others];
+  // `values` are the first band's, unless the caller has replaced them.
+  const [first, ...others] = raster.bands;
+  const bands = [{ name: first!.name, unit, values: new Float32Array(values) }, ...others];
   return run('geoTiff', { bounds, width, height, grid, bands, description, attribution });
 }

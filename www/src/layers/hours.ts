@@ -18,11 +18,10 @@ export interface HoursScale {
 
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
-const USUAL_STEPS = 1500;
 const MAX_STEPS = 150_000;
 
-/** A period in milliseconds. */
-export type Steps = [from: number, to: number, step: number];
+/** A period in milliseconds. Without a step, the module chooses one. */
+export type Steps = [from: number, to: number, step?: number];
 
 export function checkPeriod({ from, to, stepMinutes }: HoursPeriod): Steps {
   const [start, end] = [timeOf(from), timeOf(to)];
@@ -30,7 +29,8 @@ export function checkPeriod({ from, to, stepMinutes }: HoursPeriod): Steps {
   if (!(end > start && end - start <= 366 * DAY + 60 * MINUTE)) {
     throw new RangeError('A period must end after it starts, and last a year at most.');
   }
-  const step = stepMinutes === undefined ? defaultStep(end - start) : stepMinutes * MINUTE;
+  if (stepMinutes === undefined) return [start, end];
+  const step = stepMinutes * MINUTE;
   if (!(step >= MINUTE / 2 && (end - start) / step <= MAX_STEPS)) {
     throw new RangeError(
       `stepMinutes must be at least 0.5 and make at most ${MAX_STEPS} steps, but is ${stepMinutes}.`,
@@ -39,14 +39,8 @@ export function checkPeriod({ from, to, stepMinutes }: HoursPeriod): Steps {
   return [start, end, step];
 }
 
-/** A day holds a whole number of steps and the golden section of one more, so the days' samples fall between each other's. */
-function defaultStep(span: number): number {
-  if (span <= USUAL_STEPS * 4 * MINUTE) return 4 * MINUTE;
-  return Math.round(DAY / (Math.floor((USUAL_STEPS * DAY) / span) + 0.618) / 2000) * 2000;
-}
-
 /** Finds how many suns a frame can add up while the page stays live, from the time between frames. */
-export class Pace {
+export class StepsPerFrame {
   #steps = 1;
   #lastFrame = -Infinity;
 

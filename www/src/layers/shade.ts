@@ -1,7 +1,7 @@
 import type { WebCamera, WebLiveView } from '../../wasm/shadecast.js';
 import { parseColor, type Rgba } from './color.js';
 import { Emitter } from './emitter.js';
-import { checkPeriod, Pace, type HoursPeriod, type HoursScale, type Steps } from './hours.js';
+import { checkPeriod, StepsPerFrame, type HoursPeriod, type HoursScale, type Steps } from './hours.js';
 import type { LngLat } from '../core/lng-lat.js';
 import { checkBody, type Body } from '../core/moon.js';
 import { timeOf } from '../core/sun.js';
@@ -82,7 +82,7 @@ export abstract class Shade extends Emitter<ShadeEvents> {
   #terrain?: Terrain;
   /** Whether `#terrain` was opened here, and so is freed here. */
   #owned = false;
-  /** Stands for the opening that is under way, so that an overtaken one can tell. */
+  /** A token of the latest opening of a source while that is under way. An earlier opening sees that it is overtaken. */
   #opening?: object;
   #time = 0;
   #color: Rgba = [0, 0, 0, 1];
@@ -92,7 +92,7 @@ export abstract class Shade extends Emitter<ShadeEvents> {
   #body: Body = 'sun';
   #maxPixelRatio = 1;
   #period?: Steps;
-  #pace = new Pace();
+  #stepsPerFrame = new StepsPerFrame();
 
   #started = false;
   #gl?: WebGL2RenderingContext;
@@ -192,7 +192,7 @@ export abstract class Shade extends Emitter<ShadeEvents> {
   /** Shows the hours of direct sun in a period, added up over the next frames; `null` returns to the shade. */
   setHours(period: HoursPeriod | null): this {
     this.#period = period ? checkPeriod(period) : undefined;
-    this.#pace.reset();
+    this.#stepsPerFrame.reset();
     return this.#changed();
   }
 
@@ -279,7 +279,7 @@ export abstract class Shade extends Emitter<ShadeEvents> {
     const finished = this.guard((live) => {
       for (const companion of this.companions) companion.before?.(live);
       const markers = [...this.companions].some((companion) => companion.hasMarkers?.());
-      const shaded = live.prepare(camera(), this.#maxPixelRatio, this.#pace.next(), markers);
+      const shaded = live.prepare(camera(), this.#maxPixelRatio, this.#stepsPerFrame.next(), markers);
       for (const companion of this.companions) companion.prepare(live);
       return shaded;
     });

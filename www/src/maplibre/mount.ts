@@ -1,7 +1,7 @@
 import type { CustomLayerInterface, Map as MapLibreMap } from 'maplibre-gl';
 
 /** What a mounted layer is told. */
-export interface Tenant {
+export interface MountHooks {
   /** The id of the layer to go under, in a new style. */
   below(): string | undefined;
   /** The layer has its place in a new style. */
@@ -20,7 +20,7 @@ export class Mount {
   constructor(
     readonly map: MapLibreMap,
     private readonly layer: CustomLayerInterface,
-    private readonly tenant: Tenant,
+    private readonly hooks: MountHooks,
   ) {
     map.on('style.load', this.place);
     map.on('webglcontextlost', this.#onLost);
@@ -30,17 +30,17 @@ export class Mount {
 
   /** Adds the layer, or moves it to its place. If the style is still loading, that happens when it has loaded. */
   readonly place = (): void => {
-    const { map, layer, tenant } = this;
+    const { map, layer, hooks } = this;
     if (this.#lost) return;
     try {
       // Older maps cannot list their layers before they would take a new one.
       if (!map.getLayer(layer.id)) map.addLayer(layer);
-      map.moveLayer(layer.id, tenant.below());
+      map.moveLayer(layer.id, hooks.below());
     } catch (error) {
       if (String(error).includes('not done loading')) return;
       throw error;
     }
-    tenant.placed?.();
+    hooks.placed?.();
   };
 
   /** For the layer's `onRemove`, which MapLibre calls for `map.removeLayer`, but also just before it reports a lost context. */
@@ -62,7 +62,7 @@ export class Mount {
 
   readonly #onLost = (): void => {
     this.#lost = true;
-    this.tenant.contextLost?.();
+    this.hooks.contextLost?.();
   };
 
   readonly #onRestored = (): void => {
@@ -76,6 +76,6 @@ export class Mount {
     this.map.off('webglcontextlost', this.#onLost);
     this.map.off('webglcontextrestored', this.#onRestored);
     this.map.off('remove', this.#leave);
-    this.tenant.left();
+    this.hooks.left();
   };
 }
