@@ -81,11 +81,7 @@ for (const raised of [false, true]) {
         },
         [view, EVENING],
       );
-      assertWithin(
-        shareDiffering(await screenshot(page), picture),
-        0.001,
-        `share of other pixels at pitch ${view.pitch}`,
-      );
+      assert.equal(shareDiffering(await screenshot(page), picture), 0, `share of other pixels at pitch ${view.pitch}`);
       assert.ok(picture.data.some((red, byte) => byte % 4 === 0 && red < 8));
     }
   });
@@ -109,13 +105,13 @@ test('on 3D terrain and on the globe, markers stand on the ground and shade lies
     return [raised, await miss()];
   });
   for (const { pixels, picked } of misses) {
-    assertWithin(pixels, 3, "pixels between a marker and the map's own projection");
+    assertWithin(pixels, 0.2, "pixels between a marker and the map's own projection");
     assert.equal(picked, 1);
   }
   await page.evaluate(() => window.markers.remove() && window.shade.whenIdle());
   const round = await screenshot(page, 'embedding/globe');
   await page.evaluate(() => window.map.setProjection({ type: 'mercator' }) && window.shade.whenIdle());
-  assertWithin(shareDiffering(await screenshot(page), round, 128), 0.03, 'share of other pixels on the globe');
+  assertWithin(shareDiffering(await screenshot(page), round, 128), 0.017, 'share of other pixels on the globe');
 });
 
 test('five quick style switches leave one layer under the labels, and fetch no tile again', async () => {

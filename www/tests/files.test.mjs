@@ -67,8 +67,8 @@ test('rows get the hours of their places at their own heights, and a line the me
   const found = await shadecast.sunHours(sample, table, day, { height: await table.heights('mast') });
   const place = await shadecast.surveyPlace(sample, { lng: -84.25, lat: 36.3 }, { height: 80 });
   const spans = place.intervals(new Date('2026-12-21T05:00Z'), new Date('2026-12-22T05:00Z'));
-  assertWithin(found.hours[0] - sum(spans.map(({ start, end }) => (end - start) / 3.6e6)), 0.01, 'hours of a row');
-  assertWithin(found.firstSun[0] - spans[0].start, 30_000, 'milliseconds of its first sun');
+  assertWithin(found.hours[0] - sum(spans.map(({ start, end }) => (end - start) / 3.6e6)), 1e-9, 'hours of a row');
+  assert.equal(found.firstSun[0], +spans[0].start);
   assert.equal(found.hours[1], NaN);
   assert.ok(found.minHours[2] < found.hours[2] && found.hours[2] < found.maxHours[2]);
   const rows = (await (await table.exportHours(found, 'csv', day)).text()).split('\n');
@@ -91,7 +91,11 @@ test('a year of weather gives months, hours and a warning of its distance', asyn
   assert.match(warnings[0], /78 km away/);
   const rows = (await shadecast.hourlyEnergyCsv(place, weather, panel)).trim().split('\n').slice(1);
   assert.equal(rows.length, 8760);
-  assertWithin(sum(rows.map((row) => +row.split(',').at(-1))) / 1000 - sum(kwhPerKwp), 0.1, 'kWh of the rounded hours');
+  assertWithin(
+    sum(rows.map((row) => +row.split(',').at(-1))) / 1000 - sum(kwhPerKwp),
+    0.008,
+    'kWh of the rounded hours',
+  );
   await assert.rejects(
     shadecast.readWeather(Buffer.from(weatherFile().replace(',100,0,', ',9999,0,'))),
     /line 11: the global/,

@@ -40,7 +40,7 @@ test('the sun, its times and the seasons need no terrain', () => {
   assert.ok(dawn < sunrise && sunrise < sunset && sunset < dusk);
   assertWithin(
     shadecast.sunPosition(sunrise, VALLEY).altitude + 0.215,
-    0.01,
+    0.004,
     "degrees of the sun's altitude at sunrise",
   );
   assert.equal(shadecast.sunTimes(...DAY, { lng: 0, lat: 90 }).sunrise, null);
@@ -54,7 +54,7 @@ test('a place has the answers that the command line gives', async () => {
   assert.deepEqual(JSON.parse(place.report(DAY, 'json', 'America/New_York')), expected);
   assert.deepEqual(JSON.parse(await reportPlace(place, DAY, 'json', { timeZone: 'America/New_York' })), expected);
   const { shaded } = place.energy({ tilt: 30, azimuth: 180, year: 2026 });
-  assertWithin(largestDifference(shaded, energy.shaded_kwh_m2), 0.01, "kWh/m² from the command line's rounded months");
+  assertWithin(largestDifference(shaded, energy.shaded_kwh_m2), 0.005, "kWh/m² from the command line's rounded months");
   assert.deepEqual((await shadecast.placeEnergy(place, { tilt: 30, azimuth: 180, year: 2026 })).shaded, shaded);
   assert.deepEqual(await shadecast.placeWarnings(place, ...DAY), place.warnings(...DAY));
   const [[{ start }]] = place.days(DAY);
@@ -106,7 +106,7 @@ test('a route without times is gone at a pace', async () => {
   assert.match(route.timeProblem, /no times/);
   const { sun, shade, start, end } = await route.shade({ start: EVENING, pace: { speed: 4.448, climb: Infinity } });
   assert.ok(sun > 0 && shade > 0, `${sun} in sun`);
-  assertWithin(end - start - 1_800_000, 1000, 'milliseconds of a walk of half an hour');
+  assertWithin(end - start - 1_800_000, 100, 'milliseconds of a walk of half an hour');
   assert.deepEqual((await route.chart([DAY[0], new Date('2026-06-21T13:00-04:00')])).sun, [0, 1]);
   await assert.rejects(readRoute(new Blob(['<kml/>']), sample), /not a GPX file/);
 });
@@ -138,7 +138,7 @@ test('rasters, layers and archives give the surface of the command line', needsS
   const [dem, canopy] = ['DEM', 'CDSM'].map((name) => shared(`samples/elevation/bilbao/${name}.tif`));
   const words = ['point', '--at=-2.98,43.306', '--date', 'today', '--json', '--dem', dem, '--above-ground', canopy];
   const { horizon_deg: printed } = JSON.parse(program(...words));
-  assertWithin(largestDifference(place.horizon, printed), 0.01, "degrees from the command line's rounded skyline");
+  assertWithin(largestDifference(place.horizon, printed), 0.0005, "degrees from the command line's rounded skyline");
 
   const archive = 'elevation/near-badschandau-z10-11.pmtiles';
   const opened = [await openElevation(fileAt(archive)), await Terrain.open(`${server.url}/shared/samples/${archive}`)];
@@ -169,5 +169,5 @@ test('buildings from a file and from a basemap raise the skyline of a street', n
     (await surveyPlace(terrain, { lng: 11.3933, lat: 47.2683 })).horizon.reduce((a, b) => a + b) / 360;
   const [bare, fromFile, fromTiles] = [await mean(tyrol), await mean(listed.terrain), await mean(tiled.terrain)];
   assert.ok(fromFile > bare + 10, `${bare} ${fromFile}`);
-  assertWithin(fromFile - fromTiles, 3, 'degrees between the skylines from a file and from a basemap');
+  assertWithin(fromFile - fromTiles, 0.11, 'degrees between the skylines from a file and from a basemap');
 });

@@ -92,7 +92,7 @@ test('through a Leaflet zoom animation the shade stays within a pixel of a marke
       200.5 + shadow.x - scale * rest.x - (marker.x + 1),
       120.5 + shadow.y - scale * rest.y - (marker.y + 1),
     );
-    assertWithin(apart, 1, `pixels between the shade and the marker at ${stage} ms`);
+    assertWithin(apart, 0.55, `pixels between the shade and the marker at ${stage} ms`);
     scales.push(scale);
   }
   assert.ok(scales[0] < scales[1] && scales[1] < scales[2] && scales[3] > 1.9, `${scales}`);
@@ -307,7 +307,7 @@ for (const library of ['MapLibre', 'Leaflet', ...Object.keys(OLDER)]) {
 
     assert.deepEqual(await states(), ['false true', 'true false', 'false true']);
     const [red] = pixel(await screenshot(page, `shademap/${library}`), 160, 120);
-    assertWithin(red - 0.7 * 255, 2, 'levels of black at 0.3 over white');
+    assertWithin(red - 0.7 * 255, 0.5, 'levels of black at 0.3 over white');
     assert.match(await page.evaluate(() => window.lastMessage), /tiles loaded/);
 
     await page.evaluate(() => void shade.setDate(new Date('2026-09-23T16:45Z')).setColor('#f00').setOpacity(1));
@@ -323,7 +323,7 @@ for (const library of ['MapLibre', 'Leaflet', ...Object.keys(OLDER)]) {
     });
     // From 3 km the peak stands about 25 degrees high, which the sun passes at 07:35; 32 steps are 15 minutes each.
     assert.equal(hours[0], 8);
-    assertWithin(hours[1] - 6.4, 0.25, 'hours of sun beside the cone');
+    assertWithin(hours[1] - 6.4, 0.11, 'hours of sun beside the cone');
     await page.evaluate(() => shade.setSunExposure(false).then(() => void shade.remove()));
     assert.deepEqual(pixel(await screenshot(page), 240, 120), [255, 255, 255, 255]);
     assert.deepEqual(

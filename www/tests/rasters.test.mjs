@@ -44,9 +44,7 @@ async function assertAsCommand(raster, words) {
   execFileSync(process.env.SHADECAST_BIN ?? repo('target/debug/shadecast'), command, { stdio: 'pipe' });
   const theirs = read(output('theirs.tif'));
   assert.deepEqual(ours.facts, theirs.facts);
-  const apart = (value, index) =>
-    Object.is(value, theirs.values[index]) ? 0 : Math.abs(value / theirs.values[index] - 1);
-  assertWithin(Math.max(...ours.values.map(apart)), 1e-4, `share by which a cell differs from \`${words}\``);
+  assert.deepEqual(ours.values, theirs.values, words);
   assert.ok(new Set(ours.values).size > 10, words);
 }
 
@@ -88,7 +86,7 @@ test('the strips of several workers join into what one gives, and a rough pictur
   const apart = rough.values.map((hours, cell) => Math.abs(hours / piece.values[cell] - 1));
   assertWithin(
     apart.reduce((sum, share) => sum + share) / apart.length,
-    0.03,
+    0.005,
     'mean share by which a rough cell is off',
   );
   assert.ok(apart.some(Boolean));

@@ -76,7 +76,7 @@ for (const [name, before] of [
     const error = hours.reduce((sum, found, i) => sum + Math.abs(60 * found - day.truth.data[4 * 37 * i]), 0);
     t.diagnostic(`hours: mean error ${(error / hours.length).toFixed(2)} minutes`);
     assert.ok(!hours.includes(null));
-    assertWithin(error / hours.length, 4, 'mean minutes of sun');
+    assertWithin(error / hours.length, 2.2, 'mean minutes of sun');
     await page.evaluate(() => void window.shade.setHours(null));
 
     for (const entry of cases) {
@@ -84,14 +84,14 @@ for (const [name, before] of [
       const { data } = await screenshot(page, `reference/${entry.image.replace('.png', '')}`);
       const shade = agreement(entry.truth, (index) => data[4 * index] > 127);
       t.diagnostic(`${entry.image}: shade ${(100 * shade).toFixed(2)}%`);
-      assertWithin(1 - shade, 0.002, `share of wrong pixels in ${entry.image}`);
+      assertWithin(1 - shade, 0.0005, `share of wrong pixels in ${entry.image}`);
       if (before) continue;
 
       const lit = new Set((await page.evaluate(litMarkers, entry.viewport)).split(',').map(Number));
       const sampled = { data: entry.truth.data.filter((_, byte) => Math.floor(byte / 4) % 7 === 0) };
       const markers = agreement(sampled, (index) => lit.has(index));
       t.diagnostic(`${entry.image}: markers ${(100 * markers).toFixed(2)}%`);
-      assertWithin(1 - markers, 0.002, `share of wrong markers in ${entry.image}`);
+      assertWithin(1 - markers, 0.00055, `share of wrong markers in ${entry.image}`);
     }
     assert.deepEqual(page.problems, []);
   });

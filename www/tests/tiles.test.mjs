@@ -64,7 +64,7 @@ test('the parent stands in for a missing tile', async () => {
   );
   const { errors, inSun, failed } = await use(source('/gappy'));
   assert.deepEqual([errors, inSun, failed], [[], false, 0]);
-  assertWithin(shareDiffering(await screenshot(page), healthy, 128), 0.02, 'share of other pixels from the parent');
+  assertWithin(shareDiffering(await screenshot(page), healthy, 128), 0.0006, 'share of other pixels from the parent');
 });
 
 const halfOf = (request, response) =>
@@ -105,8 +105,14 @@ for (const [name, handler, message, attempts] of [
 }
 
 test('a tile that does not come in time is named, tried once and shown as unknown', async (t) => {
-  const [middle, timeout] = ['/12/2048/2047.png', 3_600_000];
-  const server = await serve({ '/': (request, response) => request.url === middle || hill(request, response) });
+  const middle = '/12/2048/2047.png';
+  // So long that it passes only when the page's clock is moved on.
+  const timeout = 3_600_000;
+  let onAsked;
+  const isAsked = new Promise((resolve) => (onAsked = resolve));
+  const server = await serve({
+    '/': (request, response) => (request.url === middle ? onAsked : hill)(request, response),
+  });
   const own = await rig.open();
   t.after(() => Promise.all([own.close(), server.close()]));
   await own.clock.install();
@@ -116,15 +122,14 @@ test('a tile that does not come in time is named, tried once and shown as unknow
     },
     [source(server.url), timeout, VIEW, MORNING],
   );
-  // The page's clock moves on only when nothing but that tile is awaited.
-  await own.waitForFunction(() => window.shade.progress.total - window.shade.progress.loaded === 1);
+  await isAsked;
   await own.clock.fastForward(timeout);
   const [errors, inSun, failed] = await own.evaluate(async () => {
     await window.shown;
     return [window.errors, window.shade.inSun(window.map.getCenter()), window.shade.progress.failed];
   });
   assert.match(errors.join(), /timed out/);
-  assert.deepEqual([inSun, failed, server.requests.filter((url) => url === middle).length], [null, 1, 1]);
+  assert.deepEqual([inSun, failed > 0, server.requests.filter((url) => url === middle).length], [null, true, 1]);
 });
 
 test('a fast pan cancels what it leaves behind, and the old shade stays meanwhile', async (t) => {

@@ -18,6 +18,8 @@ export class Blocks {
   readonly #failed = new Set<number>();
   #terrain?: Terrain;
   #wanted: number[] = [];
+  /** The message of the last error that was reported. */
+  #told?: string;
 
   constructor(
     private readonly changed: () => void,
@@ -60,7 +62,9 @@ export class Blocks {
 
   /** Many blocks fail for one reason, which is told once. */
   #tell(error: ShadecastError): void {
-    if (this.#failed.size === 0 && !TOLD_BY_SHADE.includes(error.code)) this.report(error);
+    if (error.message === this.#told || TOLD_BY_SHADE.includes(error.code)) return;
+    this.#told = error.message;
+    this.report(error);
   }
 
   #fetch(): void {
