@@ -113,7 +113,7 @@ test('every entry imports on a server, and has types', async () => {
   assert.equal(await run(home, process.execPath, repo('node_modules/typescript/bin/tsc')), '');
 });
 
-test('what a page loads to show shade is at most 600 KB gzipped', async (t) => {
+test('what a page loads to show shade is at most 570 KB gzipped', async (t) => {
   const input = join(home, 'shade.js');
   writeFileSync(input, "import { ShadeLayer } from 'shadecast/maplibre'; new ShadeLayer().addTo(window.map);");
   const outDir = join(home, 'shade');
@@ -130,5 +130,5 @@ test('what a page loads to show shade is at most 600 KB gzipped', async (t) => {
     ).length / 1000;
   const [script, wasm] = [size(/^shade-.*\.js$/), size(/^shadecast_bg-.*\.wasm$/)];
   t.diagnostic(`gzipped: ${script.toFixed(1)} KB of JavaScript and ${wasm.toFixed(1)} KB of wasm`);
-  assert.ok(script + wasm <= 600, `${script + wasm} KB`);
+  assert.ok(script + wasm <= 570, `${script + wasm} KB`);
 });
