@@ -26,8 +26,8 @@ export const hoursPeriod = ofTable.signal<keyof typeof HOURS_PERIODS>('');
 export const hoursMeasure = ofTable.signal<keyof typeof HOURS_MEASURES>('hours');
 
 export const filter = ofTable.signal<MarkerFilter>('all');
-/** The states of the markers in view, as they are drawn. */
-export const drawnCounts = ofTable.signal<MarkerCounts>({ sun: 0, shade: 0, unknown: 0 });
+/** The states of the markers in view, as they are drawn. The layer reports changes only, so nothing else sets this. */
+export const drawnCounts = signal<MarkerCounts>({ sun: 0, shade: 0, unknown: 0 });
 /** Columns by name, or '' for none. */
 export const styleBy = { category: ofTable.signal(''), color: ofTable.signal(''), size: ofTable.signal('') };
 /** The column that holds metres above sea level, or '' for markers on the ground. */

@@ -42,7 +42,7 @@ const SIZES = {
   '1080x1920': 'Upright, 1080p',
 };
 
-/** The choices that are about this scene. Those of the file's size and format suit the next scene too. */
+/** The choices that are about this scene. The film's size, length and format suit the next scene too. */
 const ofScene = new OwnedState();
 export const forgetFilm = ofScene.forget;
 
