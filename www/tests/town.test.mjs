@@ -119,7 +119,7 @@ test('a mountain’s shadow leaves a tower from the top down, and hours add up o
     );
   };
   const share = Array.from({ length: 500 }, (_, at) => at / 500).reduce((a, b) => (offBy(b) < offBy(a) ? b : a));
-  assertWithin(share * max - (4 + 21 / 60), 0.2, 'hours shown on a wall');
+  assertWithin(share * max - (4 + 21 / 60), 0.06, 'hours shown on a wall');
   assert.deepEqual(page.problems, []);
 });
 

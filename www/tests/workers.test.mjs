@@ -4,9 +4,20 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { openAsBlob, writeFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
-import { readPoints, sunRaster, surveyPlace, Terrain, withBuildings } from '../lib/index.js';
-import { launch, openPage, output, reply, repo, serve } from './support/index.mjs';
+import {
+  readPoints,
+  sunRaster,
+  surveyPlace,
+  Terrain,
+  thingsIn,
+  withBuildings,
+  withHeights,
+  withTrees,
+} from '../lib/index.js';
+import { readModel } from '../lib/town/index.js';
+import { assertWithin, largestDifference, launch, openPage, output, reply, repo, serve } from './support/index.mjs';
 import { needs } from './support/needs.mjs';
+import { HOUSE_OBJ } from './support/town.mjs';
 
 const VALLEY = { lng: -84.25, lat: 36.28 };
 const YEAR = { from: new Date('2026-01-01'), to: new Date('2027-01-01') };
@@ -61,6 +72,43 @@ test('buildings that a worker reads shade a place in another, and bring their wa
   assert.deepEqual([count, warnings.length], [2, 1]);
   const { horizon } = await surveyPlace(terrain, VALLEY);
   assert.ok(horizon[180] > 60 && horizon[0] < 30, `${horizon[180]} and ${horizon[0]} degrees`);
+});
+
+test('outlines, holes, names, meshes and crowns reach another thread as they were read', async () => {
+  const site = { lng: -84.25, lat: 36.283 };
+  const ring = (size) =>
+    block(site, {}).geometry.coordinates[0].map(([lng, lat]) => [
+      site.lng + size * (lng - site.lng),
+      site.lat - 3e-4 + size * (lat - site.lat + 3e-4),
+    ]);
+  const court = {
+    type: 'Feature',
+    properties: { name: 'Höfchen', height: 12 },
+    geometry: { type: 'Polygon', coordinates: [ring(1), ring(0.5)] },
+  };
+  const tree = {
+    type: 'Feature',
+    properties: { height: 15, diameter: 8 },
+    geometry: { type: 'Point', coordinates: [site.lng + 5e-4, site.lat] },
+  };
+  const model = await readModel(new File([HOUSE_OBJ], 'house.obj'), {
+    at: { lng: site.lng + 1e-3, lat: site.lat },
+  });
+  const sample = await openSample();
+  const built = await withBuildings((await withBuildings(sample, court)).terrain, model.geoJson);
+  const { terrain } = await withTrees(built.terrain, tree);
+  const tile = [15, 8715, 12835];
+  const things = await thingsIn(terrain, tile);
+  const kinds = things.map(({ name, rings, triangles, trunk }) => [name, rings.length, triangles.length > 0, trunk]);
+  assert.deepEqual(
+    kinds.filter(([name]) => name === 'Höfchen'),
+    [['Höfchen', 2, false, undefined]],
+  );
+  assert.ok(kinds.some(([, , isMesh]) => isMesh) && kinds.some(([, , , trunk]) => trunk === 0.25), `${kinds}`);
+  const hole = things.find(({ name }) => name === 'Höfchen').rings[1];
+  assertWithin(largestDifference(hole, ring(0.5).flat()), 1e-12, "degrees of a hole's corners");
+  // A terrain that is made on the page hands the things on once more.
+  assert.deepEqual(await thingsIn(withHeights(terrain, sample), tile), things);
 });
 
 test('a cancelled job rejects with its reason and tells no more, and the next one runs', async () => {

@@ -1,6 +1,7 @@
 /** Trees, and changes to a town. */
 
-import type { FoliageOptions, StandingThing as Thing } from '../../wasm/shadecast_answers.js';
+import type { FoliageOptions } from '../../wasm/shadecast_answers.js';
+import { thingsOf, type Thing } from '../mesh/things.js';
 import { Terrain } from '../terrain/terrain.js';
 import { madeIn } from '../terrain/remote.js';
 import { run } from '../threads/run.js';
@@ -60,5 +61,5 @@ export async function thingsIn(
   if (!at.every((each) => Number.isInteger(each) && each >= 0) || z > 22 || Math.max(x, y) >= 2 ** z) {
     throw new RangeError(`There is no tile ${at.join('/')}.`);
   }
-  return run('things', { terrain, at }, options);
+  return thingsOf(await run('things', { terrain, at }, options));
 }

@@ -1,12 +1,13 @@
 import type { ModelPlacing, WebModel } from '../../wasm/shadecast_files.js';
 import { bytesOf, readWith, type SentFile } from '../core/files.js';
 import { shellOf } from '../mesh/shell.js';
+import { thingsOf } from '../mesh/things.js';
 import type { JobContext, OnTerrain, TileAt } from './context.js';
 
 /** The triangles of the things whose middles lie in a tile. */
 export async function block({ terrain, at }: OnTerrain & { at: TileAt }, { stop }: JobContext) {
   const [zoom, x, y] = at;
-  return shellOf(await terrain.things(...at, stop), [x / 2 ** zoom, y / 2 ** zoom]);
+  return shellOf(thingsOf(await terrain.things(...at, stop)), [x / 2 ** zoom, y / 2 ** zoom]);
 }
 
 /** Reads a model, and tells where `standModel` needs to know the ground. */

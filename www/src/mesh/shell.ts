@@ -1,8 +1,8 @@
 /** The triangles that show some buildings and trees, in the words of `shaders/faces.vertex.glsl`. Pure. */
 
 import earcut from 'earcut';
-import type { StandingThing } from '../../wasm/shadecast_answers.js';
 import { mercatorOf, normalOf, SKIRT, WORDS, type Corner, type Triangle, type Xy } from './space.js';
+import type { Thing } from './things.js';
 
 /** A building or a tree of a block. Positions are in Mercator units. */
 export interface BlockThing {
@@ -137,7 +137,7 @@ function insideOf({ indices, floats }: Shell, first: number): Xy {
 }
 
 /** Positions count from `origin`. */
-export function shellOf(standing: StandingThing[], origin: Xy) {
+export function shellOf(standing: Thing[], origin: Xy) {
   const shell = new Shell(origin);
   const things = standing.map(({ name, ground: foot, height, trunk, rings: degrees, triangles }): BlockThing => {
     const [rings, first] = [ringsOf(degrees), shell.indices.length];

@@ -30,7 +30,7 @@ interface Reply<Failure> {
   e?: Failure;
 }
 
-/** Smaller buffers are quicker copied than moved, and a result may have thousands of them. */
+/** Smaller buffers are quicker copied than moved. */
 const WORTH_MOVING = 1 << 14;
 
 /** The buffers of the large typed arrays anywhere in a value. */

@@ -16,12 +16,13 @@ export interface Spawned {
 /** The address of the code, which all workers share. */
 let address: string | undefined;
 
-/** `failed` hears of an error that the worker has not caught, or that the browser has refused to run it. */
+/** `failed` hears of an error that the worker has not caught, of an answer that was lost, or that the browser has refused to run it. */
 export function spawn(failed: (cause: Error) => void): Spawned {
   const threads = nodeThreads();
   if (threads) {
     const worker = new threads.Worker(code, { eval: true, execArgv: [] });
     worker.on('error', failed);
+    worker.on('messageerror', failed);
     const setBusy = (busy: boolean) => (busy ? worker.ref() : worker.unref());
     return { port: portOfNode(worker), setBusy, terminate: () => void worker.terminate() };
   }
@@ -31,6 +32,7 @@ export function spawn(failed: (cause: Error) => void): Spawned {
     event.preventDefault();
     failed(new Error(event.message || 'the browser refused it'));
   };
+  worker.onmessageerror = () => failed(new Error('its answer could not be received'));
   return { port: portOf(worker), setBusy() {}, terminate: () => worker.terminate() };
 }
 
