@@ -2,6 +2,9 @@
 
 const forbid = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
 
+/** The script-tag build gathers every entry of the package, so it lies above even `www/src/index.ts`. */
+const SCRIPT = '^www/src/script/';
+
 /** @type {import('dependency-cruiser').IConfiguration} */
 export default {
   forbidden: [
@@ -13,9 +16,10 @@ export default {
     forbid(
       'no-import-from-above',
       'A folder imports its subfolders, and they do not import it.',
-      { path: '^(.+)/[^/]+/[^/]+$' },
+      { path: '^(.+)/[^/]+/[^/]+$', pathNot: SCRIPT },
       { path: '^$1/[^/]+$' },
     ),
+    forbid('script-is-the-top', 'Import the entry itself.', { pathNot: SCRIPT }, { path: SCRIPT }),
     forbid(
       'kit-knows-no-state',
       'Pass the value in as a prop or an argument.',

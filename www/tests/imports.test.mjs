@@ -54,6 +54,8 @@ test('each import against the layers fails by its own rule, also without a circl
     'app/features/place/pin.ts': '',
     'app/features/place/charts/year.ts': "import '../pin';",
     'src/core/sun.ts': "import '../../app/kit/widgets/Panel';",
+    'src/index.ts': "import './script/all.js';",
+    'src/script/all.ts': '',
   };
   assert.deepEqual(lint(t, files).rules, [
     'features-stand-alone',
@@ -62,5 +64,6 @@ test('each import against the layers fails by its own rule, also without a circl
     'model-knows-no-features',
     'no-import-from-above',
     'package-knows-no-app',
+    'script-is-the-top',
   ]);
 });
