@@ -6,6 +6,8 @@
 #![doc = include_str!("../examples/sun_hours.rs")]
 //! ```
 //!
+//! For several layers, or a scene that the app has saved, see [`scene`] and [`query`].
+//!
 //! Whatever reads tiles is `async` and needs a Tokio runtime. A program without one uses `block_on`.
 //! Times are [`jiff::Timestamp`]s, and vectors are [`glam`]'s.
 //!
@@ -15,8 +17,8 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | none | [`geo`], [`sun`], [`sight`], [`study`], and [`terrain`] with tiles, PMTiles, layers, buildings and trees |
-//! | `files` | `formats`: GeoTIFF and SRTM rasters, tables of points, GPX |
+//! | none | [`geo`], [`sun`], [`scene`], [`query`], [`sight`], [`study`], and [`terrain`] with tiles, PMTiles, layers, buildings and trees |
+//! | `files` | `formats`: GeoTIFF and SRTM rasters, tables of points, GPX, models and weather; `scene::Files`, which opens them and saved scenes |
 //! | `cli` | The `shadecast` program, whose `serve` then has no app |
 //! | `app` (default) | The program with the web app inside it |
 //! | `gpu`, `web`, `web-*` | The renderer and the wasm modules, which are not public API |
@@ -27,6 +29,8 @@ pub mod geo;
 mod golden;
 mod parallel;
 mod platform;
+pub mod query;
+pub mod scene;
 pub mod sight;
 pub mod study;
 pub mod sun;

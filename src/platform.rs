@@ -2,6 +2,12 @@
 
 pub use current::*;
 
+/// The present instant. `jiff`'s own has no clock in a browser.
+pub fn now() -> jiff::Timestamp {
+    let since_1970 = web_time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    jiff::Timestamp::UNIX_EPOCH + since_1970
+}
+
 #[cfg(not(target_arch = "wasm32"))]
 mod current {
     use std::sync::LazyLock;

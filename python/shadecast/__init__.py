@@ -3,11 +3,15 @@
 from typing import TYPE_CHECKING
 
 from . import _native
+from ._align import align
 from ._grid import grid
+from ._model import Model
 from ._native import TerrainError
 from ._place import Place, survey
 from ._rasters import energy, hours, light, shade, sky_view
 from ._report import ShadecastWarning
+from ._route import route
+from ._study import Study, study
 from ._tables import in_sun, sun_hours
 from ._terrain import Terrain
 from ._write import write
@@ -17,17 +21,22 @@ if TYPE_CHECKING:
 
 __version__ = _native.VERSION
 __all__ = [
+    "Model",
     "Place",
     "ShadecastWarning",
+    "Study",
     "Terrain",
     "TerrainError",
+    "align",
     "energy",
     "grid",
     "hours",
     "in_sun",
     "light",
+    "route",
     "shade",
     "sky_view",
+    "study",
     "sun_hours",
     "survey",
     "write",

@@ -1,7 +1,6 @@
 """A map in a notebook. The page shades it, and asks the kernel for tiles of heights."""
 
 import datetime as dt
-import json
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -47,7 +46,7 @@ class Map(anywidget.AnyWidget):
         self._clock = Clock.at([[(west + east) / 2, (south + north) / 2]], timezone)[0][0]
         morning = self._clock.times([dt.datetime.now().timestamp() * 1000])[0].replace(hour=9, minute=0, second=0)
         setup = {
-            "tileJson": json.loads(self._terrain._engine.tile_json),
+            "tileJson": self._terrain._engine.tile_json,
             "bounds": bounds,
             "timeZone": self._clock.zone,
             "basemap": basemap,

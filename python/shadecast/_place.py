@@ -1,6 +1,7 @@
 """One place, as the pandas objects that pvlib takes."""
 
 import datetime as dt
+import os
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
@@ -8,26 +9,26 @@ import pandas as pd
 
 from . import _native
 from ._records import HOUR, LONGEST, Label, Milliseconds, lengths
-from ._report import warn
-from ._tables import HeightFrom, bearing
-from ._terrain import Dem, Layers, terrain_of
+from ._report import Record, sentences, warn
+from ._stance import HeightFrom, Point, bearing, eye, lon_lat, position
+from ._terrain import Dem, Layers, Terrain, terrain_of
 from ._time import Clock, Period, When
-from ._vectors import in_degrees, table_of
 
 if TYPE_CHECKING:
-    from geopandas import GeoDataFrame, GeoSeries
+    from geopandas import GeoDataFrame
 
 LIGHT = ["dni", "dhi", "ghi"]
+MONTHLY = ("open_kwh_m2", "shaded_kwh_m2", "kwh_per_kwp")
 
 #: The share of its interval that lies before a record's time.
 LABELS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 
 class Place:
-    """A place with its skyline, from `survey`. It answers for any date without the terrain."""
+    """A place with its skyline, from `survey`. It answers for any date."""
 
-    def __init__(self, own: _native.Place, clock: Clock) -> None:
-        self._own, self._clock = own, clock
+    def __init__(self, own: _native.Place, clock: Clock, terrain: Terrain, query: Record) -> None:
+        self._own, self._clock, self._terrain, self._query = own, clock, terrain, query
         self.longitude: float = own.position[0]
         self.latitude: float = own.position[1]
         #: Of its surface, in metres above sea level.
@@ -36,7 +37,7 @@ class Place:
         #: "ground", "roof", "wall" or "surface".
         self.stands_on: str = own.stands_on
         #: What its answers take for granted: a sentence for each code.
-        self.assumptions: dict[str, str] = dict(own.assumptions)
+        self.assumptions: dict[str, str] = {each["code"]: each["sentence"] for each in own.assumptions}
 
     def __repr__(self) -> str:
         return f"<Place at longitude {self.longitude:.6f}, latitude {self.latitude:.6f}, {self.elevation:.0f} m>"
@@ -75,6 +76,69 @@ class Place:
         states = self._own.in_sun(instants)
         self._warn(min(instants, default=0), max(instants, default=0))
         return pd.Series(states, times, bool, "in_sun")
+
+    def moon(self, start: When, end: When | None = None) -> pd.DataFrame:
+        """The moon by day: its hours above the skyline, those of them in the dark, and its phase.
+
+        `first_moon` and `last_moon` are over the skyline, and `moonrise` and `moonset` over a flat horizon.
+        """
+        answer = self._ask({"body": "moon", "period": self._clock.period(start, end).query()})
+        days = pd.DataFrame(answer["days"])
+        spans = days.pop("intervals")
+        times = {
+            "first_moon": [each[0]["start"] if each else None for each in spans],
+            "last_moon": [each[-1]["end"] if each else None for each in spans],
+            **{name: [day[name] for day in answer["days"]] for name in ("moonrise", "moonset")},
+        }
+        days = days.assign(**{name: self._clock.parsed(texts) for name, texts in times.items()})
+        return self._with_attrs(days.set_index(pd.PeriodIndex(days.pop("date"), freq="D", name="date")), answer)
+
+    def takers(self, start: When, end: When | None = None) -> "GeoDataFrame":
+        """The `hours` of sun that each ridge, building and tree takes, the most first, with its outline or crest."""
+        import geopandas
+        import shapely
+
+        def shape(outline: list[list[float]], place: Record) -> object:
+            if len(outline) < 2:
+                return shapely.Point(place["lon"], place["lat"])
+            is_closed = len(outline) > 3 and outline[0] == outline[-1]
+            return shapely.Polygon(outline) if is_closed else shapely.LineString(outline)
+
+        period = self._clock.period(start, end)
+        found = self._own.takers(period)
+        self._warn(period.start, period.end)
+        columns = ["kind", "label", "name", "guessed", "hours", "distance_m", "azimuth_deg"]
+        shapes = [shape(taker["outline"], taker["position"]) for taker in found]
+        table = geopandas.GeoDataFrame(pd.DataFrame(found, columns=columns), geometry=shapes, crs=4326)
+        table.attrs = self._terrain._attrs(sentences(self._own.assumptions), self._own.warnings(period))
+        return table
+
+    def energy(
+        self,
+        year: int,
+        tilt: float | None = None,
+        azimuth: float | None = None,
+        *,
+        weather: str | os.PathLike[str] | None = None,
+        turbidity: float | None = None,
+        albedo: float | None = None,
+    ) -> pd.DataFrame:
+        """Each month's kWh/m² on a panel, with a flat horizon and behind the skyline.
+
+        The panel is level and faces the equator, or is the window itself. In a file of `weather`, or in the scene's,
+        the table also has the yield `kwh_per_kwp`, and its `attrs` the `shading_loss` and the `best_tilt_deg`.
+        """
+        if weather is not None and turbidity is not None:
+            raise ValueError("turbidity is that of a clear sky, and has no meaning with weather")
+        given = {"tilt": tilt, "azimuth": azimuth, "turbidity": turbidity, "albedo": albedo}
+        panel = {name: float(value) for name, value in given.items() if value is not None}
+        answer = self._ask({"period": {"from": f"{int(year):04}-01-01"}, "panel": panel}, weather)
+        figures = (turbidity is None and answer.get("weather_energy")) or answer["clear_sky_energy"]
+        warn(doubts := figures.pop("warnings", []))
+        months = {name: list(figures.pop(name)) for name in MONTHLY if name in figures}
+        table = pd.DataFrame(months, pd.period_range(f"{int(year):04}-01", periods=12, freq="M", name="month"))
+        table.attrs = figures
+        return self._with_attrs(table, answer | {"warnings": answer["warnings"] + doubts})
 
     def irradiance(
         self,
@@ -117,6 +181,13 @@ class Place:
             poa_ground_diffuse=ground,
         )
 
+    def _ask(self, query: Record, weather: str | os.PathLike[str] | None = None) -> Record:
+        return self._terrain._ask(self._query | query, self.timezone, weather)
+
+    def _with_attrs(self, table: pd.DataFrame, answer: Record) -> pd.DataFrame:
+        table.attrs = {**table.attrs, **self._terrain._attrs(sentences(answer["assumptions"]), answer["warnings"])}
+        return table
+
     def _warn(self, start: int, end: int) -> None:
         """In one year the sun takes every path."""
         warn(self._own.warnings(Period(start, min(max(end, start + 1), start + 365 * 24 * HOUR), self.timezone)))
@@ -147,23 +218,23 @@ def _spans(
 
 def survey(
     dem: Dem,
-    at: "tuple[float, float] | GeoSeries | GeoDataFrame",
+    at: Point,
     *,
     height: float = 0.0,
     height_from: HeightFrom = "auto",
     facing: float | str | None = None,
+    summit: bool = False,
     timezone: str | None = None,
     zoom: int | None = None,
     **layers: Unpack[Layers],
 ) -> Place:
-    """Traces the skyline `height` metres above the surface, at a longitude and latitude or at one point in any CRS."""
-    if not isinstance(at, tuple | list | np.ndarray):
-        points = in_degrees(table_of(at, "at"), "at").geometry
-        if list(points.geom_type) != ["Point"]:
-            raise ValueError("at must hold one point; for several, or for shapes, use sun_hours")
-        at = points.x.iloc[0], points.y.iloc[0]
-    if len(at) != 2 or not (abs(at[0]) <= 360 and abs(at[1]) <= 90):
-        raise ValueError(f"at must be a longitude and a latitude in degrees, or a GeoSeries in any CRS, not {at}")
-    place = [float(at[0]), float(at[1])]
-    own = _native.Place(terrain_of(dem, layers)._engine, place, (height, height_from, bearing(facing)), zoom)
-    return Place(own, Clock.at([place], timezone)[0][0])
+    """Traces the skyline `height` metres above the surface, at a longitude and latitude or at one point in any CRS.
+
+    `summit` moves the place to the data's own top within 150 m, if there is one.
+    """
+    place, terrain = lon_lat(at, "at"), terrain_of(dem, layers)
+    stance = eye(height, height_from, zoom) | {"facing": bearing(facing)}
+    query = {"ask": "place", "at": position(place), "eye": stance, "summit": summit}
+    return Place(
+        _native.Place(terrain._engine, place, stance, summit), Clock.at([place], timezone)[0][0], terrain, query
+    )

@@ -15,6 +15,7 @@ from ._grid import Grid, spatial_dims
 from ._recipe import Question, Recipe
 from ._report import Progress, listener, warn
 from ._sources import Source, address_of, one_array, open_raster
+from ._stance import Body, checked_body
 from ._terrain import Dem, Layers, terrain_of
 from ._time import Clock, Period, When
 
@@ -78,7 +79,7 @@ def energy(
 ) -> xr.DataArray:
     """kWh/m² on each cell's own slope. Otherwise as `hours`.
 
-    `weather` is an EPW, PVGIS, TMY3 or NSRDB file. Without it the sky is clear, with a Linke `turbidity` of 3.
+    `weather` is an EPW, PVGIS, TMY3 or NSRDB file. Without it, or a scene's, the sky is clear: of `turbidity` 3.
     `components` adds the dimension `band`: total, direct, diffuse and reflected.
     """
     if components and by:
@@ -88,16 +89,17 @@ def energy(
     if weather is not None and os.path.getsize(weather) > MAX_WEATHER_SIZE:
         raise ValueError(f"{weather} is too large to be a year of weather")
     request = _Request(dem, like, options, timezone)
+    is_the_scenes = weather is None and turbidity is None and request.terrain._engine.has_weather
     sky = "under a clear sky" if weather is None else f"in the weather of {Path(weather).name}"
     return request.answer(
         "energy",
         "kWh/m2",
-        f"Energy on the surface's slope {sky}",
+        f"Energy on the surface's slope {'in the weather of the scene' if is_the_scenes else sky}",
         period=request.clock.period(start, end, between),
         by_month=_by_month(by),
         step=step,
         weather=None if weather is None else Path(weather).read_bytes(),
-        turbidity=3.0 if turbidity is None else turbidity,
+        turbidity=None if is_the_scenes else 3.0 if turbidity is None else turbidity,
         albedo=albedo,
         bands=None if by or components else 1,
     )
@@ -131,14 +133,17 @@ def shade(
     time: When | pd.DatetimeIndex,
     like: Source | None = None,
     *,
+    body: Body = "sun",
     timezone: str | None = None,
     **options: Unpack[Options],
 ) -> xr.DataArray:
-    """1 where the centre of the sun shows, and 0 in shade. An index adds the dimension `time`. Otherwise as `hours`."""
+    """1 where the centre of the sun or the moon shows, and 0 in shade. An index adds `time`. Otherwise as `hours`."""
+    measure = {"sun": "shade", "moon": "moon_shade"}[checked_body(body)]
     request = _Request(dem, like, options, timezone)
 
     def at(instant: int) -> xr.DataArray:
-        return request.answer("shade", "1", "1 in sun, 0 in shade", period=Period(instant, instant, request.clock.zone))
+        period = Period(instant, instant, request.clock.zone)
+        return request.answer(measure, "1", f"1 in {body}, 0 in shade", period=period)
 
     if not isinstance(time, pd.DatetimeIndex):
         return at(request.clock.instant(time))
@@ -184,10 +189,9 @@ class _Request:
         attrs = {"long_name": title, "units": unit, "method": raster.method.lstrip(", ")}
         if period := question.period:
             start, end = (time.isoformat() for time in self.clock.times([period.start, period.end]))
-            attrs |= {"time": start} if measure == "shade" else {"start": start, "end": end, "timezone": period.zone}
+            attrs |= {"time": start} if start == end else {"start": start, "end": end, "timezone": period.zone}
             attrs |= {"between": period.between} if period.between else {}
-        attrs |= {"assumptions": raster.assumptions()}
-        attrs |= {"credit": self.terrain.credit} if self.terrain.credit else {}
+        attrs |= self.terrain._attrs(raster.assumptions(), [] if chunks else raster.warnings())
         if question.by_month:
             return self._labelled(values, {"month": np.array(bands, "datetime64[s]")}, measure, attrs)
         if len(bands) > 1:

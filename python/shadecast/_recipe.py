@@ -16,7 +16,7 @@ Values: TypeAlias = "np.typing.NDArray[np.float32]"
 
 @dataclass(frozen=True)
 class Question:
-    measure: Literal["shade", "hours", "energy", "sky_view", "light"]
+    measure: Literal["shade", "moon_shade", "hours", "energy", "sky_view", "light"]
     height: float
     zoom: int | None
     period: Period | None = None
@@ -24,7 +24,8 @@ class Question:
     step: float | None = None
     #: The content of a weather file.
     weather: bytes | None = None
-    turbidity: float = 3.0
+    #: None stands for the scene's weather.
+    turbidity: float | None = 3.0
     albedo: float = 0.2
     #: Keeps only so many bands.
     bands: int | None = None

@@ -1,10 +1,13 @@
-"""Warnings and progress."""
+"""What comes with an answer: its sources, assumptions and warnings, and its progress."""
 
 import inspect
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+#: A spec, a query or an answer, or a part of one, as it crosses into the engine or back.
+Record: TypeAlias = dict[str, Any]
 
 Listener: TypeAlias = Callable[[float], object]
 Progress: TypeAlias = bool | Listener
@@ -26,6 +29,10 @@ def warn(messages: Iterable[str]) -> None:
 def with_remedy(message: str) -> str:
     """The engine's advice, with the argument that follows it here."""
     return message.replace("elevation that reaches farther", "elevation that reaches farther (surroundings=)")
+
+
+def sentences(assumptions: Iterable[Record]) -> str:
+    return " ".join(assumption["sentence"] for assumption in assumptions)
 
 
 @contextmanager

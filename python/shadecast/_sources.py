@@ -16,6 +16,7 @@ import xarray as xr
 
 from . import _inputs, _lock, _native
 from ._grid import Grid, spatial_dims
+from ._report import Record
 
 Source: TypeAlias = str | os.PathLike[str] | xr.DataArray | xr.Dataset
 
@@ -38,7 +39,14 @@ class Opening:
     surface: bool
     cache_dir: str | None
     feet: bool | None = None
-    stepped: bool = False
+
+    def files(self) -> _native.Files:
+        return _native.Files(self.offline, self.cache_dir)
+
+    def heights(self, address: str) -> Record:
+        """A layer of heights as a spec has it."""
+        unit = None if self.feet is None else "feet" if self.feet else "metres"
+        return {"source": _native.Files.source_at(address), "zUnit": unit, "surface": self.surface}
 
 
 @dataclass(frozen=True)
@@ -47,8 +55,8 @@ class Named:
 
     address: str
 
-    def open(self, opening: Opening) -> _native.Terrain:
-        return _native.Terrain.of_source(self.address, opening)
+    def open(self, files: _native.Files, opening: Opening) -> Record:
+        return files.open(opening.heights(self.address), None)
 
     def cells(self) -> xr.DataArray | None:
         is_raster = self.address.lower().endswith(OWN_RASTERS) and Path(self.address).is_file()
@@ -104,8 +112,8 @@ class Pixels:
         voids = {void * factor for void in (self.no_data, scaled) for factor in (1, 0.3048, 1200 / 3937)}
         return [void for void in voids - {self.no_data} if void < LOWEST_LAND]
 
-    def open(self, opening: Opening) -> _native.Terrain:
-        return _native.Terrain.of_pixels(self, opening)
+    def open(self, files: _native.Files, opening: Opening) -> Record:
+        return files.open(opening.heights(self.address or self.name), self)
 
     def cells(self) -> xr.DataArray:
         return self._array

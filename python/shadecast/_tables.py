@@ -1,14 +1,14 @@
 """The sun on the rows of a GeoDataFrame."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
 
 from . import _native
-from ._report import Progress, listener, warn
-from ._sources import Named
+from ._report import Progress, Record, listener, sentences, warn
+from ._stance import MAX_TILES, HeightFrom, bearing, checked_height_from
 from ._terrain import Dem, Layers, Terrain, terrain_of
 from ._time import Clock, When
 from ._vectors import Table, in_degrees, table_of
@@ -19,11 +19,6 @@ if TYPE_CHECKING:
 Line: TypeAlias = list[list[float]]
 #: Points, lines, and polygons as their rings.
 Parts: TypeAlias = tuple[Line, list[Line], list[list[Line]]]
-
-HeightFrom: TypeAlias = Literal["auto", "surface", "ground", "sea"]
-
-#: The most tiles that one table may ask of a server.
-MAX_TILES = 5000
 
 COLUMNS = ("sun_hours", "first_sun", "last_sun", "min_sun_hours", "max_sun_hours", "sun_share", "unknown_share")
 SKY = "vertical_sky_component"
@@ -75,19 +70,19 @@ def sun_hours(
     clocks, which = Clock.at(rows.places, timezone)
     periods = [clock.period(start, end, between) for clock in clocks]
     with listener(progress, "sun_hours") as tell:
-        found, stands, assumed, doubts = _native.exposures(terrain._engine, rows, periods, which, min_hours, tell)
+        found = _native.exposures(terrain._engine, rows, periods, which, min_hours, tell)
     numbers = np.full((len(table), len(NUMBERS)), np.nan)
-    numbers[present] = np.reshape(found, (-1, len(NUMBERS)))
-    warn([*_beyond(np.isnan(numbers[present, 0])), *doubts])
+    numbers[present] = np.reshape(found["values"], (-1, len(NUMBERS)))
+    warn([*_beyond(np.isnan(numbers[present, 0])), *found["warnings"]])
     named = dict(zip(NUMBERS, numbers.T, strict=True))
     wanted = [*(COLUMNS if rows.shapes else COLUMNS[:3]), *([] if facing is None else [SKY])]
-    columns: dict[str, Any] = {name: named[name] for name in wanted} | {"stands_on": _stands(stands, present)}
+    columns: dict[str, Any] = {name: named[name] for name in wanted} | {"stands_on": _stands(found["stands"], present)}
     if (named[RANGE[0]] < named[RANGE[1]]).any():
         columns |= {name: named[name] for name in RANGE}
     # A column has one time zone.
     shown = clocks[0] if len(clocks) == 1 else Clock("UTC", True)
     times = {name: shown.times(columns[name]) for name in ("first_sun", "last_sun")}
-    return _answered(table, columns | times, assumed)
+    return _answered(table, columns | times, terrain, found)
 
 
 def in_sun(
@@ -111,11 +106,11 @@ def in_sun(
         raise ValueError("in_sun takes points; for lines and polygons use sun_hours, or their representative_point()")
     instant = Clock(str(timezone or "UTC"), timezone is not None).instant(time)
     with listener(progress, "in_sun") as tell:
-        found, stands, assumed, doubts = _native.sun_states(terrain._engine, rows, instant, tell)
+        found = _native.sun_states(terrain._engine, rows, instant, tell)
     states = pd.array([None] * len(table), "boolean")
-    states[present] = pd.array(found, "boolean")
-    warn([*_beyond(states[present].isna()), *doubts])
-    return _answered(table, {"stands_on": _stands(stands, present), "in_sun": states}, assumed)
+    states[present] = pd.array(found["values"], "boolean")
+    warn([*_beyond(states[present].isna()), *found["warnings"]])
+    return _answered(table, {"stands_on": _stands(found["stands"], present), "in_sun": states}, terrain, found)
 
 
 def _stands(found: list[str | None], present: "np.typing.NDArray[np.bool_]") -> "np.typing.NDArray[np.object_]":
@@ -124,9 +119,9 @@ def _stands(found: list[str | None], present: "np.typing.NDArray[np.bool_]") -> 
     return stands
 
 
-def _answered(table: "GeoDataFrame", columns: dict[str, Any], assumed: list[tuple[str, str]]) -> "GeoDataFrame":
+def _answered(table: "GeoDataFrame", columns: dict[str, Any], terrain: Terrain, found: Record) -> "GeoDataFrame":
     answer = table.assign(**columns)
-    answer.attrs["assumptions"] = " ".join(sentence for _, sentence in assumed)
+    answer.attrs = answer.attrs | terrain._attrs(sentences(found["assumptions"]), found["warnings"])
     return answer
 
 
@@ -147,28 +142,11 @@ def _rows(
     places = corners[np.searchsorted(owners, np.arange(len(geometries)))]
     larger = np.flatnonzero(shapely.get_type_id(geometries) != shapely.GeometryType.POINT)
     shapes = {int(row): _parts(geometries[row], ([], [], [])) for row in larger}
-    addresses = [
-        source.address for source in (*terrain._sources.values(), terrain._buildings) if isinstance(source, Named)
-    ]
-    is_served = any(address in ("aws", "mapterhorn") or "://" in address for address in addresses)
-    limit = MAX_TILES if max_tiles is None and is_served else max_tiles
+    limit = MAX_TILES if max_tiles is None and terrain._is_served() else max_tiles
     (height, height_from, facing), table = stance, table[present]
     facings = [bearing(way) for way in (table[facing] if facing in list(table) else [facing] * len(table))]
-    return Rows(places.tolist(), _numbers(table, height, "height"), facings, height_from, shapes, zoom, limit), present
-
-
-def bearing(way: float | str | None) -> float | None:
-    """Degrees clockwise from north, of a number or of a point of the compass."""
-    if way is None or pd.isna(way) or way == "":
-        return None
-    try:
-        return float(way)
-    except ValueError:
-        if (degrees := _native.bearing(str(way))) is None:
-            raise ValueError(
-                f"facing must be degrees, a point such as 'SW', or a column of them, not {way!r}"
-            ) from None
-        return degrees
+    heights = _numbers(table, height, "height")
+    return Rows(places.tolist(), heights, facings, checked_height_from(height_from), shapes, zoom, limit), present
 
 
 def _numbers(table: "GeoDataFrame", given: float | str, role: str) -> list[float]:

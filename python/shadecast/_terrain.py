@@ -1,9 +1,9 @@
-"""A source of elevation with the layers on it."""
+"""A source of elevation with the layers on it. Its keywords fill in the engine's spec of a scene."""
 
 import math
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
@@ -11,7 +11,8 @@ import xarray as xr
 
 from . import _inputs, _native, _threads, _units
 from ._grid import grid
-from ._report import warn
+from ._model import Models, models_of
+from ._report import Listener, Record, warn
 from ._sources import Named, Opening, Source, address_of, is_tiles, source_of
 from ._vectors import Table, geojson_of
 
@@ -23,6 +24,8 @@ VECTORS = (".geojson", ".geojsonl", ".json", ".gpkg", ".shp", ".fgb", ".gml", ".
 
 
 class Layers(TypedDict, total=False):
+    scene: str | os.PathLike[str] | None
+    """A .shadecast file that the app has saved. The other layers add to it, and `dem` may then be None."""
     surroundings: Source | None
     """Elevation around `dem` and in its voids, which may be coarser: the mountains beyond the study area."""
     above_ground: Source | None
@@ -43,6 +46,12 @@ class Layers(TypedDict, total=False):
     """The share of light that passes a crown in leaf, and a bare one: 0.03 and 0.5."""
     leaves: tuple[str, str]
     """The first and the last day in leaf: "05-01" and "10-31", and six months later in the south."""
+    model: Models | None
+    """A 3D model of buildings, or a list of them: a `Model`, or the path of CityJSON."""
+    proposal: "Table | None"
+    """Drawn things, by their column `kind`: buildings and trees to add, changes, and the subjects of a study."""
+    before: bool
+    """Leaves out the proposal."""
     z_unit: _units.Unit | Mapping[str, _units.Unit] | None
     """The unit of heights for the rasters that need one, or else for `dem`; or by layer, as in {"trees": "feet"}."""
     surface: bool
@@ -63,11 +72,16 @@ class Crowns:
 
     @staticmethod
     def of(layers: Layers) -> "Crowns":
-        if layers.get("trees") is None and (given := layers.keys() & {"trunk", "transmission", "leaves"}):
+        may_have_trees = any(layers.get(name) is not None for name in ("trees", "scene", "proposal"))
+        if not may_have_trees and (given := layers.keys() & {"trunk", "transmission", "leaves"}):
             raise ValueError(f"{min(given)} needs trees")
         shares, leaves = layers.get("transmission"), layers.get("leaves")
         both = (shares, shares) if isinstance(shares, int | float) else shares
         return Crowns(layers.get("trunk"), both, None if leaves is None else ",".join(leaves))
+
+    def spec(self) -> Record:
+        leaves = None if self.leaves is None else self.leaves.partition(",")[::2]
+        return {"trunk": self.trunk, "transmission": self.transmission, "leaves": leaves}
 
 
 class Terrain:
@@ -76,9 +90,11 @@ class Terrain:
     It pickles as a recipe: addresses, and the arrays and outlines that were given in memory.
     """
 
-    def __init__(self, dem: Source, **layers: Unpack[Layers]) -> None:
+    def __init__(self, dem: Source | None = None, **layers: Unpack[Layers]) -> None:
         if unknown := layers.keys() - Layers.__optional_keys__:
             raise TypeError(f"there is no argument called {', '.join(sorted(unknown))}")
+        if dem is None and (layers.get("scene") is None or layers.get("surroundings") is not None):
+            raise TypeError("dem must be a DataArray with a CRS, a path or a URL, unless scene= brings its own")
         is_offline = os.environ.get("SHADECAST_OFFLINE", "").lower() not in ("", "0", "false", "no", "off", "n", "f")
         cache = layers.get("cache_dir") or os.environ.get("SHADECAST_CACHE_DIR")
         self._opening = Opening(
@@ -97,6 +113,11 @@ class Terrain:
         self._feet = _units.in_feet(layers.get("z_unit"), self._sources, self._opening)
         self._buildings = _outlines(layers.get("buildings"))
         self._heights = layers.get("building_height"), layers.get("height_field")
+        scene, proposal = layers.get("scene"), layers.get("proposal")
+        self._scene = None if scene is None else os.path.abspath(os.path.expanduser(scene))
+        self._models, self._before = models_of(layers.get("model")), layers.get("before", False)
+        self._proposal = None if proposal is None else geojson_of(proposal, "proposal")
+        self._names = {role: _name(layers.get(role), role) for role in ("buildings", "trees", "proposal")}
         self._files: str | None = None
         self.__setstate__({})
         warn(self._engine.warnings)
@@ -105,6 +126,11 @@ class Terrain:
     def credit(self) -> str:
         """Whom its data is from. A published picture or table must carry this."""
         return self._engine.credit
+
+    @property
+    def sources(self) -> list[dict[str, str]]:
+        """The `kind` and the `name` of its elevation and of each layer, and the `credit` of those that have one."""
+        return self._engine.sources
 
     @property
     def bounds(self) -> tuple[float, ...] | None:
@@ -117,48 +143,90 @@ class Terrain:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._opened: _native.Terrain | None = None
+        self._opened: _native.Scene | None = None
         self._lock = threading.Lock()
 
     @property
-    def _engine(self) -> _native.Terrain:
+    def _engine(self) -> _native.Scene:
         with self._lock:
             self._opened = self._opened or self._open()
             return self._opened
 
-    def _open(self) -> _native.Terrain:
+    def _open(self) -> _native.Scene:
         _threads.limit()
-        opening, sources = self._opening, self._sources
-        terrain = self._open_layer("dem")
-        if "surroundings" in sources:
-            terrain = terrain.over(self._open_layer("surroundings"))
-        if "above_ground" in sources:
-            terrain = terrain.with_heights(self._open_layer("above_ground"), self._on_ground)
-        if isinstance(self._buildings, Named):
-            terrain = terrain.with_building_tiles(self._buildings.address, self._heights[0], opening)
-        elif self._buildings:
-            terrain = terrain.with_buildings(self._buildings, *self._heights)
-        if "trees" in sources:
-            terrain = terrain.with_canopy(self._open_layer("trees"), self._crowns)
-        elif self._trees:
-            terrain = terrain.with_trees(self._trees, self._crowns)
-        return terrain
+        files = self._opening.files()
+        heights = {role: self._heights_of(role, files) for role in self._sources}
+        # What lies around `dem` is the ground beneath it.
+        elevation = heights.pop("surroundings" if "surroundings" in heights else "dem", None)
+        kinds = {"dem": "overlay", "above_ground": "heights", "trees": "canopy"}
+        layers = [{"kind": kinds[role], **layer} for role, layer in heights.items()]
+        spec = {
+            "layers": [*layers, *self._vector_layers(files), *(model._layer() for model in self._models)],
+            "under": "ground" if self._on_ground else "top",
+            "foliage": self._crowns.spec(),
+            "belowSeaLevel": self._opening.below_sea_level,
+            "before": self._before,
+        }
+        return files.build(spec | ({"elevation": elevation} if elevation else {}), self._scene)
 
-    def _open_layer(self, role: str) -> _native.Terrain:
+    def _heights_of(self, role: str, files: _native.Files) -> Record:
         try:
-            return self._sources[role].open(replace(self._opening, feet=self._feet.get(role), stepped=role == "trees"))
+            return self._sources[role].open(files, replace(self._opening, feet=self._feet.get(role)))
         except ValueError as error:
             raise (error if role == "dem" else _units.with_remedy_for(role, error)) from None
 
+    def _vector_layers(self, files: _native.Files) -> Iterator[Record]:
+        height, field = self._heights
+        if isinstance(self._buildings, Named):
+            yield {
+                "kind": "building-tiles",
+                "source": files.source_at(self._buildings.address),
+                "defaultHeight": height,
+            }
+        elif self._buildings:
+            source = files.lend(self._names["buildings"], self._buildings)
+            yield {"kind": "buildings", "source": source, "defaultHeight": height, "heightField": field}
+        if self._trees:
+            yield {"kind": "trees", "source": files.lend(self._names["trees"], self._trees)}
+        if self._proposal:
+            yield {"kind": "drawn", "source": files.lend(self._names["proposal"], self._proposal)}
+
+    def _dem_alone(self) -> _native.Scene:
+        files = self._opening.files()
+        return files.build({"elevation": self._heights_of("dem", files)}, None)
+
     def _own_bounds(self) -> list[float] | None:
-        """Those of `dem` without its surroundings."""
-        return self._open_layer("dem").bounds
+        """Those of the saved scene's view, or else of `dem` without its surroundings."""
+        return self._engine.focus if self._scene else self._dem_alone().bounds
+
+    def _is_served(self) -> bool:
+        """Whether some of it may come from a server."""
+        named = [source.address for source in (*self._sources.values(), self._buildings) if isinstance(source, Named)]
+        return "dem" not in self._sources or any(it in ("aws", "mapterhorn") or "://" in it for it in named)
+
+    def _attrs(self, assumptions: str, warnings: list[str]) -> dict[Any, Any]:
+        """What an answer over it rests on, as text that any format can store."""
+        sources = "; ".join(f"{source['kind']}: {source['name']}" for source in self.sources)
+        doubts = " | ".join(dict.fromkeys([*self._engine.plain_warnings, *warnings]))
+        attrs = {"sources": sources, "credit": self.credit, "warnings": doubts}
+        return {"assumptions": assumptions} | {name: text for name, text in attrs.items() if text}
+
+    def _ask(
+        self, query: Record, zone: str, weather: "os.PathLike[str] | str | None" = None, tell: Listener | None = None
+    ) -> Record:
+        """The engine's answer to a query. It warns of what `Terrain()` has not warned of."""
+        answer = self._engine.ask(query, zone, weather, tell)
+        known = self._engine.plain_warnings
+        warn(message for message in answer["warnings"] if message not in known)
+        return answer
 
     def _cells(self) -> xr.DataArray:
         """The grid of `dem`. That of tiles, or of a folder of rasters, is their texels in Web Mercator."""
+        if "dem" not in self._sources:
+            raise ValueError("a scene has no grid; say which cells you want, as in like=shadecast.grid(...)")
         if (cells := self._sources["dem"].cells()) is not None:
             return cells
-        own = self._open_layer("dem")
+        own = self._dem_alone()
         if own.bounds is None or own.bounds[2] - own.bounds[0] > 90:
             raise ValueError("dem covers much of the world; say which cells you want, as in like=shadecast.grid(...)")
         west, south, east, north = (math.radians(edge) for edge in own.bounds)
@@ -177,12 +245,15 @@ class Terrain:
         heights = (self._heights[0] or 10.0, self._heights[1]) if buildings is None else self._heights
         town = buildings, heights, self._trees, self._crowns
         feet = self._feet if self._feet.keys() - {"dem"} else self._feet.get("dem")
-        return sources, town, feet, self._on_ground, self._opening.below_sea_level
+        plans = self._scene, self._models, self._proposal, self._before
+        return sources, town, feet, self._on_ground, self._opening.below_sea_level, *([plans] if any(plans) else [])
 
     def _unchanged_files(self) -> str:
         """A digest of the files that it reads. What it has read of them is stale once they change."""
         tiled = [self._buildings] if isinstance(self._buildings, Named) else []
-        files = _inputs.digest(file for source in (*self._sources.values(), *tiled) for file in source.files())
+        of_layers = (file for source in (*self._sources.values(), *tiled) for file in source.files())
+        of_plans = map(os.fspath, self._engine.paths_read) if self._scene or self._models else ()
+        files = _inputs.digest([*of_layers, *of_plans])
         self._files = self._files or files
         if files != self._files:
             raise ValueError(
@@ -191,7 +262,7 @@ class Terrain:
         return files + ("-surface" if self._opening.surface else "")
 
 
-Dem: TypeAlias = Terrain | Source
+Dem: TypeAlias = Terrain | Source | None
 
 
 def terrain_of(dem: Dem, layers: Layers) -> Terrain:
@@ -200,6 +271,11 @@ def terrain_of(dem: Dem, layers: Layers) -> Terrain:
     if layers:
         raise TypeError(f"a Terrain has its layers already, and takes no {', '.join(layers)}")
     return dem
+
+
+def _name(table: object, role: str) -> str:
+    """What answers call a table."""
+    return os.path.basename(table) if isinstance(table, str | os.PathLike) else f"the table of {role}"
 
 
 def _outlines(buildings: "Table | None") -> Named | bytes | None:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -24,6 +25,14 @@ class Period:
     end: int
     zone: str
     between: str | None = None
+
+    def query(self) -> dict[str, str]:
+        """As a query has it."""
+        return {"from": iso(self.start), "to": iso(self.end)}
+
+
+def iso(instant: int) -> str:
+    return f"{np.datetime64(instant, 'ms')}Z"
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,10 @@ class Clock:
 
     def times(self, milliseconds: "np.typing.ArrayLike") -> pd.DatetimeIndex:
         return pd.to_datetime(np.asarray(milliseconds, float), unit="ms", utc=True).tz_convert(self.zone)
+
+    def parsed(self, texts: "Iterable[str | None]") -> pd.DatetimeIndex:
+        """The times that an answer has in ISO 8601."""
+        return pd.DatetimeIndex(pd.to_datetime(pd.Series(texts, dtype=object), utc=True)).tz_convert(self.zone)
 
     def _extent(self, when: When) -> tuple[int, int]:
         zone, parsed = ZoneInfo(self.zone), _parse(when)

@@ -65,7 +65,7 @@ def _needs_unit(layer: Layer, opening: Opening) -> bool:
     if isinstance(layer, Named) and not os.path.exists(layer.address):
         return False
     try:
-        layer.open(replace(opening, feet=None))
+        layer.open(opening.files(), replace(opening, feet=None))
     except ValueError as error:
         return str(error).endswith(NEEDS_UNIT)
     return False

@@ -4,6 +4,7 @@ import os
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from ._grid import check_units
 from ._report import warn
@@ -35,6 +36,14 @@ def in_degrees(table: "GeoDataFrame", role: str) -> "GeoDataFrame":
     if np.isinf(converted.geometry.bounds.to_numpy()).any():
         raise ValueError(f"some coordinates of {role} make no sense in its CRS, {table.crs.name}")
     return converted
+
+
+def points_of(rows: pd.DataFrame) -> "GeoDataFrame":
+    """A table with points in place of its columns `lon` and `lat`."""
+    import geopandas
+
+    points = geopandas.points_from_xy(rows["lon"], rows["lat"])
+    return geopandas.GeoDataFrame(rows.drop(columns=["lon", "lat"]), geometry=points, crs=4326)
 
 
 def geojson_of(table: Table, role: str) -> bytes:

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use pyo3::prelude::*;
 use shadecast::{
     jiff::{Timestamp, tz::TimeZone},
+    query::Clock,
     sight::{ClockHours, Schedule, Span},
     sun::{Sun, TimeOutOfRange},
 };
@@ -17,6 +18,11 @@ pub fn zones_at(py: Python<'_>, places: Vec<[f64; 2]>) -> Vec<&'static str> {
     static FINDER: LazyLock<tzf_rs::EmbeddedFinder> = LazyLock::new(tzf_rs::EmbeddedFinder::new);
     let zone = |[lon, lat]: [f64; 2]| FINDER.get_tz_name((lon + 180.0).rem_euclid(360.0) - 180.0, lat);
     py.detach(|| places.into_iter().map(zone).collect())
+}
+
+pub fn clock_of(zone: &str) -> Result<Clock> {
+    let rules = TimeZone::get(zone).map_err(invalid)?;
+    Ok(Clock::new(zone, move |instant| rules.to_offset(instant)))
 }
 
 pub fn instant(milliseconds: i64) -> Result<Timestamp> {

@@ -4,7 +4,13 @@ use pyo3::{
     exceptions::{PyOSError, PyValueError},
     prelude::*,
 };
-use shadecast::{formats::FormatError, sight::SightError, terrain};
+use shadecast::{
+    formats::FormatError,
+    query::QueryError,
+    scene::{Remedy, SceneError},
+    sight::SightError,
+    terrain,
+};
 
 pyo3::create_exception!(shadecast, TerrainError, PyOSError, "Elevation or buildings could not be read.");
 
@@ -52,12 +58,44 @@ impl From<SightError> for Error {
     }
 }
 
+impl From<QueryError> for Error {
+    fn from(error: QueryError) -> Self {
+        if let QueryError::Sight(error) = error { error.into() } else { invalid(error) }
+    }
+}
+
+impl From<pythonize::PythonizeError> for Error {
+    fn from(error: pythonize::PythonizeError) -> Self {
+        invalid(error)
+    }
+}
+
 impl From<FormatError> for Error {
     fn from(error: FormatError) -> Self {
+        SceneError::of_rasters(error).into()
+    }
+}
+
+impl From<SceneError> for Error {
+    fn from(error: SceneError) -> Self {
         match error {
-            FormatError::Crs(_) => invalid(format!("{error} (rio.write_crs)")),
-            FormatError::HeightUnit(_) => invalid(format!("{error} (z_unit=)")),
-            error => invalid(error),
+            SceneError::Terrain(error) => error.into(),
+            SceneError::Ground(error) => error.into(),
+            SceneError::Io(message) => Self(TerrainError::new_err(message)),
+            error => invalid(format!("{error}{}", keyword_for(error.remedy()))),
         }
     }
+}
+
+/// What ends a message that has a remedy.
+pub fn keyword_for(remedy: Option<Remedy>) -> &'static str {
+    remedy.map_or("", |remedy| match remedy {
+        Remedy::Crs => " (rio.write_crs)",
+        Remedy::ZUnit => " (z_unit=)",
+        Remedy::ModelCrs => " (Model's crs=)",
+        Remedy::ModelAt => " (Model's at=)",
+        Remedy::ModelScale => " (Model's scale=)",
+        Remedy::ModelUp => " (Model's up=)",
+        Remedy::BuildingTiles => " as buildings=",
+    })
 }

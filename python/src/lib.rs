@@ -1,12 +1,14 @@
-//! `shadecast._native`: the library's questions in plain numbers. The package beside this folder speaks xarray and
-//! pandas, and `_native.pyi` there has the types. Instants are Unix milliseconds.
+//! `shadecast._native`: the library's specs, queries and answers, which cross as dictionaries by `pythonize`. The
+//! package beside this folder speaks xarray and pandas, and `_native.pyi` there has the types.
+//! Instants are Unix milliseconds.
 
 mod clock;
 mod error;
+mod files;
 mod place;
 mod raster;
 mod rows;
-mod terrain;
+mod scene;
 mod work;
 
 /// Dask has the C library return each large buffer to the system at once, whose fresh pages then take a fifth of a
@@ -20,10 +22,11 @@ mod _native {
     use crate::{
         clock::zones_at,
         error::TerrainError,
+        files::Files,
         place::Place,
         raster::{Raster, middle_of},
         rows::{bearing, exposures, sun_states},
-        terrain::Terrain,
+        scene::{Scene, read_track},
         work::limit_threads,
     };
 

@@ -1,17 +1,18 @@
 //! One place, with its skyline.
 
 use pyo3::prelude::*;
+use pythonize::{depythonize, pythonize};
 use shadecast::{
     geo::{Degrees, LonLat},
-    sight::{self, Options, Stand},
+    query::Eye,
+    sight::{self, Options, Stand, Summit},
     sun::Panel,
 };
 
 use crate::{
     clock::{Period, instant},
-    error::{Result, invalid, zoom_of},
-    rows::{Assumed, assumed, height_from},
-    terrain::Terrain,
+    error::{Result, invalid},
+    scene::Scene,
     work::wait,
 };
 
@@ -20,19 +21,14 @@ pub struct Place(sight::Place);
 
 #[pymethods]
 impl Place {
-    /// `stance` is the height, what that counts from, and the way that a window faces.
+    /// With `summit`, it moves to the data's own top within 150 m, if there is one.
     #[new]
-    fn new(
-        py: Python<'_>,
-        terrain: &Terrain,
-        at: [f64; 2],
-        stance: (f64, String, Option<f64>),
-        zoom: Option<i64>,
-    ) -> Result<Self> {
-        let (at, mut options) = (LonLat::new(at[0], at[1]).map_err(invalid)?, Options::default());
-        (options.height, options.height_from) = (stance.0, height_from(&stance.1)?);
-        (options.facing, options.zoom) = (stance.2.map(Degrees), zoom_of(zoom)?);
-        wait(py, async || Ok(Self(sight::Place::survey(&terrain.own, at, &options).await?)))
+    fn new(scene: &Scene, at: [f64; 2], eye: &Bound<'_, PyAny>, summit: bool) -> Result<Self> {
+        let (at, options) = (LonLat::new(at[0], at[1]).map_err(invalid)?, Options::from(depythonize::<Eye>(eye)?));
+        wait(eye.py(), async || {
+            let top = if summit { Summit::near(scene.terrain(), at, &options).await? } else { None };
+            Ok(Self(sight::Place::survey(scene.terrain(), top.map_or(at, |top| top.at), &options).await?))
+        })
     }
 
     #[getter]
@@ -51,8 +47,13 @@ impl Place {
     }
 
     #[getter]
-    fn assumptions(&self) -> Assumed {
-        assumed(self.0.assumptions())
+    fn assumptions<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        Ok(pythonize(py, self.0.assumptions())?)
+    }
+
+    fn takers<'py>(&self, py: Python<'py>, period: Period) -> Result<Bound<'py, PyAny>> {
+        let period = period.span()?;
+        Ok(pythonize(py, &py.detach(|| self.0.takers(period))?)?)
     }
 
     #[getter]

@@ -8,12 +8,13 @@ use shadecast::{
     formats::{ForeignGrid, read_weather},
     glam::DAffine2,
     sight::{Measure, RasterSettings, Sky, SunRaster, Window},
+    sun::Body,
 };
 
 use crate::{
-    clock::{Period, sun_at},
+    clock::Period,
     error::{Result, invalid, zoom_of},
-    terrain::Terrain,
+    scene::Scene,
     work::{wait, watch},
 };
 
@@ -50,19 +51,21 @@ pub struct Question {
     height: f64,
     zoom: Option<i64>,
     weather: Option<PyBackedBytes>,
-    turbidity: f64,
+    /// Without one, the sky is the scene's weather.
+    turbidity: Option<f64>,
     albedo: f64,
 }
 
 impl Question {
-    fn measure(&self) -> Result<Measure> {
+    fn measure(&self, scene: &Scene) -> Result<Measure> {
         let sum = |period: &Period| {
             let schedule = period.schedule(self.step, self.by_month)?;
             Result::Ok(if self.by_month { schedule.by_month() } else { schedule })
         };
         Ok(match (&*self.measure, &self.period) {
-            ("shade", Some(period)) => {
-                Measure::Shade { sun: sun_at(period.span()?.start.as_millisecond())?, soft: false }
+            (measure @ ("shade" | "moon_shade"), Some(period)) => {
+                let body = if measure == "shade" { Body::Sun } else { Body::Moon };
+                Measure::Shade { sun: body.at(period.span()?.start).map_err(invalid)?, soft: false }
             }
             ("hours", Some(period)) => Measure::Hours(sum(period)?),
             ("energy", Some(period)) => {
@@ -70,7 +73,8 @@ impl Question {
                 let weather = self.weather.as_deref().map(read_weather).transpose();
                 sky.weather =
                     weather.map_err(|error| invalid(format!("cannot read the weather: {error}")))?.map(Arc::new);
-                (sky.turbidity, sky.albedo) = (self.turbidity, self.albedo);
+                sky.weather = sky.weather.or(scene.own.weather().filter(|_| self.turbidity.is_none()).cloned());
+                (sky.turbidity, sky.albedo) = (self.turbidity.unwrap_or(sky.turbidity), self.albedo);
                 Measure::Energy(sum(period)?, sky)
             }
             ("light", Some(period)) => Measure::Light(period.schedule(self.step, true)?),
@@ -86,11 +90,16 @@ pub struct Raster(SunRaster);
 #[pymethods]
 impl Raster {
     #[new]
-    fn new(py: Python<'_>, terrain: &Terrain, grid: Grid, question: Question) -> Result<Self> {
+    fn new(py: Python<'_>, scene: &Scene, grid: Grid, question: Question) -> Result<Self> {
         py.detach(|| {
             let mut settings = RasterSettings::default();
             (settings.height, settings.zoom) = (question.height, zoom_of(question.zoom)?);
-            Ok(Self(SunRaster::new(&terrain.own, ForeignGrid::from(grid).cells()?.0, question.measure()?, settings)?))
+            Ok(Self(SunRaster::new(
+                scene.terrain(),
+                ForeignGrid::from(grid).cells()?.0,
+                question.measure(scene)?,
+                settings,
+            )?))
         })
     }
 

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 
 use pyo3::prelude::*;
+use pythonize::{depythonize, pythonize};
+use serde::Serialize;
 use shadecast::{
     geo::{Degrees, LonLat, Shape, texels_at},
-    sight::{self, Assumption, Exposure, HeightFrom, Options, Site, Stand, SunState},
+    sight::{self, Assumption, HeightFrom, Options, Site, Stand, SunState},
 };
 
 use crate::{
     clock::{Period, sun_at},
-    error::{Result, invalid},
-    terrain::Terrain,
+    error::Result,
+    scene::Scene,
     work::watch,
 };
 
@@ -26,7 +28,8 @@ pub struct Rows {
     places: Line,
     heights: Vec<f64>,
     facings: Vec<Option<f64>>,
-    height_from: String,
+    #[pyo3(from_py_with = height_from)]
+    height_from: HeightFrom,
     /// Of the rows that are more than one point.
     shapes: HashMap<usize, Parts>,
     zoom: Option<u8>,
@@ -37,14 +40,8 @@ fn lon_lat(&[lon, lat]: &[f64; 2]) -> LonLat {
     LonLat { lon, lat }
 }
 
-pub fn height_from(name: &str) -> Result<HeightFrom> {
-    match name {
-        "auto" => Ok(HeightFrom::Auto),
-        "surface" => Ok(HeightFrom::Surface),
-        "ground" => Ok(HeightFrom::Ground),
-        "sea" => Ok(HeightFrom::Sea),
-        _ => Err(invalid(format!("height_from must be 'auto', 'surface', 'ground' or 'sea', not {name:?}"))),
-    }
+fn height_from(name: &Bound<'_, PyAny>) -> PyResult<HeightFrom> {
+    Ok(depythonize(name)?)
 }
 
 /// The degrees of a point of the compass.
@@ -54,11 +51,11 @@ pub fn bearing(point: &str) -> Option<f64> {
 }
 
 impl Rows {
-    fn options(&self) -> Result<Options> {
+    fn options(&self) -> Options {
         let mut options = Options::default();
         (options.zoom, options.max_tiles) = (self.zoom, self.max_tiles);
-        options.height_from = height_from(&self.height_from)?;
-        Ok(options)
+        options.height_from = self.height_from;
+        options
     }
 
     /// The places that stand for a row, on a terrain of so many texels around the world, and whether it is a line.
@@ -72,60 +69,62 @@ impl Rows {
     }
 }
 
-/// The code and the sentence of each assumption.
-pub type Assumed = Vec<(String, String)>;
-
-pub fn assumed(assumptions: &[Assumption]) -> Assumed {
-    assumptions.iter().map(|assumption| (assumption.code.clone(), assumption.sentence.clone())).collect()
+/// Each row's value and what it stands on.
+#[derive(Serialize)]
+struct Table<T> {
+    values: Vec<T>,
+    stands: Vec<Option<&'static str>>,
+    assumptions: Vec<Assumption>,
+    warnings: Vec<String>,
 }
-
-/// Each row's value and what it stands on, then assumptions and warnings.
-type Answer<T> = (Vec<T>, Vec<Option<&'static str>>, Assumed, Vec<String>);
 
 /// A row's value is the numbers of its `Exposure`. `clocks` says which of the periods is each row's.
 #[pyfunction]
-pub fn exposures(
-    py: Python<'_>,
-    terrain: &Terrain,
+pub fn exposures<'py>(
+    py: Python<'py>,
+    scene: &Scene,
     rows: Rows,
     periods: Vec<Period>,
     clocks: Vec<usize>,
     enough: f64,
     progress: Option<Py<PyAny>>,
-) -> Result<Answer<[f64; Exposure::NUMBERS]>> {
-    watch(py, progress, async |done| {
-        let (periods, options) = (periods.iter().map(Period::spans).collect::<Result<Vec<_>>>()?, rows.options()?);
-        let texels = texels_at(options.zoom_over(&terrain.own));
+) -> Result<Bound<'py, PyAny>> {
+    let table = watch(py, progress, async |done| {
+        let (periods, options) = (periods.iter().map(Period::spans).collect::<Result<Vec<_>>>()?, rows.options());
+        let texels = texels_at(options.zoom_over(scene.terrain()));
         let site = |row| {
             let (places, is_line) = rows.samples(row, texels);
             let facing = rows.facings[row].map(Degrees);
             Site { places, height: rows.heights[row], facing, period: clocks[row], is_line }
         };
         let sites = (rows.places.len(), site);
-        let found = sight::exposures(&terrain.own, sites, &periods, enough, &options, |share| done.set(share)).await?;
+        let found =
+            sight::exposures(scene.terrain(), sites, &periods, enough, &options, |share| done.set(share)).await?;
         let (numbers, stands) =
             found.sites.iter().map(|row| (row.to_numbers(), row.stands_on.map(Stand::name))).unzip();
-        Ok((numbers, stands, assumed(&found.assumptions), found.warnings))
-    })
+        Ok(Table { values: numbers, stands, assumptions: found.assumptions, warnings: found.warnings })
+    })?;
+    Ok(pythonize(py, &table)?)
 }
 
 /// A row's value is whether it has sun.
 #[pyfunction]
-pub fn sun_states(
-    py: Python<'_>,
-    terrain: &Terrain,
+pub fn sun_states<'py>(
+    py: Python<'py>,
+    scene: &Scene,
     rows: Rows,
     instant: i64,
     progress: Option<Py<PyAny>>,
-) -> Result<Answer<Option<bool>>> {
-    watch(py, progress, async |done| {
-        let (sun, options) = (sun_at(instant)?, rows.options()?);
+) -> Result<Bound<'py, PyAny>> {
+    let table = watch(py, progress, async |done| {
+        let (sun, options) = (sun_at(instant)?, rows.options());
         let (count, sighting) = (rows.places.len(), |row: usize| (lon_lat(&rows.places[row]), sun));
         let stance = |row: usize| (rows.heights[row], rows.facings[row].map(Degrees));
         let progress = |rows| done.set(rows as f64 / count as f64);
-        let found = sight::explained_states(&terrain.own, count, sighting, stance, &options, progress).await?;
+        let found = sight::explained_states(scene.terrain(), count, sighting, stance, &options, progress).await?;
         let states = found.states.into_iter().map(SunState::in_sun).collect();
         let stands = found.stands.into_iter().map(|stand| stand.map(Stand::name)).collect();
-        Ok((states, stands, assumed(&found.assumptions), found.warnings))
-    })
+        Ok(Table { values: states, stands, assumptions: found.assumptions, warnings: found.warnings })
+    })?;
+    Ok(pythonize(py, &table)?)
 }

@@ -7,7 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 use shadecast::{
     block_on,
     geo::LonLat,
-    sight::{Alignments, Options, Span, Target},
+    query::{self, AlignQuery},
+    sight::{Alignments, Target},
     sun::Body,
 };
 
@@ -16,7 +17,7 @@ use crate::{
     body::BodyChoice,
     clock::{Clock, Period, When, ZoneChoice},
     output,
-    source::Source,
+    scene::{SceneArgs, warn_beyond},
     usage,
 };
 
@@ -67,52 +68,42 @@ pub struct Args {
     #[command(flatten)]
     zone: ZoneChoice,
     #[command(flatten)]
-    source: Source,
+    scene: SceneArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
     args.output.as_deref().map(|path| output::format_of(path, &[("gpx", ())])).transpose()?;
     let clock = args.zone.at(args.at.unwrap_or(args.target))?;
     let period = match args.period.is_given() {
-        true => args.period.span(&clock)?,
+        true => args.period.given()?,
         false if args.at.is_none() => return Err(usage("give --date for where to stand, or --at for when")),
         false => {
-            let start = clock.instant(When::Day(clock.date(Timestamp::now())))?;
-            Span { start, end: start + SignedDuration::from_hours(366 * 24) }
+            let today = clock.date(Timestamp::now());
+            query::Period { from: When::Day(today), to: Some(When::Day(today + SignedDuration::from_hours(365 * 24))) }
         }
     };
-    let (terrain, mut options) = (args.source.open()?, Options::default());
-    (options.height, options.zoom, options.max_tiles) = (args.target_height, args.zoom, Some(args.max_tiles));
-    let target = match args.target_altitude {
-        Some(top) => Target::above_sea(args.target, top),
-        None => block_on(Target::on_surface(&terrain, args.target, &options)),
+    clock.span(period)?;
+    let query = AlignQuery {
+        target: args.target,
+        period,
+        target_height: args.target_height,
+        target_altitude: args.target_altitude,
+        summit: args.summit,
+        at: args.at,
+        height: Some(args.height),
+        walk: args.walk,
+        reach: args.within.map(|kilometres| 1000.0 * kilometres),
+        body: args.body.body,
+        zoom: args.zoom,
+        max_tiles: Some(args.max_tiles),
     };
-    options.height = args.height;
-    let target =
-        if args.summit { block_on(Target::on_summit(&terrain, args.target, args.at, &options)) } else { target };
-    let sought = (args.body.body, target.map_err(args::explain)?);
-    let found = match args.at {
-        Some(spot) => block_on(Alignments::dates(
-            &terrain,
-            sought,
-            (spot, args.walk.unwrap_or(Alignments::WALK)),
-            period,
-            &options,
-        )),
-        None => {
-            let reach = args.within.map_or(Alignments::REACH, |kilometres| 1000.0 * kilometres);
-            block_on(Alignments::line(&terrain, sought, reach, period, &options))
-        }
-    };
-    let found = found.map_err(args::explain)?;
-    found.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    let place = (1, |_| args.at.unwrap_or(args.target));
-    output::note_assumptions(&block_on(shadecast::sight::assumptions(&terrain, place, options.zoom_over(&terrain)))?);
+    let scene = args.scene.open()?;
+    let answer = block_on(query.ask(&scene, &clock)).map_err(args::explain)?;
+    let found = &answer.report.found;
+    warn_beyond(&scene, &found.warnings);
+    output::note_assumptions(&answer.report.assumptions);
     args.output.map(|path| output::write(&path, found.to_gpx(|time| clock.iso(time)))).transpose()?;
-    output::print(&match args.json {
-        true => found.to_json(clock.name(), |time| clock.iso(time)).to_string() + "\n",
-        false => describe(&found, &clock)?,
-    })
+    output::print(&if args.json { serde_json::to_string(&answer)? + "\n" } else { describe(found, &clock)? })
 }
 
 fn describe(found: &Alignments, clock: &Clock) -> Result<String> {
@@ -131,7 +122,8 @@ fn describe(found: &Alignments, clock: &Clock) -> Result<String> {
             Some(spot) => format!("{:.0} m {}", spot.distance(each.at), spot.azimuth_to(each.at).compass_point()),
             None => format!("{:.2} km", each.distance / 1000.0),
         };
-        let (time, stand) = (clock.show(each.time, "%F %T"), format!("{:.5},{:.5}", each.at.lon, each.at.lat));
+        let (time, stand) =
+            (clock.shows(each.time).strftime("%F %T").to_string(), format!("{:.5},{:.5}", each.at.lon, each.at.lat));
         let phase = each.moon.map(|moon| format!(", {} {:.0}%", moon.phase(), 100.0 * moon.lit_share()));
         let (high, light) = (each.position.altitude.0, each.twilight());
         writeln!(text, "{time:21}{stand:23}{way:17}{high:4.1}°  {light}{}", phase.unwrap_or_default())?;

@@ -3,7 +3,7 @@
 use std::{fs, io::Write, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
-use jiff::Timestamp;
+use jiff::{Timestamp, tz::TimeZone};
 use rayon::prelude::*;
 use shadecast::{
     geo::Degrees,
@@ -15,7 +15,7 @@ use crate::{
     backend::Backend,
     body::BodyChoice,
     caption::Caption,
-    clock::{Clock, Period, ZoneChoice},
+    clock::{Period, ZoneChoice, captioned},
     drafts,
     film::Set,
     image::{Image, ImageArgs, write_png},
@@ -52,7 +52,7 @@ pub struct Args {
 
 struct Film<'a> {
     image: &'a Image,
-    clock: Clock,
+    zone: TimeZone,
     body: &'a BodyChoice,
     backend: Backend,
     set: Set<'a>,
@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<()> {
     } else if fs::read_dir(&args.output).map_or(args.output.exists(), |mut entries| entries.next().is_some()) {
         bail!("{} is in use; name a new or empty folder", args.output.display());
     }
-    let image = Image::open(&args.image)?;
+    let image = Image::open(&args.image, None)?;
     let clock = args.zone.at(image.centre())?;
     let mut period = args.period.span(&clock)?;
     if args.period.is_one_day() && args.body.body == Body::Moon {
@@ -92,7 +92,8 @@ pub fn run(args: Args) -> Result<()> {
     let times: Vec<_> = (0..args.frames as i32).map(|frame| start + step * frame).collect();
 
     let (set, backend) = (Set::load(&image, args.image.area.zoom)?, Backend::new(args.image.backend)?);
-    let mut film = Film { image: &image, clock, body: &args.body, backend, set, captioned: !args.image.no_caption };
+    let zone = args.zone.zone_at(image.centre())?;
+    let mut film = Film { image: &image, zone, body: &args.body, backend, set, captioned: !args.image.no_caption };
     if is_gif { film.write_gif(&args, &times) } else { film.write_folder(&args, &times) }?;
     output::note_assumptions(&shadecast::block_on(assumptions_of_area(
         &image.terrain,
@@ -107,7 +108,7 @@ impl Film<'_> {
     fn frame(&mut self, time: Timestamp) -> Result<Vec<[u8; 4]>> {
         let mut pixels = self.set.frame(&self.backend, (self.body.body, self.body.body.at(time)?))?;
         if self.captioned {
-            let title = self.clock.show(time, "%Y-%m-%d %H:%M %Z") + &self.body.remark(time)?;
+            let title = captioned(time, &self.zone) + &self.body.remark(time)?;
             Caption::new(self.image.cells.size(), &title, None, &self.image.credit()).draw(&mut pixels, 0);
         }
         Ok(pixels)

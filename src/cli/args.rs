@@ -5,10 +5,11 @@ use std::path::Path;
 use shadecast::{
     formats::FormatError,
     geo::{Degrees, LonLat},
+    query::{Eye, QueryError},
     sight,
 };
 
-use crate::{output::printable, source::Source};
+use crate::{output::printable, scene::SceneArgs};
 
 /// How lines of sight are taken.
 #[derive(clap::Args)]
@@ -56,30 +57,34 @@ fn parse_facing(text: &str) -> Result<Degrees, String> {
 }
 
 impl Sight {
-    pub fn options(&self) -> sight::Options {
-        let mut options = sight::Options::default();
-        (options.height, options.zoom, options.max_tiles) = (self.height, self.zoom, self.max_tiles.or(Some(5000)));
-        options.height_from = match self.height_from {
+    pub fn eye(&self) -> Eye {
+        let height_from = match self.height_from {
             HeightFrom::Auto => sight::HeightFrom::Auto,
             HeightFrom::Surface => sight::HeightFrom::Surface,
             HeightFrom::Ground => sight::HeightFrom::Ground,
             HeightFrom::Sea => sight::HeightFrom::Sea,
         };
-        options
+        Eye {
+            height: self.height,
+            height_from,
+            facing: None,
+            zoom: self.zoom,
+            max_tiles: self.max_tiles.or(Some(5000)),
+        }
     }
 
     /// The limit on tiles spares servers, so by default it does not hold for local files.
-    pub fn options_over(&self, source: &Source) -> sight::Options {
-        let mut options = self.options();
-        options.max_tiles = if source.is_local() { self.max_tiles } else { options.max_tiles };
-        options
+    pub fn eye_over(&self, scene: &SceneArgs) -> Eye {
+        if scene.is_local() { Eye { max_tiles: self.max_tiles, ..self.eye() } } else { self.eye() }
     }
 }
 
 /// Adds the remedy to an error about too many tiles.
-pub fn explain(error: sight::SightError) -> anyhow::Error {
-    match error {
-        sight::SightError::TooManyTiles { .. } => anyhow::anyhow!("{error}; lower --zoom or raise --max-tiles"),
+pub fn explain(error: impl Into<QueryError>) -> anyhow::Error {
+    match error.into() {
+        QueryError::Sight(error @ sight::SightError::TooManyTiles { .. }) => {
+            anyhow::anyhow!("{error}; lower --zoom or raise --max-tiles")
+        }
         error => error.into(),
     }
 }

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use shadecast::{
     block_on,
     formats::{CogWriter, Labels, Sample, TileSamples},
-    sight::{Band, BlockTerrain, Measure, RasterSettings, SightError, SunRaster, WINDOW_SIZE, Window},
+    scene::{DataSource, SourceKind},
+    sight::{Assumption, Band, BlockTerrain, Measure, RasterSettings, SightError, SunRaster, WINDOW_SIZE, Window},
 };
 
 use crate::{
@@ -115,7 +116,14 @@ impl<'a> Export<'a> {
             },
         )?;
         let (description, credit) = (&self.description, &self.image.full_credit());
-        let labels = Labels { bands, description, credit, software: Labels::SHADECAST };
+        let scene = &self.image.scene;
+        let sources = scene.sources().iter().filter(|source| source.kind != SourceKind::Weather || self.uses_weather());
+        let notes = &[
+            ("SOURCES", sources.map(DataSource::line).collect::<Vec<_>>().join("; ")),
+            ("ASSUMPTIONS", Assumption::line(&block_on(self.raster.assumptions())?)),
+            ("WARNINGS", scene.warnings_with(block_on(self.raster.warnings())?).join(" | ")),
+        ];
+        let labels = Labels { bands, description, credit, notes, software: Labels::SHADECAST };
         let mut file = writer.finish(self.output.writer(), &labels).with_context(failed)?;
         file.flush().with_context(failed)?;
         // A network's disk may say only now that it is full, and the spool must outlast that.
@@ -127,6 +135,10 @@ impl<'a> Export<'a> {
         self.commit()?;
         spool.remove();
         Ok(())
+    }
+
+    fn uses_weather(&self) -> bool {
+        matches!(self.raster.measure(), Measure::Energy(_, sky) if sky.weather.is_some())
     }
 
     /// One grey band, in which [`MASK_NO_DATA`] is transparent.

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use shadecast::{
     formats::{Georeference, full_text, plain_text},
     geo::LonLat,
+    scene::Scene,
     sight::Cells,
     terrain::Terrain,
 };
@@ -14,7 +15,7 @@ use crate::{
     area::AreaArgs,
     backend::{Backend, Choice},
     output,
-    source::Source,
+    scene::SceneArgs,
 };
 
 /// What all commands that make images share.
@@ -29,7 +30,7 @@ pub struct ImageArgs {
     #[command(flatten)]
     pub area: AreaArgs,
     #[command(flatten)]
-    source: Source,
+    scene: SceneArgs,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,16 +46,20 @@ impl Format {
 }
 
 pub struct Image {
+    pub scene: Scene,
+    /// That of the scene.
     pub terrain: Terrain,
     pub cells: Cells,
     pub georeference: Georeference,
 }
 
 impl Image {
-    pub fn open(args: &ImageArgs) -> Result<Self> {
-        let (terrain, focus) = args.source.open_with_focus()?;
+    /// Unless the options name an area, it has the view of a saved scene, or else the bounds of the topmost layer.
+    pub fn open(args: &ImageArgs, weather: Option<&Path>) -> Result<Self> {
+        let (scene, saved) = args.scene.open_with(weather)?;
+        let (terrain, focus) = (scene.terrain().clone(), saved.view.or(scene.focus()));
         let (cells, georeference) = args.area.cells(focus, terrain.coverage().center)?;
-        Ok(Self { terrain, cells, georeference })
+        Ok(Self { scene, terrain, cells, georeference })
     }
 
     pub fn centre(&self) -> LonLat {

@@ -31,15 +31,13 @@ mod route;
 mod scene;
 mod serve;
 mod shade;
-mod source;
 mod study;
 mod tile;
-mod weather;
 
 use std::{io::ErrorKind, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use shadecast::{geo::GeoError, sight::SightError, sun::TimeOutOfRange};
+use shadecast::{geo::GeoError, query::QueryError, sight::SightError, sun::TimeOutOfRange};
 
 /// Where terrain shadows fall, anywhere, at any moment.
 #[derive(Parser)]
@@ -119,12 +117,19 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("error: {error:#}");
-            let out_of_range = matches!(
-                error.downcast_ref(),
-                Some(SightError::Time(_) | SightError::Height(_) | SightError::OutOfRange(_))
-            );
-            let misused = out_of_range || error.is::<Usage>() || error.is::<GeoError>() || error.is::<TimeOutOfRange>();
-            ExitCode::from(if misused { 2 } else { 1 })
+            ExitCode::from(if is_misuse(&error) { 2 } else { 1 })
         }
     }
+}
+
+fn is_misuse(error: &anyhow::Error) -> bool {
+    let of_sight = match error.downcast_ref() {
+        Some(QueryError::Invalid(_)) => return true,
+        Some(QueryError::Sight(error)) => Some(error),
+        _ => error.downcast_ref(),
+    };
+    matches!(of_sight, Some(SightError::Time(_) | SightError::Height(_) | SightError::OutOfRange(_)))
+        || error.is::<Usage>()
+        || error.is::<GeoError>()
+        || error.is::<TimeOutOfRange>()
 }

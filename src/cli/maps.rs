@@ -1,6 +1,6 @@
 //! `shadecast hours`, `energy`, `sky` and `light`: one measure each, for every cell of an area.
 
-use std::{path::PathBuf, sync::Arc};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use glam::DVec2;
@@ -11,7 +11,7 @@ use crate::{
     clock::{self, Between, Clock, Period, When, ZoneChoice},
     export::Export,
     image::{Format, Image, ImageArgs},
-    picture, usage, weather,
+    picture, usage,
 };
 
 /// What the four commands share.
@@ -62,12 +62,12 @@ pub struct HoursArgs {
 pub struct EnergyArgs {
     #[command(flatten)]
     sum: Sum,
-    /// An EPW, PVGIS, TMY3 or NSRDB file [default: a sky that is always clear]
+    /// An EPW, PVGIS, TMY3 or NSRDB file [default: the scene's, or a sky that is always clear]
     #[arg(long, value_name = "FILE")]
     weather: Option<PathBuf>,
-    /// The clear sky's Linke turbidity: 2 in clean mountain air, 5 in haze
-    #[arg(long, default_value_t = Sky::default().turbidity, conflicts_with = "weather")]
-    turbidity: f64,
+    /// The clear sky's Linke turbidity: 2 in clean mountain air, 5 in haze [default: 3]
+    #[arg(long, conflicts_with = "weather")]
+    turbidity: Option<f64>,
     /// The share of light that the ground reflects: 0.7 for snow
     #[arg(long, default_value_t = Sky::default().albedo)]
     albedo: f64,
@@ -136,9 +136,9 @@ fn days(clock: &Clock, period: Span) -> String {
 }
 
 impl Map {
-    fn open(&self) -> Result<Image> {
+    fn open(&self, weather: Option<&Path>) -> Result<Image> {
         Format::of(&self.output)?;
-        Image::open(&self.image)
+        Image::open(&self.image, weather)
     }
 
     /// `title` describes the file. A picture shows `band` by a legend, which `caption` stands before.
@@ -166,7 +166,7 @@ impl Map {
 }
 
 pub fn hours(HoursArgs { sum, map }: HoursArgs) -> Result<()> {
-    let image = map.open()?;
+    let image = map.open(None)?;
     let Summed { schedule, long, short, daylight } = sum.at(&image, &map)?;
     let legend = Legend::up_to(daylight.ceil().max(1.0), " h");
     map.write(
@@ -179,9 +179,9 @@ pub fn hours(HoursArgs { sum, map }: HoursArgs) -> Result<()> {
 
 pub fn energy(args: EnergyArgs) -> Result<()> {
     let mut sky = Sky::default();
-    (sky.turbidity, sky.albedo) = (args.turbidity, args.albedo);
-    sky.weather = args.weather.as_deref().map(weather::read).transpose()?.map(Arc::new);
-    let image = args.map.open()?;
+    (sky.turbidity, sky.albedo) = (args.turbidity.unwrap_or(sky.turbidity), args.albedo);
+    let image = args.map.open(args.weather.as_deref())?;
+    sky.weather = image.scene.weather().filter(|_| args.turbidity.is_none()).cloned();
     let Summed { schedule, long, short, daylight } = args.sum.at(&image, &args.map)?;
     // The legend ends at about what a slope that faces the sun gathers, in kWh/m² for each hour of daylight.
     let (source, per_hour) = match &sky.weather {
@@ -198,18 +198,23 @@ pub fn energy(args: EnergyArgs) -> Result<()> {
 }
 
 pub fn sky(map: Map) -> Result<()> {
-    map.write(&map.open()?, Measure::SkyView, "Sky view of a level surface", ("Sky view", 0, Legend::up_to(1.0, "")))
+    map.write(
+        &map.open(None)?,
+        Measure::SkyView,
+        "Sky view of a level surface",
+        ("Sky view", 0, Legend::up_to(1.0, "")),
+    )
 }
 
 pub fn light(LightArgs { date, step, zone, map }: LightArgs) -> Result<()> {
-    let image = map.open()?;
+    let image = map.open(None)?;
     let clock = zone.at(image.centre())?;
     let date = clock.date(clock.instant(date)?);
     let day = clock.day(date)?;
     // The legend runs through the whole hours from sunrise to sunset.
     let [from, to] = match flat_spans(image.centre(), day)?[..] {
         [light] if light.end < day.end => {
-            [(light.start, 0), (light.end, 1)].map(|(time, more)| clock.hour(time) + more)
+            [(light.start, 0), (light.end, 1)].map(|(time, more)| clock.shows(time).hour() + more)
         }
         _ => [0, 24],
     };

@@ -17,7 +17,7 @@ use crate::{
     args::{self, Encoding, Facing, Sight},
     clock::{self, Between, Clock, Period, When, ZoneChoice},
     output::{self, Output, printable},
-    source::Source,
+    scene::{SceneArgs, warn_beyond},
     usage,
 };
 
@@ -69,7 +69,7 @@ pub struct Args {
     #[command(flatten)]
     window: Facing,
     #[command(flatten)]
-    source: Source,
+    scene: SceneArgs,
 }
 
 /// A table on its terrain.
@@ -99,7 +99,7 @@ pub fn run(args: Args) -> Result<()> {
     if args.min_hours.is_some_and(|hours| !(0.0..).contains(&hours)) {
         return Err(usage("--min-hours must be 0 or more"));
     }
-    let (output, options) = (Output::create(&args.output)?, args.sight.options_over(&args.source));
+    let (output, options) = (Output::create(&args.output)?, Options::from(args.sight.eye_over(&args.scene)));
     let unreadable = |error| args::unreadable(&args.file, &error);
     let table = read(&args, output::read(&args.file, MAX_TEXT_SIZE)?).map_err(unreadable)?;
     let heights = args.height_column.as_ref().map(|column| table.heights(column, options.height));
@@ -110,10 +110,11 @@ pub fn run(args: Args) -> Result<()> {
     let bad_rows = bad_rows.iter().take(LISTED).map(|bad| format!("line {}: {}", bad.line, bad.reason));
     bad_rows.chain(table.warnings().to_vec()).for_each(|warning| eprintln!("warning: {}", printable(&warning)));
 
-    let question = Question { args: &args, table, heights, facings, terrain: args.source.open()?, options };
+    let scene = args.scene.open()?;
+    let question = Question { args: &args, table, heights, facings, terrain: scene.terrain().clone(), options };
     let answer = args.time.map_or_else(|| question.over_period(), |time| question.at_moment(time))?;
     let Question { table, terrain, .. } = &question;
-    answer.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    warn_beyond(&scene, &answer.warnings);
     output::note_assumptions(&answer.assumptions);
     for name in table.columns().iter().filter(|name| answer.columns.contains(&name.as_str())) {
         eprintln!("note: the table's own column {name} is replaced");

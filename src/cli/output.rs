@@ -2,9 +2,8 @@
 
 use std::{
     fs,
-    io::{self, BufWriter, Read, Write},
+    io::{self, BufWriter, Write},
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
 };
 
 use anyhow::{Context, Result, bail};
@@ -66,23 +65,7 @@ pub fn format_of<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T> {
 
 /// The bytes of a file that has no more than `limit` of them.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let (failed, mut bytes) = (|| format!("cannot read {}", path.display()), Vec::new());
-    let file = fs::File::open(path).with_context(failed)?;
-    // A pipe has no length, and is read until it passes the limit.
-    let length = file.metadata().map_or(0, |file| file.len());
-    if length <= limit {
-        bytes.reserve_exact(length as usize);
-        file.take(limit + 1).read_to_end(&mut bytes).with_context(failed)?;
-    }
-    if length.max(bytes.len() as u64) > limit {
-        let limit = if limit < 1_000_000_000 {
-            format!("{} MB", limit / 1_000_000)
-        } else {
-            format!("{} GB", limit as f64 / 1e9)
-        };
-        bail!("{}: it is larger than {limit}; cut it down or split it up", failed());
-    }
-    Ok(bytes)
+    Ok(shadecast::scene::read_limited(path, limit)?)
 }
 
 /// Unlike `print!`, this does not panic on a closed pipe.
@@ -107,17 +90,4 @@ pub fn note_assumptions(assumptions: &[shadecast::sight::Assumption]) {
     if !assumptions.is_empty() {
         eprintln!("assumed: {}", shadecast::sight::Assumption::line(assumptions));
     }
-}
-
-static INPUT_WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
-
-/// Prints what is in doubt about a layer, and keeps it for [`input_warnings`].
-pub fn warn_of_input(warning: String) {
-    eprintln!("warning: {warning}");
-    INPUT_WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(warning);
-}
-
-/// Those that have been printed so far.
-pub fn input_warnings() -> Vec<String> {
-    INPUT_WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }

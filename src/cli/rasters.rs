@@ -5,11 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 pub use shadecast::formats::rasters_at;
-use shadecast::formats::{FormatError, HeightUnit, RasterFile, RasterOptions, Rasters};
+use shadecast::{
+    formats::{HeightUnit, RasterFile, RasterOptions, Rasters},
+    scene::SceneError,
+};
 
-use crate::{drafts, output::printable, usage};
+use crate::{drafts, scene::explain, usage};
 
 /// What a raster may fail to say itself.
 #[derive(clap::Args)]
@@ -73,7 +76,7 @@ fn for_all<'a, T>(flag: &str, given: &'a [Meant<T>], paths: &[Vec<PathBuf>]) -> 
 }
 
 impl RasterArgs {
-    /// Opens the files of each layer, keeps outputs off them, and prints what is in doubt.
+    /// Opens the files of each layer, and keeps outputs off them.
     pub fn open(&self, layers: &[Vec<PathBuf>]) -> Result<Vec<Rasters>> {
         let mut options = RasterOptions::default();
         options.crs = for_all("--crs", &self.crs, layers)?.cloned();
@@ -90,9 +93,9 @@ impl RasterArgs {
             self.z_unit.iter().filter(|unit| unit.names(path)).fold(file, |file, unit| file.with_unit(unit.1))
         };
         let files = layers.iter().map(|paths| paths.iter().map(file).collect());
-        let opened = Rasters::open_layers(files.collect(), &options).map_err(explain)?;
+        let opened =
+            Rasters::open_layers(files.collect(), &options).map_err(|error| explain(SceneError::of_rasters(error)))?;
         opened.iter().flat_map(Rasters::paths).try_for_each(drafts::protect)?;
-        opened.iter().flat_map(Rasters::warnings).for_each(|warning| crate::output::warn_of_input(printable(warning)));
         Ok(opened)
     }
 
@@ -113,16 +116,6 @@ impl RasterArgs {
         let (crs, z_unit) = (listed(&self.crs, String::clone), listed(&self.z_unit, |unit| format!("{unit:?}")));
         serde_json::json!({ "crs": crs, "z_unit": z_unit, "surface": self.surface })
     }
-}
-
-/// Adds the option that mends an error.
-fn explain(error: FormatError) -> anyhow::Error {
-    let flag = match error {
-        FormatError::Crs(_) => " (--crs)",
-        FormatError::HeightUnit(_) => " (--z-unit)",
-        _ => "",
-    };
-    anyhow!("{}{flag}", printable(&error.to_string()))
 }
 
 pub fn ends_in(path: &Path, endings: &[&str]) -> bool {

@@ -1,265 +1,285 @@
-//! A scene that the app has saved: a ZIP archive of `scene.json` and the files that were open.
+//! The options that every command has for its scene. They fill in a `SceneSpec`.
 
-use std::{
-    fs::File,
-    io::{BufReader, Read, Write},
-    path::Path,
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
-use serde_json::Value;
+use anyhow::{Result, anyhow};
 use shadecast::{
     block_on,
-    formats::{HeightUnit, Model, ModelOptions, RasterFile, RasterOptions, Rasters, geojson_in_degrees, read_weather},
-    geo::LonLat,
-    sight::{Options, elevations},
-    sun::Weather,
-    terrain::{Buildings, Foliage, Terrain, Trees, Under},
+    scene::{
+        Files, FoliageSpec, Heights, Layer, Plain, Remedy, SavedScene, Scene, SceneError, SceneSpec, Source, Warning,
+        build,
+    },
+    terrain::{Foliage, OpenOptions, TileSet, Under},
 };
-use zip::ZipArchive;
 
-use crate::{output, rasters::ends_in};
+use crate::{
+    args, drafts,
+    models::ModelArgs,
+    output::{self, printable},
+    rasters::{RasterArgs, ends_in, rasters_at},
+    usage,
+};
 
-const VERSION: u32 = 1;
-
-/// In bytes, unpacked.
-const MAX_MANIFEST: u64 = 20_000_000;
-const MAX_FILE: u64 = 1_500_000_000;
-
-/// The kinds of layer that a study reads or has no use for.
-const KNOWN: [&str; 10] =
-    ["elevation", "buildings", "trees", "foliage", "model", "shade", "weather", "study", "markers", "route"];
-
-/// The kinds of drawn things. A newer release may have written others.
-const DRAWN: [&str; 9] = ["building", "tree", "remove", "lower", "move", "height", "window", "garden", "roof"];
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Manifest {
-    format: String,
-    version: u32,
-    link: String,
-    drawn: Value,
-    layers: Vec<Layer>,
+#[derive(clap::Args)]
+#[command(next_help_heading = "Scene")]
+pub struct SceneArgs {
+    /// A .shadecast file that the app has saved, or GeoJSON of drawn things. Other layers add to it
+    #[arg(long, value_name = "FILE")]
+    pub scene: Option<PathBuf>,
+    /// Leave out the scene's proposal
+    #[arg(long, requires = "scene")]
+    before: bool,
+    /// `aws` (the default, unless the scene has another), `mapterhorn`, `sample`, a tile folder, TileJSON, a URL template, PMTiles, a GeoTIFF, an
+    /// ASCII grid, an SRTM .hgt or .hgt.zip, or a folder of those rasters
+    #[arg(long, value_name = "SOURCE")]
+    dem: Option<String>,
+    /// Let no request leave this machine
+    #[arg(long, env = "SHADECAST_OFFLINE", value_parser = clap::builder::FalseyValueParser::new())]
+    pub offline: bool,
+    /// Keep tiles' heights below 0 m as land instead of taking them for sea floor
+    #[arg(long)]
+    below_sea_level: bool,
+    /// Where downloaded tiles are kept [default: tiles-cache/ in a checkout, else your cache folder]
+    #[arg(long, value_name = "DIR", env = "SHADECAST_CACHE_DIR")]
+    cache_dir: Option<PathBuf>,
+    /// The most that downloaded tiles may take up
+    #[arg(long, value_name = "MIB", default_value_t = 1024)]
+    cache_size: u32,
+    #[command(flatten)]
+    layers: Layers,
+    #[command(flatten)]
+    models: ModelArgs,
+    #[command(flatten)]
+    raster: RasterArgs,
 }
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-struct Layer {
-    kind: String,
-    files: Vec<Member>,
-    settings: Value,
+#[derive(clap::Args)]
+#[command(next_help_heading = "Your own layers (each source may be given several times)")]
+struct Layers {
+    /// Finer elevation, such as lidar, that lies over --dem. Of several, the finest lies on top
+    #[arg(long, value_name = "SOURCE")]
+    overlay: Vec<String>,
+    /// Heights above the ground, such as those of trees
+    #[arg(long, value_name = "SOURCE")]
+    above_ground: Vec<String>,
+    /// Where you stand beneath --above-ground
+    #[arg(long, value_enum, default_value_t, requires = "above_ground")]
+    under: Stand,
+    /// Outlines with heights: GeoJSON, or vector tiles as a folder, TileJSON, a URL template or PMTiles; or a --model
+    #[arg(long, value_name = "SOURCE")]
+    buildings: Vec<String>,
+    /// The height of a building that states none [default: a guess from its neighbours]
+    #[arg(long, value_name = "M", requires = "buildings")]
+    building_height: Option<f64>,
+    /// The property that holds the heights in a GeoJSON file of buildings, as NAME:ft if they are feet [default: height,
+    /// or building:levels]
+    #[arg(long, value_name = "NAME", requires = "buildings", aliases = ["building-height-field", "building-field"])]
+    height_field: Option<String>,
+    /// Trees whose crowns let light through and beneath: a raster or tiles of heights above the ground, or GeoJSON
+    /// points with `height` and `diameter`
+    #[arg(long, value_name = "SOURCE")]
+    trees: Vec<String>,
+    /// The share of a tree's height at which its crown begins [default: 0.25]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    trunk: Option<f64>,
+    /// The share of light that passes a crown in leaf, and a bare one; one share holds all year [default: 0.03,0.5]
+    #[arg(long, value_name = "LEAF,BARE", value_parser = parse_transmission, allow_hyphen_values = true)]
+    transmission: Option<[f64; 2]>,
+    /// The first and the last day in leaf [default: 05-01,10-31, six months later in the south, and all year in the
+    /// tropics]
+    #[arg(long, value_name = "MM-DD,MM-DD", value_parser = parse_leaves)]
+    leaves: Option<[String; 2]>,
 }
 
-#[derive(Clone, Deserialize)]
-struct Member {
-    name: String,
-    path: String,
+fn parse_transmission(text: &str) -> Result<[f64; 2], String> {
+    let form = "the shares in leaf and bare, such as 0.03,0.5";
+    args::numbers(text, form).or_else(|_| args::numbers(text, form).map(|[share]| [share; 2]))
 }
 
-/// Files by their names.
-type Files = Vec<(String, Vec<u8>)>;
-
-pub struct Scene {
-    archive: Option<ZipArchive<BufReader<File>>>,
-    link: String,
-    layers: Vec<Layer>,
-    /// GeoJSON.
-    pub drawn: Vec<u8>,
-    /// The files that have been used, a line each.
-    pub data: Vec<String>,
-    pub warnings: Vec<String>,
+fn parse_leaves(text: &str) -> Result<[String; 2], String> {
+    Ok(Foliage::parse_leaves(text)?.map(|(month, day)| format!("{month}-{day}")))
 }
 
-impl Scene {
-    /// Opens a scene, or GeoJSON that stands for one with drawn things alone.
-    pub fn open(path: &Path) -> Result<Self> {
-        let mut scene = Self {
-            archive: None,
-            link: String::new(),
-            layers: Vec::new(),
-            drawn: Vec::new(),
-            data: Vec::new(),
-            warnings: Vec::new(),
-        };
-        let (mut file, mut mark) = (File::open(path)?, Vec::new());
-        (&mut file).take(2).read_to_end(&mut mark)?;
-        let text = match &mark[..] {
-            b"PK" => {
-                scene.archive = Some(ZipArchive::new(BufReader::new(file)).context("it is damaged or cut short")?);
-                scene.member("scene.json", MAX_MANIFEST)?
-            }
-            _ => output::read(path, Buildings::MAX_SIZE)?,
-        };
-        let manifest =
-            serde_json::from_slice::<Manifest>(&text).ok().filter(|manifest| manifest.format == "shadecast-scene");
-        let Some(Manifest { version, link, mut drawn, layers, .. }) = manifest else {
-            ensure!(scene.archive.is_none(), "it is damaged, or is no scene");
-            (scene.drawn, scene.warnings) = geojson_in_degrees(text)?;
-            return Ok(scene);
-        };
-        ensure!(version <= VERSION, "it was saved by a newer Shadecast");
-        let unknown = layers.iter().filter(|layer| !KNOWN.contains(&&*layer.kind));
-        scene.warnings.extend(
-            unknown.map(|layer| {
-                format!("the scene's layer of the kind `{:.40}` is not known, and is left out", layer.kind)
-            }),
-        );
-        if let Some(Value::Array(features)) = drawn.get_mut("features") {
-            let count = features.len();
-            features.retain(|feature| feature["properties"]["kind"].as_str().is_some_and(|kind| DRAWN.contains(&kind)));
-            let unknown = count - features.len();
-            scene.warnings.extend((unknown > 0).then(|| {
-                format!("{unknown} of the scene's drawn things are of a kind that is not known, and are left out")
-            }));
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Stand {
+    /// On the treetops or roofs
+    #[default]
+    Top,
+    /// On the ground, in the shade of whatever is over 2 m high
+    Ground,
+}
+
+/// A spec, and all that it takes to build it.
+struct Prepared {
+    spec: SceneSpec,
+    files: Files,
+    saved: SavedScene,
+    doubts: Vec<Warning>,
+}
+
+impl SceneArgs {
+    /// Whether all of it is read from this machine's disks. TileJSON may name a server.
+    pub fn is_local(&self) -> bool {
+        let Layers { overlay, above_ground, buildings, trees, .. } = &self.layers;
+        let on_disk =
+            |source: &str| source == "sample" || (Path::new(source).exists() && !ends_in(source.as_ref(), &[".json"]));
+        self.dem.as_deref().is_some_and(on_disk)
+            && overlay.iter().chain(above_ground).chain(buildings).chain(trees).all(|source| on_disk(source))
+    }
+
+    /// Builds the scene, and prints what is in doubt about it.
+    pub fn open(&self) -> Result<Scene> {
+        Ok(self.open_with(None)?.0)
+    }
+
+    /// The same with a file of `weather` in place of the scene's. It also gives what else a saved scene says.
+    pub fn open_with(&self, weather: Option<&Path>) -> Result<(Scene, SavedScene)> {
+        self.prepare(weather)?.build()
+    }
+
+    /// The address of the elevation, and its own tiles or, for rasters and layers, Terrarium tiles that are made when
+    /// they are read.
+    pub fn tile_set(&self) -> Result<(String, TileSet)> {
+        let prepared = self.prepare(None)?;
+        let SceneSpec { elevation, layers, under, below_sea_level, .. } = &prepared.spec;
+        let address = elevation.source.address.clone();
+        if *under == Under::Ground {
+            return Err(usage("tiles cannot carry --under ground; open that raster in the app instead"));
+        } else if layers.iter().any(|layer| matches!(layer, Layer::Trees(_) | Layer::Canopy(_))) {
+            return Err(usage("tiles cannot carry --trees; open that file in the app instead"));
+        } else if layers.is_empty() && rasters_at(self.dem.as_deref().unwrap_or_default().as_ref()).is_empty() {
+            let mut options = self.tile_options();
+            (options.below_sea_level, options.surface) = (*below_sea_level, elevation.surface);
+            let tiles = block_on(TileSet::open(&address, &options))?;
+            return Ok((address, tiles));
         }
-        Ok(Self { link, layers, drawn: drawn.to_string().into(), ..scene })
-    }
-
-    fn member(&mut self, path: &str, limit: u64) -> Result<Vec<u8>> {
-        let archive = self.archive.as_mut().context("scene.json holds no files; give the whole .shadecast file")?;
-        let member =
-            archive.by_name(path).map_err(|_| anyhow!("it is damaged or is no scene, for it has no {path:.80}"))?;
-        ensure!(member.size() <= limit, "{path:.80} is larger than {} MB", limit / 1_000_000);
-        let mut bytes = Vec::new();
-        member.take(limit).read_to_end(&mut bytes).with_context(|| format!("{path:.80} is damaged"))?;
-        Ok(bytes)
-    }
-
-    /// The files and the settings of each layer of a kind that has files. They are noted under a `title`.
-    fn read(&mut self, kind: &str, title: &str) -> Result<Vec<(Files, Value)>> {
-        let mut read = Vec::new();
-        for Layer { files, settings, .. } in
-            self.layers.clone().into_iter().filter(|layer| layer.kind == kind && !layer.files.is_empty())
-        {
-            self.data.push(format!("{title}: {}", files[0].name));
-            let files = files.into_iter().map(|Member { name, path }| Ok((name, self.member(&path, MAX_FILE)?)));
-            read.push((files.collect::<Result<_>>()?, settings));
+        let terrain = prepared.build()?.0.terrain().clone();
+        if terrain.canopy().is_some() {
+            return Err(usage("tiles cannot carry the scene's trees; open the scene in the app instead"));
         }
-        Ok(read)
+        Ok((self.dem.clone().unwrap_or(address), block_on(TileSet::of_terrain(terrain))?))
     }
 
-    /// A setting of the first layer of a kind, or null.
-    pub fn setting(&self, kind: &str, name: &str) -> &Value {
-        self.layers.iter().find(|layer| layer.kind == kind).map_or(&Value::Null, |layer| &layer.settings[name])
+    fn prepare(&self, weather: Option<&Path>) -> Result<Prepared> {
+        let mut files = Files::new(self.tile_options());
+        files.fallback_crs = self.raster.common_crs().map(String::from);
+        let saved = self.scene.as_deref().map(|path| files.open_saved(path)).transpose().map_err(explain)?;
+        let saved = saved.unwrap_or_default();
+        let mut given = self.spec(&mut files)?;
+        let weather = weather.map(|path| Layer::Weather(Plain { source: Source::at(path.to_string_lossy()) }));
+        given.layers.extend(weather);
+        let (spec, doubts) = saved
+            .merged_with(given)
+            .map_err(|error| usage(format!("{}; name that source with --dem", printable(&error.to_string()))))?;
+        spec.foliage.completed().map_err(usage)?;
+        Ok(Prepared { spec, files, saved, doubts })
     }
 
-    /// A field of its link, as it is written there.
-    pub fn field(&self, name: &str) -> Option<&str> {
-        self.link.split('&').find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
-    }
-
-    /// Whether the app would have shown it with the buildings of a basemap, and no others.
-    pub fn rests_on_a_basemap(&self) -> bool {
-        let has_own = self.layers.iter().any(|layer| ["buildings", "elevation"].contains(&&*layer.kind));
-        self.archive.is_some() && !has_own && *self.setting("shade", "basemapBuildings") != false
-    }
-
-    pub fn weather(&mut self) -> Result<Option<Weather>> {
-        let files = self.read("weather", "Weather file")?.pop();
-        files
-            .map(|(files, _)| read_weather(&files[0].1).with_context(|| format!("cannot read {}", files[0].0)))
-            .transpose()
-    }
-
-    fn rasters(&mut self, files: Files, settings: &Value) -> Result<Rasters> {
-        let mut options = RasterOptions::default();
-        options.crs = crs_in(settings);
-        options.unit = [("feet", HeightUnit::Feet), ("metres", HeightUnit::Metres)]
-            .into_iter()
-            .find(|(name, _)| settings[name] == true)
-            .map(|(_, unit)| unit);
-        options.is_surface = settings["holds"] == "surface";
-        let rasters = Rasters::open(
-            files.into_iter().map(|(name, bytes)| RasterFile::in_memory(&name, bytes)).collect(),
-            &options,
-        )?;
-        self.warnings.extend_from_slice(rasters.warnings());
-        Ok(rasters)
-    }
-
-    fn note(&mut self, name: &str, warnings: &[String]) {
-        self.warnings.extend(warnings.iter().map(|warning| format!("{name}: {warning}")));
-    }
-
-    fn geojson(&mut self, mut files: Files) -> Result<(String, Vec<u8>)> {
-        let (name, bytes) = files.swap_remove(0);
-        let (bytes, doubts) = geojson_in_degrees(bytes).with_context(|| format!("cannot read {name}"))?;
-        self.note(&name, &doubts);
-        Ok((name, bytes))
-    }
-
-    /// `terrain` under the scene's rasters, in the app's order.
-    pub fn lay_rasters(&mut self, mut terrain: Terrain) -> Result<Terrain> {
-        let mut layers = Vec::new();
-        for (files, settings) in self.read("elevation", "Raster")? {
-            layers.push((settings["holds"] == "heights", Terrain::new(self.rasters(files, &settings)?)));
+    /// What the options say, without the saved scene.
+    fn spec(&self, files: &mut Files) -> Result<SceneSpec> {
+        let Layers { overlay, above_ground, under, buildings, building_height, height_field, trees, .. } = &self.layers;
+        let mut spec = SceneSpec::default();
+        let Layers { trunk, transmission, leaves, .. } = &self.layers;
+        spec.foliage = FoliageSpec { trunk: *trunk, transmission: *transmission, leaves: leaves.clone() };
+        if trees.is_empty() && self.scene.is_none() && spec.foliage != FoliageSpec::default() {
+            return Err(usage("--trunk, --transmission and --leaves need --trees"));
         }
-        layers
-            .sort_by_key(|(is_heights, layer)| (*is_heights, if *is_heights { 0 } else { layer.coverage().max_zoom }));
-        let under = if *self.setting("shade", "under") == "ground" { Under::Ground } else { Under::Top };
-        for (is_heights, layer) in layers {
-            terrain = if is_heights { terrain.with_heights(&layer, under) } else { layer.over(&terrain) };
+        spec.under = if let Stand::Top = under { Under::Top } else { Under::Ground };
+        (spec.below_sea_level, spec.before) = (self.below_sea_level, self.before);
+        spec.elevation = self.dem.as_ref().map(Source::at).unwrap_or_default().into();
+        spec.layers.extend(overlay.iter().map(|address| Layer::Overlay(Source::at(address).into())));
+        spec.layers.extend(above_ground.iter().map(|address| Layer::Heights(Source::at(address).into())));
+        for address in buildings {
+            spec.layers.push(match Layer::buildings_at(address, *building_height, height_field.as_deref()) {
+                Layer::Model(_) => self.models.layer(address),
+                layer => layer,
+            });
         }
-        Ok(terrain)
+        spec.layers.extend(self.models.model.iter().map(|address| self.models.layer(address)));
+        spec.layers.extend(trees.iter().map(|address| Layer::trees_at(address)));
+        spec.layers.iter().map(Layer::source).chain([&spec.elevation.source]).try_for_each(protect)?;
+        self.open_rasters(&mut spec, files)?;
+        Ok(spec)
     }
 
-    /// `usual` with what the scene says of trees.
-    pub fn foliage(&self, mut usual: Foliage) -> Result<Foliage> {
-        let setting = |name| self.setting("foliage", name).clone();
-        usual.trunk = setting("trunk").as_f64().unwrap_or(usual.trunk);
-        usual.transmission = serde_json::from_value(setting("transmission")).unwrap_or(usual.transmission);
-        if let Ok(days) = serde_json::from_value::<[String; 2]>(setting("leaves")) {
-            usual.leaves =
-                Some(Foliage::parse_leaves(&days.join(",")).map_err(|reason| anyhow!("the scene's leaves: {reason}"))?);
+    /// Rasters are opened together, so that --crs and --z-unit reach only those that they are meant for.
+    fn open_rasters(&self, spec: &mut SceneSpec, files: &mut Files) -> Result<()> {
+        let layers = spec.layers.iter_mut().filter_map(|layer| match layer {
+            Layer::Overlay(heights) | Layer::Heights(heights) | Layer::Canopy(heights) => Some(heights),
+            _ => None,
+        });
+        let mut all: Vec<&mut Heights> = std::iter::once(&mut spec.elevation).chain(layers).collect();
+        all.iter_mut().for_each(|heights| heights.surface = self.raster.surface);
+        let with_paths = all.into_iter().map(|heights| (rasters_at(heights.source.address.as_ref()), heights));
+        let (paths, of_rasters): (Vec<_>, Vec<_>) = with_paths.filter(|(paths, _)| !paths.is_empty()).unzip();
+        for (heights, rasters) in of_rasters.into_iter().zip(self.raster.open(&paths)?) {
+            heights.source = files.lend_rasters(&heights.source.name, rasters);
         }
-        Ok(usual)
+        Ok(())
     }
 
-    fn draw_model(&mut self, files: &Files, settings: &Value, ground: &Terrain) -> Result<()> {
-        let (mut options, number) = (ModelOptions::default(), |name: &str| settings[name].as_f64());
-        options.at = number("lng").zip(number("lat")).map(|(lon, lat)| LonLat::new(lon, lat)).transpose()?;
-        (options.turn, options.raise) = (number("turn").unwrap_or(0.0), number("raise").unwrap_or(0.0));
-        (options.crs, options.scale) = (crs_in(settings), number("scale"));
-        [options.y_up, options.z_up] = ["y", "z"].map(|axis| settings["up"] == axis);
-        let mut model = Model::read(&files[0].0, &files[0].1, &files[1..], &options)?;
-        model.settle(&block_on(elevations(ground, &model.probes(), &Options::default()))?);
-        self.note(&files[0].0, model.warnings());
-        // The features of a collection inherit its properties.
-        let (existing, features) = (settings["existing"] == true, model.to_geojson());
-        Ok(write!(self.drawn, r#"{{"properties":{{"existing":{existing}}},"features":[{features}]}}"#)?)
-    }
-
-    /// `terrain` with the scene's files of buildings and trees. Its models join the drawn things.
-    pub fn build(&mut self, mut terrain: Terrain, foliage: Foliage) -> Result<Terrain> {
-        for (files, settings) in self.read("buildings", "Buildings")? {
-            let (name, bytes) = self.geojson(files)?;
-            let height = settings["defaultHeight"].as_f64();
-            let field = settings["heightField"].as_str().filter(|field| !field.is_empty());
-            let buildings = Buildings::from_geojson_with_field(&name, &bytes, height, field)?;
-            self.note(&name, buildings.warnings());
-            terrain = terrain.with_buildings(buildings);
-        }
-        for (files, settings) in self.read("trees", "Trees")? {
-            let trees = if ends_in(files[0].0.as_ref(), &["json", "jsonl"]) {
-                let (name, bytes) = self.geojson(files)?;
-                let trees = Trees::from_geojson(&name, &bytes)?;
-                self.note(&name, trees.warnings());
-                trees
-            } else {
-                Trees::of_canopy(Terrain::new(self.rasters(files, &settings)?.stepped()))
-            };
-            terrain = terrain.with_trees(trees, foliage)?;
-        }
-        for (files, settings) in self.read("model", "Model")? {
-            self.draw_model(&files, &settings, terrain.bare())
-                .with_context(|| format!("cannot read {}", files[0].0))?;
-        }
-        Ok(terrain.with_trees(Trees::default(), foliage)?)
+    fn tile_options(&self) -> OpenOptions {
+        let mut options = OpenOptions::default();
+        options.offline = self.offline;
+        options.cache_dir = self.cache_dir.clone().or_else(default_cache_dir);
+        options.cache_limit = u64::from(self.cache_size) << 20;
+        options
     }
 }
 
-fn crs_in(settings: &Value) -> Option<String> {
-    settings["crs"].as_str().map(str::trim).filter(|crs| !crs.is_empty()).map(String::from)
+impl Prepared {
+    fn build(mut self) -> Result<(Scene, SavedScene)> {
+        let scene = block_on(build(&self.spec, &mut self.files)).map_err(explain)?.with_warnings(self.doubts);
+        self.files.paths_read().iter().try_for_each(|path| drafts::protect(path))?;
+        for (layer, report) in self.spec.layers.iter().zip(scene.layers()) {
+            let Some(model) = report.as_ref().and_then(|report| report.model.as_ref()) else { continue };
+            eprintln!("note: {}: placed {}", printable(&layer.source().name), model.summary);
+        }
+        for warning in scene.warnings() {
+            eprintln!("warning: {}{}", printable(&warning.message), option_for(warning.remedy()));
+        }
+        Ok((scene, self.saved))
+    }
+}
+
+/// Prints those of an answer's warnings that were not printed when its scene was opened.
+pub fn warn_beyond(scene: &Scene, warnings: &[String]) {
+    let is_new = |warning: &&String| scene.warnings().iter().all(|known| known.message != **warning);
+    warnings.iter().filter(is_new).for_each(|warning| eprintln!("warning: {}", printable(warning)));
+}
+
+/// Adds the option that mends an error.
+pub fn explain(error: SceneError) -> anyhow::Error {
+    anyhow!("{}{}", printable(&error.to_string()), option_for(error.remedy()))
+}
+
+fn option_for(remedy: Option<Remedy>) -> &'static str {
+    remedy.map_or("", |remedy| match remedy {
+        Remedy::Crs => " (--crs)",
+        Remedy::ZUnit => " (--z-unit)",
+        Remedy::ModelCrs => " (--model-crs)",
+        Remedy::ModelAt => " (--model-at)",
+        Remedy::ModelScale => " (--model-scale)",
+        Remedy::ModelUp => " (--model-up)",
+        Remedy::BuildingTiles => " with --buildings",
+    })
+}
+
+/// Keeps outputs off a source, and off the tiles beside a description or under a template. Rasters see to themselves.
+fn protect(source: &Source) -> Result<()> {
+    let source = source.address.trim_start_matches("pmtiles://");
+    let path = Path::new(source.split_once("{z}").map_or(source, |(folder, _)| folder));
+    if ends_in(path, &["tiles.json"]) {
+        drafts::protect(output::folder_of(path))?;
+    }
+    if path.exists() && rasters_at(path).is_empty() { drafts::protect(path) } else { Ok(()) }
+}
+
+fn default_cache_dir() -> Option<PathBuf> {
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
+    if std::env::current_exe().is_ok_and(|program| program.starts_with(checkout)) {
+        Some(checkout.join("tiles-cache"))
+    } else {
+        dirs::cache_dir().map(|folder| folder.join("shadecast"))
+    }
 }

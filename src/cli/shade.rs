@@ -35,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let format = Format::of(&args.output)?;
-    let image = Image::open(&args.image)?;
+    let image = Image::open(&args.image, None)?;
     let clock = args.zone.at(image.centre())?;
     let time = clock.instant(args.time)?;
     let body = args.body.body;
@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<()> {
             }),
         (Format::Png, true) => export.write_mask(mask),
         (Format::Png, false) => {
-            let when = clock.show(time, "%Y-%m-%d %H:%M %Z") + &args.body.remark(time)?;
+            let when = clock::captioned(time, &args.zone.zone_at(image.centre())?) + &args.body.remark(time)?;
             let caption = Caption::new(image.cells.size(), &when, None, &image.credit());
             export.write_picture((!args.image.no_caption).then_some(caption), |window| {
                 let cells = window.values.as_chunks::<3>().0;

@@ -63,6 +63,7 @@ pub fn run(args: Args) -> Result<()> {
     let within = |path: &PathBuf| if path.is_dir() { rasters_at(path) } else { vec![path.clone()] };
     let paths: Vec<_> = args.rasters.iter().flat_map(within).collect();
     let rasters = args.raster.open(std::slice::from_ref(&paths))?.remove(0);
+    rasters.warnings().iter().for_each(|warning| eprintln!("warning: {}", output::printable(warning)));
     let mut coverage = rasters.coverage().clone();
     coverage.max_zoom = args.max_zoom.unwrap_or(rasters.pixel_zoom());
     coverage.name = args.name.unwrap_or(coverage.name);

@@ -20,10 +20,15 @@ pub use model::{MAX_MODEL_SIZE, Model, ModelOptions};
 pub(crate) use points::excerpt::RowFormat;
 pub use points::{BadRow, ExportFormat, Exporter, MAX_POINTS, PointReader, PointTable, TableOptions};
 pub use projected::geojson_in_degrees;
-pub use raster::{ForeignGrid, ForeignRaster, HeightUnit, OwnGrid, RasterFile, RasterOptions, Rasters, rasters_at};
-pub use text::{MAX_TEXT_SIZE, as_html, full_text, plain_text};
+pub use raster::{ForeignGrid, ForeignRaster, OwnGrid, RasterFile, RasterOptions, Rasters, rasters_at};
+pub use text::MAX_TEXT_SIZE;
 use text::{content_start, line_at, text_of};
 pub use weather::{MAX_WEATHER_SIZE, read_weather};
+
+pub use crate::{
+    geo::HeightUnit,
+    terrain::{as_html, full_text, plain_text},
+};
 
 /// Why a file cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

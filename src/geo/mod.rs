@@ -9,6 +9,7 @@ mod shape;
 mod tile;
 #[cfg(feature = "files")]
 mod triangles;
+mod unit;
 
 pub use area::{Area, Bounds};
 pub(crate) use cells::snapped;
@@ -21,6 +22,7 @@ pub(crate) use tile::{MAX_ZOOM, zoom_for};
 pub use tile::{TILE_SIZE, TileId, TileRange, texels_at};
 #[cfg(feature = "files")]
 pub(crate) use triangles::triangles_of;
+pub use unit::HeightUnit;
 
 /// The earth's mean radius in metres.
 pub const EARTH_RADIUS: f64 = 6_371_008.8;

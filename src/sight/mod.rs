@@ -27,7 +27,7 @@ mod panorama;
 mod period;
 mod place;
 mod raster;
-mod rounding;
+pub(crate) mod rounding;
 mod route;
 mod states;
 mod summit;

@@ -33,6 +33,7 @@ const STEP: usize = 307_000;
 
 /// A window of a study.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names carry their units")]
 pub struct WindowFigures {
@@ -51,6 +52,7 @@ pub struct WindowFigures {
 
 /// A window on one side of a proposal.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct WindowSun {
     /// In percent, with trees in leaf and bare.
@@ -72,6 +74,7 @@ pub struct WindowSun {
 
 /// A garden of a study.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names carry their units")]
 pub struct GardenFigures {
@@ -87,6 +90,7 @@ pub struct GardenFigures {
 
 /// A garden on one side of a proposal. Single figures are of the day of [`WindowSun::equinox_hours`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct GardenSun {
     /// Of its area that gets two hours or more.
@@ -103,6 +107,7 @@ pub struct GardenSun {
 
 /// A roof of a study.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names carry their units")]
 pub struct RoofFigures {
@@ -122,6 +127,7 @@ pub struct RoofFigures {
 
 /// A roof's panels on one side of a proposal. Lists have a value for each month from January.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct RoofSun {
     /// Of sun in the year, under a clear sky.

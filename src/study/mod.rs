@@ -66,6 +66,7 @@ pub struct StudyOptions {
 
 /// A finished study. Pairs are before and after the proposal, and are alike if there is none.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Study {
     /// The middle of its plans.
@@ -170,23 +171,33 @@ impl Brief {
     pub async fn study(
         &self,
         terrain: &Terrain,
+        mut options: StudyOptions,
+        clock: impl Fn(Timestamp) -> Offset,
+        progress: impl FnMut(f64),
+    ) -> Result<Study, SightError> {
+        let (before, doubts) = terrain.with_proposal(&self.existing).await?;
+        let (after, idle) = before.with_proposal(&self.proposal).await?;
+        options.warnings.extend([doubts, idle].concat());
+        self.compare([&before, &after], options, clock, progress).await
+    }
+
+    /// The same for a scene that has the brief's things already, before and after its proposal.
+    pub(crate) async fn compare(
+        &self,
+        [before, after]: [&Terrain; 2],
         options: StudyOptions,
         clock: impl Fn(Timestamp) -> Offset,
         mut progress: impl FnMut(f64),
     ) -> Result<Study, SightError> {
         let (options, clock, position) = (options.completed()?, Clock(&clock), self.position());
-        let (before, doubts) = terrain.with_proposal(&self.existing).await?;
-        let (after, idle) = before.with_proposal(&self.proposal).await?;
         let has_proposal = !self.proposal.is_empty();
-        let sides = [&before, &after][..1 + usize::from(has_proposal)].to_vec();
+        let sides = [before, after][..1 + usize::from(has_proposal)].to_vec();
 
         let sight = Options { max_tiles: options.max_tiles, ..Options::default() };
         let year = clock.days(date(options.year, 1, 1), date(options.year, 12, 31))?;
-        let middle = Place::survey(&after, position, &sight).await?;
+        let middle = Place::survey(after, position, &sight).await?;
         let mut survey = Survey::new(&sides, &options, sight, &middle, year, clock)?;
-        survey
-            .warnings
-            .extend([options.warnings.clone(), self.warnings.clone(), doubts, idle, middle.warnings(year)?].concat());
+        survey.warnings.extend([options.warnings.clone(), self.warnings.clone(), middle.warnings(year)?].concat());
 
         // A garden is hundreds of places, and the plans are worth a few gardens.
         let total = (self.windows.len() + 4 * self.roofs.len() + 10 * self.gardens.len() + 30) as f64;
@@ -226,7 +237,7 @@ impl Brief {
             windows,
             gardens,
             roofs,
-            assumptions: self.assumptions(&before, &after, zoom).await?,
+            assumptions: self.assumptions(before, after, zoom).await?,
             warnings,
             plans,
             options,

@@ -24,6 +24,7 @@ pub const LOWEST_SUN: f64 = 10.0;
 
 /// A figure, a window or a garden under its guideline. Later ones are graver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Finding {

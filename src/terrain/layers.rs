@@ -11,7 +11,9 @@ use crate::{geo::TileId, platform::offload};
 pub(super) const LOWEST_CANOPY: f32 = 2.0;
 
 /// Where one stands at a place that has something above its ground.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
 pub enum Under {
     /// On the treetops or the roofs.
     #[default]

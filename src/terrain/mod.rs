@@ -6,6 +6,7 @@
 mod archive;
 pub(crate) mod buildings;
 pub(crate) mod cache;
+mod credit;
 mod decode;
 mod delivery;
 #[cfg_attr(target_arch = "wasm32", path = "no_disk_cache.rs")]
@@ -31,6 +32,7 @@ mod open;
 pub use crate::platform::{Shareable, Task};
 pub use archive::Ranges;
 pub use buildings::{Buildings, Guess, Thing};
+pub use credit::{as_html, full_text, plain_text};
 pub use decode::Encoding;
 #[cfg(all(feature = "web-map", target_arch = "wasm32"))]
 pub(crate) use decode::terrarium;

@@ -80,6 +80,12 @@ impl Terrain {
         self.surface.bare().unwrap_or(self)
     }
 
+    /// A number that its clones share, and no other terrain that exists at the same time.
+    #[cfg(all(feature = "web-answers", target_arch = "wasm32"))]
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.cache) as usize
+    }
+
     /// Whether nothing was added to its ground.
     pub(crate) fn is_bare(&self) -> bool {
         self.surface.bare().is_none()

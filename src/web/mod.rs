@@ -57,6 +57,8 @@ mod align;
 #[cfg(feature = "web-answers")]
 mod exposure;
 #[cfg(feature = "web-answers")]
+mod opener;
+#[cfg(feature = "web-answers")]
 mod place;
 #[cfg(feature = "web-answers")]
 mod questions;
@@ -64,6 +66,8 @@ mod questions;
 mod raster;
 #[cfg(feature = "web-answers")]
 mod route;
+#[cfg(feature = "web-answers")]
+mod scene;
 #[cfg(feature = "web-answers")]
 mod states;
 #[cfg(feature = "web-answers")]

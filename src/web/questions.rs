@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Work that needs more elevation tiles is refused, unless it allows more.
-const MAX_TILES: usize = 5000;
+pub const MAX_TILES: usize = 5000;
 
 /// How lines of sight are taken.
 #[derive(Clone, Copy, Default, Deserialize, Tsify)]

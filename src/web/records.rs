@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     geo::LonLat,
+    scene::UpAxis,
     sight::{Exposure, Stand},
     sun::{self, WeatherRecord},
 };
@@ -58,6 +59,40 @@ impl Weather {
         let weather = weather.ok_or_else(|| Thrown::new("the weather is no whole year; give what readWeather gave"))?;
         Ok(weather.with_notes(self.notes))
     }
+}
+
+/// What is known of a model once it stands.
+#[derive(Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct ModelFacts {
+    /// Whether it brought its own place, as CityJSON does.
+    pub is_located: bool,
+    pub count: usize,
+    /// What was placed, such as `7 m high, 24 m wide and 12 m deep`.
+    pub summary: String,
+    /// The axis of the file that was taken to be up.
+    pub up: UpAxis,
+    /// West, south, east and north of where its buildings stand. Across 180°, one edge lies beyond ±180.
+    #[tsify(optional)]
+    pub bounds: Option<[f64; 4]>,
+    /// What was left out or assumed.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct StandingModel {
+    #[tsify(type = "Uint8Array<ArrayBuffer>")]
+    pub geo_json: Js<Uint8Array>,
+    pub facts: ModelFacts,
+}
+
+/// GeoJSON in UTF-8 and WGS84.
+#[derive(Serialize, Deserialize, Tsify)]
+pub struct PlainGeoJson {
+    pub bytes: Js<Uint8Array>,
+    /// Why its positions may be off.
+    pub warnings: Vec<String>,
 }
 
 /// Many positions.

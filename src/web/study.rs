@@ -15,7 +15,10 @@ use super::{
     thrown::Thrown,
     values::given,
 };
-use crate::study::{Brief, StudyOptions};
+use crate::{
+    study::{Brief, StudyOptions},
+    terrain::full_text,
+};
 
 /// `StudyOptions` in `www/src/headless/study.ts` says what each member means.
 #[derive(Deserialize, Tsify)]
@@ -56,7 +59,7 @@ impl WebTerrain {
                 time_zone: time_zone.clone(),
                 weather: weather.map(Weather::into_year).transpose()?.map(Arc::new),
                 data,
-                credit,
+                credit: full_text(&credit),
                 warnings,
                 max_tiles: None,
             };

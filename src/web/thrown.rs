@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::{
     geo::GeoError,
+    query::QueryError,
     sight::SightError,
     sun::TimeOutOfRange,
     terrain::{Fault, TerrainError},
@@ -34,7 +35,11 @@ impl Thrown {
         if let Some(error) = error.downcast_ref() {
             return Self::new(message).of_file(error);
         }
-        let sight = error.downcast_ref::<SightError>();
+        let sight = match error.downcast_ref() {
+            Some(QueryError::Sight(error)) => Some(error),
+            Some(_) => return Self::new(message).with("code", "out-of-range"),
+            None => error.downcast_ref::<SightError>(),
+        };
         let terrain = if let Some(SightError::Terrain(error)) = sight { Some(error) } else { error.downcast_ref() };
         let code = terrain.map(TerrainError::code).or(match sight {
             Some(SightError::NoGround { .. }) => Some("no-ground"),

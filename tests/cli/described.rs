@@ -168,7 +168,8 @@ fn an_output_neither_replaces_a_layer_nor_becomes_one() {
         desk.refuses(&format!("{shade} {words}"), 2, "belongs to this command's input");
     }
     let words = format!("{shade} --dem dem -o dem/0.tif");
-    let [(_, first), (said, second)] = [0, 1].map(|_| (desk.run(&words).1, fs::read(desk.path("dem/0.tif")).unwrap()));
+    let values = || desk.floats("dem/0.tif").into_iter().map(f32::to_bits).collect::<Vec<_>>();
+    let [(_, first), (said, second)] = [0, 1].map(|_| (desk.run(&words).1, values()));
     assert!(first == second && said.contains("0.tif is left out"), "{said}");
     assert!(desk.gdal("gdalinfo dem/0.tif", "").contains("COPYRIGHT=<b@x.org>&Co, IGN"));
     desk.refuses(&format!("{shade} --dem dem/0.tif -o b.tif"), 1, "holds no heights");

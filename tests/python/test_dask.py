@@ -44,6 +44,8 @@ def test_any_chunking_equals_one_process(client, hills, hills_file, chunks):
     assert lazy.chunksizes["x"] == hills.chunk(chunks).chunksizes["x"]
     whole = shadecast.hours(hills, "2026", by="month")
     assert_same(lazy.compute(scheduler=client), whole, 0.01)
+    # A lazy result warns piece by piece, when those are computed.
+    assert "the elevation data ends" in whole.attrs.pop("warnings")
     assert lazy.attrs == whole.attrs and lazy.coords.equals(whole.coords)
 
 

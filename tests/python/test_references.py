@@ -58,10 +58,10 @@ def test_an_open_panel_in_an_epw_year_has_the_energy_that_pvlib_gives(shared):
     place = shadecast.survey(level, panels[0]["at"])
     for panel in panels:
         light = place.irradiance(weather, panel["tilt"], panel["azimuth"], label="start")
-        assert light.poa_global.sum() / 1000 == pytest.approx(panel["open_kwh_m2"], rel=0.015)
+        assert light.poa_global.sum() / 1000 == pytest.approx(panel["open_kwh_m2"], rel=0.0005)
     cell = level.sel(x=[-2.905, -2.895], y=[43.305, 43.295], method="nearest")
     year = shadecast.energy(level, "2026", like=cell, weather=shared / "samples/weather/bilbao-tmyx.epw")
-    assert year.mean().item() == pytest.approx(panels[0]["open_kwh_m2"], rel=0.015)
+    assert year.mean().item() == pytest.approx(panels[0]["open_kwh_m2"], rel=0.0005)
 
 
 def test_windows_in_a_projected_crs_agree_with_exact_rays(shared):

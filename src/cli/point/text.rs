@@ -3,14 +3,18 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use shadecast::sight::{Assumption, Footing, GuessedBuilding, MoonReport, PlaceReport, StandsOn, Taker};
+use shadecast::{
+    query::{ClearSkyEnergy, SunReport},
+    sight::{Assumption, Footing, GuessedBuilding, MoonReport, PlaceReport, StandsOn, Taker, WeatherEnergy},
+};
 
-use super::{Answer, EnergyReport};
 use crate::output;
 
-pub const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
-pub(super) fn describe(Answer { place, clear_sky_energy, weather_energy, takers }: &Answer) -> Result<String> {
+/// `station` is the name of the weather's, if there is weather.
+pub fn describe(answer: &SunReport, station: Option<&str>) -> Result<String> {
+    let SunReport { report: place, clear_sky_energy, weather_energy, takers, .. } = answer;
     let PlaceReport { lon, lat, elevation_m, height_m, terrain_zoom, timezone, .. } = place;
     let mut text =
         format!("{lon},{lat}: {height_m} m above ground at {elevation_m:.0} m, terrain zoom {terrain_zoom}\n");
@@ -42,7 +46,7 @@ pub(super) fn describe(Answer { place, clear_sky_energy, weather_energy, takers 
     }
     text += &guesses(place)?;
     writeln!(text, "\n{}", Assumption::line(&place.assumptions))?;
-    if let Some(EnergyReport { year, tilt_deg, azimuth_deg, open_kwh_m2, shaded_kwh_m2, .. }) = clear_sky_energy
+    if let Some(ClearSkyEnergy { year, tilt_deg, azimuth_deg, open_kwh_m2, shaded_kwh_m2, .. }) = clear_sky_energy
         && weather_energy.is_none()
     {
         let (tilt, azimuth) = (tilt_deg.0, azimuth_deg.0);
@@ -59,6 +63,27 @@ pub(super) fn describe(Answer { place, clear_sky_energy, weather_energy, takers 
             writeln!(text, "{hours:22.1}  {distance_m:6.0} m  {}", output::printable(label))?;
         }
     }
+    if let Some((energy, station)) = weather_energy.as_ref().zip(station) {
+        text += &in_weather(energy, station)?;
+    }
+    Ok(text)
+}
+
+fn in_weather(energy: &WeatherEnergy, station: &str) -> Result<String> {
+    let WeatherEnergy { open_kwh_m2, shaded_kwh_m2, kwh_per_kwp, distance_km, best_tilt_kwh_m2, .. } = energy;
+    let (tilt, azimuth, best) = (energy.tilt_deg.0, energy.azimuth_deg.0, energy.best_tilt_deg.0);
+    let station = if station.is_empty() { "a station".into() } else { output::printable(station) };
+    let mut text = format!(
+        "\nkWh/m² at tilt {tilt}°, azimuth {azimuth}°, in the weather of {station}, {distance_km:.0} km away.\n\n"
+    );
+    writeln!(text, "Month  Flat horizon  This skyline  kWh per kWp")?;
+    let columns = [open_kwh_m2, shaded_kwh_m2, kwh_per_kwp];
+    let months = (0..12).map(|month| (MONTHS[month], columns.map(|column| column[month])));
+    for (name, [open, shaded, power]) in months.chain([("Year", columns.map(|column| column.iter().sum()))]) {
+        writeln!(text, "{name:5}  {open:12.1}  {shaded:12.1}  {power:11.1}")?;
+    }
+    let loss = energy.shading_loss * 100.0;
+    writeln!(text, "\nThe skyline takes {loss:.1}%. The best tilt is {best}°, with {best_tilt_kwh_m2:.1} kWh/m².")?;
     Ok(text)
 }
 

@@ -35,29 +35,29 @@ pub struct Args {
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
     #[command(flatten)]
-    source: crate::source::Source,
+    scene: crate::scene::SceneArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let tiles = args.source.tile_set()?;
+    let (address, tiles) = args.scene.tile_set()?;
     shadecast::block_on(async {
         let listener = tokio::net::TcpListener::bind((args.host, args.port)).await.with_context(|| {
             format!("cannot listen on port {} of {}; choose another with --port or --host", args.port, args.host)
         })?;
         println!("Serving {} at http://{}/", tiles.description().name, listener.local_addr()?);
-        connections::serve(listener, routes(tiles, &args.source)).await
+        connections::serve(listener, routes(tiles, &address, args.scene.offline)).await
     })
 }
 
-fn routes(tiles: TileSet, source: &crate::source::Source) -> Router {
+fn routes(tiles: TileSet, address: &str, is_offline: bool) -> Router {
     let no_sniffing = HeaderValue::from_static("nosniff");
     let mut description = tiles.description().clone();
-    if source.name().contains("://") {
+    if address.contains("://") {
         // Tiles without a name go by their server's, which stays here.
-        description.name = description.name.replace(&name_of(source.name()), "Served elevation");
+        description.name = description.name.replace(&name_of(address), "Served elevation");
     }
     Router::new()
-        .route("/config.json", get(Json(app_config(source, &description))))
+        .route("/config.json", get(Json(app_config(address, is_offline, &description))))
         .route("/tiles/tiles.json", get(Json(tile_json(&description))))
         .layer(CompressionLayer::new())
         .route("/tiles/{z}/{x}/{y}", get(tile))
@@ -68,11 +68,10 @@ fn routes(tiles: TileSet, source: &crate::source::Source) -> Router {
 }
 
 /// The app's `config.json`: this server's source first and, offline, no service at all.
-fn app_config(source: &crate::source::Source, description: &TileJson) -> Value {
-    let named = source.name();
+fn app_config(named: &str, is_offline: bool, description: &TileJson) -> Value {
     let id = if PRESETS.contains(&named) || named == "sample" { named } else { "served" };
     let served = json!({ "id": id, "name": description.name, "source": "tiles/tiles.json" });
-    if source.offline {
+    if is_offline {
         return json!({ "elevation": [served], "basemaps": [], "search": null });
     }
     let others = PRESETS.into_iter().filter(|&preset| preset != id);

@@ -3,7 +3,10 @@
 use glam::{DAffine2, DVec2, UVec2};
 
 use super::Sample;
-use crate::geo::{Band, Grid, WINDOW_SIZE};
+use crate::{
+    geo::{Band, Grid, WINDOW_SIZE},
+    terrain::as_html,
+};
 
 /// The side of the Web Mercator square in EPSG:3857's metres.
 const WORLD: f64 = std::f64::consts::TAU * 6_378_137.0;
@@ -48,6 +51,8 @@ pub struct Labels<'a> {
     pub description: &'a str,
     /// The terrain's credit.
     pub credit: &'a str,
+    /// Further facts by their names, such as `ASSUMPTIONS`, which GDAL shows as the file's metadata.
+    pub notes: &'a [(&'a str, String)],
     /// What made it. A file by [`Labels::SHADECAST`] is never taken for elevation.
     pub software: &'a str,
 }
@@ -135,6 +140,11 @@ fn image_fields<T: Sample>(size: UVec2, bands: usize, level: usize) -> Vec<(u16,
 
 fn described(Georeference { placement, keys, .. }: &Georeference, labels: &Labels<'_>) -> Vec<(u16, Field)> {
     let mut metadata = String::from("<GDALMetadata>");
+    for (name, note) in labels.notes.iter().filter(|(_, note)| !note.is_empty()) {
+        // GDAL takes the marks out of an item's text twice.
+        let note = as_html(&as_html(&note.replace(char::is_control, " ")));
+        metadata += &format!(r#"<Item name="{name}">{note}</Item>"#);
+    }
     for (band, Band { name, unit }) in labels.bands.iter().enumerate() {
         for (role, value) in [("description", name), ("unittype", unit)].into_iter().filter(|item| !item.1.is_empty()) {
             let (name, value) = (role.to_uppercase(), value.replace(['<', '>', '&'], " "));
@@ -211,7 +221,7 @@ mod tests {
     fn a_file_past_4_gb_is_a_bigtiff_whose_tiles_lie_where_it_says() {
         let grid = Grid::new(Bounds::new(0.0, 0.0, 1.0, 1.0).unwrap(), 512, 256);
         let bands = [Band { name: "a".into(), unit: "b".into() }];
-        let labels = Labels { bands: &bands, description: "", credit: "", software: "" };
+        let labels = Labels { bands: &bands, description: "", credit: "", notes: &[], software: "" };
         for (length, version) in [(1_000_000_000, 42), (4_294_967_000, 43)] {
             let head = head::<f32>(&grid.into(), &labels, &[grid.size], &[vec![length; 2]], false);
             let starts = Decoder::new(Cursor::new(&head)).unwrap().get_tag_u64_vec(Tag::TileOffsets).unwrap();

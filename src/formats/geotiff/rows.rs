@@ -50,7 +50,7 @@ impl<W: Write + Seek, T: Sample> GeoTiffWriter<W, T> {
         }
         let bands = [Band { name: String::new(), unit: unit.into() }];
         // Its callers may well write elevation, which must not be taken for a result.
-        self.tiles.finish(self.out, &Labels { bands: &bands, description, credit, software: "" })
+        self.tiles.finish(self.out, &Labels { bands: &bands, description, credit, notes: &[], software: "" })
     }
 }
 

@@ -28,12 +28,12 @@ use self::{
 pub use self::{
     file::{RasterFile, rasters_at},
     foreign::{ForeignGrid, ForeignRaster},
-    options::{HeightUnit, RasterOptions},
+    options::RasterOptions,
     own_grid::OwnGrid,
 };
 use super::{FormatError, as_html, invalid};
 use crate::{
-    geo::{Area, Bounds, TILE_SIZE, TileId, TileRange, texels_at},
+    geo::{Area, Bounds, HeightUnit, TILE_SIZE, TileId, TileRange, texels_at},
     platform::offload,
     terrain::{Coverage, Surface, Task, TerrainError, Tile, TileJson},
 };

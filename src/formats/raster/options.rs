@@ -1,35 +1,10 @@
 //! Which of several rasters a CRS or a unit is meant for.
 
 use super::header::Described;
-use crate::formats::{FormatError, crs::Definition};
-
-/// The unit of a raster's heights.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum HeightUnit {
-    /// Metres.
-    Metres,
-    /// Feet of 0.3048 m. A US survey foot is longer by 2 mm in 1,000 m.
-    Feet,
-    /// Tenths of a metre.
-    Decimetres,
-    /// Hundredths of a metre.
-    Centimetres,
-    /// Thousandths of a metre.
-    Millimetres,
-}
-
-impl HeightUnit {
-    pub(super) fn metres(self) -> f64 {
-        match self {
-            Self::Metres => 1.0,
-            Self::Feet => 0.3048,
-            Self::Decimetres => 0.1,
-            Self::Centimetres => 0.01,
-            Self::Millimetres => 0.001,
-        }
-    }
-}
+use crate::{
+    formats::{FormatError, crs::Definition},
+    geo::HeightUnit,
+};
 
 /// What rasters may fail to say themselves.
 ///

@@ -48,6 +48,7 @@ const NOTABLE_SHARE: f64 = 0.02;
 
 /// Unknown ground that lies near enough to hide sun that an answer reports. It displays as a warning with its remedy.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct DataEdge {
     /// Metres to the nearest unknown ground that matters.

@@ -21,6 +21,7 @@ const DARK: Degrees = Degrees(-6.0);
 
 /// A place and its moon on some days. Serialised, it is the JSON of `shadecast point --body moon`.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names carry their units")]
 pub struct MoonReport {
@@ -48,6 +49,7 @@ pub struct MoonReport {
 
 /// One day of a [`MoonReport`]. Times are ISO 8601 with the place's offset.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct MoonDay {
     /// The day.

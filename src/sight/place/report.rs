@@ -26,6 +26,7 @@ pub enum HorizonFormat {
 
 /// A place and its sun on some days. Serialised, it is the JSON of `shadecast point`.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names carry their units")]
 pub struct PlaceReport {
@@ -65,6 +66,7 @@ pub struct PlaceReport {
 
 /// One day of a [`PlaceReport`]. Times are ISO 8601 with the place's offset.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct DayReport {
     /// The day.
@@ -88,6 +90,7 @@ pub struct DayReport {
 
 /// A span in clock time.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Interval {
     /// When it begins.
     pub start: String,

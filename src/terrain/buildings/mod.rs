@@ -110,6 +110,19 @@ impl Buildings {
         self
     }
 
+    /// The same with a credit in HTML, unless its source has its own.
+    pub(crate) fn credited(mut self, attribution: Option<&str>) -> Self {
+        if self.attribution.is_empty() {
+            self.attribution = attribution.unwrap_or_default().into();
+        }
+        self
+    }
+
+    /// HTML that says whom they are from.
+    pub(crate) fn attribution(&self) -> &str {
+        &self.attribution
+    }
+
     /// The number of outlines that were read from GeoJSON. Tiles are read when they are needed, and count as none.
     pub fn count(&self) -> usize {
         self.listed().len()

@@ -28,7 +28,7 @@ const STUDIED: [&str; 3] = ["window", "garden", "roof"];
 ///
 /// It is read from GeoJSON features whose property `kind` is `building`, `tree`, `remove`, `lower`, `move` or
 /// `height`. A polygon with a height and any other kind, or none, is a building.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Proposal {
     added: Vec<Thing>,
     changes: Vec<Change>,
@@ -37,7 +37,7 @@ pub struct Proposal {
     left_out: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Change {
     /// Says which one it is in a warning.
     name: String,
@@ -47,7 +47,7 @@ struct Change {
     action: Action,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Target {
     /// The things that stand over a position.
     At(DVec2),
@@ -55,7 +55,7 @@ enum Target {
     Within(Thing),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Action {
     /// To so many metres, which are 0 for a removal.
     Height(f32),
@@ -164,6 +164,16 @@ impl Proposal {
     /// Whether it changes nothing.
     pub fn is_empty(&self) -> bool {
         self.added.is_empty() && self.changes.is_empty()
+    }
+
+    /// Whether it plants any trees.
+    pub(crate) fn has_trees(&self) -> bool {
+        self.added.iter().any(Thing::is_tree)
+    }
+
+    /// Takes over the buildings and trees that another adds.
+    pub(crate) fn add_things_of(&mut self, other: Self) {
+        self.added.extend(other.added);
     }
 
     /// The metres of the highest thing that it adds.

@@ -120,6 +120,7 @@ pub fn write_geotiff(raster: Ts<RasterToWrite>) -> Result<Vec<u8>, Thrown> {
     }
     let bands: Vec<_> = bands.into_iter().map(|RasterBand { name, unit, .. }| Band { name, unit }).collect();
     let credit = full_text(&attribution);
-    let labels = Labels { bands: &bands, description: &description, credit: &credit, software: Labels::SHADECAST };
+    let labels =
+        Labels { bands: &bands, description: &description, credit: &credit, notes: &[], software: Labels::SHADECAST };
     Ok(CogWriter::whole(georeference, &samples, &labels)?)
 }

@@ -4,16 +4,15 @@ mod export;
 mod geotiff;
 mod model;
 mod points;
+mod saved;
 
-use js_sys::Uint8Array;
-use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::{
-    records::{PositionColumns, TrackColumns, Weather},
+    records::{PlainGeoJson, PositionColumns, TrackColumns, Weather},
     thrown::Thrown,
-    values::{Js, unix_ms},
+    values::{Js, given, unix_ms},
 };
 use crate::{
     formats::{HeightUnit, RasterFile, RasterOptions, Rasters, Track, geojson_in_degrees, read_weather},
@@ -32,20 +31,6 @@ pub fn read_track(bytes: Vec<u8>, encoding: Option<String>) -> Result<Ts<TrackCo
 #[wasm_bindgen(js_name = readWeather)]
 pub fn weather(bytes: &[u8]) -> Result<Ts<Weather>, Thrown> {
     Ok(Weather::of(&read_weather(bytes)?).into_ts()?)
-}
-
-/// A credit in full, without its HTML.
-#[wasm_bindgen(js_name = plainCredit)]
-pub fn plain_credit(html: &str) -> String {
-    crate::formats::full_text(html)
-}
-
-/// GeoJSON in UTF-8 and WGS84.
-#[derive(Serialize, Tsify)]
-pub struct PlainGeoJson {
-    bytes: Js<Uint8Array>,
-    /// Why its positions may be off.
-    warnings: Vec<String>,
 }
 
 #[wasm_bindgen(js_name = geoJsonInDegrees)]
@@ -69,8 +54,13 @@ impl WebRasterFiles {
         self.0.push(RasterFile::in_memory(name, bytes));
     }
 
-    pub fn open(self, crs: Option<String>, feet: Option<bool>, is_surface: bool) -> Result<WebRasters, Thrown> {
-        let unit = feet.map(|feet| if feet { HeightUnit::Feet } else { HeightUnit::Metres });
+    pub fn open(
+        self,
+        crs: Option<String>,
+        unit: Option<Ts<HeightUnit>>,
+        is_surface: bool,
+    ) -> Result<WebRasters, Thrown> {
+        let unit = unit.map(given).transpose()?;
         Ok(WebRasters(Rasters::open(self.0, &RasterOptions { crs, unit, is_surface })?))
     }
 }

@@ -1,26 +1,19 @@
 //! 3D models, which reach the answers' module as GeoJSON.
 
-use js_sys::Uint8Array;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use crate::{
     formats::{Model, ModelOptions},
     geo::Bounds,
+    scene::UpAxis,
     web::{
-        records::PositionColumns,
+        records::{ModelFacts, PositionColumns, StandingModel},
         thrown::Thrown,
         values::{Js, LngLat, given},
     },
 };
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, Tsify)]
-#[serde(rename_all = "lowercase")]
-pub enum UpAxis {
-    Y,
-    Z,
-}
 
 /// Where and how a model stands.
 #[derive(Default, Deserialize, Tsify)]
@@ -38,32 +31,6 @@ pub struct ModelPlacing {
     scale: Option<f64>,
     /// Its upward axis: if absent, `'y'` unless an OBJ or its maker has `'z'`.
     up: Option<UpAxis>,
-}
-
-/// What is known of a model once it stands.
-#[derive(Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-pub struct ModelFacts {
-    /// Whether it brought its own place, as CityJSON does.
-    is_located: bool,
-    count: usize,
-    /// What was placed, such as `7 m high, 24 m wide and 12 m deep`.
-    summary: String,
-    /// The axis of the file that was taken to be up.
-    up: UpAxis,
-    /// West, south, east and north of where its buildings stand. Across 180°, one edge lies beyond ±180.
-    #[tsify(optional)]
-    bounds: Option<[f64; 4]>,
-    /// What was left out or assumed.
-    warnings: Vec<String>,
-}
-
-#[derive(Serialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-pub struct StandingModel {
-    #[tsify(type = "Uint8Array<ArrayBuffer>")]
-    geo_json: Js<Uint8Array>,
-    facts: ModelFacts,
 }
 
 /// The files beside a model.

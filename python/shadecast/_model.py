@@ -1,0 +1,52 @@
+"""3D models of buildings."""
+
+import os
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal, TypeAlias
+
+from . import _native
+from ._report import Record
+
+
+@dataclass(frozen=True)
+class Model:
+    """CityJSON, which lies where its CRS says, or glTF, GLB or OBJ, which stands `at` a longitude and latitude."""
+
+    path: str | os.PathLike[str]
+    at: tuple[float, float] | None = None
+    _: KW_ONLY
+    #: Degrees clockwise. Unturned, its x runs east.
+    turn: float = 0.0
+    #: Metres from the ground to its lowest point.
+    lift: float = 0.0
+    #: Metres in one of its units. By default its file or its size decides.
+    scale: float | None = None
+    #: Its upward axis. By default its file or its maker decides.
+    up: Literal["y", "z"] | None = None
+    #: For CityJSON that names none, or a wrong one.
+    crs: str | None = None
+    #: Whether it is part of the proposal rather than of what stands.
+    proposed: bool = False
+
+    def _layer(self) -> Record:
+        return {
+            "kind": "model",
+            "source": _native.Files.source_at(os.fspath(self.path)),
+            "at": None if self.at is None else {"lon": float(self.at[0]), "lat": float(self.at[1])},
+            "turn": float(self.turn),
+            "raise": float(self.lift),
+            "scale": None if self.scale is None else float(self.scale),
+            "up": self.up,
+            "crs": self.crs,
+            "proposed": self.proposed,
+        }
+
+
+Models: TypeAlias = Model | str | os.PathLike[str] | list[Model | str | os.PathLike[str]]
+
+
+def models_of(given: Models | None) -> list[Model]:
+    """With absolute paths, since a worker may run in another folder."""
+    listed = [] if given is None else given if isinstance(given, list) else [given]
+    models = (each if isinstance(each, Model) else Model(each) for each in listed)
+    return [replace(model, path=os.path.abspath(os.path.expanduser(model.path))) for model in models]
