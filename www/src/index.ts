@@ -86,6 +86,10 @@ export {
   type Positions,
   type StatesOptions,
 } from './headless/states.js';
+export { ask, type Answer, type AskOptions, type Query } from './scene/ask.js';
+export { buildScene, openScene, type BuildOptions, type Scene } from './scene/scene.js';
+export type { DataSource, LayerReport, Warning } from '../wasm/shadecast_answers.js';
+export type { SceneLayer, SceneSpec } from './scene/spec.js';
 export { study, type StudyOptions } from './headless/study.js';
 export {
   mapBuildings,

@@ -13,7 +13,7 @@ import { button, download, mapPicture, settled, SHIPPED, useApp } from './suppor
 import { output, pixel, repo, screenshot } from './support/index.mjs';
 import { madeUpWorld } from './support/services.mjs';
 import { openInData, region, showData, zipOf } from './support/steps.mjs';
-import { block, lngLatAt, toward } from './support/town.mjs';
+import { block, collection, lngLatAt, toward } from './support/town.mjs';
 import { test } from './support/in-chromium.mjs';
 import { needs } from './support/needs.mjs';
 import { assertWithin } from './support/limits.mjs';
@@ -26,7 +26,6 @@ const BLOCK = [-12, -33, 12, -15];
 /** The basemap's block lies so many metres north of the others, out of their sight. */
 const BASEMAP = 3000;
 
-const collection = (...features) => ({ type: 'FeatureCollection', features });
 const blockAt = (north, properties) =>
   block(
     BLOCK.map((metres, side) => metres + (side % 2) * north),
@@ -57,7 +56,7 @@ const proposed = blockAt(0, { kind: 'building', name: 'Block', height: HEIGHT })
 
 /**
  * How the block reaches each path: as `files` in a scene's `layer` or as `drawn`, by a command's `option`, by Python's
- * `keywords`, and by `lay` in Node. The command line's `point` and Python take a proposal as a file of buildings.
+ * `keywords`, and by `lay` in Node.
  */
 const SOURCES = {
   'the basemap': {
@@ -92,8 +91,8 @@ const SOURCES = {
   'a proposal': {
     files: fileOf(proposed.properties),
     drawn: [proposed],
-    option: () => ['--buildings', 'block.geojson'],
-    keywords: () => ({ buildings: 'block.geojson' }),
+    option: () => ['--scene', 'block.geojson'],
+    keywords: () => ({ proposal: 'block.geojson' }),
     lay: (ground) => shadecast.withProposal(ground, collection(proposed)),
   },
 };

@@ -11,7 +11,10 @@ export interface NodeModules {
   'node:fs': {
     openAsBlob(path: string): Promise<Blob>;
     readdirSync(path: string): string[];
-    statSync(path: string, options: { throwIfNoEntry: false }): { isDirectory(): boolean } | undefined;
+    statSync(
+      path: string,
+      options: { throwIfNoEntry: false },
+    ): { isDirectory(): boolean; isFile(): boolean } | undefined;
     promises: { readFile(path: string | URL): Promise<Uint8Array<ArrayBuffer>> };
   };
   'node:path': Record<'basename' | 'dirname', (path: string) => string> & { join(...parts: string[]): string };

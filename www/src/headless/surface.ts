@@ -2,7 +2,7 @@ import type { BuildingTiles } from '../../wasm/shadecast_answers.js';
 import { toSend, type FileData, type SentFile } from '../core/files.js';
 import type { Cancellable } from '../core/work.js';
 import { madeIn } from '../terrain/remote.js';
-import { absolute, Terrain, type TerrainInfo } from '../terrain/terrain.js';
+import { absolute, Terrain, type TerrainInfo, type TileSetDescription } from '../terrain/terrain.js';
 import { run, type Result } from '../threads/run.js';
 
 /** `fine` wherever it has ground, and `wide` around it and in its voids. */
@@ -86,16 +86,16 @@ export interface StyledMap {
 }
 
 /** The tiles from which a MapLibre map's style draws its buildings, if it does and their source has loaded. */
-export function mapBuildings(map: StyledMap): BuildingTiles | undefined {
+export function mapBuildings(map: StyledMap): (BuildingTiles & { attribution?: string }) | undefined {
   for (const id of map.getLayersOrder()) {
     const { source, sourceLayer = '' } = map.getLayer(id) ?? {};
     if (!source || !/^buildings?$/.test(sourceLayer)) continue;
-    const { tiles, maxzoom, scheme } = map.getSource(source) as { tiles?: string[]; maxzoom?: number; scheme?: string };
+    const { tiles, maxzoom, scheme, attribution } = map.getSource(source) as Partial<TileSetDescription>;
     const url = tiles?.[0]
       ?.replace(/^pmtiles:\/\/(.*)\/\{z\}.*/, '$1')
       .replace('{y}', scheme === 'tms' ? '{-y}' : '{y}');
     // MapLibre reports 22 for a source that states no maximum.
-    if (url) return { url, maxzoom: maxzoom && maxzoom < 22 ? maxzoom : undefined };
+    if (url) return { url, maxzoom: maxzoom && maxzoom < 22 ? maxzoom : undefined, attribution };
   }
   return undefined;
 }

@@ -7,6 +7,7 @@ export * from './points.js';
 export * from './raster.js';
 export * from './route.js';
 export * from './rows.js';
+export * from './scene.js';
 export * from './study.js';
 export * from './surface.js';
 export * from './town.js';

@@ -1,12 +1,17 @@
 /** Terrains that live in a worker. */
 
-import type { BuildingTiles, FoliageOptions, Layered, PartTile, WebTerrain } from '../../wasm/shadecast_answers.js';
+import type {
+  BuildingTiles,
+  FoliageOptions,
+  HeightUnit,
+  Layered,
+  PartTile,
+  WebTerrain,
+} from '../../wasm/shadecast_answers.js';
 import { answers } from '../core/answers.js';
-import { bytesOf, readWith, type SentFile } from '../core/files.js';
+import { bytesOf, type SentFile } from '../core/files.js';
 import type { JobContext, OnTerrain, TileAt } from './context.js';
-
-/** The bytes at either end of a GeoJSON file in which it may name a CRS. */
-const PEEK = 1 << 14;
+import { plainGeoJson } from './reading.js';
 
 /** A tile of a terrain that lives in this worker. */
 export function tile({ terrain, tile }: OnTerrain & { tile: PartTile }, { stop }: JobContext) {
@@ -15,23 +20,15 @@ export function tile({ terrain, tile }: OnTerrain & { tile: PartTile }, { stop }
 
 /** Opens raster files as one terrain. */
 export async function elevation(
-  input: { files: SentFile[]; crs?: string; feet?: boolean; surface: boolean; canopy?: boolean },
+  input: { files: SentFile[]; crs?: string; zUnit?: HeightUnit; surface: boolean; canopy?: boolean },
   { readers, keep }: JobContext,
 ) {
   const given = new (await readers()).WebRasterFiles();
   for (const { name, data } of input.files) given.add(name, await bytesOf(data));
-  const opened = given.open(input.crs, input.feet, input.surface);
+  const opened = given.open(input.crs, input.zUnit, input.surface);
   const rasters = input.canopy ? opened.stepped() : opened;
   const terrain = answers().WebTerrain.ofHeights(rasters.description(), (...at: TileAt) => rasters.tile(...at));
   return { warnings: rasters.warnings(), description: terrain.describe(), terrain: keep(terrain) };
-}
-
-/** GeoJSON in UTF-8 and WGS84. The readers are fetched only for a file that may be in another form. */
-async function plainGeoJson(file: SentFile, { readers }: JobContext) {
-  const bytes = await bytesOf(file.data);
-  const ends = [bytes.subarray(0, PEEK), bytes.subarray(-PEEK)].map((part) => new TextDecoder().decode(part)).join();
-  if (!ends.includes('"crs"') && !ends.includes('\0')) return { bytes, warnings: [] };
-  return readWith({ ...file, data: bytes }, (await readers()).geoJsonInDegrees);
 }
 
 /** Keeps a layered terrain in this worker. The warnings about its file come before its own. */

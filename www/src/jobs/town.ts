@@ -1,8 +1,9 @@
 import type { ModelPlacing, WebModel } from '../../wasm/shadecast_files.js';
-import { bytesOf, readWith, type SentFile } from '../core/files.js';
+import type { SentFile } from '../core/files.js';
 import { shellOf } from '../mesh/shell.js';
 import { thingsOf } from '../mesh/things.js';
 import type { JobContext, OnTerrain, TileAt } from './context.js';
+import { modelIn } from './reading.js';
 
 /** The triangles of the things whose middles lie in a tile. */
 export async function block({ terrain, at }: OnTerrain & { at: TileAt }, { stop }: JobContext) {
@@ -13,12 +14,10 @@ export async function block({ terrain, at }: OnTerrain & { at: TileAt }, { stop 
 /** Reads a model, and tells where `standModel` needs to know the ground. */
 export async function model(
   { file, beside, placing }: { file: SentFile; beside: SentFile[]; placing: ModelPlacing },
-  { readers, keep }: JobContext,
+  context: JobContext,
 ) {
-  const files = new (await readers()).WebModelFiles();
-  for (const { name, data } of beside) files.add(name, await bytesOf(data));
-  const read = await readWith(file, (bytes) => files.read(file.name, bytes, placing));
-  return { probes: read.probes(), model: keep(read) };
+  const read = await modelIn(file, beside, placing, context);
+  return { probes: read.probes(), model: context.keep(read) };
 }
 
 export function standModel({ model, grounds }: { model: WebModel; grounds: Float64Array }) {

@@ -79,7 +79,9 @@ export class Stage {
     const plain = marked.map((html) =>
       new DOMParser().parseFromString(html ?? '', 'text/html').body.textContent.trim(),
     );
-    return [...new Set(plain)].filter(Boolean).join(' · ');
+    // A terrain with the basemap's buildings repeats the basemap's credit within its own.
+    const isRepeated = (text: string) => plain.some((other) => other !== text && other.includes(text));
+    return [...new Set(plain)].filter((text) => text && !isRepeated(text)).join(' · ');
   }
 
   close(): void {

@@ -31,6 +31,15 @@ export function look(source: string): [path: string, names?: string[]] {
   return found.isDirectory() ? [path, fs.readdirSync(path).sort()] : [path];
 }
 
+/** The file at a path. It is read when it is needed. */
+export async function fileAt(path: string): Promise<File> {
+  const fs = builtIn('node:fs');
+  if (!fs.statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    throw Object.assign(new Error(`Cannot read ${path}: there is no such file.`), { code: 'file-unreadable' });
+  }
+  return new File([await fs.openAsBlob(path)], builtIn('node:path').basename(path));
+}
+
 /** The file at a path, or the rasters in a folder, with their sidecars. They are read when they are needed. */
 export function filesAt(source: string): Promise<File[]> {
   const [fs, paths, [path, inside]] = [builtIn('node:fs'), builtIn('node:path'), look(source)];

@@ -1,5 +1,6 @@
 /** Elevation from users' files. */
 
+import type { HeightUnit } from '../../wasm/shadecast_files.js';
 import { bytesOf, nameOf, toSend, type FileData } from '../core/files.js';
 import { init, wasm } from '../core/wasm.js';
 import type { Cancellable } from '../core/work.js';
@@ -11,7 +12,7 @@ export interface ElevationOptions extends Cancellable {
   /** `EPSG:25830` or a PROJ string, for rasters that name no usable CRS. If all name the same, it replaces that. */
   crs?: string;
   /** The unit of their heights, in the same way. */
-  zUnit?: 'metres' | 'feet';
+  zUnit?: HeightUnit;
   /** Whether the heights are those of roofs and treetops rather than of bare ground. */
   surface?: boolean;
   /** For `withTrees`: each pixel is level, so that crowns get no sloping skirts. */
@@ -50,10 +51,6 @@ export async function openElevation(
     throw Object.assign(error, { code: 'file-too-large', limit: MAX_RASTERS });
   }
   const sent = await Promise.all(blobs.map((blob) => toSend(blob, MAX_RASTERS, nameOf(blob, 'the raster'))));
-  const opened = await run(
-    'elevation',
-    { files: sent, crs, feet: zUnit && zUnit === 'feet', surface, canopy },
-    { signal, fileSize },
-  );
+  const opened = await run('elevation', { files: sent, crs, zUnit, surface, canopy }, { signal, fileSize });
   return Object.assign(madeIn(opened), { warnings: opened.warnings });
 }

@@ -61,6 +61,10 @@ export class Kept<Value> {
     this.#lease = undefined;
   }
 
+  get isFreed(): boolean {
+    return !this.#lease;
+  }
+
   /** Returns what to tell the worker, and a function to call when the job has ended. */
   use(): [Keeping<Value>, () => void] {
     if (!this.#lease) throw new Error('This object has been freed.');
@@ -75,7 +79,7 @@ export const WORKERS = Math.min(Math.max((globalThis.navigator?.hardwareConcurre
 const PATIENCE = 60_000;
 
 /** A file of more bytes gets a worker of its own, which cancelling ends, and freeing too. */
-const LARGE_FILE = 16e6;
+export const LARGE_FILE = 16e6;
 
 /** The workers that take any job, and then the one that keeps small files. */
 const threads: Thread[] = [];
@@ -95,6 +99,8 @@ function threadFor(fileSize?: number): Thread {
 export interface RunOptions extends WorkOptions {
   /** For a job that reads a file, its bytes. The job then runs apart from the long computations. */
   fileSize?: number;
+  /** What the job keeps does not need the kept objects that it was given, so it does not hold them. */
+  outlivesKept?: boolean;
 }
 
 /**
@@ -111,6 +117,7 @@ export function run<Name extends keyof Jobs>(
 
 async function runToTheEnd(name: string, input: object, options: RunOptions): Promise<unknown> {
   const endings: (() => void)[] = [];
+  const endingsOfJob: (() => void)[] = [];
   // What a job leaves in its worker may go on using what the job was given.
   const given = new Lease(() => endings.forEach((end) => end()));
   try {
@@ -118,7 +125,7 @@ async function runToTheEnd(name: string, input: object, options: RunOptions): Pr
     const sent = mapMembers(input, (member) => {
       if (member instanceof Kept) home = member.thread;
       const [message, end] = member instanceof Kept ? member.use() : isLendable(member) ? lend(member) : [member];
-      if (end) endings.push(end);
+      if (end) (member instanceof Kept && options.outlivesKept ? endingsOfJob : endings).push(end);
       return message;
     });
     const chosen = home ?? threadFor(options.fileSize);
@@ -133,6 +140,7 @@ async function runToTheEnd(name: string, input: object, options: RunOptions): Pr
     const isRecord = (result: unknown): result is object => result?.constructor?.name === 'Object';
     return await chosen.run(name, sent, options, (result) => (isRecord(result) ? mapMembers(result, taken) : result));
   } finally {
+    endingsOfJob.forEach((end) => end());
     given.leave();
   }
 }

@@ -24,6 +24,24 @@ export function block([west, south, east, north], properties) {
   return { type: 'Feature', properties, geometry: { type: 'Polygon', coordinates: [[...ring, ring[0]]] } };
 }
 
+export const point = (east, north, properties) => ({
+  type: 'Feature',
+  properties,
+  geometry: { type: 'Point', coordinates: lngLatAt(east, north) },
+});
+
+export const collection = (...features) => ({ type: 'FeatureCollection', features });
+
+/** The CRS whose coordinates are those metres. */
+export const PLOT_CRS = `+proj=tmerc +lat_0=${HOME.lat} +lon_0=${HOME.lng} +ellps=WGS84`;
+
+/** A square ASCII grid in that CRS, which is level. */
+export function levelGrid(cells, size, height, [east, north] = [0, 0]) {
+  const half = (cells * size) / 2;
+  const head = `ncols ${cells}\nnrows ${cells}\nxllcorner ${east - half}\nyllcorner ${north - half}\ncellsize ${size}\n`;
+  return head + `${`${height} `.repeat(cells)}\n`.repeat(cells);
+}
+
 /** A house, and a tower whose north wall is 20 m from the house's south wall. */
 export const STREET = {
   type: 'FeatureCollection',

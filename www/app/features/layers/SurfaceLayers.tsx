@@ -9,6 +9,7 @@ import { Field, NumberField, Select, Switch } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
 import { LayerCard } from '../../kit/widgets/LayerCard';
 import { reportingFailure } from '../../kit/work/notices';
+import { freshAnswer } from '../../kit/work/resource';
 import {
   basemapHeight,
   buildingFiles,
@@ -16,7 +17,7 @@ import {
   useBasemapBuildings,
   type BuildingFile,
 } from '../../model/scene/buildings';
-import { MAX_HEIGHT } from '../../model/scene/planned';
+import { MAX_HEIGHT, planned } from '../../model/scene/planned';
 import { RASTER_KINDS, rasters, removeRaster, under, type Raster } from '../../model/scene/rasters';
 import { surface } from '../../model/scene/surface';
 
@@ -28,7 +29,14 @@ interface Props {
 }
 
 export function SurfaceLayers({ drawn, takeAsTrees }: Props) {
-  const { value } = surface.value;
+  const { reports, scene } = surface.value.value ?? {};
+  const counts = buildingFiles.value.map(({ file }) => reports?.get(file)?.count ?? 0);
+  const count = counts.reduce((sum, each) => sum + each, planned.value.length);
+  const warnings = [
+    ...rasters.value.flatMap(({ files: [file] }) => reports?.get(file)?.warnings ?? []),
+    ...buildingFiles.value.flatMap(({ file }) => reports?.get(file)?.warnings.map((it) => `${file.name}: ${it}`) ?? []),
+    ...(scene?.warnings ?? []).filter(({ code }) => code === 'counted-twice').map(({ message }) => message),
+  ];
   return (
     <>
       <h3>What casts shade</h3>
@@ -51,8 +59,8 @@ export function SurfaceLayers({ drawn, takeAsTrees }: Props) {
         <MissingHeights label="Height of those without a mapped one, m" height={basemapHeight} min={1} />
       )}
       <p class="note" role="status">
-        {value && value.count > 0 && `Your buildings: ${countText(value.count)}. `}
-        {[...(value?.warnings ?? [])].map(reasonOf).join(' ')}
+        {scene && count > 0 && `Your buildings: ${countText(count)}. `}
+        {[...new Set(warnings)].map(reasonOf).join(' ')}
       </p>
     </>
   );
@@ -97,10 +105,10 @@ function RasterLayer({ raster, takeAsTrees }: { raster: Raster } & Pick<Props, '
   const { map } = useMap();
   const [file] = raster.files;
   const failure = surface.value.value?.failures.get(file);
-  const cover = surface.value.value?.hidden.get(raster);
+  const cover = surface.value.value?.hidden.get(file);
   function setCrs(crs: string) {
     raster.crs.value = crs;
-    raster.read?.terrain.then((opened) => showBounds(map, opened.info)).catch(() => {});
+    void freshAnswer(surface).then((built) => showBounds(map, built?.reports.get(file) ?? {}));
   }
   return (
     <LayerCard name={file.name} remove={() => removeRaster(raster)}>
@@ -124,7 +132,7 @@ function RasterLayer({ raster, takeAsTrees }: { raster: Raster } & Pick<Props, '
         </Field>
       )}
       <Failure what="It is not used." error={failure} />
-      {cover && <p class="problem">“{cover.files[0].name}” hides it wherever both have data.</p>}
+      {cover && <p class="problem">“{cover.name}” hides it wherever both have data.</p>}
     </LayerCard>
   );
 }

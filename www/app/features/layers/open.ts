@@ -6,16 +6,16 @@ import { whenGone } from '../../kit/state/owned';
 import { codeOf } from '../../kit/text/problems';
 import { withProgress } from '../../kit/work/job';
 import { notify, withdraw } from '../../kit/work/notices';
-import { buildingFileOf, buildingFiles, optionsOf, standOn } from '../../model/scene/buildings';
-import { rasterOf, rasters, readRaster, type Raster } from '../../model/scene/rasters';
-import { groundForBuildings } from '../../model/scene/surface';
+import { buildingFileOf, buildingFiles, buildingsLayer } from '../../model/scene/buildings';
+import { rasterLayer, rasterOf, rasters, type Raster } from '../../model/scene/rasters';
+import { tryOut } from '../../model/scene/surface';
 import { panel } from '../../model/view/workspace';
 
 /** A file without a usable CRS or unit is listed all the same, so that it can be given one. */
 export async function addRaster(map: MapLibreMap, files: Raster['files']): Promise<void> {
   const raster = rasterOf(files);
   const { name } = files[0];
-  const reading = withProgress(`Reading ${name}`, ({ signal }) => readRaster(raster, signal));
+  const reading = withProgress(`Reading ${name}`, ({ signal }) => tryOut(rasterLayer(raster), signal));
   const opened = await reading.catch((error: unknown) => {
     if (!['crs-unknown', 'unit-unknown'].includes(codeOf(error))) throw error;
     return null;
@@ -23,7 +23,7 @@ export async function addRaster(map: MapLibreMap, files: Raster['files']): Promi
   if (opened === undefined) return;
   rasters.value = [...rasters.value, raster];
   panel.value = 'data';
-  if (opened) showBounds(map, opened.info);
+  if (opened) showBounds(map, opened);
   if (raster.kind.value !== 'heights') return;
   const named = rasters.value.filter(({ kind }) => kind.value === 'heights').map(({ files }) => `“${files[0].name}”`);
   notify('heights', `Taken as heights above the ground, going by the name: ${named.join(', ')}.`, { calm: true });
@@ -39,7 +39,7 @@ export async function addBuildings(map: MapLibreMap, file: File): Promise<void> 
   const older = buildingFiles.value.find((other) => other.file.name === file.name);
   const added = { ...(older ?? buildingFileOf(file)), file };
   const built = await withProgress(`Reading ${file.name}`, ({ signal }) =>
-    standOn(groundForBuildings(), file, optionsOf(added), signal),
+    tryOut(buildingsLayer(added), signal, older?.file),
   );
   if (!built) return;
   buildingFiles.value = [...buildingFiles.value.filter((other) => other !== older), added];

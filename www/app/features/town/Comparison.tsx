@@ -13,8 +13,8 @@ export const differenceKey = signal<string | null>(null);
 
 /** The surface before and after the proposal, if there is one. */
 export const sides = computed(() => {
-  const { before, after } = surface.value.value ?? {};
-  return before && after && before.whole !== after.whole ? { before: before.whole, after: after.whole } : undefined;
+  const { before, after } = surface.value.value?.scene ?? {};
+  return before && after && before !== after ? { before, after } : undefined;
 });
 
 export function Comparison() {

@@ -7,8 +7,9 @@ import { Field, NumberField, Select, Switch } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
 import { LayerCard } from '../../kit/widgets/LayerCard';
 import { Warnings } from '../../kit/widgets/Warnings';
-import { models, placingOf, readPlaced, type ModelFile } from '../../model/scene/models';
-import { bareGround, surface } from '../../model/scene/surface';
+import { freshAnswer } from '../../kit/work/resource';
+import { models, type ModelFile } from '../../model/scene/models';
+import { surface } from '../../model/scene/surface';
 import { hasMapBuildings } from './lazy';
 import { placeModel } from './tools';
 
@@ -25,15 +26,12 @@ export function ModelLayer({ model }: { model: ModelFile }) {
   const { map } = useMap();
   const [file] = model.files;
   const failure = surface.value.value?.failures.get(file);
-  const found = surface.value.value?.town?.models.get(file);
+  const { model: found, warnings = [] } = surface.value.value?.reports.get(file) ?? {};
   const needsCrs = codeOf(failure) === 'crs-unknown' || !!model.crs.value;
-  const doubtsCrs = !!found?.warnings.some((warning) => warning.includes('its CRS'));
+  const doubtsCrs = warnings.some((warning) => warning.includes('its CRS'));
   function setCrs(crs: string) {
     model.crs.value = crs;
-    readPlaced(model.files, placingOf(model), bareGround()).then(
-      (read) => showBounds(map, read),
-      () => {},
-    );
+    void freshAnswer(surface).then((built) => showBounds(map, built?.reports.get(file) ?? {}));
   }
   return (
     <LayerCard name={file.name} remove={() => (models.value = models.value.filter((other) => other !== model))}>
@@ -61,7 +59,7 @@ export function ModelLayer({ model }: { model: ModelFile }) {
           On the map, overhangs count as solid down to the ground. A pin’s own answers see beneath them.
         </p>
       )}
-      <Warnings list={found?.warnings ?? []} />
+      <Warnings list={warnings} />
       <Failure what="It casts no shade." error={failure} />
     </LayerCard>
   );

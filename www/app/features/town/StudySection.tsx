@@ -1,8 +1,6 @@
 import type { Signal } from '@preact/signals';
 import { FileText, Plus, X } from 'lucide-preact';
-import type { Map as MapLibreMap } from 'maplibre-gl';
-import { study } from 'shadecast';
-import { useMap } from '../../kit/map/context';
+import { ask } from 'shadecast';
 import { local } from '../../kit/text/calendar';
 import { fileName, stemOf } from '../../kit/text/names';
 import { Field } from '../../kit/widgets/controls';
@@ -13,51 +11,31 @@ import { save } from '../../kit/work/save';
 import { placeYear, placeZone } from '../../model/question/survey';
 import { time } from '../../model/question/time';
 import { featureOf } from '../../model/scene/drawn';
-import { models } from '../../model/scene/models';
 import { planned } from '../../model/scene/planned';
-import { sourceTerrain } from '../../model/scene/source';
-import { studyData } from '../../model/scene/study-data';
-import { surface } from '../../model/scene/surface';
+import { specWith } from '../../model/scene/spec';
+import { sceneFor, surface } from '../../model/scene/surface';
 import { isStudied, things } from '../../model/scene/things';
-import { collection } from '../../model/scene/town-stack';
 import { weather } from '../../model/scene/weather';
 import { studySettings } from './stored';
 import { ThingLayers } from './ThingLayers';
 
 const MOST = 8;
 
-async function saveStudy(map: MapLibreMap): Promise<void> {
+async function saveStudy(): Promise<void> {
   withdraw('study');
   const title = studySettings.title.value;
-  const dates = studySettings.dates.value;
-  const times = studySettings.times.value;
-  const options = {
-    ...(title && { title }),
-    ...(dates.length > 0 && { dates }),
-    ...(times.length > 0 && { times }),
-    year: placeYear.value,
-    timeZone: placeZone.value,
-    weather: weather.value?.weather,
-  };
+  const settings = { title, dates: studySettings.dates.value, times: studySettings.times.value, year: placeYear.value };
+  const timeZone = placeZone.value;
+  const spec = specWith([...planned.value.map(featureOf), ...things.value]);
+  if (weather.value)
+    spec.layers.push({ kind: 'weather', source: weather.value.weather, name: weather.value.file.name });
   try {
     const page = await withProgress('Making the study', async (work) => {
-      const stacked = await freshAnswer(surface);
-      const { town, built = sourceTerrain.value!, failures } = stacked ?? {};
-      // A study that leaves something out without a word would mislead whoever it is sent to.
-      if (surface.value.error !== undefined || failures?.size)
-        throw failures?.values().next().value ?? surface.value.error;
-      const designs = models.value
-        .filter(({ existing }) => !existing.value)
-        .map(async ({ files: [file] }) => {
-          const text = await town!.models.get(file)!.geoJson.text();
-          return (JSON.parse(text) as GeoJSON.FeatureCollection).features;
-        });
-      const features = [...planned.value.map(featureOf), ...(await Promise.all(designs)).flat(), ...things.value];
-      return study(town?.beneathDrawn ?? built, collection(features), {
-        ...options,
-        ...studyData(map, stacked),
-        ...work,
-      });
+      // The map's scene may be on its way, and this one takes over its layers.
+      await freshAnswer(surface);
+      const scene = await sceneFor(spec, work.signal);
+      const answer = ask(scene, { ask: 'study', ...settings, page: true }, { timeZone, ...work });
+      return (await answer.finally(() => scene.free())).page;
     });
     if (page) save(fileName('html', 'study', stemOf(title)), new Blob([page], { type: 'text/html' }));
   } catch (error) {
@@ -66,7 +44,6 @@ async function saveStudy(map: MapLibreMap): Promise<void> {
 }
 
 export function StudySection() {
-  const { map } = useMap();
   const { title, dates, times } = studySettings;
   const now = () => local(time.value, placeZone.value).toPlainDateTime().toString();
   return (
@@ -86,7 +63,7 @@ export function StudySection() {
       </Field>
       <Choices what="date" list={dates} usual="The equinox and both solstices" next={() => now().slice(0, 10)} />
       <Choices what="time" list={times} usual="Morning, noon and afternoon" next={() => now().slice(11, 16)} />
-      <button class="button primary" onClick={() => void saveStudy(map)}>
+      <button class="button primary" onClick={() => void saveStudy()}>
         <FileText size={16} /> Make the study
       </button>
     </>

@@ -71,11 +71,15 @@ export function TownPanel({ openFiles }: { openFiles: (files: File[]) => unknown
           name={files[0].name}
           remove={() => removingTrees(() => (treeFiles.value = treeFiles.value.filter((other) => other !== files)))}
         >
-          <Warnings list={surface.value.value?.town?.notes.get(files[0]) ?? []} />
+          <Warnings list={surface.value.value?.reports.get(files[0])?.warnings ?? []} />
           <Failure what="It casts no shade." error={surface.value.value?.failures.get(files[0])} />
         </LayerCard>
       ))}
-      <Warnings list={surface.value.value?.town?.warnings ?? []} />
+      <Warnings
+        list={(surface.value.value?.scene.warnings ?? [])
+          .filter(({ code }) => code === 'drawn')
+          .map(({ message }) => message)}
+      />
       {hasTrees.value && <Foliage />}
       <Switch label="Draw buildings and trees in 3D" value={solid} />
       <StudySection />

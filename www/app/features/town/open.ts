@@ -5,18 +5,20 @@ import { showBounds } from '../../kit/map/frame';
 import type { Files } from '../../kit/state/parts';
 import { codeOf } from '../../kit/text/problems';
 import { withProgress } from '../../kit/work/job';
-import { modelOf, models, placingOf, readPlaced } from '../../model/scene/models';
+import { modelLayer, modelOf, models } from '../../model/scene/models';
 import { showProposal } from '../../model/scene/proposal';
 import { removeRaster, type Raster } from '../../model/scene/rasters';
-import { bareGround, groundForBuildings } from '../../model/scene/surface';
-import { foliageOptions, plant, treeFiles } from '../../model/scene/trees';
+import { tryOut } from '../../model/scene/surface';
+import { treeFiles, treesLayer } from '../../model/scene/trees';
 import { panel } from '../../model/view/workspace';
 
 export async function addTrees(map: MapLibreMap, files: Files): Promise<void> {
-  const ground = groundForBuildings();
-  const planted = await withProgress(`Reading ${files[0].name}`, () => plant(ground, files, foliageOptions()));
+  const older = treeFiles.value.find(([{ name }]) => name === files[0].name);
+  const planted = await withProgress(`Reading ${files[0].name}`, ({ signal }) =>
+    tryOut(treesLayer(files), signal, older?.[0]),
+  );
   if (!planted) return;
-  treeFiles.value = [...treeFiles.value.filter(([{ name }]) => name !== files[0].name), files];
+  treeFiles.value = [...treeFiles.value.filter((other) => other !== older), files];
   showBounds(map, planted);
 }
 
@@ -39,19 +41,20 @@ export async function addModel(map: MapLibreMap, files: Files): Promise<void> {
   // A new OBJ may say which of its axes is up.
   const up = !older && /\.obj$/i.test(files[0].name) ? undefined : added.up.value;
   const reading = withProgress(`Reading ${files[0].name}`, ({ signal }) =>
-    readPlaced(files, { ...placingOf(added), up }, bareGround(), signal),
+    tryOut({ ...modelLayer(added), up }, signal, older?.files[0]),
   );
-  const model = await reading.catch((error: unknown) => {
+  const report = await reading.catch((error: unknown) => {
     if (codeOf(error) !== 'crs-unknown') throw error;
     return null;
   });
-  if (model === undefined) return;
+  if (report === undefined) return;
+  const model = report?.model;
   // A city model shows what stands, and a model that is placed by hand is a design.
   if (!older) added.existing.value = model?.isLocated ?? true;
   if (model && !up) added.up.value = model.up;
   if (!added.existing.value) showProposal();
   models.value = [...models.value.filter((other) => other !== older), added];
   panel.value = 'town';
-  if (model?.isLocated) showBounds(map, model);
+  if (report && model?.isLocated) showBounds(map, report);
   else if (model && map.getZoom() < 16) map.jumpTo({ zoom: 17.5 });
 }

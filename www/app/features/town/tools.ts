@@ -44,7 +44,7 @@ export function plantTrees(): void {
 export function changeOne(): void {
   async function take(at: Position) {
     const inHand = tool.value;
-    const before = surface.value.value?.before.whole;
+    const before = surface.value.value?.scene.before;
     const found = before && (await findThing(before, at));
     // The tool was put down meanwhile, or an earlier click has been answered.
     if (tool.value !== inHand) return;

@@ -1,8 +1,7 @@
 /** The buildings that stand already: the basemap's, and those of files. */
 
 import { signal, type Signal } from '@preact/signals';
-import { withBuildings, type BuildingsOptions, type BuildingTiles, type Terrain } from 'shadecast';
-import { reused } from './reuse';
+import type { mapBuildings, SceneLayer } from 'shadecast';
 
 export interface BuildingFile {
   file: File;
@@ -14,7 +13,7 @@ export interface BuildingFile {
 
 export const useBasemapBuildings = signal(true);
 /** Where the basemap that is shown keeps its buildings, if it has any. */
-export const buildingTiles = signal<BuildingTiles | undefined>(undefined);
+export const buildingTiles = signal<ReturnType<typeof mapBuildings>>(undefined);
 /** Metres, for the basemap's buildings that state none. With null, each is guessed from its neighbours. */
 export const basemapHeight = signal<number | null>(null);
 
@@ -26,11 +25,23 @@ export const buildingFileOf = (file: File): BuildingFile => ({
   heightField: signal(''),
 });
 
-/** How the person wants a file read. */
-export const optionsOf = ({ defaultHeight, heightField }: BuildingFile): BuildingsOptions => ({
+export const buildingsLayer = ({ file, defaultHeight, heightField }: BuildingFile): SceneLayer => ({
+  kind: 'buildings',
+  source: [file],
   defaultHeight: defaultHeight.value ?? undefined,
   heightField: heightField.value || undefined,
 });
 
-export const standOn = (ground: Terrain, file: File, options: BuildingsOptions, cancel?: AbortSignal) =>
-  reused(file, ground, options, () => withBuildings(ground, file, { ...options, signal: cancel }));
+/** The picture shows the basemap's buildings from this terrain zoom on, where a house fills a few pixels. A city's tiles weigh up to 1 MB each. */
+const BUILDINGS_ZOOM = 15;
+
+/** The layer of the basemap's buildings, if they count. */
+export function basemapLayer(): SceneLayer[] {
+  const tiles = useBasemapBuildings.value ? buildingTiles.value : undefined;
+  if (!tiles) return [];
+  // Only the host is named, since any other part of a URL may hold a key.
+  const name = `those of the basemap, from ${new URL(tiles.url, location.href).host}`;
+  const { url: source, maxzoom: maxZoom, attribution } = tiles;
+  const defaultHeight = basemapHeight.value ?? undefined;
+  return [{ kind: 'building-tiles', source, name, maxZoom, fromZoom: BUILDINGS_ZOOM, defaultHeight, attribution }];
+}

@@ -1,11 +1,8 @@
 /** 3D models, and where each stands. */
 
 import { signal, type Signal } from '@preact/signals';
-import type { Terrain } from 'shadecast';
-import type { Model, ModelOptions } from 'shadecast/town';
+import type { SceneLayer } from 'shadecast';
 import type { Files } from '../../kit/state/parts';
-import { onDemand } from '../../kit/work/on-demand';
-import { reused } from './reuse';
 
 export interface ModelFile {
   /** The model, and then the buffers that it names. */
@@ -38,18 +35,14 @@ export const modelOf = (files: Files): ModelFile => ({
   existing: signal(false),
 });
 
-export const placingOf = ({ crs, lng, lat, turn, raise, scale, up }: ModelFile) => ({
-  crs: crs.value.trim() || undefined,
-  at: { lng: lng.value, lat: lat.value },
-  turn: turn.value,
-  raise: raise.value,
-  scale: scale.value ?? undefined,
-  up: up.value,
+export const modelLayer = (model: ModelFile): Extract<SceneLayer, { kind: 'model' }> => ({
+  kind: 'model',
+  source: model.files,
+  proposed: !model.existing.value,
+  crs: model.crs.value.trim() || undefined,
+  at: { lon: model.lng.value, lat: model.lat.value },
+  turn: model.turn.value,
+  raise: model.raise.value,
+  scale: model.scale.value ?? undefined,
+  up: model.up.value,
 });
-
-export function readPlaced(files: Files, placing: ModelOptions, terrain: Terrain, signal?: AbortSignal) {
-  return reused<Model>(files, terrain, placing, async () => {
-    const { readModel } = await onDemand(import('shadecast/town'), 'buildings and trees');
-    return readModel(files, { ...placing, terrain, signal });
-  });
-}

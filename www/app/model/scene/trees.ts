@@ -1,10 +1,9 @@
 /** Files of trees, and the foliage of all trees. */
 
 import { batch, computed, signal } from '@preact/signals';
-import { openElevation, withTrees, type BuiltUp, type Terrain } from 'shadecast';
+import type { SceneLayer } from 'shadecast';
 import { OwnedState } from '../../kit/state/owned';
 import type { Files } from '../../kit/state/parts';
-import { reused } from './reuse';
 import { things } from './things';
 
 /** GeoJSON, or a raster of heights above the ground and then its sidecars. */
@@ -19,23 +18,14 @@ export const foliage = {
   leaves: ofTrees.signal<[from: string, to: string] | null>(null),
 };
 
-export const foliageOptions = () => ({
+export const foliageSpec = () => ({
   trunk: foliage.trunk.value,
   transmission: foliage.transmission.value,
   leaves: foliage.leaves.value ?? undefined,
 });
 
-const canopies = new WeakMap<File, Promise<Terrain>>();
-
-export function plant(ground: Terrain, files: Files, options: ReturnType<typeof foliageOptions>): Promise<BuiltUp> {
-  const [file] = files;
-  return reused(file, ground, options, async () => {
-    if (/\.(geo)?jsonl?$/i.test(file.name)) return withTrees(ground, file, options);
-    if (!canopies.has(file)) canopies.set(file, openElevation(files, { canopy: true }));
-    const canopy = await canopies.get(file)!;
-    return { ...(await withTrees(ground, canopy, options)), bounds: canopy.info.bounds };
-  });
-}
+export const treesLayer = (files: Files): SceneLayer =>
+  /jsonl?$/i.test(files[0].name) ? { kind: 'trees', source: files } : { kind: 'canopy', source: files };
 
 export const hasTrees = computed(
   () => treeFiles.value.length > 0 || things.value.some(({ properties }) => properties.kind === 'tree'),

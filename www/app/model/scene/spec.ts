@@ -1,0 +1,24 @@
+/** The state of the layers as the library's spec of a scene. */
+
+import type { SceneLayer, SceneSpec } from 'shadecast';
+import { basemapLayer, buildingFiles, buildingsLayer } from './buildings';
+import { modelLayer, models } from './models';
+import { rasterLayer, rasters, under } from './rasters';
+import { foliageSpec, treeFiles, treesLayer } from './trees';
+
+/** The file that stands for a layer in the app's lists, if it has one. */
+export const fileOf = ({ source }: SceneLayer): File | undefined =>
+  Array.isArray(source) ? (source[0] as File) : undefined;
+
+/** All but the elevation source, with some `drawn` things. It reads the signals at once. */
+export function specWith(drawn: GeoJSON.Feature[]): SceneSpec & { layers: SceneLayer[] } {
+  const layers = [
+    ...rasters.value.map(rasterLayer),
+    ...basemapLayer(),
+    ...buildingFiles.value.map(buildingsLayer),
+    ...treeFiles.value.map(treesLayer),
+    ...models.value.map(modelLayer),
+  ];
+  if (drawn.length > 0) layers.push({ kind: 'drawn', source: { type: 'FeatureCollection', features: drawn } });
+  return { layers, under: under.value, foliage: foliageSpec() };
+}
