@@ -24,7 +24,7 @@ const FILES = {
   // The finer one was opened first, and still lies on top.
   'fine.asc': levelGrid(40, 1, 602),
   'coarse.asc': levelGrid(40, 8, 601),
-  'hedge.asc': levelGrid(4, 1, 9, [8, -12]),
+  'hedge.asc': levelGrid(4, 1, 9, [14, -3]),
   'town.geojson': JSON.stringify(
     collection(block([-6, 6, 6, 14], { name: 'House' }), block([25, -8, 35, 0], { height: 12 })),
   ),
@@ -52,7 +52,7 @@ const MANIFEST = {
     layer('trees', 'trees.geojson', {}),
     layer('foliage', '', { transmission: [0.1, 0.3] }),
     layer('model', 'old.obj', placing(-22, -22, true)),
-    layer('model', 'new.obj', placing(0, -13, false)),
+    layer('model', 'new.obj', placing(0, -10, false)),
     layer('study', '', { title: 'Every layer', dates: [DAY], times: ['12:00'] }),
   ],
   drawn: collection(
@@ -73,7 +73,12 @@ print(json.dumps({"study": shadecast.study(scene, progress=False).figures, "take
 
 /** A study's tables, without the list of data, in which each front end has its own name for the basemap. */
 const tablesIn = (html) => String(html).match(/<table.*?<\/table>/gs);
-const withoutNulls = (answer) => JSON.parse(JSON.stringify(answer, (_, value) => value ?? undefined));
+
+/** JavaScript has `undefined` for `null`, and wasm's sines differ from the system's in their last digits. */
+const toSixDecimals = (answer) =>
+  JSON.parse(
+    JSON.stringify(answer, (_, value) => (typeof value === 'number' ? value.toFixed(6) : (value ?? undefined))),
+  );
 
 test(
   'a scene that the app has saved has the same figures in the app, the command line, Node and Python',
@@ -122,10 +127,10 @@ test(
       layers: [{ kind: 'building-tiles', source: buildings }],
     });
     const inNode = (query) => ask(opened, query, { timeZone: ZONE });
-    assert.deepEqual(withoutNulls(await inNode({ ask: 'study' })), withoutNulls(study));
+    assert.deepEqual(toSixDecimals(await inNode({ ask: 'study' })), toSixDecimals(study));
     const nodesPlace = await inNode({ ask: 'place', at: AT, period: { from: DAY }, takers: true });
     const figuresOf = (answer) =>
-      withoutNulls({ ...answer, takers: answer.takers.map(({ label, hours }) => [label, hours]) });
+      toSixDecimals({ ...answer, takers: answer.takers.map(({ label, hours }) => [label, hours]) });
     assert.deepEqual(figuresOf(nodesPlace), figuresOf(place));
 
     const python = process.env.SHADECAST_PYTHON ?? repo('target/python/bin/python');
