@@ -1,4 +1,4 @@
-// A cell of the ceiling is two words: the occluder of the disc's lower edge with the verdict on the first stretch, and
+// A cell of the ceiling is two words: the occluder of the disc's lower edge with the verdict on the first half, and
 // that of the upper edge with the second's. Writing and reading them is much of a frame, so they are short. From its
 // highest bits down, a word holds:
 //   20  the height, rounded down to one of equal steps

@@ -1,18 +1,26 @@
 // A group is four cells of a line, in one texel. From its highest bits down, a cell's word holds:
 //   23  the height of the best occluder from this cell to the group's end, rounded down
 //    5  which of the group's samples that is
-//    4  the verdicts on the second and the first stretch, as far as the group alone decides them
+//    4  the kinds of ground in its second and its first half
 
 const int GROUP_LENGTH = GROUP_CELLS * CELL_LENGTH;
 const float STEPS_A_METRE = 400.0;
 const int LOWEST_STEP = int(LOWEST_GROUND * STEPS_A_METRE);
 
-// No group can tell that a stretch is in the sun, so that verdict is free to mark one with a void.
-const uint HAS_VOID = ALL_SUN;
+// Kinds of ground: what a group can tell of half a cell by itself. spread.fragment.glsl turns them into kinds.
+// Some of its heights are unknown.
+const uint VOID_GROUND = 0u;
+// It may shade itself in places.
+const uint ROUGH_GROUND = 1u;
+// It climbs more slowly than the sun's rays, and nothing in the group shades it.
+const uint GENTLE_GROUND = 2u;
+// The group's own ground shades all of it.
+const uint SHADED_GROUND = 3u;
+const uint KIND_BITS = 3u;
 
-uint packCell(vec2 occluder, uint verdicts) {
+uint packCell(vec2 occluder, uint kinds) {
     int steps = int(floor(max(occluder.x, LOWEST_GROUND) * STEPS_A_METRE)) - LOWEST_STEP;
-    return uint(steps << 9 | int(occluder.y) - 1 << 4) | verdicts;
+    return uint(steps << 9 | int(occluder.y) - 1 << 4) | kinds;
 }
 
 // The height, and the sample from 1 to GROUP_LENGTH.

@@ -20,9 +20,9 @@ float sunClearance(vec2 at, float eye) {
     float skyline = max(seaHorizon(eye), max(slopeTo(occluders.x, occluders.z), slopeTo(occluders.y, occluders.w)));
 
     // The march ends where gentle ground begins.
-    float middle = start + float(STRETCH);
+    float middle = start + float(HALF_CELL);
     bvec2 gentle = bvec2(left & right & GENTLE);
-    float end = 0.5 + (gentle.x && middle >= u_lead ? -1.0 : gentle.y ? middle : middle + float(STRETCH));
+    float end = 0.5 + (gentle.x && middle >= u_lead ? -1.0 : gentle.y ? middle : middle + float(HALF_CELL));
     float hidden = upperLimb(sun);
     vec2 uv = toRing(at);
     vec2 stride = u_ring_axes * heading(at);

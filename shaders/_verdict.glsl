@@ -1,12 +1,14 @@
-// What is known of a stretch of line, which is half a cell, or of a square of the picture. GENTLE ground climbs more
-// slowly than the sun's rays and has no shadow from nearby, so its pixels have nothing to march for.
+// Verdicts: what the ceiling knows of the light on half a cell of a line, or on a square of the picture.
+// Each pixel must march toward the sun.
+const uint IN_DOUBT = 0u;
+// The ground climbs more slowly than the sun's rays and has no shadow from nearby, so the ceiling alone decides.
 const uint GENTLE = 1u;
 const uint ALL_SHADE = 2u;
+// Only gentle ground is known to be in the sun, so this has the bit of GENTLE too.
 const uint ALL_SUN = 3u;
-const uint VERDICT = 3u;
+const uint VERDICT_BITS = 3u;
 
-// Of squares alone: one that cannot be seen, and one that already holds what it should.
-const uint UNSEEN = 1u;
-const uint KEPT = 4u;
+// Of a square alone: it lies outside the view, or under a finer picture.
+const uint UNSEEN = 4u;
 
-const int STRETCH = CELL_LENGTH / 2;
+const int HALF_CELL = CELL_LENGTH / 2;

@@ -35,7 +35,7 @@ void main() {
         uint word = texelFetch(u_cells, texel, 0).x;
         vec2 occluder = unpackCell(word);
         float metres = sunward(onLine(start + occluder.y, v));
-        consider(start <= end ? occluder.x : NO_GROUND, metres, (word & VERDICT) == GENTLE);
+        consider(start <= end ? occluder.x : NO_GROUND, metres, (word & KIND_BITS) == GENTLE_GROUND);
         inReach = isInReach(u_highest, metres);
         start += float(GROUP_LENGTH);
         texel.y += 2;

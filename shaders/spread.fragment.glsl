@@ -1,12 +1,15 @@
-// The ceiling: the best occluders beyond each cell (x is the line, y the cell), and the verdicts on its stretches.
+// The ceiling: the best occluders beyond each cell (x is the line, y the cell), and the verdicts on its halves.
 
 uniform usampler2D u_cells;
 uniform usampler2D u_carried;
 
 out uvec2 result;
 
-uint settled(uint verdict, bool open, bool buried) {
-    return verdict == HAS_VOID ? 0u : buried ? ALL_SHADE : verdict == GENTLE && open ? ALL_SUN : verdict;
+// `open` and `buried` say whether shadows from farther along the line miss the ground, or cover all of it. A void has no
+// verdict, so that its pixels are marched and come out unknown.
+uint verdictOn(uint kind, bool open, bool buried) {
+    uint unshaded = kind != GENTLE_GROUND ? IN_DOUBT : open ? ALL_SUN : GENTLE;
+    return kind == VOID_GROUND ? IN_DOUBT : buried || kind == SHADED_GROUND ? ALL_SHADE : unshaded;
 }
 
 void main() {
@@ -20,7 +23,7 @@ void main() {
     vec2 own = unpackCell(ownAndNext.x), next = unpackCell(ownAndNext.y);
     beginSearch(at);
     next.y = max(next.y - first, float(CELL_LENGTH + 1));
-    consider(next.x, searchMetres + next.y * metres, (ownAndNext.y & VERDICT) == GENTLE);
+    consider(next.x, searchMetres + next.y * metres, (ownAndNext.y & KIND_BITS) == GENTLE_GROUND);
     consider(occludersAt(u_carried, ivec2(line, group)));
     searchBest.zw = searchBest.z < u_levels.x ? searchBest.xy : searchBest.zw;
     vec2 distances = searchBest.yw - searchMetres;
@@ -30,7 +33,7 @@ void main() {
     bool open = distances.x < (float(GROUP_LENGTH) + 1.5 - first) * metres && searchSlopes.x > REFRACTION_SPREAD;
     bool buried = searchCeiling.y - shadeMargin(distances.y) > own.x - dropOver(vec2(own.y - first) * metres).y;
     result = uvec2(
-        packOccluder(searchBest.x, distances.x, searchSun()) | settled(ownAndNext.x & VERDICT, open, buried),
-        packOccluder(searchBest.z, distances.y, searchSun()) | settled(ownAndNext.x >> 2 & VERDICT, open, buried)
+        packOccluder(searchBest.x, distances.x, searchSun()) | verdictOn(ownAndNext.x & KIND_BITS, open, buried),
+        packOccluder(searchBest.z, distances.y, searchSun()) | verdictOn(ownAndNext.x >> 2 & KIND_BITS, open, buried)
     );
 }

@@ -1,5 +1,5 @@
 // One point sprite over each square of the picture that needs a march, or else over each that is to be filled. Four
-// squares with one task share a sprite. The viewport is one square larger than all of them: a sprite that is not wanted
+// squares with one verdict share a sprite. The viewport is one square larger than all of them: a sprite that is not wanted
 // goes there, beyond the target, which costs a software rasteriser far less than to clip it.
 
 uniform sampler2D u_verdicts;
@@ -14,11 +14,11 @@ void main() {
     int row = int((float(gl_VertexID) + 0.5) / float(count.x));
     ivec2 square = ivec2(gl_VertexID - row * count.x, row);
     vec4 group;
-    for (int i = 0; i < 4; i++) group[i] = texelFetch(u_verdicts, square ^ ivec2(i & 1, i >> 1), 0).g;
+    for (int i = 0; i < 4; i++) group[i] = texelFetch(u_verdicts, square ^ ivec2(i & 1, i >> 1), 0).r;
     bool merged = group == group.xxxx;
-    uint task = uint(255.0 * group.x + 0.5);
-    v_fill = vec4(task == ALL_SUN, 0.0, 0.0, task != UNSEEN);
-    bool wanted = (task == 0u) == u_marched && task != KEPT && (!merged || ((square.x | square.y) & 1) == 0);
+    uint verdict = uint(255.0 * group.x + 0.5);
+    v_fill = vec4(verdict == ALL_SUN, 0.0, 0.0, verdict != UNSEEN);
+    bool wanted = (verdict == IN_DOUBT) == u_marched && (!merged || ((square.x | square.y) & 1) == 0);
 
     float side = merged ? 2.0 : 1.0;
     gl_PointSize = wanted ? side * u_square : 1.0;

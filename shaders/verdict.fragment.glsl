@@ -1,12 +1,9 @@
-// For each square of the picture, the verdict that all stretches under it share: red is ALL_SUN, ALL_SHADE, UNSEEN or 0.
-// Green is the task that follows: the same, or KEPT.
+// For each square of the picture, in red: UNSEEN, or the verdict that all half cells under it share, or IN_DOUBT.
 
 uniform usampler2D u_ceiling;
 uniform float u_lead;
 uniform float u_square;
 uniform vec2 u_picture_size;
-// Those of the picture as it is now.
-uniform sampler2D u_verdicts;
 // As `Shown` in src/render/squares.rs.
 uniform vec3 u_left_side;
 uniform vec3 u_right_side;
@@ -42,14 +39,14 @@ uint verdictOn(vec2 pixel, vec2 half_) {
     float line = floor(centre - reach.y);
     do {
         vec2 near = shear * (line - centre) - room, far = near + 2.0 * room;
-        int from = int((along + max(max(near.x, near.y), -reach.x)) / float(STRETCH));
-        int to = int((along + min(min(far.x, far.y), reach.x) + u_lead - 0.5) / float(STRETCH));
-        int stretch = from & ~1;
+        int from = int((along + max(max(near.x, near.y), -reach.x)) / float(HALF_CELL));
+        int to = int((along + min(min(far.x, far.y), reach.x) + u_lead - 0.5) / float(HALF_CELL));
+        int part = from & ~1;
         do {
-            uvec2 bits = uvec2(1u) << (texelFetch(u_ceiling, ivec2(line, stretch >> 1), 0).xy & VERDICT);
-            met |= (stretch >= from ? bits.x : 0u) | (stretch < to ? bits.y : 0u);
-            stretch += 2;
-        } while (stretch <= to);
+            uvec2 bits = uvec2(1u) << (texelFetch(u_ceiling, ivec2(line, part >> 1), 0).xy & VERDICT_BITS);
+            met |= (part >= from ? bits.x : 0u) | (part < to ? bits.y : 0u);
+            part += 2;
+        } while (part <= to);
     } while (++line < centre + reach.y + 1.0 && (met == 1u << ALL_SHADE || met == 1u << ALL_SUN || met == 0u));
 
 #if defined(COVERED) || defined(CROWNS)
@@ -57,13 +54,13 @@ uint verdictOn(vec2 pixel, vec2 half_) {
 #else
     bool sunny = met == 1u << ALL_SUN;
 #endif
-    return sunny ? ALL_SUN : met == 1u << ALL_SHADE ? ALL_SHADE : 0u;
+    return sunny ? ALL_SUN : met == 1u << ALL_SHADE ? ALL_SHADE : IN_DOUBT;
 }
 
 void main() {
     vec2 first = min(floor(gl_FragCoord.xy) * u_square + 0.5, u_picture_size - 0.5);
     vec2 half_ = 0.5 * (min(first + u_square - 1.0, u_picture_size - 0.5) - first);
-    uint verdict = UNSEEN, earlier = uint(255.0 * texelFetch(u_verdicts, ivec2(gl_FragCoord.xy), 0).r + 0.5);
+    uint verdict = UNSEEN;
     if (isShown(first + half_, half_)) verdict = verdictOn(first + half_, half_);
-    colour = vec4(verdict, verdict == earlier && verdict != 0u ? KEPT : verdict, 0.0, 0.0) / 255.0;
+    colour = vec4(verdict, 0.0, 0.0, 0.0) / 255.0;
 }

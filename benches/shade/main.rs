@@ -18,9 +18,6 @@ use shadecast::{
 /// The least share of pixels on which the two pictures must agree under every sun, for their times to be compared.
 const LEAST_AGREEMENT: f64 = 0.99;
 
-/// Half hours in a jump. It shares no factor with the day's 24, so each sun has its turn.
-const JUMP: usize = 7;
-
 #[derive(Parser)]
 struct Args {
     /// The picture's size as a multiple of 1280 x 800, as on a retina screen
@@ -29,9 +26,6 @@ struct Args {
     /// How often each sun is timed; the fastest time counts, for both methods
     #[arg(long, default_value_t = 3)]
     rounds: u32,
-    /// Go from each sun to one 3.5 hours away, so that little of the last picture can be kept
-    #[arg(long)]
-    jump: bool,
     /// Time a street view with and without buildings instead
     #[arg(long)]
     buildings: bool,
@@ -69,8 +63,7 @@ fn main() -> anyhow::Result<()> {
     let mut floor = f64::MAX;
     // Round 0 compiles the shaders and uploads the terrain, and is not counted.
     for round in 0..=args.rounds {
-        for step in 0..if round == 0 { 2 } else { suns.len() } {
-            let index = step * if args.jump { JUMP } else { 1 } % suns.len();
+        for index in 0..if round == 0 { 2 } else { suns.len() } {
             let (sun, row) = (suns[index].1, &mut rows[index]);
             let theirs = rig.time(|_| {
                 baseline.shade(sun);

@@ -103,14 +103,14 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// How many stretches of some length a line has.
-    fn stretches(&self, length: u32) -> u32 {
+    /// Into how many parts of some length a line is cut.
+    fn parts(&self, length: u32) -> u32 {
         (2.0 * self.sweep.half_grid.x) as u32 / length + 1
     }
 
     /// Where the legs begin among the groups. Carry reads one past the last of those.
     fn first_piece(&self) -> u32 {
-        self.stretches(CELL_LENGTH as u32 * GROUP_CELLS) + 1
+        self.parts(CELL_LENGTH as u32 * GROUP_CELLS) + 1
     }
 
     /// The pieces of the finest leg. Any other is one.
@@ -135,19 +135,19 @@ impl Plan<'_> {
         }
     }
 
-    /// Fills those texels of a grid whose stretch of line, `length` texels long, touches the padded patch. The lines
+    /// Fills those texels of a grid whose part of a line, `length` texels long, touches the padded patch. The lines
     /// take turns among so many `rows`.
     fn draw_grid(&self, program: &Program, target: &Target, (length, rows): (u32, u32), bind: impl FnOnce(&mut Pass)) {
         let Sweep { axis, half_size, half_grid, .. } = *self.sweep;
-        let stretches = self.stretches(length);
-        let size = UVec2::new((self.sweep.legs[0].lines as u32).div_ceil(rows), stretches * rows);
+        let parts = self.parts(length);
+        let size = UVec2::new((self.sweep.legs[0].lines as u32).div_ceil(rows), parts * rows);
         let mut pass = self.pass(program, target, size);
         bind(&mut pass);
 
-        // A texel's centre lies up to this far from a place on its stretch.
+        // A texel's centre lies up to this far from a place on its part.
         let stray = f64::from(length) * (1.0 - 0.5 / f64::from(rows));
         let half = half_size + f64::from(rows) + axis.abs() * stray;
-        let extent = UVec2::new(size.x * rows, stretches * length).as_dvec2();
+        let extent = UVec2::new(size.x * rows, parts * length).as_dvec2();
         let to_clip = DMat2::from_cols(DVec2::Y * 2.0 / extent.y, DVec2::X * 2.0 / extent.x);
         let centre = to_clip * (half_grid + DVec2::Y / 2.0) - 1.0;
         pass.cover(centre, to_clip * DMat2::from_cols(axis * half.x, axis.perp() * half.y));

@@ -11,7 +11,7 @@ use super::{
     crowns::Crowns,
     gl::{Format, Pass, Target},
     programs::{Kind, Method, Programs},
-    squares::{Cut, Shown, Squares},
+    squares::{Shown, Squares},
     sweep::Sweep,
     uniforms as u,
 };
@@ -67,7 +67,8 @@ pub struct Plate {
     /// The other half of a running sum.
     spare: Option<Target>,
     ceiling: Option<Target>,
-    squares: Option<Squares>,
+    /// Room for the verdicts on the picture's squares.
+    verdicts: Option<Target>,
     light: Option<Light>,
 }
 
@@ -90,7 +91,7 @@ pub fn northing(position: Mercator) -> f64 {
 
 impl Plate {
     pub fn new(framing: Framing) -> Self {
-        Self { framing, picture: None, relief_picture: None, spare: None, ceiling: None, squares: None, light: None }
+        Self { framing, picture: None, relief_picture: None, spare: None, ceiling: None, verdicts: None, light: None }
     }
 
     /// Turns to other ground, keeping the targets.
@@ -164,7 +165,7 @@ impl Plate {
     /// Draws the share of the sun's disc that each pixel sees.
     pub fn draw_sunlight(&mut self, studio: &Studio) -> Result<(), RenderError> {
         let (program, size) = (studio.programs.get(Kind::Sunlight(self.method()))?, self.framing.pixels.size);
-        (self.spare, self.squares) = (None, None);
+        self.spare = None;
         let target = Target::exact(&mut self.picture, &studio.programs.gl, Format::Colour, size)?;
         let mut pass = Pass::offscreen(&program, target, size);
         let to_frame = self.bind_light(&mut pass, studio);
@@ -175,17 +176,17 @@ impl Plate {
     /// As [`Plate::draw_sunlight`], but by [`Squares`]. What is not shown is left unknown.
     pub fn draw_sunlight_sparingly(&mut self, studio: &Studio) -> Result<(), RenderError> {
         let (gl, Framing { patch, pixels, shown, .. }) = (&studio.programs.gl, &self.framing);
-        let cut = Cut::new(gl, pixels.size, pixels.pixel_size().max_element() * patch.texels());
-        let Some(cut) = cut.filter(|_| self.sweep().is_some()) else { return self.draw_sunlight(studio) };
+        let squares = Squares::new(gl, pixels.size, pixels.pixel_size().max_element() * patch.texels());
+        let Some(squares) = squares.filter(|_| self.sweep().is_some()) else { return self.draw_sunlight(studio) };
         self.spare = None;
         Target::exact(&mut self.picture, gl, Format::Colour, pixels.size)?;
-        let mut squares = Squares::renew(self.squares.take(), gl, cut)?;
         let Some(picture) = &self.picture else { return Ok(()) };
-        squares.draw(&studio.programs, picture, |pass| {
+        let mut verdicts = self.verdicts.take();
+        squares.draw(&studio.programs, &mut verdicts, picture, |pass| {
             let to_frame = self.bind_light(pass, studio);
             shown.bind(self.bind_pixels(pass, *pixels, to_frame));
         })?;
-        self.squares = Some(squares);
+        self.verdicts = verdicts;
         Ok(())
     }
 
@@ -216,7 +217,6 @@ impl Plate {
     pub fn add_hours(&mut self, studio: &Studio, hours: f64, first: bool) -> Result<(), RenderError> {
         let (gl, size) = (&studio.programs.gl, self.framing.pixels.size);
         let program = studio.programs.get(Kind::Hours(self.method()))?;
-        self.squares = None;
         std::mem::swap(&mut self.picture, &mut self.spare);
         let sum = Target::exact(&mut self.spare, gl, Format::Colour, size)?;
         let mut pass = Pass::offscreen(&program, Target::exact(&mut self.picture, gl, Format::Colour, size)?, size);

@@ -1,5 +1,5 @@
-//! A picture of sunlight that is drawn square by square. Only squares in doubt are marched, and one that stays all in sun
-//! or all in shade is not drawn again.
+//! A picture of sunlight that is drawn square by square. Only squares in doubt are marched: those that lie all in sun or
+//! all in shade are filled.
 
 use glam::{DVec3, DVec4, UVec2};
 
@@ -30,68 +30,54 @@ impl Shown {
     }
 }
 
-/// How a picture is cut up.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Cut {
+/// How a picture is cut into squares.
+#[derive(Clone, Copy)]
+pub struct Squares {
     pixels: UVec2,
     side: u32,
 }
 
-impl Cut {
+impl Squares {
     /// For pixels that are so many `texels` wide. There is none for a picture too near the largest that `gl` can hold.
     pub fn new(gl: &Gl, pixels: UVec2, texels: f64) -> Option<Self> {
-        let cut = Self { pixels, side: ((SQUARE_TEXELS / texels) as u32).clamp(8, 32).next_power_of_two() };
-        (cut.viewport().max_element() <= gl.max_texture_size).then_some(cut)
+        let squares = Self { pixels, side: ((SQUARE_TEXELS / texels) as u32).clamp(8, 32).next_power_of_two() };
+        (squares.viewport().max_element() <= gl.max_texture_size).then_some(squares)
     }
 
-    /// An even number each way.
-    fn squares(self) -> UVec2 {
+    /// The squares each way: an even number, since four may share a sprite.
+    fn count(self) -> UVec2 {
         (self.pixels + 2 * self.side - 1) / (2 * self.side) * 2
     }
 
     fn viewport(self) -> UVec2 {
-        (self.squares() + 1) * self.side
-    }
-}
-
-/// What each square of one picture holds. They must go when anything else draws into it.
-pub struct Squares {
-    cut: Cut,
-    verdicts: Target,
-    earlier: Target,
-}
-
-impl Squares {
-    /// Those that were `kept`, or new ones that are all in doubt if those were cut otherwise.
-    pub fn renew(kept: Option<Self>, gl: &Gl, cut: Cut) -> Result<Self, RenderError> {
-        let in_doubt = || Target::new(gl, Format::Colour, cut.squares()).inspect(Target::clear);
-        match kept.filter(|squares| squares.cut == cut) {
-            Some(squares) => Ok(squares),
-            None => Ok(Self { cut, verdicts: in_doubt()?, earlier: in_doubt()? }),
-        }
+        (self.count() + 1) * self.side
     }
 
-    /// Brings `picture` up to date. `bind` gives a pass the light, and the pixels' place in it.
-    pub fn draw(&mut self, programs: &Programs, picture: &Target, bind: impl Fn(&mut Pass)) -> Result<(), RenderError> {
+    /// Draws every square of `picture`. `verdicts` is room to work in, and `bind` gives a pass the light and the
+    /// pixels' place in it.
+    pub fn draw(
+        self,
+        programs: &Programs,
+        verdicts: &mut Option<Target>,
+        picture: &Target,
+        bind: impl Fn(&mut Pass),
+    ) -> Result<(), RenderError> {
         let judge = programs.get(Kind::Verdict)?;
-        let (cut, side) = (self.cut, f64::from(self.cut.side));
-        std::mem::swap(&mut self.verdicts, &mut self.earlier);
+        let verdicts = Target::exact(verdicts, &programs.gl, Format::Colour, self.count())?;
+        let side = f64::from(self.side);
 
-        let mut pass = Pass::offscreen(&judge, &self.verdicts, cut.squares());
+        let mut pass = Pass::offscreen(&judge, verdicts, self.count());
         bind(&mut pass);
-        pass.texture(u::VERDICTS, &self.earlier)
-            .set(u::SQUARE, side)
-            .set(u::PICTURE_SIZE, cut.pixels.as_dvec2())
-            .fill();
+        pass.set(u::SQUARE, side).set(u::PICTURE_SIZE, self.pixels.as_dvec2()).fill();
 
         for marched in [true, false] {
             let program = programs.get(Kind::Squares { marched })?;
-            let mut pass = Pass::offscreen(&program, picture, cut.viewport());
+            let mut pass = Pass::offscreen(&program, picture, self.viewport());
             if marched {
                 bind(&mut pass);
             }
-            pass.texture(u::VERDICTS, &self.verdicts).set(u::MARCHED, marched).set(u::SQUARE, side);
-            pass.points(cut.squares().element_product(), 1);
+            pass.texture(u::VERDICTS, verdicts).set(u::MARCHED, marched).set(u::SQUARE, side);
+            pass.points(self.count().element_product(), 1);
         }
         Ok(())
     }
