@@ -1,8 +1,8 @@
-// A cell of the ceiling is two words: the occluder of the disc's lower edge with the verdict on the first half, and
+// A segment of the ceiling is two words: the occluder of the disc's lower edge with the verdict on the first half, and
 // that of the upper edge with the second's. Writing and reading them is much of a frame, so they are short. From its
 // highest bits down, a word holds:
 //   20  the height, rounded down to one of equal steps
-//   10  the distance from the cell's start, as the exponent and the first five digits of a float
+//   10  the distance from the segment's start, as the exponent and the first five digits of a float
 //    2  the verdict
 
 // The lowest height, and a step.
@@ -20,7 +20,7 @@ uint packOccluder(float height, float distance, float sun) {
     return uint(clamp((height - u_levels.x) / u_levels.y, 0.0, float(CEILING_LEVELS - 1))) << 12 | (bits ^ TWO) >> 16;
 }
 
-// Both heights, then both distances, at a share of the way from one line's cell to the next one's.
+// Both heights, then both distances, at a share of the way from one line's segment to the next one's.
 vec4 unpackOccluders(uvec2 left, uvec2 right, float share) {
     vec2 levels = mix(vec2(ivec2(left >> 12)), vec2(ivec2(right >> 12)), share);
     vec2 quarters = mix(uintBitsToFloat((left & 0xffcu) << 16 | TWO), uintBitsToFloat((right & 0xffcu) << 16 | TWO), share);

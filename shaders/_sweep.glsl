@@ -24,8 +24,8 @@ float lineThrough(vec2 at) {
     return (at.y - u_bend.y * at.x * at.x) / (1.0 + u_bend.x * at.x);
 }
 
-float cellAt(float a) {
-    return floor((a + u_half_grid.x) * (1.0 / float(CELL_LENGTH)));
+float segmentAt(float a) {
+    return floor((a + u_half_grid.x) * (1.0 / float(SEGMENT_LENGTH)));
 }
 
 // One texel along the line through `at`.

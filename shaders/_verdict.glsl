@@ -1,4 +1,4 @@
-// Verdicts: what the ceiling knows of the light on half a cell of a line, or on a square of the picture.
+// Verdicts: what the ceiling knows of the light on half a segment of a line, or on a square of the picture.
 // Each pixel must march toward the sun.
 const uint IN_DOUBT = 0u;
 // The ground climbs more slowly than the sun's rays and has no shadow from nearby, so the ceiling alone decides.
@@ -11,4 +11,4 @@ const uint VERDICT_BITS = 3u;
 // Of a square alone: it lies outside the view, or under a finer picture.
 const uint UNSEEN = 4u;
 
-const int HALF_CELL = CELL_LENGTH / 2;
+const int HALF_SEGMENT = SEGMENT_LENGTH / 2;

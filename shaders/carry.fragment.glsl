@@ -1,6 +1,6 @@
 // The best occluders beyond each group (x is the line, y the group): those of the line's later groups, and of its legs.
 
-uniform usampler2D u_cells;
+uniform usampler2D u_segments;
 // Where the legs begin among the groups, and the pieces of the finest.
 uniform int u_first_piece;
 uniform int u_pieces;
@@ -18,8 +18,8 @@ void considerLegs(int line) {
     int piece = 0;
     do {
         float between = float(line) / float(steps & ~(steps - 1u));
-        vec4 left = occludersAt(u_cells, groupTexel(int(between), u_first_piece + piece));
-        consider(mix(left, occludersAt(u_cells, groupTexel(int(between) + 1, u_first_piece + piece)), fract(between)));
+        vec4 left = occludersAt(u_segments, groupTexel(int(between), u_first_piece + piece));
+        consider(mix(left, occludersAt(u_segments, groupTexel(int(between) + 1, u_first_piece + piece)), fract(between)));
         if (++piece >= u_pieces) steps &= steps - 1u;
     } while (steps != 0u);
 }
@@ -32,8 +32,8 @@ void main() {
     ivec2 texel = groupTexel(line, group);
     bool inReach;
     do {
-        uint word = texelFetch(u_cells, texel, 0).x;
-        vec2 occluder = unpackCell(word);
+        uint word = texelFetch(u_segments, texel, 0).x;
+        vec2 occluder = unpackSegment(word);
         float metres = sunward(onLine(start + occluder.y, v));
         consider(start <= end ? occluder.x : NO_GROUND, metres, (word & KIND_BITS) == GENTLE_GROUND);
         inReach = isInReach(u_highest, metres);

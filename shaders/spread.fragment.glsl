@@ -1,6 +1,6 @@
-// The ceiling: the best occluders beyond each cell (x is the line, y the cell), and the verdicts on its halves.
+// The ceiling: the best occluders beyond each segment (x is the line, y the segment), and the verdicts on its halves.
 
-uniform usampler2D u_cells;
+uniform usampler2D u_segments;
 uniform usampler2D u_carried;
 
 out uvec2 result;
@@ -13,16 +13,16 @@ uint verdictOn(uint kind, bool open, bool buried) {
 }
 
 void main() {
-    int line = int(gl_FragCoord.x), cell = int(gl_FragCoord.y);
-    int group = int(uint(cell) / uint(GROUP_CELLS)), place = cell - group * GROUP_CELLS;
-    uvec4 words = texelFetch(u_cells, groupTexel(line, group), 0);
+    int line = int(gl_FragCoord.x), segment = int(gl_FragCoord.y);
+    int group = int(uint(segment) / uint(GROUP_SEGMENTS)), place = segment - group * GROUP_SEGMENTS;
+    uvec4 words = texelFetch(u_segments, groupTexel(line, group), 0);
     uvec2 ownAndNext = place < 2 ? (place == 0 ? words.xy : words.yz) : (place == 2 ? words.zw : uvec2(words.w, 0u));
 
-    vec2 at = onLine(float(cell * CELL_LENGTH) - u_half_grid.x, float(line) - u_half_grid.y);
-    float metres = stepLength(at), first = float(place * CELL_LENGTH);
-    vec2 own = unpackCell(ownAndNext.x), next = unpackCell(ownAndNext.y);
+    vec2 at = onLine(float(segment * SEGMENT_LENGTH) - u_half_grid.x, float(line) - u_half_grid.y);
+    float metres = stepLength(at), first = float(place * SEGMENT_LENGTH);
+    vec2 own = unpackSegment(ownAndNext.x), next = unpackSegment(ownAndNext.y);
     beginSearch(at);
-    next.y = max(next.y - first, float(CELL_LENGTH + 1));
+    next.y = max(next.y - first, float(SEGMENT_LENGTH + 1));
     consider(next.x, searchMetres + next.y * metres, (ownAndNext.y & KIND_BITS) == GENTLE_GROUND);
     consider(occludersAt(u_carried, ivec2(line, group)));
     searchBest.zw = searchBest.z < u_levels.x ? searchBest.xy : searchBest.zw;

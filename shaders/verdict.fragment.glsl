@@ -1,4 +1,4 @@
-// For each square of the picture, in red: UNSEEN, or the verdict that all half cells under it share, or IN_DOUBT.
+// For each square of the picture, in red: UNSEEN, or the verdict that all half segments under it share, or IN_DOUBT.
 
 uniform usampler2D u_ceiling;
 uniform float u_lead;
@@ -39,8 +39,8 @@ uint verdictOn(vec2 pixel, vec2 half_) {
     float line = floor(centre - reach.y);
     do {
         vec2 near = shear * (line - centre) - room, far = near + 2.0 * room;
-        int from = int((along + max(max(near.x, near.y), -reach.x)) / float(HALF_CELL));
-        int to = int((along + min(min(far.x, far.y), reach.x) + u_lead - 0.5) / float(HALF_CELL));
+        int from = int((along + max(max(near.x, near.y), -reach.x)) / float(HALF_SEGMENT));
+        int to = int((along + min(min(far.x, far.y), reach.x) + u_lead - 0.5) / float(HALF_SEGMENT));
         int part = from & ~1;
         do {
             uvec2 bits = uvec2(1u) << (texelFetch(u_ceiling, ivec2(line, part >> 1), 0).xy & VERDICT_BITS);

@@ -120,27 +120,28 @@ impl Cells {
     }
 
     /// Places the columns and rows between two quickly.
-    pub(crate) fn mesh(&self, from: DVec2, to: DVec2) -> Mesh<'_> {
-        let mut mesh = Mesh { cells: self, step: 0.0, first: DVec2::ZERO, columns: 0, nodes: Vec::new() };
+    pub(crate) fn lattice(&self, from: DVec2, to: DVec2) -> Lattice<'_> {
+        let mut lattice = Lattice { cells: self, step: 0.0, first: DVec2::ZERO, columns: 0, nodes: Vec::new() };
         // Interpolating over 16 cells misplaces one by 32 times its size over the earth's radius: 1% at 2 km.
         if self.projection.is_some() && self.cell.max_element() < 5e-5 {
             let axes = self.placement.matrix2;
-            mesh.step = (16.0 * axes.x_axis.length().max(axes.y_axis.length())).log2().round().exp2();
+            lattice.step = (16.0 * axes.x_axis.length().max(axes.y_axis.length())).log2().round().exp2();
             let corners = [from, to, from.with_x(to.x), from.with_y(to.y)]
-                .map(|at| self.placement.transform_point2(at) / mesh.step);
-            mesh.first = corners.into_iter().fold(DVec2::MAX, DVec2::min).floor();
-            let size = (corners.into_iter().fold(DVec2::MIN, DVec2::max) - mesh.first).as_uvec2() + 2;
-            let node = |index: u32| (mesh.first + UVec2::new(index % size.x, index / size.x).as_dvec2()) * mesh.step;
-            mesh.nodes = (0..size.element_product()).map(|index| self.project(node(index))).collect();
-            mesh.columns = size.x as usize;
+                .map(|at| self.placement.transform_point2(at) / lattice.step);
+            lattice.first = corners.into_iter().fold(DVec2::MAX, DVec2::min).floor();
+            let size = (corners.into_iter().fold(DVec2::MIN, DVec2::max) - lattice.first).as_uvec2() + 2;
+            let node =
+                |index: u32| (lattice.first + UVec2::new(index % size.x, index / size.x).as_dvec2()) * lattice.step;
+            lattice.nodes = (0..size.element_product()).map(|index| self.project(node(index))).collect();
+            lattice.columns = size.x as usize;
         }
-        mesh
+        lattice
     }
 }
 
 /// Positions at whole multiples of `step` in the projection's own coordinates, so that a cell's does not depend on the
 /// raster around it. There are none where each cell is placed by itself.
-pub(crate) struct Mesh<'a> {
+pub(crate) struct Lattice<'a> {
     cells: &'a Cells,
     step: f64,
     first: DVec2,
@@ -148,7 +149,7 @@ pub(crate) struct Mesh<'a> {
     nodes: Vec<DVec2>,
 }
 
-impl Mesh<'_> {
+impl Lattice<'_> {
     /// As [`Cells::position`].
     #[inline]
     pub fn position(&self, at: DVec2) -> DVec2 {

@@ -5,10 +5,10 @@ use glam::{DMat2, DVec2, IVec2, UVec2};
 use super::{
     RenderError,
     atlas::Atlas,
-    constants::{CEILING_LEVELS, GROUP_CELLS},
+    constants::{CEILING_LEVELS, GROUP_SEGMENTS},
     gl::{Format, Pass, Program, Target},
     programs::{Kind, Programs},
-    sweep::{CELL_LENGTH, Sweep},
+    sweep::{SEGMENT_LENGTH, Sweep},
     uniforms as u,
 };
 use crate::{
@@ -37,8 +37,8 @@ pub struct Scratch {
     diagonal: u32,
     /// Whether the next ceiling is a frame's first work. The GPU then begins it while the rest is set up.
     pub opens_frame: bool,
-    /// The groups' cells, and beyond them the legs. With one target for both, a GPU draws them all at once.
-    cells: Option<Target>,
+    /// The groups' segments, and beyond them the legs. With one target for both, a GPU draws them all at once.
+    segments: Option<Target>,
     carried: Option<Target>,
 }
 
@@ -62,7 +62,7 @@ fn top(sweep: &Sweep, range: &HeightRange) -> f64 {
 }
 
 impl Plan<'_> {
-    /// Draws the ceiling into `ceiling`: one texel for each line (x) and cell (y).
+    /// Draws the ceiling into `ceiling`: one texel for each line (x) and segment (y).
     pub fn draw(
         &self,
         programs: &Programs,
@@ -73,16 +73,16 @@ impl Plan<'_> {
         let (gl, sweep) = (&programs.gl, self.sweep);
         // Room for any azimuth, so that a new time allocates nothing.
         let diagonal = (2.0 * sweep.half_size.length()) as u32 + 2;
-        let (cell, group) = (CELL_LENGTH as u32, CELL_LENGTH as u32 * GROUP_CELLS);
+        let (segment, group) = (SEGMENT_LENGTH as u32, SEGMENT_LENGTH as u32 * GROUP_SEGMENTS);
         scratch.diagonal = scratch.diagonal.max(diagonal);
         let room =
             |diagonal: u32, length: u32, rows| UVec2::new(diagonal.div_ceil(rows), (diagonal / length + 2) * rows);
         let roomy = |slot, size| Target::roomy(slot, gl, Format::Words, size);
 
         let most_legs = UVec2::new(1, 2 * (u32::from(TileJson::MAX_ZOOM) + MAX_PIECES));
-        let cells = roomy(&mut scratch.cells, room(scratch.diagonal, group, 2) + most_legs)?;
-        self.draw_legs(&*programs.get(Kind::Leg)?, atlas, cells);
-        self.draw_grid(&*programs.get(Kind::Cells)?, cells, (group, 2), |pass| {
+        let segments = roomy(&mut scratch.segments, room(scratch.diagonal, group, 2) + most_legs)?;
+        self.draw_legs(&*programs.get(Kind::Leg)?, atlas, segments);
+        self.draw_grid(&*programs.get(Kind::Segments)?, segments, (group, 2), |pass| {
             atlas.bind(pass, &self.rings[0], self.patch, sweep.forward)
         });
         if std::mem::take(&mut scratch.opens_frame) {
@@ -91,14 +91,14 @@ impl Plan<'_> {
 
         let carried = roomy(&mut scratch.carried, room(scratch.diagonal, group, 1))?;
         self.draw_grid(&*programs.get(Kind::Carry)?, carried, (group, 1), |pass| {
-            pass.texture(u::CELLS, cells);
+            pass.texture(u::SEGMENTS, segments);
             pass.set(u::FIRST_PIECE, self.first_piece() as i32).set(u::PIECES, self.pieces() as i32);
             pass.set(u::HIGHEST, self.range.highest[0]).set(u::LEGS_HIGHEST, top(sweep, self.range));
             pass.set(u::LEG_STEPS, sweep.legs.iter().map(|leg| leg.step as u32).sum());
         });
-        let ceiling = Target::roomy(ceiling, gl, Format::WordPair, room(diagonal, cell, 1))?;
-        self.draw_grid(&*programs.get(Kind::Spread)?, ceiling, (cell, 1), |pass| {
-            pass.texture(u::CELLS, cells).texture(u::CARRIED, carried);
+        let ceiling = Target::roomy(ceiling, gl, Format::WordPair, room(diagonal, segment, 1))?;
+        self.draw_grid(&*programs.get(Kind::Spread)?, ceiling, (segment, 1), |pass| {
+            pass.texture(u::SEGMENTS, segments).texture(u::CARRIED, carried);
         });
         Ok(())
     }
@@ -110,7 +110,7 @@ impl Plan<'_> {
 
     /// Where the legs begin among the groups. Carry reads one past the last of those.
     fn first_piece(&self) -> u32 {
-        self.parts(CELL_LENGTH as u32 * GROUP_CELLS) + 1
+        self.parts(SEGMENT_LENGTH as u32 * GROUP_SEGMENTS) + 1
     }
 
     /// The pieces of the finest leg. Any other is one.

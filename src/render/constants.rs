@@ -1,6 +1,6 @@
 //! The numbers that Rust and GLSL share. Each is stated here or in its own module, and no shader repeats one.
 
-use super::sweep::CELL_LENGTH;
+use super::sweep::SEGMENT_LENGTH;
 use crate::{
     geo::{Degrees, EARTH_RADIUS, OPTICAL_RADIUS},
     sun::{DISC_RADIUS, refraction},
@@ -8,9 +8,9 @@ use crate::{
     visibility::{MAX_REACH, OVERRUN},
 };
 
-/// Cells in a group, which has a word of one texel for each.
-pub const GROUP_CELLS: u32 = 4;
-const _: () = assert!(GROUP_CELLS as usize * CELL_LENGTH < OVERRUN as usize);
+/// Segments in a group, which has a word of one texel for each.
+pub const GROUP_SEGMENTS: u32 = 4;
+const _: () = assert!(GROUP_SEGMENTS as usize * SEGMENT_LENGTH < OVERRUN as usize);
 
 /// The heights that a ceiling can tell apart.
 pub const CEILING_LEVELS: u32 = 1 << 20;
@@ -56,8 +56,8 @@ pub fn declarations() -> String {
         ("REFRACTION_SPREAD", low - high),
     ];
     let integers = [
-        ("CELL_LENGTH", CELL_LENGTH as u32),
-        ("GROUP_CELLS", GROUP_CELLS),
+        ("SEGMENT_LENGTH", SEGMENT_LENGTH as u32),
+        ("GROUP_SEGMENTS", GROUP_SEGMENTS),
         ("CEILING_LEVELS", CEILING_LEVELS),
         ("CROWN_STEPS", CROWN_STEPS),
         ("MARKER_ROW", MARKER_ROW),

@@ -11,7 +11,7 @@ use super::{
     gl::{Format, Gl, Texture},
     layout::{Limits, layout},
     paint::{Content, paint, paint_unknown},
-    plate::{Framing, HARD, Plate, SOFT, Studio, TICKS_PER_HOUR},
+    plate::{Framing, HARD, Plate, Resources, SOFT, TICKS_PER_HOUR},
     programs::Kind,
     town::Town,
 };
@@ -64,7 +64,7 @@ struct Sum {
 }
 
 pub struct LiveView {
-    pub(super) studio: Studio,
+    pub(super) resources: Resources,
     pub(super) plates: Vec<Plate>,
     /// The view that is wanted. The plates keep the last one until its terrain is there.
     view: Option<(Camera, Limits)>,
@@ -88,7 +88,7 @@ impl LiveView {
         let void = Texture::new(&gl, Format::Colour, UVec2::ONE)?;
         void.write(UVec2::ZERO, UVec2::ONE, &[[0u8; 4]]);
         Ok(Self {
-            studio: Studio::new(gl),
+            resources: Resources::new(gl),
             plates: Vec::new(),
             view: None,
             framings: Vec::new(),
@@ -104,7 +104,7 @@ impl LiveView {
 
     /// Turns to a view, with room for any `markers` that stand just outside it. Returns whether that is a new one.
     pub fn look(&mut self, camera: Camera, detail_zoom: u8, max_pixel_ratio: f64, markers: bool) -> bool {
-        let (max_texture_size, walls) = (self.studio.programs.gl.max_texture_size, self.town.is_some());
+        let (max_texture_size, walls) = (self.resources.programs.gl.max_texture_size, self.town.is_some());
         let limits = Limits { detail_zoom, max_pixel_ratio, max_texture_size, walls, markers };
         let changed = self.view.replace((camera, limits)) != Some((camera, limits));
         if changed {
@@ -160,13 +160,13 @@ impl LiveView {
 
     /// Forgets the uploaded tiles. The old picture stays until the new terrain is there.
     pub fn replace_terrain(&mut self) {
-        self.studio.atlas.invalidate();
-        (self.view, self.studio.crowns) = (None, None);
+        self.resources.atlas.invalidate();
+        (self.view, self.resources.crowns) = (None, None);
     }
 
     /// Lets light pass the crowns of a `canopy`. It comes before [`LiveView::prepare`].
     pub fn plant(&mut self, canopy: &impl TileSupply, foliage: Foliage) -> Result<(), RenderError> {
-        let (rings, Studio { programs, atlas, crowns, .. }) = (self.crown_rings(), &mut self.studio);
+        let (rings, Resources { programs, atlas, crowns, .. }) = (self.crown_rings(), &mut self.resources);
         let kept = crowns.take().map_or_else(|| Crowns::new(&programs.gl, foliage), Ok)?;
         atlas.revision += u64::from(crowns.insert(kept).stitch(&programs.gl, &rings, canopy)?);
         Ok(())
@@ -182,8 +182,8 @@ impl LiveView {
         steps: u32,
     ) -> Result<bool, RenderError> {
         self.lit = false;
-        self.studio.programs.set_covered(supply.is_covered());
-        self.studio.programs.set_crowns(self.studio.crowns.is_some());
+        self.resources.programs.set_covered(supply.is_covered());
+        self.resources.programs.set_crowns(self.resources.crowns.is_some());
         // The old picture is better than one with holes, unless it shows another time.
         let same_light = self.shaded.as_ref().is_none_or(|shaded| shaded.sun == subject.sun);
         if same_light && self.framings.iter().any(|framing| awaits(&framing.rings[0], supply)) {
@@ -193,14 +193,14 @@ impl LiveView {
         self.foresee(subject)?;
         let rings = self.rings();
         let budget = if self.plates.is_empty() { budget.max(FIRST_BUDGET) } else { budget };
-        let stitched = self.studio.atlas.stitch(&self.studio.programs.gl, &rings, supply, budget)?;
+        let stitched = self.resources.atlas.stitch(&self.resources.programs.gl, &rings, supply, budget)?;
         if stitched == Stitched::Partly {
             return Ok(false);
         }
 
         self.set_awaited(None);
         let moved = !self.plates.iter().map(|plate| &plate.framing).eq(&self.framings);
-        let before = self.shaded.take().filter(|shaded| !moved && shaded.heights == self.studio.atlas.revision);
+        let before = self.shaded.take().filter(|shaded| !moved && shaded.heights == self.resources.atlas.revision);
         if moved {
             self.plates.truncate(self.framings.len());
             for (index, framing) in self.framings.iter().cloned().enumerate() {
@@ -214,7 +214,7 @@ impl LiveView {
             if !subject.style.needs_relief() {
                 plate.relief_picture = None;
             } else if before.is_none() || plate.relief_picture.is_none() {
-                plate.draw_relief(&self.studio)?;
+                plate.draw_relief(&self.resources)?;
             }
         }
 
@@ -222,16 +222,16 @@ impl LiveView {
         let begun = begun.filter(|_| !self.town.as_ref().is_some_and(Town::lacks_sum));
         let sum = subject.period.map(|period| self.add_hours(period, begun, steps)).transpose()?;
         let visible = subject.style.opacity > 0.0 || subject.style.relief.is_some();
-        let shaded = Shaded { heights: self.studio.atlas.revision, sun: subject.sun, sum, visible };
+        let shaded = Shaded { heights: self.resources.atlas.revision, sun: subject.sun, sum, visible };
         if before.as_ref() != Some(&shaded) {
-            self.studio.scratch.opens_frame = true;
+            self.resources.scratch.opens_frame = true;
             for plate in &mut self.plates {
-                plate.light(&mut self.studio, subject.sun, SOFT)?;
+                plate.light(&mut self.resources, subject.sun, SOFT)?;
                 if sum.is_none() && visible {
-                    plate.draw_sunlight_sparingly(&self.studio)?;
+                    plate.draw_sunlight_sparingly(&self.resources)?;
                 }
             }
-            self.studio.programs.gl.flush();
+            self.resources.programs.gl.flush();
             self.revision = self.revision.wrapping_add(1);
         }
         (self.shaded, self.lit) = (Some(shaded), true);
@@ -244,12 +244,12 @@ impl LiveView {
         let relief = subject.style.needs_relief().then_some(Kind::Relief);
         let paint = subject.style.program(subject.period.is_some(), true);
         let kinds = [paint].into_iter().chain(relief).chain(Kind::NEW_SUN);
-        if self.plates.is_empty() { self.studio.programs.foresee(kinds) } else { Ok(()) }
+        if self.plates.is_empty() { self.resources.programs.foresee(kinds) } else { Ok(()) }
     }
 
     pub(super) fn ceilings(&self) -> Ceilings {
         match &self.shaded {
-            Some(shaded) if shaded.heights == self.studio.atlas.revision => Ceilings::Usable,
+            Some(shaded) if shaded.heights == self.resources.atlas.revision => Ceilings::Usable,
             Some(_) if self.awaited.is_none() => Ceilings::BeingReplaced,
             _ => Ceilings::Absent,
         }
@@ -274,14 +274,14 @@ impl LiveView {
             let mut worked = false;
             if let Some((sun, hours)) = period.step(sum.steps) {
                 for plate in &mut self.plates {
-                    plate.light(&mut self.studio, sun, HARD)?;
+                    plate.light(&mut self.resources, sun, HARD)?;
                     if sum.steps == 0 || !plate.is_dark() {
-                        plate.add_hours(&self.studio, hours, sum.steps == 0)?;
+                        plate.add_hours(&self.resources, hours, sum.steps == 0)?;
                         worked |= !plate.is_dark();
                     }
                 }
                 if let Some(town) = &mut self.town {
-                    town.add_hours(&self.studio, &self.plates, hours, sum.steps == 0)?;
+                    town.add_hours(&self.resources, &self.plates, hours, sum.steps == 0)?;
                 }
                 sum.hours += hours;
             }
@@ -304,11 +304,11 @@ impl LiveView {
     pub fn paint(&self, camera: &Camera, style: Style) -> Result<(), RenderError> {
         if let Some(view) = self.awaited.as_ref().filter(|_| style.opacity > 0.0) {
             let painted = self.plates.last().map(|plate| plate.framing.pixels.area);
-            paint_unknown(&self.studio.programs, &self.void, (view, painted), camera, style)?;
+            paint_unknown(&self.resources.programs, &self.void, (view, painted), camera, style)?;
         }
         let visible = self.shaded.as_ref().is_some_and(|shaded| shaded.visible);
         let Some(content) = self.content().filter(|_| visible) else { return Ok(()) };
-        paint(&self.studio.programs, &self.plates, &content, camera, style)
+        paint(&self.resources.programs, &self.plates, &content, camera, style)
     }
 
     /// What the plates' pictures hold.
@@ -327,7 +327,7 @@ impl LiveView {
 
     /// Whether the sun's centre shows at a place in view. This waits for the GPU.
     pub fn in_sun(&self, position: Mercator) -> Result<Option<bool>, RenderError> {
-        self.plate_at(position).filter(|_| self.lit).map_or(Ok(None), |(plate, at)| plate.probe(&self.studio, at))
+        self.plate_at(position).filter(|_| self.lit).map_or(Ok(None), |(plate, at)| plate.probe(&self.resources, at))
     }
 
     /// The hours shown at a place. This waits for the GPU.

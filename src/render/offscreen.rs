@@ -7,24 +7,24 @@ use glam::UVec2;
 use super::{
     RenderError,
     gl::Egl,
-    plate::{Framing, HARD, Plate, SOFT, Studio, TICKS_PER_HOUR},
+    plate::{Framing, HARD, Plate, Resources, SOFT, TICKS_PER_HOUR},
 };
 use crate::{geo::TileId, sun::Sun, terrain::Tile, visibility::Block};
 
 /// Shades blocks through EGL, on the thread that made it. One instance serves one terrain: it keeps uploaded tiles.
 pub struct Offscreen {
-    studio: Studio,
+    resources: Resources,
     plate: Option<Plate>,
 }
 
 impl Offscreen {
     pub fn new() -> Result<Self, RenderError> {
-        Ok(Self { studio: Studio::new(Egl::gl()?), plate: None })
+        Ok(Self { resources: Resources::new(Egl::gl()?), plate: None })
     }
 
     /// The driver's name for the GPU or the software rasteriser.
     pub fn renderer_name(&self) -> String {
-        self.studio.programs.gl.renderer_name()
+        self.resources.programs.gl.renderer_name()
     }
 
     pub fn is_hardware(&self) -> bool {
@@ -41,10 +41,10 @@ impl Offscreen {
         sun: Sun,
         soft: bool,
     ) -> Result<Vec<f32>, RenderError> {
-        let (studio, plate) = self.frame(block, tiles)?;
-        plate.light(studio, sun, if soft { SOFT } else { HARD })?;
-        plate.draw_sunlight(studio)?;
-        studio.programs.gl.finish()?;
+        let (resources, plate) = self.frame(block, tiles)?;
+        plate.light(resources, sun, if soft { SOFT } else { HARD })?;
+        plate.draw_sunlight(resources)?;
+        resources.programs.gl.finish()?;
         Ok(plate.read(UVec2::ZERO, block.pixels.size, |share| {
             if soft { share as f32 / 255.0 } else { f32::from(share >= 128) }
         }))
@@ -57,16 +57,16 @@ impl Offscreen {
         tiles: &HashMap<TileId, Arc<Tile>>,
         suns: &[(Sun, f64)],
     ) -> Result<Vec<f32>, RenderError> {
-        let (studio, plate) = self.frame(block, tiles)?;
+        let (resources, plate) = self.frame(block, tiles)?;
         // A first pass that adds nothing still tells known ground from unknown.
-        plate.add_hours(studio, 0.0, true)?;
+        plate.add_hours(resources, 0.0, true)?;
         for &(sun, hours) in suns {
-            plate.light(studio, sun, HARD)?;
+            plate.light(resources, sun, HARD)?;
             if !plate.is_dark() {
-                plate.add_hours(studio, hours, false)?;
+                plate.add_hours(resources, hours, false)?;
             }
         }
-        studio.programs.gl.finish()?;
+        resources.programs.gl.finish()?;
         Ok(plate.read(UVec2::ZERO, block.pixels.size, |ticks| (f64::from(ticks) / TICKS_PER_HOUR) as f32))
     }
 
@@ -74,11 +74,11 @@ impl Offscreen {
         &mut self,
         block: &Block,
         tiles: &HashMap<TileId, Arc<Tile>>,
-    ) -> Result<(&mut Studio, &mut Plate), RenderError> {
+    ) -> Result<(&mut Resources, &mut Plate), RenderError> {
         let framing = Framing::new(block.patch, block.pixels);
-        self.studio.atlas.stitch(&self.studio.programs.gl, &framing.rings, tiles, Duration::MAX)?;
+        self.resources.atlas.stitch(&self.resources.programs.gl, &framing.rings, tiles, Duration::MAX)?;
         let plate = self.plate.get_or_insert_with(|| Plate::new(framing.clone()));
         plate.reframe(framing);
-        Ok((&mut self.studio, plate))
+        Ok((&mut self.resources, plate))
     }
 }

@@ -30,14 +30,14 @@ pub const HARD: Degrees = Degrees(0.05);
 pub const TICKS_PER_HOUR: f64 = 1800.0;
 
 /// What all plates of a context share.
-pub struct Studio {
+pub struct Resources {
     pub programs: Programs,
     pub atlas: Atlas,
     pub crowns: Option<Crowns>,
     pub scratch: Scratch,
 }
 
-impl Studio {
+impl Resources {
     pub fn new(gl: super::gl::Gl) -> Self {
         Self { programs: Programs::new(gl), atlas: Atlas::default(), crowns: None, scratch: Scratch::default() }
     }
@@ -100,13 +100,13 @@ impl Plate {
     }
 
     /// Makes the ceiling for `sun`, which the passes that follow read.
-    pub fn light(&mut self, studio: &mut Studio, sun: Sun, spread: Degrees) -> Result<(), RenderError> {
+    pub fn light(&mut self, resources: &mut Resources, sun: Sun, spread: Degrees) -> Result<(), RenderError> {
         let Framing { patch, rings, .. } = &self.framing;
-        let range = studio.atlas.range(rings);
+        let range = resources.atlas.range(rings);
         let sweep = Sweep::new(patch, rings, &range, sun, spread);
         if let Some(sweep) = &sweep {
             let plan = Plan { patch, rings, range: &range, sweep, spread };
-            plan.draw(&studio.programs, &studio.atlas, &mut studio.scratch, &mut self.ceiling)?;
+            plan.draw(&resources.programs, &resources.atlas, &mut resources.scratch, &mut self.ceiling)?;
         }
         self.light = Some(Light { sun, sweep, range });
         Ok(())
@@ -131,13 +131,13 @@ impl Plate {
     }
 
     /// Sets up `sunClearance` and the finest ring. Returns the matrix from Mercator offsets to their frame.
-    pub fn bind_light(&self, pass: &mut Pass, studio: &Studio) -> DMat2 {
+    pub fn bind_light(&self, pass: &mut Pass, resources: &Resources) -> DMat2 {
         let Framing { patch, rings, .. } = &self.framing;
         pass.set(u::LEAD, patch.lead());
         if let (Some(Light { sun, sweep: Some(sweep), range }), Some(ceiling)) = (&self.light, &self.ceiling) {
             bind_sweep(pass, sweep, range);
             pass.texture(u::CEILING, ceiling);
-            if let Some(crowns) = &studio.crowns {
+            if let Some(crowns) = &resources.crowns {
                 crowns.bind(pass, patch, sweep.forward, *sun);
             }
         } else if let Some(Light { sun, range, .. }) = &self.light {
@@ -146,7 +146,7 @@ impl Plate {
                 .set(u::REACH, rings[0].reach)
                 .set(u::HIGHEST, range.highest[0]);
         }
-        self.bind_ground(pass, &studio.atlas, self.sweep().map_or(DVec2::X, |sweep| sweep.forward))
+        self.bind_ground(pass, &resources.atlas, self.sweep().map_or(DVec2::X, |sweep| sweep.forward))
     }
 
     fn bind_ground(&self, pass: &mut Pass, atlas: &Atlas, forward: DVec2) -> DMat2 {
@@ -163,27 +163,27 @@ impl Plate {
     }
 
     /// Draws the share of the sun's disc that each pixel sees.
-    pub fn draw_sunlight(&mut self, studio: &Studio) -> Result<(), RenderError> {
-        let (program, size) = (studio.programs.get(Kind::Sunlight(self.method()))?, self.framing.pixels.size);
+    pub fn draw_sunlight(&mut self, resources: &Resources) -> Result<(), RenderError> {
+        let (program, size) = (resources.programs.get(Kind::Sunlight(self.method()))?, self.framing.pixels.size);
         self.spare = None;
-        let target = Target::exact(&mut self.picture, &studio.programs.gl, Format::Colour, size)?;
+        let target = Target::exact(&mut self.picture, &resources.programs.gl, Format::Colour, size)?;
         let mut pass = Pass::offscreen(&program, target, size);
-        let to_frame = self.bind_light(&mut pass, studio);
+        let to_frame = self.bind_light(&mut pass, resources);
         self.bind_pixels(&mut pass, self.framing.pixels, to_frame).fill();
         Ok(())
     }
 
     /// As [`Plate::draw_sunlight`], but by [`Squares`]. What is not shown is left unknown.
-    pub fn draw_sunlight_sparingly(&mut self, studio: &Studio) -> Result<(), RenderError> {
-        let (gl, Framing { patch, pixels, shown, .. }) = (&studio.programs.gl, &self.framing);
+    pub fn draw_sunlight_sparingly(&mut self, resources: &Resources) -> Result<(), RenderError> {
+        let (gl, Framing { patch, pixels, shown, .. }) = (&resources.programs.gl, &self.framing);
         let squares = Squares::new(gl, pixels.size, pixels.pixel_size().max_element() * patch.texels());
-        let Some(squares) = squares.filter(|_| self.sweep().is_some()) else { return self.draw_sunlight(studio) };
+        let Some(squares) = squares.filter(|_| self.sweep().is_some()) else { return self.draw_sunlight(resources) };
         self.spare = None;
         Target::exact(&mut self.picture, gl, Format::Colour, pixels.size)?;
         let Some(picture) = &self.picture else { return Ok(()) };
         let mut verdicts = self.verdicts.take();
-        squares.draw(&studio.programs, &mut verdicts, picture, |pass| {
-            let to_frame = self.bind_light(pass, studio);
+        squares.draw(&resources.programs, &mut verdicts, picture, |pass| {
+            let to_frame = self.bind_light(pass, resources);
             shown.bind(self.bind_pixels(pass, *pixels, to_frame));
         })?;
         self.verdicts = verdicts;
@@ -191,16 +191,16 @@ impl Plate {
     }
 
     /// Whether the sun's centre shows at one position, whatever the picture holds. This waits for the GPU.
-    pub fn probe(&self, studio: &Studio, position: Mercator) -> Result<Option<bool>, RenderError> {
+    pub fn probe(&self, resources: &Resources, position: Mercator) -> Result<Option<bool>, RenderError> {
         // The program that drew the picture, so that a first question need not wait for the driver to compile another.
-        let (gl, swept) = (&studio.programs.gl, self.method() == Method::Swept);
+        let (gl, swept) = (&resources.programs.gl, self.method() == Method::Swept);
         let kind = if swept { Kind::Squares { marched: true } } else { Kind::Sunlight(Method::Marched) };
-        let (program, size) = (studio.programs.get(kind)?, UVec2::splat(2));
+        let (program, size) = (resources.programs.get(kind)?, UVec2::splat(2));
         let (target, in_doubt) = (Target::new(gl, Format::Colour, size)?, Target::new(gl, Format::Colour, size)?);
         in_doubt.clear();
         let mut pass = Pass::offscreen(&program, &target, size + 1);
         pass.texture(u::VERDICTS, &in_doubt).set(u::MARCHED, true).set(u::SQUARE, 1.0);
-        let to_frame = self.bind_light(&mut pass, studio);
+        let to_frame = self.bind_light(&mut pass, resources);
         self.bind_pixels(&mut pass, Grid { area: Area::between(position.0, position.0), size }, to_frame);
         if swept {
             pass.points(1, 1)
@@ -214,26 +214,26 @@ impl Plate {
     }
 
     /// Adds `hours` to every pixel that sees the sun's centre; with `first`, to a sum of nothing.
-    pub fn add_hours(&mut self, studio: &Studio, hours: f64, first: bool) -> Result<(), RenderError> {
-        let (gl, size) = (&studio.programs.gl, self.framing.pixels.size);
-        let program = studio.programs.get(Kind::Hours(self.method()))?;
+    pub fn add_hours(&mut self, resources: &Resources, hours: f64, first: bool) -> Result<(), RenderError> {
+        let (gl, size) = (&resources.programs.gl, self.framing.pixels.size);
+        let program = resources.programs.get(Kind::Hours(self.method()))?;
         std::mem::swap(&mut self.picture, &mut self.spare);
         let sum = Target::exact(&mut self.spare, gl, Format::Colour, size)?;
         let mut pass = Pass::offscreen(&program, Target::exact(&mut self.picture, gl, Format::Colour, size)?, size);
         pass.texture(u::SUM, sum).set(u::STARTS_SUM, first).set(u::TICKS, (hours * TICKS_PER_HOUR).round() as u32);
-        let to_frame = self.bind_light(&mut pass, studio);
+        let to_frame = self.bind_light(&mut pass, resources);
         self.bind_pixels(&mut pass, self.framing.pixels, to_frame).fill();
         Ok(())
     }
 
     /// Draws the ground's shape, which does not depend on the sun.
-    pub fn draw_relief(&mut self, studio: &Studio) -> Result<(), RenderError> {
-        let (program, Framing { patch, pixels, .. }) = (studio.programs.get(Kind::Relief)?, &self.framing);
-        let target = Target::exact(&mut self.relief_picture, &studio.programs.gl, Format::Colour, pixels.size)?;
+    pub fn draw_relief(&mut self, resources: &Resources) -> Result<(), RenderError> {
+        let (program, Framing { patch, pixels, .. }) = (resources.programs.get(Kind::Relief)?, &self.framing);
+        let target = Target::exact(&mut self.relief_picture, &resources.programs.gl, Format::Colour, pixels.size)?;
         let mut pass = Pass::offscreen(&program, target, pixels.size);
         let span = 1.5 * patch.lead();
         pass.set(u::SPAN, span).set(u::SPAN_METRES, span * TAU * EARTH_RADIUS / patch.texels());
-        let to_frame = self.bind_ground(&mut pass, &studio.atlas, DVec2::X);
+        let to_frame = self.bind_ground(&mut pass, &resources.atlas, DVec2::X);
         self.bind_pixels(&mut pass, self.framing.pixels, to_frame).fill();
         Ok(())
     }

@@ -61,7 +61,7 @@ pub enum Finish {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Leg,
-    Cells,
+    Segments,
     Carry,
     Spread,
     Sunlight(Method),
@@ -103,7 +103,7 @@ impl Kind {
     /// What shades a plate of a live view.
     pub const NEW_SUN: [Self; 7] = [
         Self::Leg,
-        Self::Cells,
+        Self::Segments,
         Self::Carry,
         Self::Spread,
         Self::Verdict,
@@ -123,7 +123,7 @@ impl Kind {
         };
         let fragment = match self {
             Self::Leg => vec![RING, SUN, SWEEP, glsl!("leg.fragment")],
-            Self::Cells => vec![RING, SUN, SWEEP, GROUP, glsl!("cells.fragment")],
+            Self::Segments => vec![RING, SUN, SWEEP, GROUP, glsl!("segments.fragment")],
             Self::Carry => vec![SUN, SWEEP, GROUP, glsl!("carry.fragment")],
             Self::Spread => vec![SUN, SWEEP, GROUP, CEILING, glsl!("spread.fragment")],
             Self::Sunlight(method) => lit(method, &[PICTURE, glsl!("sunlight.fragment")]),

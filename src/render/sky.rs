@@ -18,7 +18,7 @@ impl LiveView {
         let moon = form.moon.map_or(DVec3::NEG_Z.extend(DISC_RADIUS.radians()), |moon| {
             moon.position(place, air.altitude).vector().extend(moon.diameter(place).radians() / 2.0)
         });
-        let program = self.studio.programs.get(Kind::Sky)?;
+        let program = self.resources.programs.get(Kind::Sky)?;
         Pass::onscreen(&program)
             .set(u::RAYS, air.rays)
             .set(u::AIR, air.colours)

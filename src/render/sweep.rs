@@ -8,8 +8,8 @@ use crate::{
     visibility::{HeightRange, Patch, Ring},
 };
 
-/// Samples in one cell of the ceiling, one texel apart.
-pub const CELL_LENGTH: usize = 8;
+/// Samples in one segment of the ceiling, one texel apart.
+pub const SEGMENT_LENGTH: usize = 8;
 
 /// Lines toward one sun over a patch.
 ///

@@ -43,7 +43,7 @@ impl Options {
         if (lowest..=10_000.0).contains(&self.height) { Ok(()) } else { Err(SightError::Height(self.height)) }
     }
 
-    /// The same for a line or a route, which stays on the ground unless the options say otherwise.
+    /// These options for a line or a route, which stays on the ground unless they say otherwise.
     pub(super) fn for_lines(self) -> Self {
         Self {
             height_from: if self.height_from == HeightFrom::Auto { HeightFrom::Ground } else { self.height_from },

@@ -12,7 +12,7 @@ use super::{Options, SightError};
 use crate::{
     geo::{Area, Degrees, LonLat, TileId, TileRange, texels_at},
     terrain::{Terrain, Tile},
-    visibility::{layer::Layer, rays::Ray},
+    visibility::{rays::Ray, ring_tiles::RingTiles},
 };
 
 /// Texels of a line whose tiles are asked for together.
@@ -37,9 +37,9 @@ impl<'a> Reader<'a> {
     }
 
     /// The finest ground within so many metres of a place.
-    pub async fn around(&self, place: LonLat, metres: f64) -> Result<Layer, SightError> {
+    pub async fn around(&self, place: LonLat, metres: f64) -> Result<RingTiles, SightError> {
         let (centre, half) = (place.to_mercator().0, DVec2::splat(metres) / place.metres_per_unit());
-        self.layer(Area::between(centre - half, centre + half), self.zoom).await
+        self.ring_tiles(Area::between(centre - half, centre + half), self.zoom).await
     }
 
     /// The top of the surface at a place.
@@ -65,9 +65,9 @@ impl<'a> Reader<'a> {
             let texel = finest * f64::from(1 << coarser);
             let end = metres.end.min(distance + LEG * texel);
             let [from, to] = [distance, end].map(|distance| ray.at(distance));
-            let layer = self.layer(Area::between(from.min(to), from.max(to)), self.zoom - coarser).await?;
+            let ring_tiles = self.ring_tiles(Area::between(from.min(to), from.max(to)), self.zoom - coarser).await?;
             while distance < end {
-                let height = Some(layer.height(ray.at(distance))).filter(|&height| Tile::is_ground(height));
+                let height = Some(ring_tiles.height(ray.at(distance))).filter(|&height| Tile::is_ground(height));
                 if let ControlFlow::Break(found) = visit(distance, height.map(f64::from)) {
                     return Ok(Some(found));
                 }
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
         Ok(None)
     }
 
-    async fn layer(&self, area: Area, zoom: u8) -> Result<Layer, SightError> {
+    async fn ring_tiles(&self, area: Area, zoom: u8) -> Result<RingTiles, SightError> {
         let range = TileRange::covering(area.grown(3.0 / texels_at(zoom)), zoom);
         let tiles = || self.tiles.lock().unwrap_or_else(PoisonError::into_inner);
         let missing: Vec<_> = range.ids().filter(|id| !tiles().contains_key(id)).collect();
@@ -88,6 +88,6 @@ impl<'a> Reader<'a> {
             let fetched = self.terrain.tiles(missing).await?;
             tiles().extend(fetched);
         }
-        Ok(Layer::new(range, &tiles()))
+        Ok(RingTiles::new(range, &tiles()))
     }
 }

@@ -19,7 +19,7 @@ impl Number for Lanes {}
 /// Sixteen places.
 pub struct Spots<'a, I: Indices> {
     pub across: &'a Lanes,
-    /// The first and the last of those, if they are for a [`Run`].
+    /// The first and the last lane of `across`. Only [`Consecutive`] indices read them.
     pub ends: [f32; 2],
     pub along: I::Along,
 }
@@ -32,30 +32,30 @@ pub trait Indices: Sized {
     /// the share of the way to the next.
     fn of(spots: &Spots<'_, Self>, scale: Self::Along, shift: Self::Along, last: f32) -> Option<(Self, Lanes)>;
 
-    /// Those of the same columns in the rows before `y`, and the share of the way down. `start` gives a row's first index.
+    /// The indices of the same columns in the rows before `y`, and the share of the way down. `start` gives a row's first index.
     fn in_rows(self, y: Self::Along, last: f32, start: impl Fn(i32) -> u32) -> (Self, Lanes);
 
-    /// Each with `step` added, around the range of the type.
+    /// Every index with `step` added, wrapping around.
     fn moved(self, step: u32) -> Self;
 
-    /// The values at them, and those that follow. An index beyond the end is held there.
+    /// The values at the indices, and the values one further on. An index beyond the end is held there.
     fn pairs(&self, values: &[f32]) -> (Lanes, Lanes);
 }
 
 /// Any indices.
-pub struct Each(pub [u32; LANES]);
+pub struct Gathered(pub [u32; LANES]);
 
-/// Successive indices, for places that [suit](Run::suits) them.
-pub struct Run(pub u32);
+/// Successive indices, for places that [suit](Consecutive::suits) them.
+pub struct Consecutive(pub u32);
 
-impl<'a> Spots<'a, Each> {
+impl<'a> Spots<'a, Gathered> {
     #[inline(always)]
     pub fn any(across: &'a Lanes, along: Lanes) -> Self {
         Self { across, ends: [0.0; 2], along }
     }
 }
 
-impl Indices for Each {
+impl Indices for Gathered {
     type Along = Lanes;
 
     #[inline(always)]
@@ -86,7 +86,7 @@ impl Indices for Each {
     }
 }
 
-impl Run {
+impl Consecutive {
     /// The most by which even places stray from a straight line.
     const STRAY: f32 = 1.0 / 512.0;
 
@@ -99,7 +99,7 @@ impl Run {
     }
 }
 
-impl Indices for Run {
+impl Indices for Consecutive {
     type Along = f32;
 
     #[inline(always)]
@@ -145,17 +145,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_run_finds_what_any_indices_would_or_declines() {
+    fn consecutive_indices_find_what_gathered_ones_would_or_decline() {
         let (values, mut runs): (Vec<_>, _) = ((0..102).map(|index| (index * index) as f32).collect(), 0);
         for (start, step) in
             [(3.25, 1.0), (3.0, 1.0), (3.9, 1.01), (3.5, 1.01), (-0.5, 1.0), (83.5, 1.0), (85.5, 1.0), (7.5, 0.0)]
         {
             let (across, along) = (&(Lanes::COUNT * step + start - 2.0), Lanes::default());
             let even = Spots { across, ends: [across.0[0], across.0[LANES - 1]], along: 0.0 };
-            let Some((run, share)) = Run::of(&even, 1.0, 2.0, 100.0).filter(|_| Run::suits(across, &along)) else {
+            let Some((run, share)) =
+                Consecutive::of(&even, 1.0, 2.0, 100.0).filter(|_| Consecutive::suits(across, &along))
+            else {
                 continue;
             };
-            let (indices, expected) = Each::of(&Spots::any(across, along), 1.0.into(), 2.0.into(), 100.0).unwrap();
+            let (indices, expected) = Gathered::of(&Spots::any(across, along), 1.0.into(), 2.0.into(), 100.0).unwrap();
             assert_eq!(
                 (run.pairs(&values).1.0, share.0),
                 (indices.pairs(&values).1.0, expected.0),

@@ -10,9 +10,9 @@
 mod block;
 mod indices;
 pub mod lanes;
-pub mod layer;
 mod patch;
 pub mod rays;
+pub mod ring_tiles;
 pub mod sweeps;
 
 pub use block::Block;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Cell, Found, MAX_COLUMNS, coordinates};
+use super::{Field, Found, MAX_COLUMNS, coordinates};
 use crate::formats::{
     FormatError, invalid,
     records::{Records, SEPARATORS},
@@ -176,11 +176,11 @@ impl Layout {
     }
 
     /// The cells of the row that begins at `start`: one for each of so many columns, and any that it has beyond them.
-    pub fn cells(&self, records: &mut Records, text: &str, start: usize, columns: usize) -> Vec<Cell> {
+    pub fn cells(&self, records: &mut Records, text: &str, start: usize, columns: usize) -> Vec<Field> {
         records.read_row(text, start);
         let cells = (0..self.used(records).max(columns)).map(|index| records.cell(index).trim());
         cells
-            .map(|cell| if self.decimal_comma && cell.contains('.') { Cell::text(cell) } else { Cell::guessed(cell) })
+            .map(|cell| if self.decimal_comma && cell.contains('.') { Field::text(cell) } else { Field::guessed(cell) })
             .collect()
     }
 }

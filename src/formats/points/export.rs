@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::{Cell, Layout, PointTable, coordinates, delimited, features};
+use super::{Field, Layout, PointTable, coordinates, delimited, features};
 
 /// The form of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,7 +105,7 @@ impl Exporter {
     }
 
     /// A row's cells, one for each column, with plain numbers for its coordinates and for any that could be misread.
-    fn tidy(&self, table: &PointTable, row: &Row, mut cells: Vec<Cell>) -> Vec<Cell> {
+    fn tidy(&self, table: &PointTable, row: &Row, mut cells: Vec<Field>) -> Vec<Field> {
         let axis_of = |column| match table.layout {
             Layout::Delimited(layout) => layout.coordinates.iter().position(|&own| own == column),
             _ => None,
@@ -114,10 +114,10 @@ impl Exporter {
             let plain = match (axis_of(column), row.position) {
                 (None, _) => self.respelled(table, &cell.text),
                 (Some(_), _) if cell.text.parse::<f64>().is_ok() => None,
-                (Some(axis), Some(position)) => Some(Cell { text: position[axis].to_string(), is_json: true }),
+                (Some(axis), Some(position)) => Some(Field { text: position[axis].to_string(), is_json: true }),
                 // A bad row's decimal commas would make the whole export read as a table that has them.
                 (Some(_), None) => {
-                    coordinates::parse_coordinate(&cell.text).map(|_| Cell::text(&cell.text.replace(',', ".")))
+                    coordinates::parse_coordinate(&cell.text).map(|_| Field::text(&cell.text.replace(',', ".")))
                 }
             };
             if let Some(plain) = plain {
@@ -127,14 +127,14 @@ impl Exporter {
         // What a bad row has beyond the header stays in its last cell, so that the answers keep their columns.
         let surplus = cells.split_off(table.columns.len());
         if let Some(last) = cells.last_mut().filter(|_| !surplus.is_empty()) {
-            *last = Cell::text(&surplus.iter().fold(last.text.clone(), |all, cell| all + "," + &cell.text));
+            *last = Field::text(&surplus.iter().fold(last.text.clone(), |all, cell| all + "," + &cell.text));
         }
         cells
     }
 
     /// A number of a CSV, such as `3.497` among decimal commas, as the export must write it to mean the same.
     /// Nothing for text, and for a number that reads right as it is. The unit of a height or a facing stays.
-    fn respelled(&self, table: &PointTable, cell: &str) -> Option<Cell> {
+    fn respelled(&self, table: &PointTable, cell: &str) -> Option<Field> {
         let Layout::Delimited(_) = table.layout else { return None };
         let (digits, unit) = cell.split_at(cell.trim_end_matches(['m', '°', ' ']).len());
         let number = table.number_in(digits)?;
@@ -142,10 +142,10 @@ impl Exporter {
             ExportFormat::Csv => coordinates::parse_grouped(digits, false),
             ExportFormat::GeoJson => coordinates::parse_property(digits),
         };
-        (read_back != Some(number)).then(|| Cell::guessed(&format!("{number}{unit}")))
+        (read_back != Some(number)).then(|| Field::guessed(&format!("{number}{unit}")))
     }
 
-    fn csv_row(&self, text: &mut String, table: &PointTable, cells: &[Cell], row: &Row) {
+    fn csv_row(&self, text: &mut String, table: &PointTable, cells: &[Field], row: &Row) {
         for (index, _) in &self.kept {
             text.extend([&*csv_cell(&cells[*index].text), ","]);
         }
@@ -178,7 +178,7 @@ impl Exporter {
         self.end_feature(text, row);
     }
 
-    fn new_feature(&self, text: &mut String, cells: &[Cell], row: &Row) {
+    fn new_feature(&self, text: &mut String, cells: &[Field], row: &Row) {
         let point = |[lon, lat]: [f64; 2]| format!(r#"{{"type":"Point","coordinates":[{lon},{lat}]}}"#);
         text.extend([
             r#"{"type":"Feature","geometry":"#,
@@ -187,9 +187,9 @@ impl Exporter {
         ]);
         for (index, name) in &self.kept {
             match &cells[*index] {
-                Cell { text: value, .. } if value.is_empty() => {}
-                Cell { text: json, is_json: true } => add_member(text, name, json),
-                Cell { text: value, .. } => add_member(text, name, &Value::from(&**value).to_string()),
+                Field { text: value, .. } if value.is_empty() => {}
+                Field { text: json, is_json: true } => add_member(text, name, json),
+                Field { text: value, .. } => add_member(text, name, &Value::from(&**value).to_string()),
             }
         }
         self.end_feature(text, row);

@@ -9,7 +9,7 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::{
-    Cell, Found, MAX_COLUMNS, PointTable,
+    Field, Found, MAX_COLUMNS, PointTable,
     export::add_member,
     geometry::{self, Geometry},
 };
@@ -182,16 +182,16 @@ pub fn next(table: &mut PointTable, offset: usize, listed: bool, shapes: bool) -
 }
 
 /// The cells of the feature at `start`, one for each column.
-pub fn cells(text: &str, start: usize, columns: &[String]) -> Vec<Cell> {
-    let mut cells = vec![Cell::default(); columns.len()];
+pub fn cells(text: &str, start: usize, columns: &[String]) -> Vec<Field> {
+    let mut cells = vec![Field::default(); columns.len()];
     for (Name(name), raw) in Feature::at(text, start).into_iter().flat_map(Feature::attributes) {
         if let Some(index) = columns.iter().position(|column| *column == name) {
             cells[index] = match raw.get() {
-                "null" => Cell::default(),
+                "null" => Field::default(),
                 json if json.starts_with('"') => {
-                    Cell { text: serde_json::from_str(json).unwrap_or_else(|_| json.into()), is_json: false }
+                    Field { text: serde_json::from_str(json).unwrap_or_else(|_| json.into()), is_json: false }
                 }
-                json => Cell { text: json.into(), is_json: true },
+                json => Field { text: json.into(), is_json: true },
             };
         }
     }

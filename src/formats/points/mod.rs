@@ -70,13 +70,13 @@ struct Found {
 }
 
 #[derive(Clone, Default)]
-struct Cell {
+struct Field {
     text: String,
     /// Whether the text is a JSON value other than a string.
     is_json: bool,
 }
 
-impl Cell {
+impl Field {
     fn text(text: &str) -> Self {
         Self { text: text.into(), is_json: false }
     }
@@ -328,7 +328,7 @@ impl PointTable {
     }
 
     /// A function from where a row begins to its cells.
-    fn cell_reader(&self) -> impl FnMut(usize) -> Vec<Cell> {
+    fn cell_reader(&self) -> impl FnMut(usize) -> Vec<Field> {
         let mut records = None;
         move |start| match self.layout {
             Layout::Delimited(layout) => {
@@ -338,7 +338,7 @@ impl PointTable {
             Layout::Waypoints => {
                 let point = gpx::Element::next(&self.text, start, "wpt").ok().flatten().unwrap_or_default();
                 let is_text = |tag: &str| tag != "ele" && WAYPOINT_COLUMNS.contains(&tag);
-                let cell = |tag: &String| if is_text(tag) { Cell::text } else { Cell::guessed }(point.child(tag).unwrap_or_default());
+                let cell = |tag: &String| if is_text(tag) { Field::text } else { Field::guessed }(point.child(tag).unwrap_or_default());
                 self.columns.iter().map(cell).collect()
             }
         }

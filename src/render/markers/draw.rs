@@ -81,7 +81,7 @@ impl Markers {
         let Some(choice) = choice else { return Ok(()) };
         if let Some(mut kept) = self.sieve.sift(set, order, look, choice.gauge, &choice.regions) {
             kept.extend(choice.highlight);
-            let gl = &live.studio.programs.gl;
+            let gl = &live.resources.programs.gl;
             let states = Target::new(gl, Format::Colour, rows_for(kept.len()))?;
             states.clear();
             self.shown = Some(Shown { list: List::new(gl, kept.len(), kept)?, states, choice, judged: None });
@@ -110,7 +110,7 @@ impl Markers {
             false if look.high_contrast => Detail::Circles,
             false => Detail::Plain,
         };
-        let program = live.studio.programs.get(Kind::Marker { detail, flat: camera.globe.is_none() })?;
+        let program = live.resources.programs.get(Kind::Marker { detail, flat: camera.globe.is_none() })?;
         let mut pass = Pass::onscreen(&program);
         self.bind(&mut pass, camera, look);
         let (first, count) = match &self.shown {

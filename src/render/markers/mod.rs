@@ -96,7 +96,7 @@ fn rows_for(count: usize) -> UVec2 {
 impl Markers {
     /// Uploads a set, and up to 256 colours for its symbols.
     pub fn new(live: &LiveView, set: &MarkerSet, colours: &[[u8; 4]]) -> Result<Self, RenderError> {
-        let (gl, records) = (&live.studio.programs.gl, set.records());
+        let (gl, records) = (&live.resources.programs.gl, set.records());
         let size = rows_for(records.len());
         let order = (records.len() > BATCH).then(|| {
             let order = Order::new(records);
@@ -146,7 +146,7 @@ impl Markers {
         for &index in indices.iter().filter(|&&index| index < self.count) {
             flags[index as usize] = 1;
         }
-        self.selection = Texture::new(&live.studio.programs.gl, Format::Byte, rows_for(flags.len()))?;
+        self.selection = Texture::new(&live.resources.programs.gl, Format::Byte, rows_for(flags.len()))?;
         write_rows(&self.selection, &flags);
         Ok(())
     }
@@ -154,7 +154,7 @@ impl Markers {
     /// Shows these states, one a marker, instead of those that the view's terrain gives. None returns to the latter.
     pub fn overrule(&mut self, live: &LiveView, states: &[State]) -> Result<(), RenderError> {
         let bytes: Vec<_> = states.iter().map(|&state| state as u8 + 1).collect();
-        self.given = Texture::new(&live.studio.programs.gl, Format::Byte, rows_for(bytes.len()))?;
+        self.given = Texture::new(&live.resources.programs.gl, Format::Byte, rows_for(bytes.len()))?;
         write_rows(&self.given, &bytes);
         (self.judged, self.counted) = (None, None);
         self.shown.iter_mut().for_each(|shown| shown.judged = None);

@@ -1,7 +1,7 @@
 //! The order in which a large set is drawn. Pure.
 //!
-//! A rasteriser is much quicker when successive sprites lie near each other. So each batch of markers is drawn cell by
-//! cell of a grid over it. Within a cell, and from batch to batch, later markers still lie on top.
+//! A rasteriser is much quicker when successive sprites lie near each other. So each batch of markers is drawn bin by
+//! bin of a grid over it. Within a bin, and from batch to batch, later markers still lie on top.
 
 use std::ops::Range;
 
@@ -10,10 +10,10 @@ use glam::{I64Vec2, UVec2};
 /// A set of no more markers is drawn as it was given.
 pub const BATCH: usize = 65_536;
 
-/// Cells along each side of a batch's grid.
+/// Bins along each side of a batch's grid.
 const SIDE: u32 = 32;
 
-const CELLS: usize = (SIDE * SIDE) as usize;
+const BINS: usize = (SIDE * SIDE) as usize;
 
 /// A marker's **rank** is its place in this order.
 pub struct Order {
@@ -24,22 +24,22 @@ pub struct Order {
 
 struct Batch {
     corner: UVec2,
-    cell_size: UVec2,
-    /// The first rank of each cell, and that after the last cell.
+    bin_size: UVec2,
+    /// The first rank of each bin, and that after the last bin.
     starts: Vec<u32>,
 }
 
 /// Markers of successive ranks, and the corners of a box around them.
-pub struct Cell {
+pub struct Bin {
     pub ranks: Range<u32>,
     pub min: I64Vec2,
     pub max: I64Vec2,
 }
 
 impl Batch {
-    fn cell_of(&self, &[x, y, ..]: &[u32; 4]) -> usize {
-        let cell = UVec2::new(x, y).saturating_sub(self.corner) / self.cell_size;
-        (cell.y * SIDE + cell.x) as usize
+    fn bin_of(&self, &[x, y, ..]: &[u32; 4]) -> usize {
+        let bin = UVec2::new(x, y).saturating_sub(self.corner) / self.bin_size;
+        (bin.y * SIDE + bin.x) as usize
     }
 }
 
@@ -50,18 +50,18 @@ impl Order {
             let places = records.iter().filter(|record| record[3] != 0).map(|&[x, y, ..]| UVec2::new(x, y));
             let (min, max) = places.fold((UVec2::MAX, UVec2::ZERO), |(min, max), at| (min.min(at), max.max(at)));
             let mut batch =
-                Batch { corner: min, cell_size: max.saturating_sub(min) / SIDE + 1, starts: vec![0; CELLS + 1] };
+                Batch { corner: min, bin_size: max.saturating_sub(min) / SIDE + 1, starts: vec![0; BINS + 1] };
             // A counting sort: sizes, then ends, which filling from behind turns into starts.
-            let cells: Vec<_> = records.iter().map(|record| batch.cell_of(record)).collect();
-            cells.iter().for_each(|&cell| batch.starts[cell] += 1);
+            let bins: Vec<_> = records.iter().map(|record| batch.bin_of(record)).collect();
+            bins.iter().for_each(|&bin| batch.starts[bin] += 1);
             let mut end = first;
             for start in &mut batch.starts {
                 end += *start;
                 *start = end;
             }
-            for (member, &cell) in cells.iter().enumerate().rev() {
-                batch.starts[cell] -= 1;
-                members[batch.starts[cell] as usize] = member as u16;
+            for (member, &bin) in bins.iter().enumerate().rev() {
+                batch.starts[bin] -= 1;
+                members[batch.starts[bin] as usize] = member as u16;
             }
             batch
         };
@@ -72,7 +72,7 @@ impl Order {
     /// Markers are drawn by this number, and then by their index.
     pub fn group(&self, records: &[[u32; 4]], index: u32) -> usize {
         let batch = index as usize / BATCH;
-        batch * CELLS + self.batches[batch].cell_of(&records[index as usize])
+        batch * BINS + self.batches[batch].bin_of(&records[index as usize])
     }
 
     /// The index of the marker with a rank.
@@ -80,17 +80,17 @@ impl Order {
         rank / BATCH as u32 * BATCH as u32 + u32::from(self.members[rank as usize])
     }
 
-    /// The cells that touch a box of whole positions, the one that is drawn last first.
-    pub fn cells_from_top(&self, min: I64Vec2, max: I64Vec2) -> impl Iterator<Item = Cell> {
+    /// The bins that touch a box of whole positions, the one that is drawn last first.
+    pub fn bins_from_top(&self, min: I64Vec2, max: I64Vec2) -> impl Iterator<Item = Bin> {
         self.batches.iter().rev().flat_map(move |batch| {
-            let (corner, size) = (batch.corner.as_i64vec2(), batch.cell_size.as_i64vec2());
+            let (corner, size) = (batch.corner.as_i64vec2(), batch.bin_size.as_i64vec2());
             let from = (min - corner).div_euclid(size).max(I64Vec2::ZERO);
             let to = (max - corner).div_euclid(size).min(I64Vec2::splat(i64::from(SIDE) - 1));
             let places =
                 (from.y..=to.y).rev().flat_map(move |y| (from.x..=to.x).rev().map(move |x| I64Vec2::new(x, y)));
             places.map(move |at| {
-                let (cell, min) = ((at.y * i64::from(SIDE) + at.x) as usize, corner + at * size);
-                Cell { ranks: batch.starts[cell]..batch.starts[cell + 1], min, max: min + size }
+                let (bin, min) = ((at.y * i64::from(SIDE) + at.x) as usize, corner + at * size);
+                Bin { ranks: batch.starts[bin]..batch.starts[bin + 1], min, max: min + size }
             })
         })
     }

@@ -24,7 +24,7 @@ impl Markers {
         point: DVec2,
         tolerance: f64,
     ) -> Result<(), RenderError> {
-        let programs = &live.studio.programs;
+        let programs = &live.resources.programs;
         self.judge(live)?;
         self.picked.clear();
         if let Some(camera) = live.camera() {

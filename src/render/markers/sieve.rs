@@ -172,15 +172,15 @@ impl Sieve {
             ((at.as_dvec2() - origin) * per_unit).floor().clamp(DVec2::splat(-1e6), DVec2::splat(1e6)).as_ivec2()
         };
         let (mut cover, mut ranks, largest) = (Cover::new(), Vec::new(), look.radius(set.sizes()[1]));
-        for cell in order.cells_from_top(min, max) {
+        for bin in order.bins_from_top(min, max) {
             if cover.open == 0 || ranks.len() > MAX_KEPT {
                 break;
             }
-            let corners = || (parts(cell.min) / PHASES - reach - 1, parts(cell.max) / PHASES + reach + 1);
-            if cell.ranks.len() >= WORTH_A_BOX && cover.is_covered(corners().0, corners().1) {
+            let corners = || (parts(bin.min) / PHASES - reach - 1, parts(bin.max) / PHASES + reach + 1);
+            if bin.ranks.len() >= WORTH_A_BOX && cover.is_covered(corners().0, corners().1) {
                 continue;
             }
-            for rank in cell.ranks.clone().rev() {
+            for rank in bin.ranks.clone().rev() {
                 let [x, y, _, symbol] = set.records()[order.marker(rank) as usize];
                 let at = I64Vec2::new(x.into(), y.into());
                 if symbol == 0 || at.cmplt(min).any() || at.cmpgt(max).any() {

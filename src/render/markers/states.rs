@@ -67,12 +67,12 @@ impl Markers {
         states.clear();
         for plate in live.plates.iter().rev() {
             let program =
-                live.studio.programs.get(Kind::MarkerState { method: plate.method(), raised: eye.is_some() })?;
+                live.resources.programs.get(Kind::MarkerState { method: plate.method(), raised: eye.is_some() })?;
             let mut pass = Pass::offscreen(&program, states, size);
             self.bind_records(&mut pass, camera);
             self.bind_list(&mut pass, list);
             pass.texture(u::GIVEN, &self.given);
-            let (to_frame, area) = (plate.bind_light(&mut pass, &live.studio), plate.framing.patch.area);
+            let (to_frame, area) = (plate.bind_light(&mut pass, &live.resources), plate.framing.patch.area);
             let centre = area.centre.0 - camera.origin.0;
             if let Some(eye) = eye {
                 pass.set(u::EYE, (to_frame * (eye.truncate() - centre)).extend(eye.z / camera.exaggeration))
@@ -97,7 +97,7 @@ impl Markers {
         if let Some((_, camera)) = wanted.filter(|_| self.counting.is_none() && due) {
             self.judge(live)?;
             self.patience = Patience::default();
-            let program = live.studio.programs.get(Kind::MarkerCount { flat: camera.globe.is_none() })?;
+            let program = live.resources.programs.get(Kind::MarkerCount { flat: camera.globe.is_none() })?;
             let mut pass = Pass::offscreen(&program, &self.tally, self.tally.size());
             self.bind(&mut pass, &camera, &Look::default());
             pass.fill();

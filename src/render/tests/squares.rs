@@ -39,16 +39,16 @@ fn pitched(pitch: f64, bearing: f64, roll: f64) -> Camera {
 
 /// The opacity of each pixel of the screen.
 fn painted(live: &LiveView, opacity: f64) -> Vec<u8> {
-    let programs = &live.studio.programs;
+    let programs = &live.resources.programs;
     let screen = Target::new(&programs.gl, Format::Colour, SCREEN).unwrap();
     screen.clear();
-    Pass::offscreen(&programs.get(Kind::Cells).unwrap(), &screen, SCREEN);
+    Pass::offscreen(&programs.get(Kind::Segments).unwrap(), &screen, SCREEN);
     live.paint(live.camera().unwrap(), Style { opacity, ..STYLE }).unwrap();
     screen.read(UVec2::ZERO, SCREEN).iter().map(|pixel| pixel[3]).collect()
 }
 
-fn march_all(LiveView { plates, studio, .. }: &mut LiveView) {
-    plates.iter_mut().for_each(|plate| plate.draw_sunlight(studio).unwrap());
+fn march_all(LiveView { plates, resources, .. }: &mut LiveView) {
+    plates.iter_mut().for_each(|plate| plate.draw_sunlight(resources).unwrap());
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::{
         RenderError,
         gl::{Format, Gl, Pass, Target},
         paint::axes,
-        plate::{Plate, Studio, TICKS_PER_HOUR},
+        plate::{Plate, Resources, TICKS_PER_HOUR},
         programs::Kind,
         uniforms as u,
     },
@@ -24,10 +24,10 @@ impl Town {
         Ok(())
     }
 
-    pub(super) fn draw_sunlight(&mut self, studio: &Studio, plates: &[Plate]) -> Result<(), RenderError> {
+    pub(super) fn draw_sunlight(&mut self, resources: &Resources, plates: &[Plate]) -> Result<(), RenderError> {
         self.spare = None;
-        self.clear(&studio.programs.gl)?;
-        self.draw_light(studio, plates, None)
+        self.clear(&resources.programs.gl)?;
+        self.draw_light(resources, plates, None)
     }
 
     /// Whether the plates' sum has to begin again, since these faces have had no part in it.
@@ -38,27 +38,27 @@ impl Town {
     /// Adds `hours` to every face that sees the centre of the plates' sun; with `first`, to a sum of nothing.
     pub(in crate::render) fn add_hours(
         &mut self,
-        studio: &Studio,
+        resources: &Resources,
         plates: &[Plate],
         hours: f64,
         first: bool,
     ) -> Result<(), RenderError> {
         if first {
-            self.clear(&studio.programs.gl)?;
+            self.clear(&resources.programs.gl)?;
             self.holds = Holds::Hours;
         }
         // Each plate carries its own part of the sum over. While one is dark, the sun is below the others' horizon too.
         let Some(faces) = self.faces.as_ref().filter(|_| !plates.iter().any(Plate::is_dark)) else { return Ok(()) };
-        Target::exact(&mut self.spare, &studio.programs.gl, Format::Colour, faces.target.size())?;
+        Target::exact(&mut self.spare, &resources.programs.gl, Format::Colour, faces.target.size())?;
         std::mem::swap(&mut self.picture, &mut self.spare);
-        self.draw_light(studio, plates, Some((hours * TICKS_PER_HOUR).round() as u32))
+        self.draw_light(resources, plates, Some((hours * TICKS_PER_HOUR).round() as u32))
     }
 
-    fn draw_light(&self, studio: &Studio, plates: &[Plate], ticks: Option<u32>) -> Result<(), RenderError> {
+    fn draw_light(&self, resources: &Resources, plates: &[Plate], ticks: Option<u32>) -> Result<(), RenderError> {
         let (Some(faces), Some(picture), Some(camera)) = (&self.faces, &self.picture, &self.seen) else {
             return Ok(());
         };
-        let program = studio.programs.get(Kind::FaceLight { hours: ticks.is_some() })?;
+        let program = resources.programs.get(Kind::FaceLight { hours: ticks.is_some() })?;
         let mut finer: Option<Area> = None;
         for (index, plate) in plates.iter().enumerate() {
             let area = plate.framing.pixels.area;
@@ -68,7 +68,7 @@ impl Town {
                 if let Some((ticks, sum)) = ticks.zip(self.spare.as_ref()) {
                     pass.set(u::TICKS, ticks).texture(u::SUM, sum);
                 }
-                let to_frame = plate.bind_light(&mut pass, studio);
+                let to_frame = plate.bind_light(&mut pass, resources);
                 pass.set(u::PATCH_CENTRE, area.centre.0 - camera.origin.0)
                     .set(u::TO_FRAME, to_frame)
                     .set(u::TO_PATCH, axes(area).inverse())

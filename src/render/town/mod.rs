@@ -143,7 +143,7 @@ impl Town {
 
 impl LiveView {
     fn town(&mut self) -> Result<&mut Town, RenderError> {
-        let town = self.town.take().map_or_else(|| Town::new(&self.studio.programs.gl), Ok)?;
+        let town = self.town.take().map_or_else(|| Town::new(&self.resources.programs.gl), Ok)?;
         let town = self.town.insert(town);
         town.seen = None;
         Ok(town)
@@ -158,7 +158,7 @@ impl LiveView {
         vertices: &[u32],
         indices: &[u32],
     ) -> Result<(), RenderError> {
-        let mesh = Mesh::new(&self.studio.programs.gl, vertices, indices)?;
+        let mesh = Mesh::new(&self.resources.programs.gl, vertices, indices)?;
         self.town()?.blocks.insert(key, Block { origin, mesh });
         Ok(())
     }
@@ -190,7 +190,7 @@ impl LiveView {
     /// Finds the faces in view. It comes before [`LiveView::prepare`], which adds up their hours.
     pub fn look_at_town(&mut self) -> Result<(), RenderError> {
         let camera = self.camera().copied();
-        self.town.as_mut().zip(camera).map_or(Ok(()), |(town, camera)| town.look(&self.studio.programs, &camera))
+        self.town.as_mut().zip(camera).map_or(Ok(()), |(town, camera)| town.look(&self.resources.programs, &camera))
     }
 
     /// Lights the faces. It comes after [`LiveView::prepare`], whose ceilings it reads.
@@ -198,16 +198,16 @@ impl LiveView {
         let of_one_sun = matches!(self.content(), Some(Content::Sunlight(_)));
         let Some(town) = &mut self.town else { return Ok(()) };
         if of_one_sun && town.holds != Holds::Sunlight(self.revision) {
-            town.draw_sunlight(&self.studio, &self.plates)?;
+            town.draw_sunlight(&self.resources, &self.plates)?;
             town.holds = Holds::Sunlight(self.revision);
         } else if town.holds == Holds::Nothing {
-            town.clear(&self.studio.programs.gl)?;
+            town.clear(&self.resources.programs.gl)?;
         }
         Ok(())
     }
 
     /// Draws the town into the framebuffer that is bound, with the depth test that the host has set.
     pub fn paint_town(&self, style: Style) -> Result<(), RenderError> {
-        self.town.as_ref().map_or(Ok(()), |town| town.paint(&self.studio.programs, self.content(), style))
+        self.town.as_ref().map_or(Ok(()), |town| town.paint(&self.resources.programs, self.content(), style))
     }
 }

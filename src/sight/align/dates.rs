@@ -14,7 +14,7 @@ use crate::{
     sight::{Options, SightError, Span, transect::Reader},
     sun::{Body, SunPath, SunPosition, refraction},
     terrain::{Terrain, Tile},
-    visibility::{MAX_REACH, layer::Layer},
+    visibility::{MAX_REACH, ring_tiles::RingTiles},
 };
 
 /// Other spots are looked for along so many spokes, in so many steps each.
@@ -36,7 +36,7 @@ fn overhead(position: SunPosition, place: LonLat) -> DVec2 {
     DVec2::new(direction.y.atan2(direction.x), direction.z.asin())
 }
 
-/// A line of sight, and where a body must truly be to be seen along it.
+/// A line of sight, and the point that a body must be [`overhead`] of to be seen along it.
 struct Aim(Sightline, DVec2);
 
 impl Aim {
@@ -54,7 +54,7 @@ struct Search {
     day: f64,
     spot: Aim,
     target: Target,
-    ground: Layer,
+    ground: RingTiles,
     walk: f64,
 }
 

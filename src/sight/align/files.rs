@@ -129,7 +129,7 @@ impl Alignments {
         json!(self.report(timezone, clock))
     }
 
-    /// Those that get a mark: every date, or a line's every ten minutes and one on each shorter stretch.
+    /// The alignments that get a waypoint: every date, or a line's every ten minutes and one on each shorter stretch.
     pub fn marked(&self) -> impl Iterator<Item = &Alignment> {
         self.stretches.iter().flat_map(|stretch| {
             let round = |found: &&Alignment| found.time.as_second() % WAYPOINT_STEP == 0;

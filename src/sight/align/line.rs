@@ -35,7 +35,7 @@ const NEAREST_TEXELS: f64 = 4.0;
 const STRAIGHT: f64 = 0.02;
 
 enum Outcome {
-    /// With the metres behind the target from which unknown ground could hide the body.
+    /// A spot, with the metres behind the target from which unknown ground could hide the body.
     Spot(Alignment, Option<f64>),
     /// The target itself does not see the body.
     Dark,

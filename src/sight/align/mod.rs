@@ -78,7 +78,7 @@ pub struct Alignment {
     pub distance: f64,
     /// Where the body is seen.
     pub position: SunPosition,
-    /// Between its centre and the target.
+    /// The angle between the body's centre and the target.
     pub offset: Degrees,
     /// The true altitude of the sun, whichever body is aligned.
     pub sun_altitude: Degrees,
@@ -145,7 +145,7 @@ impl Alignments {
         Self { body, target, spot, height, stretches: Vec::new(), reason: None, warnings }
     }
 
-    /// All of them, in the order of time.
+    /// All alignments, in the order of time.
     pub fn iter(&self) -> impl Iterator<Item = &Alignment> {
         self.stretches.iter().flatten()
     }

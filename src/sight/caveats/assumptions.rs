@@ -16,7 +16,7 @@ use crate::{
 const SAMPLED_PLACES: usize = 16;
 const NEARBY: f64 = 100.0;
 
-/// Those tiles are then 600 m across at most.
+/// The finest zoom of the tiles in which buildings are counted. They are 600 m across at most.
 const FINEST_ZOOM: u8 = 16;
 
 /// Something that an answer takes for granted.
@@ -44,15 +44,15 @@ impl Assumption {
 
 /// The buildings that an answer depends on.
 #[derive(Default)]
-pub(crate) struct Census {
+pub(crate) struct BuildingCount {
     buildings: usize,
     guessed: usize,
-    /// Those that have the height which the user gave for all without one, and that height.
+    /// The buildings that have the height which the user gave for all without one, and that height.
     by_default: usize,
     default_height: f32,
 }
 
-impl Census {
+impl BuildingCount {
     pub fn add(&mut self, guess: Option<Guess>) {
         self.buildings += 1;
         match guess {
@@ -136,10 +136,10 @@ pub async fn assumptions(
     let things = try_join_all(ids.into_iter().map(|id| terrain.things(id))).await?.concat();
     Ok(places
         .first()
-        .map_or(Vec::new(), |&place| census(things.iter().map(|thing| &**thing)).assumptions(terrain, place)))
+        .map_or(Vec::new(), |&place| building_count(things.iter().map(|thing| &**thing)).assumptions(terrain, place)))
 }
 
-/// The same for a picture or a map of an area.
+/// What a picture or a map of an area assumes, at a terrain zoom.
 pub async fn assumptions_of_area(terrain: &Terrain, area: Area, zoom: u8) -> Result<Vec<Assumption>, SightError> {
     let range = TileRange::covering(area, zoom.min(FINEST_ZOOM));
     let size = range.size().as_usizevec2();
@@ -148,11 +148,13 @@ pub async fn assumptions_of_area(terrain: &Terrain, area: Area, zoom: u8) -> Res
     };
     let ids = golden::sample(size.element_product(), 4 * SAMPLED_PLACES).filter_map(tile);
     let things = try_join_all(ids.map(|id| terrain.drawn_things(id))).await?.concat();
-    Ok(census(things.iter().map(|thing| &**thing)).assumptions(terrain, area.centre.to_lon_lat()))
+    Ok(building_count(things.iter().map(|thing| &**thing)).assumptions(terrain, area.centre.to_lon_lat()))
 }
 
-fn census<'a>(things: impl Iterator<Item = &'a Thing>) -> Census {
-    let (mut census, mut seen) = (Census::default(), HashSet::new());
-    things.filter(|thing| !thing.is_tree() && seen.insert(thing.id())).for_each(|thing| census.add(thing.guess));
-    census
+fn building_count<'a>(things: impl Iterator<Item = &'a Thing>) -> BuildingCount {
+    let (mut building_count, mut seen) = (BuildingCount::default(), HashSet::new());
+    things
+        .filter(|thing| !thing.is_tree() && seen.insert(thing.id()))
+        .for_each(|thing| building_count.add(thing.guess));
+    building_count
 }

@@ -53,7 +53,7 @@ const NOTABLE_SHARE: f64 = 0.02;
 pub struct DataEdge {
     /// Metres to the nearest unknown ground that matters.
     pub distance_m: f64,
-    /// The direction of that, clockwise from north.
+    /// The direction of that ground, clockwise from north.
     pub azimuth_deg: f64,
     /// The altitude of the highest sun that it could hide.
     pub altitude_deg: f64,
@@ -111,10 +111,10 @@ impl DataEdge {
                 let position = area.position((cell + 0.5) * 2.0 / SAMPLED_SIDE as f64 - 1.0);
                 let eye = around.ground(position)?.0 + height;
                 let (ray, seen) = toward(sun, position, eye)?;
-                let outlook = Outlook::along(&around, &ray, eye, summit);
-                (outlook.known < seen.altitude.radians().tan()).then(|| outlook.doubt(seen))
+                let bounds = SkylineBounds::along(&around, &ray, eye, summit);
+                (bounds.known < seen.altitude.radians().tan()).then(|| bounds.doubt(seen))
             });
-            Tally::of(sightings.into_iter().flatten()).edge().filter(|edge| edge.share >= NOTABLE_SHARE)
+            DoubtCount::of(sightings.into_iter().flatten()).edge().filter(|edge| edge.share >= NOTABLE_SHARE)
         };
         Ok(compute(examine).await)
     }
@@ -143,15 +143,15 @@ impl DataEdge {
                 // A place whose ground the coarse terrain lacks lies at the very edge.
                 let eye = around.ground(position).map_or_else(|| around.relief().0, |(ground, _)| ground) + height;
                 let (ray, seen) = toward(sun, position, eye)?;
-                Outlook::along(&around, &ray, eye, summit).doubt(seen)
+                SkylineBounds::along(&around, &ray, eye, summit).doubt(seen)
             });
-            Tally::of(doubts).edge()
+            DoubtCount::of(doubts).edge()
         };
         Ok(compute(examine).await)
     }
 }
 
-/// None for a terrain without voids.
+/// The rings around an area, at a coarse zoom. A terrain without voids needs none.
 async fn coarse_surroundings(
     terrain: &Terrain,
     area: Area,
@@ -180,29 +180,29 @@ pub(crate) fn summit(around: &Surroundings) -> f64 {
     highest.max(lowest + (RELIEF_BY_ALTITUDE * lowest).clamp(LEAST_RELIEF.0, LEAST_RELIEF.1))
 }
 
-/// The steepest slopes along one line of sight.
+/// How steep the skyline along one ray is, and how steep unknown ground could make it.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Outlook {
-    /// To known ground. The steps are long, so this may fall short of the skyline.
+pub(crate) struct SkylineBounds {
+    /// The slope to known ground. The steps are long, so this may fall short of the skyline.
     known: f64,
-    /// To unknown ground, were it as high as it could well be.
+    /// The slope to unknown ground, were it as high as it could well be.
     feared: f64,
     /// Metres to where that unknown ground begins.
     distance: f64,
 }
 
-impl Outlook {
+impl SkylineBounds {
     pub fn along(around: &Surroundings, ray: &Ray, eye: f64, summit: f64) -> Self {
         let slope = |height: f64, distance: f64| (height - eye) / distance - distance / (2.0 * OPTICAL_RADIUS);
-        let mut outlook = Self { known: f64::MIN, feared: f64::MIN, distance: 0.0 };
+        let mut bounds = Self { known: f64::MIN, feared: f64::MIN, distance: 0.0 };
         // A void has the last known ground before it, and perhaps some after it. Each is a distance and a height.
         let mut bridge = |void: &mut Vec<f64>, before: (f64, f64), after: Option<(f64, f64)>| {
             for &distance in void.iter() {
                 let flanks = after.into_iter().chain([before]);
                 let top =
                     flanks.map(|(at, height)| height + STEEPEST_FLANK * (distance - at).abs()).fold(summit, f64::min);
-                if slope(top, distance) > outlook.feared {
-                    (outlook.feared, outlook.distance) = (slope(top, distance), void[0]);
+                if slope(top, distance) > bounds.feared {
+                    (bounds.feared, bounds.distance) = (slope(top, distance), void[0]);
                 }
             }
             void.clear();
@@ -218,7 +218,7 @@ impl Outlook {
             }
         }
         bridge(&mut void, last, None);
-        Self { known, ..outlook }
+        Self { known, ..bounds }
     }
 
     /// The unknown ground that could hide a sun along this line.
@@ -236,7 +236,7 @@ pub(crate) struct Doubt {
 
 /// Counts sightings of the sun, and those of them that are in doubt.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct DoubtCount {
     sunny: usize,
     pub doubtful: usize,
     nearest: Option<Doubt>,
@@ -244,11 +244,11 @@ pub(crate) struct Tally {
     highest_sun: f64,
 }
 
-impl Tally {
+impl DoubtCount {
     fn of(doubts: impl IntoIterator<Item = Option<Doubt>>) -> Self {
-        let mut tally = Self::default();
-        doubts.into_iter().for_each(|doubt| tally.add(doubt));
-        tally
+        let mut doubt_count = Self::default();
+        doubts.into_iter().for_each(|doubt| doubt_count.add(doubt));
+        doubt_count
     }
 
     pub fn add(&mut self, doubt: Option<Doubt>) {

@@ -5,7 +5,7 @@ use crate::{
     terrain::Terrain,
 };
 
-/// Those of an answer for an area, a route or a table, whose rows have some `stands`.
+/// The warnings of an answer for an area, a route or a table, whose rows have some `stands`.
 pub fn warnings(terrain: &Terrain, stands: impl IntoIterator<Item = Stand>, edge: Option<DataEdge>) -> Vec<String> {
     let mut is_met = [false; Stand::ALL.len()];
     stands.into_iter().for_each(|stand| is_met[stand as usize] = true);

@@ -13,9 +13,9 @@ pub struct Exposure {
     pub hours: f64,
     /// The same if the buildings whose heights are guessed are high, and if they are low.
     pub hours_range: [f64; 2],
-    /// Those of its place with the fewest.
+    /// The hours of its darkest place.
     pub min_hours: f64,
-    /// Those of its place with the most.
+    /// The hours of its sunniest place.
     pub max_hours: f64,
     /// From the first instant at which any of it has sun to the last.
     pub sunlit: Option<Span>,

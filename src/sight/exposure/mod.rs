@@ -1,7 +1,7 @@
 //! Hours of sun, and first and last sun, for many places, lines and polygons over a period.
 
 mod answer;
-mod watch;
+mod observer;
 
 use std::{
     collections::{HashMap, HashSet, hash_map::Entry},
@@ -11,7 +11,7 @@ use std::{
 use jiff::Timestamp;
 
 pub use self::answer::{Columns, Exposure};
-use self::watch::{Watch, Watched, is_long};
+use self::observer::{Observed, Observer, is_long};
 use super::{
     Assumption, DataEdge, Options, SightError, Span, Stand, assumptions,
     caveats::warnings::warnings,
@@ -50,7 +50,7 @@ pub struct Site {
     pub height: f64,
     /// As [`Options::facing`].
     pub facing: Option<Degrees>,
-    /// Which of the periods is its own, as that of its time zone.
+    /// The index of its period. Sites in different time zones have different ones.
     pub period: usize,
     /// Whether it is a line, which stays on the ground where it passes through a building.
     pub is_line: bool,
@@ -103,10 +103,14 @@ pub async fn exposures(
         }
     }
 
-    let (periods, each) = (Arc::new(periods.to_vec()), (SIGHTINGS.0 / places.len().max(1)).clamp(1, SIGHTINGS.1));
-    let (mut batch, mut sightings, mut done) = (Vec::new(), Vec::new(), 0usize);
+    let periods = Arc::new(periods.to_vec());
+    let sightings_a_place = (SIGHTINGS.0 / places.len().max(1)).clamp(1, SIGHTINGS.1);
+    let mut sightings = Vec::new();
+    let mut batch = Vec::new();
+    let mut done = 0usize;
     let mut left: usize = groups.iter().map(|(_, members)| members.len()).sum();
-    let (mut charts, foliage) = (HashMap::new(), terrain.foliage());
+    let mut charts = HashMap::new();
+    let foliage = terrain.foliage();
     for (patch, members) in groups {
         let tiles = vicinity::tiles(terrain, patch.tile_ids()).await?;
         let around = Arc::new(Surroundings::load(terrain, patch, &tiles).await?);
@@ -127,26 +131,26 @@ pub async fn exposures(
                 entry.insert(Arc::new(offload(chart).await?));
             }
             let chart = key.map(|key| charts[&key].clone());
-            let watch = |eye| Watch { around: around.clone(), estimates: estimates.clone(), eye, foliage, chart };
-            batch.push((site, period, eye.map(watch)));
+            let observer = |eye| Observer { around: around.clone(), estimates: estimates.clone(), eye, foliage, chart };
+            batch.push((site, period, eye.map(observer)));
             left -= 1;
             if batch.len() < BATCH && left > 0 {
                 continue;
             }
-            let (watches, periods) = (std::mem::take(&mut batch), periods.clone());
+            let (observers, periods) = (std::mem::take(&mut batch), periods.clone());
             let look = move || {
-                parallel::map(&watches, |(site, period, watch)| {
-                    watch.as_ref().map(|watch| (*site, watch.eye, watch.through(&periods[*period])))
+                parallel::map(&observers, |(site, period, observer)| {
+                    observer.as_ref().map(|observer| (*site, observer.eye, observer.through(&periods[*period])))
                 })
             };
             for found in offload(look).await {
                 done += 1;
-                let Some((site, eye, watched)) = found else { continue };
-                let watched = watched?;
-                sums[site].add(&watched, eye.stand(), enough);
-                let count = if done.is_multiple_of(places.len().div_ceil(SIGHTINGS.0)) { each } else { 0 };
+                let Some((site, eye, observed)) = found else { continue };
+                let observed = observed?;
+                sums[site].add(&observed, eye.stand(), enough);
+                let count = if done.is_multiple_of(places.len().div_ceil(SIGHTINGS.0)) { sightings_a_place } else { 0 };
                 sightings.extend(
-                    spread(&watched.spans, count, done).filter_map(|time| Some((eye.place, Sun::at(time).ok()?))),
+                    spread(&observed.spans, count, done).filter_map(|time| Some((eye.place, Sun::at(time).ok()?))),
                 );
             }
             progress(done as f64 / (done + left) as f64);
@@ -155,7 +159,7 @@ pub async fn exposures(
 
     let data_edge = DataEdge::of_places(terrain, sightings.len(), |index| sightings[index], options).await?;
     // One doubt among a place's many sightings is a few minutes at sunrise.
-    let data_edge = data_edge.filter(|edge| edge.share * sightings.len() as f64 > each as f64 / 32.0);
+    let data_edge = data_edge.filter(|edge| edge.share * sightings.len() as f64 > sightings_a_place as f64 / 32.0);
     Ok(Exposures {
         sites: sums.iter().map(Sum::finish).collect(),
         data_edge,
@@ -180,7 +184,7 @@ fn spread(spans: &[Span], count: usize, turn: usize) -> impl Iterator<Item = Tim
     })
 }
 
-/// A site while its places come in.
+/// A site's running sums, while the answers of its places come in.
 #[derive(Clone, Copy, Default)]
 struct Sum {
     height: f64,
@@ -199,7 +203,12 @@ struct Sum {
 }
 
 impl Sum {
-    fn add(&mut self, &Watched { hours, sunlit, sky_component, hours_range, .. }: &Watched, stand: Stand, enough: f64) {
+    fn add(
+        &mut self,
+        &Observed { hours, sunlit, sky_component, hours_range, .. }: &Observed,
+        stand: Stand,
+        enough: f64,
+    ) {
         self.stand = Some(if self.stand.is_none_or(|so_far| so_far == stand) { stand } else { Stand::Mixed });
         self.hours_range = [0, 1].map(|end| self.hours_range[end] + hours_range[end]);
         self.sky_component += sky_component;

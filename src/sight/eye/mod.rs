@@ -14,7 +14,7 @@ use crate::{
     geo::{Degrees, LonLat, Mercator, sea_horizon_slope},
     sun::SunPosition,
     terrain::{Thing, buildings::Estimate, town::Wall},
-    visibility::rays::{Light, RAYS, Ray, Sightline, Surroundings, azimuth_of, rays_around},
+    visibility::rays::{Light, Obstructions, RAYS, Ray, Surroundings, azimuth_of, rays_around},
 };
 
 /// The metres by which the eye stands off a wall, and off a sloping face.
@@ -66,7 +66,7 @@ pub enum Footing {
 pub struct StandsOn {
     /// Its kind.
     pub kind: Footing,
-    /// That of the building, if it has one.
+    /// The building's name, if it has one.
     pub name: String,
     /// The metres by which a roof is above the bare ground.
     pub above_ground_m: f64,
@@ -106,10 +106,10 @@ impl Stand {
     pub const ALL: [Self; 7] =
         [Self::Ground, Self::Roof, Self::Wall, Self::Surface, Self::Mixed, Self::AboveRoof, Self::Inside];
 
-    /// The name of a table's column of these.
+    /// The name of the column in which a table says what each row stands on.
     pub const COLUMN: &str = "stands_on";
 
-    /// Its value in that column.
+    /// How that column writes it.
     pub fn name(self) -> &'static str {
         ["ground", "roof", "wall", "surface", "mixed", "above_roof", "inside"][self as usize]
     }
@@ -146,7 +146,7 @@ pub struct Eye {
     pub footing: Footing,
     /// On a wall, the level of the roof behind it if that is lower than the eye.
     pub roof_below: Option<f64>,
-    /// The metres by which the guessed roof that it stands on may be lower, and higher.
+    /// If it stands on a roof of guessed height: the metres that this rises under the low and the high estimate.
     spread: [f32; 2],
     /// Whether it is inside a building, or under a canopy that lets nothing through.
     pub is_shut_in: bool,
@@ -156,6 +156,7 @@ impl Eye {
     /// The eye at `place`, which is at `position` in the patch.
     pub fn new(around: &Surroundings, position: Mercator, place: LonLat, options: &Options) -> Result<Self, Nowhere> {
         let foot = options.facing.and_then(|facing| window::foot_of_wall(around, position, facing, options));
+        // A window moves onto its wall. Any other place stays where it is.
         let (position, place) = foot.map_or((position, place), |foot| (foot.position, foot.position.to_lon_lat()));
         let (floor, cover) = around.ground(position).ok_or(Nowhere::NoGround)?;
         let ground = around.bare(position).unwrap_or(floor);
@@ -163,6 +164,7 @@ impl Eye {
         let is_on_top = foot.is_none() && matches!(options.height_from, HeightFrom::Auto | HeightFrom::Surface);
         let may_shelter = is_on_top && options.height_from == HeightFrom::Auto && roof.is_some();
         let sheltered = may_shelter.then(|| shelter::floor_beneath(around, position, floor)).flatten();
+        // The surface that the height counts from.
         let elevation = match options.height_from {
             HeightFrom::Ground => ground,
             _ if foot.is_some() => ground,
@@ -183,12 +185,13 @@ impl Eye {
         let own_roof = roof.as_ref().filter(|_| is_on_top && footing == Footing::Roof);
         let spread =
             [Estimate::Low, Estimate::High].map(|estimate| own_roof.map_or(0.0, |roof| roof.thing.rise(estimate)));
-        // One may be beneath a mesh, which then hides what it hides.
+        // An eye beneath the top of a prism is shut in. One beneath a mesh may still see out, which rays will tell.
         let (mesh, prism) = roof.map_or((None, None), |roof| match roof.thing.triangles() {
             [] => (None, Some(roof.level)),
             _ => (Some(roof.level), None),
         });
         let is_shut_in = level < prism.unwrap_or(floor + cover) - if cover > 0.0 { 0.0 } else { 0.25 };
+        // The eye is lifted just clear of what it stands on, which must not shade it.
         let level = match mesh {
             Some(face) if (level - face).abs() < OFF_FACE => face + OFF_FACE,
             _ if is_shut_in => level,
@@ -214,7 +217,7 @@ impl Eye {
         }
     }
 
-    /// The ray with an index.
+    /// The line of one of its [`RAYS`].
     pub fn ray(&self, index: usize) -> Ray {
         Ray::new(self.position, self.place, azimuth_of(index))
     }
@@ -225,7 +228,7 @@ impl Eye {
     }
 
     /// What hides the sky along a ray above the slope `least`. The search ends once the skyline is above `enough`.
-    pub fn look<'a>(&self, around: &'a Surroundings, index: usize, least: f64, enough: f64) -> Sightline<'a> {
+    pub fn look<'a>(&self, around: &'a Surroundings, index: usize, least: f64, enough: f64) -> Obstructions<'a> {
         self.search(around, index, [least, enough], None)
     }
 
@@ -235,26 +238,32 @@ impl Eye {
         index: usize,
         slopes: [f64; 2],
         guess: Option<f64>,
-    ) -> Sightline<'a> {
+    ) -> Obstructions<'a> {
         match self.is_shut_in || self.is_behind(index) {
-            true => Sightline::at(f64::INFINITY, 0.0),
+            true => Obstructions::at(f64::INFINITY, 0.0),
             false => around.look(&self.ray(index), self.level, slopes, guess),
         }
     }
 
     /// All that hides the sky along a ray.
-    pub fn sightline<'a>(&self, around: &'a Surroundings, index: usize) -> Sightline<'a> {
-        self.look(around, index, sea_horizon_slope(self.level), f64::INFINITY).settled()
+    pub fn obstructions<'a>(&self, around: &'a Surroundings, index: usize) -> Obstructions<'a> {
+        self.look(around, index, sea_horizon_slope(self.level), f64::INFINITY).without_overlaps()
     }
 
-    /// The [`Eye::sightline`] of each ray that is `wanted`, and a level one for the others.
-    pub fn sightlines<'a>(&self, around: &'a Surroundings, wanted: impl Fn(usize) -> bool) -> Vec<Sightline<'a>> {
-        // A ridge goes on from one ray to the next.
-        let (slopes, mut ridge) = ([sea_horizon_slope(self.level), f64::INFINITY], None);
+    /// The [`Eye::obstructions`] of each ray that is `wanted`, and a level one for the others.
+    pub fn all_obstructions<'a>(
+        &self,
+        around: &'a Surroundings,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Obstructions<'a>> {
+        // A ridge goes on from one ray to the next, so each search begins at the distance of the last one's skyline.
+        let mut ridge = None;
+        let slopes = [sea_horizon_slope(self.level), f64::INFINITY];
         let trace = |index| {
-            let seen = if wanted(index) { self.search(around, index, slopes, ridge) } else { Sightline::at(0.0, 0.0) };
+            let seen =
+                if wanted(index) { self.search(around, index, slopes, ridge) } else { Obstructions::at(0.0, 0.0) };
             ridge = Some(seen.distance).filter(|_| seen.maker.is_none());
-            seen.settled()
+            seen.without_overlaps()
         };
         (0..RAYS).map(trace).collect()
     }
@@ -270,9 +279,9 @@ impl Eye {
         let (rays, share) = rays_around(sun.azimuth);
         let mut seen = rays.map(|ray| self.look(around, ray, just_below, slope));
         if (seen[0].slope > slope) != (seen[1].slope > slope) {
-            seen = rays.map(|ray| self.sightline(around, ray));
+            seen = rays.map(|ray| self.obstructions(around, ray));
         }
-        Light::between(sun.altitude, share, seen.each_ref().map(|seen| (seen.altitude(), &seen.veils[..])))
+        Light::between(sun.altitude, share, seen.each_ref().map(|seen| (seen.altitude(), &seen.overhangs[..])))
     }
 
     /// The exact wall that it is on.
@@ -288,7 +297,7 @@ impl Eye {
         self.wall(around).map(|wall| wall.thing).or_else(|| Some(roof()?.thing))
     }
 
-    /// What is beneath it, or behind it.
+    /// The surface beneath the eye, or the wall behind it.
     pub fn stands_on(&self, around: &Surroundings) -> StandsOn {
         let tenths = |value: f64| (value * 10.0).round() / 10.0 + 0.0;
         let roof = around.vicinity.roof(self.position);

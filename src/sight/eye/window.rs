@@ -24,8 +24,10 @@ const WALL_REACH: f64 = 0.5;
 /// The most metres from a position within a building to its wall.
 const WALL_SEARCH: f64 = 50.0;
 
-/// A wall faces a way if the cosine of the angle between them is this at least; and it is the obvious one from that on.
+/// A wall faces a way if the cosine of the angle between them is this at least: within 60°.
 const FITTING: f32 = 0.5;
+
+/// From this cosine on, within 23°, no better wall is looked for.
 const OBVIOUS: f32 = 0.92;
 
 /// The degrees by which the search for a wall turns aside from the facing, in the order in which it tries them.
@@ -40,7 +42,7 @@ const OPENING: f32 = 2.0;
 /// A building may go on in another outline, as one that is mapped in parts does, for so many metres.
 const ANNEX: f32 = 10.0;
 
-/// The metres between two looks at a raster.
+/// The metres between two samples of a raster.
 const STEP: f64 = 0.05;
 
 /// The Mercator units by which the places of a patch may move, if they are `windows` that go to their walls.
@@ -49,7 +51,7 @@ pub fn room(patch: &Patch, windows: bool) -> f64 {
     if windows && may_have_walls { WALL_SEARCH / patch.area.centre.to_lon_lat().metres_per_unit().x } else { 0.0 }
 }
 
-/// The patch with that room around it.
+/// The patch, grown by its [`room`].
 pub fn with_room(patch: Patch, windows: bool) -> Patch {
     Patch { area: patch.area.grown(room(&patch, windows)), ..patch }
 }
@@ -102,7 +104,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Among outlines and models.
+    /// The wall of an outline or a model. Unless the place `may_leave` its position, that must be within reach of it.
     fn exact(&self, may_leave: bool) -> Option<Foot> {
         let near = self.nearest_wall();
         let on_near = near.as_ref().map(|wall| Foot::outside(self.position, wall.offset, wall.outward));
@@ -159,8 +161,8 @@ impl Search<'_> {
 
     /// The face by which a level line leaves a building, and whether it is in the open there.
     fn way_out(&self, own: &Arc<Thing>, heading: Vec2) -> Option<(Foot, bool)> {
-        let stretch = -WALL_REACH as f32..WALL_SEARCH as f32;
-        let mut faces = self.around.vicinity.crossings(self.position, heading, stretch, self.level as f32);
+        let range = -WALL_REACH as f32..WALL_SEARCH as f32;
+        let mut faces = self.around.vicinity.crossings(self.position, heading, range, self.level as f32);
         faces.retain(|face| face.onward.is_some());
         let is_own = |face: &&Crossing| face.thing == own;
         // A window above the eaves belongs to the wall beneath it.

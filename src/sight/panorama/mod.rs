@@ -9,8 +9,8 @@ use crate::{
     terrain::{Terrain, Tile},
     visibility::{
         MAX_REACH, Patch, Ring,
-        layer::Layer,
         rays::{Ray, clears_after},
+        ring_tiles::RingTiles,
     },
 };
 
@@ -27,7 +27,7 @@ pub struct Viewpoint {
     eye: f64,
     patch: Patch,
     rings: Vec<Ring>,
-    layers: Vec<(Layer, f64)>,
+    ring_tiles: Vec<(RingTiles, f64)>,
 }
 
 /// The highest that is seen toward one azimuth, of all the ground out to the end of a band of distances.
@@ -59,11 +59,11 @@ impl Viewpoint {
             return Err(SightError::TooManyTiles { limit, zoom: patch.zoom });
         }
         let tiles = terrain.tiles(ids).await?;
-        let layer = |ring: &Ring| {
+        let ring_tiles = |ring: &Ring| {
             let highest = ring.tiles.ids().filter_map(|id| tiles.get(&id)).map(|tile| tile.highest());
-            (Layer::new(ring.tiles, &tiles), highest.fold(Tile::VOID, f32::max).into())
+            (RingTiles::new(ring.tiles, &tiles), highest.fold(Tile::VOID, f32::max).into())
         };
-        Ok(Self { at, eye, patch, layers: rings.iter().map(layer).collect(), rings })
+        Ok(Self { at, eye, patch, ring_tiles: rings.iter().map(ring_tiles).collect(), rings })
     }
 
     /// For each of [`Viewpoint::COLUMNS`], its [`Viewpoint::BANDS`]. The last band is the skyline.
@@ -108,13 +108,13 @@ impl Viewpoint {
     fn rises(&self, azimuth: Degrees, reach: f64, mut seen: impl FnMut(f64, f64)) {
         let ray = Ray::new(Mercator(self.patch.area.centre.0), self.at, azimuth);
         let (texel, mut steepest) = (self.at.metres_per_unit().x / self.patch.texels(), -100.0);
-        for (((layer, highest), ring), (from, to)) in
-            self.layers.iter().zip(&self.rings).zip(ray.stretches(&self.patch, &self.rings))
+        for (((ring_tiles, highest), ring), (from, to)) in
+            self.ring_tiles.iter().zip(&self.rings).zip(ray.ring_ranges(&self.patch, &self.rings))
         {
             let step = texel * f64::from(1 << (self.patch.zoom - ring.tiles.zoom)) / 2.0;
             let (mut distance, end) = (from, to.min(reach).min(clears_after(highest - self.eye, steepest)));
             while distance <= end {
-                let height = layer.height(ray.at(distance));
+                let height = ring_tiles.height(ray.at(distance));
                 let rise = f64::from(height) - self.eye - distance * distance / (2.0 * OPTICAL_RADIUS);
                 if rise > steepest * distance && Tile::is_ground(height) {
                     steepest = rise / distance;

@@ -12,8 +12,10 @@ use crate::{
 /// The longest step in milliseconds.
 pub const STEP: i64 = 60_000;
 
-/// No eye sees a lower sun, and none climbs by more degrees in a step.
+/// No eye sees a sun that is lower than so many degrees.
 const LOWEST: f64 = -3.5;
+
+/// The most degrees that the sun climbs in a step.
 const FASTEST: f64 = 0.26;
 
 pub struct SunChart {
@@ -23,12 +25,12 @@ pub struct SunChart {
     foliage: Foliage,
 }
 
-/// Those along one ray, from the highest down.
+/// The suns along one ray, from the highest down.
 struct Suns {
     /// The first altitude once more, since most look-ups need no other.
     highest: f32,
     altitudes: Vec<f32>,
-    /// Those of [`SunChart::above`], down to each.
+    /// For each altitude, what [`SunChart::above`] gives just below it.
     sums: Vec<[f32; 3]>,
 }
 
@@ -53,14 +55,15 @@ struct Step {
     altitude: f32,
     azimuth: f32,
     in_leaf: bool,
-    /// The ray before it.
+    /// The ray just before its azimuth.
     ray: u16,
 }
 
 impl SunChart {
     /// The chart for an eye `level` metres above the sea.
     pub fn new(place: LonLat, level: f64, period: &[Span], foliage: &Foliage) -> Result<Self, SightError> {
-        let (mut steps, mut rays) = (Vec::new(), vec![Vec::new(); RAYS]);
+        let mut steps = Vec::new();
+        let mut rays = vec![Vec::new(); RAYS];
         for span in period {
             let (start, end) = span.checked()?;
             let path = SunPath::new(start as f64, end as f64)?;
@@ -78,7 +81,7 @@ impl SunChart {
                     let azimuth = sun.azimuth.0 as f32;
                     let ray = rays_around(Degrees(azimuth.into())).0[0] as u16;
                     steps.push(Step { time: time as i64, altitude, azimuth, in_leaf, ray });
-                    let taken = Light::VEILED.map(|light| hours * (1.0 - light.share(foliage, || in_leaf) as f32));
+                    let taken = Light::OBSTRUCTED.map(|light| hours * (1.0 - light.share(foliage, || in_leaf) as f32));
                     rays[nearest_ray(sun.azimuth)].push((altitude, taken));
                 }
             }
@@ -91,7 +94,7 @@ impl SunChart {
         [RAYS - 1, 0, 1].iter().any(|step| !self.rays[(ray + step) % RAYS].sums.is_empty())
     }
 
-    /// What each of [`Light::VEILED`] would take of the hours for which the sun stands above an altitude along a ray.
+    /// What each of [`Light::OBSTRUCTED`] would take of the hours for which the sun stands above an altitude along a ray.
     fn above(&self, ray: usize, altitude: f32) -> [f32; 3] {
         let Suns { highest, altitudes, sums } = &self.rays[ray];
         if altitude < *highest { sums[altitudes.partition_point(|&sun| sun > altitude) - 1] } else { [0.0; 3] }
@@ -106,8 +109,10 @@ impl SunChart {
     /// The hours of sun under a horizon.
     pub fn hours<Maker>(&self, horizon: &Horizon<Maker>) -> f64 {
         let along = |ray: usize| {
-            let veiled = horizon.veils[ray].iter().map(|veil| self.taken(ray, [veil.low, veil.high], veil.light));
-            self.taken(ray, [horizon.skyline[ray] as f32, 90.0], Light::Hidden) - veiled.sum::<f64>()
+            let overhung = horizon.overhangs[ray]
+                .iter()
+                .map(|overhang| self.taken(ray, [overhang.low, overhang.high], overhang.light));
+            self.taken(ray, [horizon.skyline[ray] as f32, 90.0], Light::Hidden) - overhung.sum::<f64>()
         };
         (0..RAYS).map(along).sum::<f64>().max(0.0)
     }

@@ -43,15 +43,15 @@ impl ClockHours {
     /// None runs past midnight.
     pub fn spans(self, period: Span, clock: impl Fn(Timestamp) -> Offset) -> Result<Vec<Span>, SightError> {
         let instant = |time| Timestamp::from_millisecond(time).unwrap_or(period.end);
-        let stretches = Stretch::days(period.checked()?, clock).into_iter().flat_map(|day| self.within(day));
-        Ok(stretches.map(|stretch| Span { start: instant(stretch.start), end: instant(stretch.end) }).collect())
+        let parts = ClockSpan::days(period.checked()?, clock).into_iter().flat_map(|day| self.within(day));
+        Ok(parts.map(|part| Span { start: instant(part.start), end: instant(part.end) }).collect())
     }
 
-    pub(crate) fn within(self, day: Stretch) -> impl Iterator<Item = Stretch> {
+    pub(crate) fn within(self, day: ClockSpan) -> impl Iterator<Item = ClockSpan> {
         let midnight = day.start - (day.start + day.offset).rem_euclid(DAY);
         let parts =
             if self.from < self.to { [(self.from, self.to), (0, 0)] } else { [(0, self.to), (self.from, 1440)] };
-        let cut = move |(from, to): (i64, i64)| Stretch {
+        let cut = move |(from, to): (i64, i64)| ClockSpan {
             start: day.start.max(midnight + from * MINUTE),
             end: day.end.min(midnight + to * MINUTE),
             ..day
@@ -60,16 +60,16 @@ impl ClockHours {
     }
 }
 
-/// Time in which the clock runs evenly, in Unix milliseconds.
+/// A span in which a place's clock keeps one offset from UTC. Times are Unix milliseconds.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stretch {
+pub(crate) struct ClockSpan {
     pub start: i64,
     pub end: i64,
     /// How far the clock is ahead of UTC.
     pub offset: i64,
 }
 
-impl Stretch {
+impl ClockSpan {
     /// A period cut at each midnight, and wherever the clocks change.
     pub fn days((mut start, last): (i64, i64), clock: impl Fn(Timestamp) -> Offset) -> Vec<Self> {
         let offset_at =

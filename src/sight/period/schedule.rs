@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use jiff::{Timestamp, tz::Offset};
 
-use super::clock::Stretch;
+use super::clock::ClockSpan;
 use crate::{
     golden,
     sight::{ClockHours, SightError, Span},
@@ -14,13 +14,13 @@ use crate::{
 /// The most instants in a [`Schedule`]: a year in steps of four minutes.
 pub const MAX_INSTANTS: usize = 132_000;
 
-/// The instants at which a period is looked at to count hours of sun: the middle of each step.
+/// The instants at which a period is sampled to count hours of sun: the middle of each step.
 #[derive(Clone, Debug)]
 pub struct Schedule {
     /// In Unix milliseconds.
     period: (i64, i64),
     /// The parts of the period that count.
-    stretches: Vec<Stretch>,
+    clock_spans: Vec<ClockSpan>,
     /// The first month, counted from the year 0, and how many there are, if each is summed apart.
     months: Option<(i32, usize)>,
     /// In minutes, if the caller chose it.
@@ -29,13 +29,13 @@ pub struct Schedule {
     suns: OnceLock<Vec<(Sun, f64)>>,
 }
 
-/// One look at the sun, which stands for a step of a period.
+/// The sun in the middle of one step of a period, which stands for the whole step.
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct SunSample {
     pub sun: Sun,
     /// In Unix milliseconds.
     pub time: f64,
-    /// The same in the clock's minutes after midnight.
+    /// That instant in the clock's minutes after midnight.
     pub clock: f64,
     pub hours: f64,
     /// The number of its month in the period, or 0 if months are not summed apart.
@@ -46,13 +46,13 @@ impl Schedule {
     /// The schedule for a period of up to a year, in steps of so many minutes.
     ///
     /// The default is 5 minutes for up to two weeks. For longer periods it grows, to keep to about 4,000 instants,
-    /// and is then chosen so that successive days are looked at at different clock times. Where further instants cost
+    /// and is then chosen so that successive days are sampled at different clock times. Where further instants cost
     /// next to nothing, a raster takes shorter steps than the default.
     pub fn new(period: Span, step_minutes: Option<f64>) -> Result<Self, SightError> {
         let (start, end) = period.checked()?;
         let schedule = Self {
             period: (start, end),
-            stretches: vec![Stretch { start, end, offset: 0 }],
+            clock_spans: vec![ClockSpan { start, end, offset: 0 }],
             months: None,
             step: step_minutes,
             path: SunPath::new(start as f64, end as f64)?,
@@ -80,23 +80,23 @@ impl Schedule {
     /// Reads clock times and months, which are otherwise UTC's, on a `clock` that gives its offset at any instant.
     /// Call it before [`Schedule::between`] and [`Schedule::by_month`].
     pub fn on_clock(self, clock: impl Fn(Timestamp) -> Offset) -> Self {
-        Self { stretches: Stretch::days(self.period, clock), suns: OnceLock::new(), ..self }
+        Self { clock_spans: ClockSpan::days(self.period, clock), suns: OnceLock::new(), ..self }
     }
 
     /// Counts only these times of each day.
     pub fn between(self, hours: ClockHours) -> Result<Self, SightError> {
-        let stretches: Vec<_> = self.days().flat_map(|day| hours.within(day)).collect();
-        if stretches.is_empty() {
+        let clock_spans: Vec<_> = self.days().flat_map(|day| hours.within(day)).collect();
+        if clock_spans.is_empty() {
             return Err(SightError::OutOfRange(format!("no part of the period lies within {hours}")));
         }
-        Ok(Self { stretches, suns: OnceLock::new(), ..self })
+        Ok(Self { clock_spans, suns: OnceLock::new(), ..self })
     }
 
     /// Sums each month apart.
     pub fn by_month(self) -> Self {
-        let stretches: Vec<_> = self.days().collect();
-        let [first, last] = [stretches.first(), stretches.last()].map(|day| day.copied().map_or(0, month_of));
-        Self { months: Some((first, (last - first) as usize + 1)), stretches, ..self }
+        let clock_spans: Vec<_> = self.days().collect();
+        let [first, last] = [clock_spans.first(), clock_spans.last()].map(|day| day.copied().map_or(0, month_of));
+        Self { months: Some((first, (last - first) as usize + 1)), clock_spans, ..self }
     }
 
     /// The months that are summed apart, such as `2026-01`: none unless [`Schedule::by_month`] was called.
@@ -107,7 +107,7 @@ impl Schedule {
 
     /// Each sun with the hours that it stands for.
     pub fn suns(&self) -> &[(Sun, f64)] {
-        self.suns.get_or_init(|| self.looks().iter().map(|look| (look.sun, look.hours)).collect())
+        self.suns.get_or_init(|| self.samples().iter().map(|sample| (sample.sun, sample.hours)).collect())
     }
 
     /// The step in minutes.
@@ -122,37 +122,37 @@ impl Schedule {
         (self.period.1 - self.period.0) as f64 / 60_000.0
     }
 
-    pub(crate) fn looks(&self) -> Vec<Look> {
-        self.looks_every(self.step_minutes())
+    pub(crate) fn samples(&self) -> Vec<SunSample> {
+        self.samples_every(self.step_minutes())
     }
 
-    /// The looks in steps of so many minutes, unless the caller chose a step.
-    pub(crate) fn looks_every(&self, minutes: f64) -> Vec<Look> {
+    /// The samples in steps of so many minutes, unless the caller chose a step.
+    pub(crate) fn samples_every(&self, minutes: f64) -> Vec<SunSample> {
         let steps = Steps::new(self.period.0 as f64, self.period.1 as f64, self.step.unwrap_or(minutes) * 60_000.0);
-        let mut looks = Vec::new();
-        for &stretch in &self.stretches {
-            let band = self.months.map_or(0, |(first, _)| (month_of(stretch) - first).max(0) as usize);
-            looks.extend(steps.between(stretch.start as f64, stretch.end as f64).map(|step| Look {
+        let mut samples = Vec::new();
+        for &clock_span in &self.clock_spans {
+            let band = self.months.map_or(0, |(first, _)| (month_of(clock_span) - first).max(0) as usize);
+            samples.extend(steps.between(clock_span.start as f64, clock_span.end as f64).map(|step| SunSample {
                 sun: self.path.at(step.middle),
                 time: step.middle,
-                clock: stretch.clock_minutes(step.middle),
+                clock: clock_span.clock_minutes(step.middle),
                 hours: step.hours,
                 band,
             }));
         }
-        looks
+        samples
     }
 
-    /// Up to about so many looks, but no more than one a minute, unless the caller chose a step.
-    pub(crate) fn fine_looks(&self, count: usize) -> Vec<Look> {
-        let counted: i64 = self.stretches.iter().map(|stretch| stretch.end - stretch.start).sum();
-        self.looks_every(golden::day_step((counted as f64 / 60_000.0 / count as f64).max(1.0)))
+    /// Up to about so many samples, but no more than one a minute, unless the caller chose a step.
+    pub(crate) fn fine_samples(&self, count: usize) -> Vec<SunSample> {
+        let counted: i64 = self.clock_spans.iter().map(|clock_span| clock_span.end - clock_span.start).sum();
+        self.samples_every(golden::day_step((counted as f64 / 60_000.0 / count as f64).max(1.0)))
     }
 
-    fn days(&self) -> impl Iterator<Item = Stretch> {
-        self.stretches.iter().flat_map(|stretch| {
-            let offset = Offset::from_seconds((stretch.offset / 1000) as i32).unwrap_or(Offset::UTC);
-            Stretch::days((stretch.start, stretch.end), |_| offset)
+    fn days(&self) -> impl Iterator<Item = ClockSpan> {
+        self.clock_spans.iter().flat_map(|clock_span| {
+            let offset = Offset::from_seconds((clock_span.offset / 1000) as i32).unwrap_or(Offset::UTC);
+            ClockSpan::days((clock_span.start, clock_span.end), |_| offset)
         })
     }
 }
@@ -162,9 +162,9 @@ impl Span {
     pub fn day_around(at: Timestamp, clock: impl Fn(Timestamp) -> Offset) -> Self {
         const TWO_DAYS: i64 = 48 * 3_600_000;
         let now = at.as_millisecond();
-        let mut around = Stretch::days((now - TWO_DAYS, now + TWO_DAYS), clock);
-        let today = around.iter().find(|stretch| stretch.end > now).map(|stretch| stretch.date());
-        around.retain(|stretch| Some(stretch.date()) == today);
+        let mut around = ClockSpan::days((now - TWO_DAYS, now + TWO_DAYS), clock);
+        let today = around.iter().find(|part| part.end > now).map(|part| part.date());
+        around.retain(|part| Some(part.date()) == today);
         let instant = |time: Option<i64>| time.and_then(|time| Timestamp::from_millisecond(time).ok()).unwrap_or(at);
         let (start, end) =
             (instant(around.first().map(|first| first.start)), instant(around.last().map(|last| last.end)));
@@ -172,7 +172,7 @@ impl Span {
     }
 }
 
-fn month_of(day: Stretch) -> i32 {
+fn month_of(day: ClockSpan) -> i32 {
     let date = day.date();
     i32::from(date.year()) * 12 + i32::from(date.month()) - 1
 }
@@ -195,9 +195,9 @@ mod tests {
     }
 
     #[test]
-    fn successive_days_are_looked_at_at_different_clock_times() {
-        let looks = Schedule::new(period("2026-02-02T00:00Z"), None).unwrap().fine_looks(40_000);
-        let minutes: std::collections::HashSet<_> = looks.iter().map(|look| look.clock as u32).collect();
+    fn successive_days_are_sampled_at_different_clock_times() {
+        let samples = Schedule::new(period("2026-02-02T00:00Z"), None).unwrap().fine_samples(40_000);
+        let minutes: std::collections::HashSet<_> = samples.iter().map(|sample| sample.clock as u32).collect();
         assert_eq!(minutes.len(), 1440);
     }
 
@@ -206,7 +206,7 @@ mod tests {
         let schedule = Schedule::new(period("2026-03-01T00:00Z"), None).unwrap();
         let schedule = schedule.on_clock(|_| Offset::from_seconds(-7200).unwrap()).by_month();
         let mut hours = [0.0; 3];
-        schedule.looks().iter().for_each(|look| hours[look.band] += look.hours);
+        schedule.samples().iter().for_each(|sample| hours[sample.band] += sample.hours);
         assert_eq!(schedule.months(), ["2025-12", "2026-01", "2026-02"]);
         assert_eq!(hours.map(f64::round), [2.0, 744.0, 670.0]);
     }

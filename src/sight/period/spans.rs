@@ -1,4 +1,4 @@
-//! The stretches of time in which the sun stands above something.
+//! The spans of time in which the sun stands above something.
 
 use jiff::Timestamp;
 
@@ -8,7 +8,7 @@ use crate::{
     sun::{Body, Sun, SunPath},
 };
 
-/// A stretch of time.
+/// The time between two instants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
     /// Its first instant.

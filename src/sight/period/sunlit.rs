@@ -11,17 +11,17 @@ use crate::{
 
 /// The sun of a period.
 #[derive(Default)]
-pub struct Spells {
-    /// More than half of its light arrives.
+pub struct SunIntervals {
+    /// The spans in which more than half of the sun's light arrives.
     pub direct: Vec<Span>,
-    /// It shines through crowns, which take half of it or more.
+    /// The spans in which it shines through crowns that take half of its light or more.
     pub dappled: Vec<Span>,
-    /// With the light through crowns counted at its share.
+    /// The hours of sun, with the light through crowns counted at its share.
     pub hours: f64,
 }
 
-impl Spells {
-    /// `judge` also says by how many degrees the sun must at least climb or sink before its light can change.
+impl SunIntervals {
+    /// `judge` gives a sun's light, and says by how many degrees the sun must at least climb or sink before its light can change.
     /// `crowns` are the kinds of light through crowns that it may give.
     pub fn find(
         (body, period): (Body, Span),
@@ -35,18 +35,18 @@ impl Spells {
             })
         };
         let direct = spans_of(Light::Clear)?;
-        let mut spells =
+        let mut sun_intervals =
             Self { hours: direct.iter().fold(0.0, |sum, span| sum + span.hours()), direct, dappled: Vec::new() };
         for &light in crowns {
             for span in spans_of(light)? {
                 let middle = (span.start.as_millisecond() + span.end.as_millisecond()) as f64 / 2.0;
                 let share = light.share(&foliage, || foliage.in_leaf(middle, place));
-                spells.hours += share * span.hours();
-                if Foliage::is_sun(share) { &mut spells.direct } else { &mut spells.dappled }.push(span);
+                sun_intervals.hours += share * span.hours();
+                if Foliage::is_sun(share) { &mut sun_intervals.direct } else { &mut sun_intervals.dappled }.push(span);
             }
         }
-        [&mut spells.direct, &mut spells.dappled].into_iter().for_each(join);
-        Ok(spells)
+        [&mut sun_intervals.direct, &mut sun_intervals.dappled].into_iter().for_each(join);
+        Ok(sun_intervals)
     }
 }
 

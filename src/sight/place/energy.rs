@@ -4,7 +4,7 @@
 use jiff::{Timestamp, civil::Date, tz::Offset};
 use serde::{Deserialize, Serialize};
 
-use super::{Place, sightlines};
+use super::{Place, all_obstructions};
 use crate::{
     geo::{Degrees, LonLat},
     sight::{SightError, eye::Eye},
@@ -38,7 +38,7 @@ pub struct Top {
 
 impl Top {
     pub fn trace(eye: &Eye, around: &Surroundings) -> Self {
-        Self { level: eye.level, elevation: eye.elevation, sky: Horizon::new(&sightlines(eye, around), |_| 0) }
+        Self { level: eye.level, elevation: eye.elevation, sky: Horizon::new(&all_obstructions(eye, around), |_| 0) }
     }
 }
 
@@ -100,7 +100,7 @@ impl Mount<'_> {
     pub fn sky_shares(&self, panel: &Panel) -> SkyShares {
         let skyline: Vec<_> = self.sky.skyline.iter().step_by(RAYS_PER_DEGREE).copied().map(Degrees).collect();
         let above_skyline = panel.sky_share(&skyline);
-        let passing = |in_leaf| (above_skyline - self.sky.veiled_share(panel, (self.foliage, in_leaf))).max(0.0);
+        let passing = |in_leaf| (above_skyline - self.sky.lost_to_overhangs(panel, (self.foliage, in_leaf))).max(0.0);
         SkyShares { in_leaf: passing(true), bare: passing(false) }
     }
 

@@ -12,7 +12,7 @@ use crate::{
 /// A guess on which fewer hours hang, a minute, is not listed.
 const FEWEST_HOURS: f64 = 1.0 / 60.0;
 
-/// A place's sky under the other estimates.
+/// A place's sky under the low and the high estimate of guessed heights.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Estimates {
     /// With the guessed buildings low, and with them high.
@@ -34,13 +34,13 @@ pub struct GuessedBuilding {
     pub is_own: bool,
     /// The metres that it is taken to have.
     pub height_m: f32,
-    /// Those between which it probably lies.
+    /// The metres between which its height probably lies.
     pub height_range_m: [f32; 2],
     /// The hours of sun by which the low and the high town differ where it stands.
     pub hours: f64,
     /// Metres from the place to its `position`.
     pub distance_m: f64,
-    /// The direction of that, clockwise from north.
+    /// The direction of its `position`, clockwise from north.
     pub azimuth_deg: f64,
     /// A position within it. A feature of the kind `height` there gives it its real height.
     pub position: LonLat,
@@ -57,7 +57,7 @@ impl Place {
     pub(super) fn range_around(&self, hours: f64, period: Span) -> Result<[f64; 2], SightError> {
         let mut range = [hours; 2];
         for sky in self.estimates.iter().flat_map(|estimates| &estimates.skies) {
-            let hours = self.spells_under(sky, period)?.hours;
+            let hours = self.sun_intervals_under(sky, period)?.hours;
             range = [range[0].min(hours), range[1].max(hours)];
         }
         Ok(range)
@@ -68,29 +68,29 @@ impl Place {
     pub fn guessed_buildings(&self, period: Span) -> Result<Vec<GuessedBuilding>, SightError> {
         let Some(Estimates { skies: [low, high], makers, own }) = &self.estimates else { return Ok(Vec::new()) };
         let chart = SunChart::new(self.position(), self.level, &[period], &self.foliage)?;
-        let mut hours = vec![0.0; self.known.len()];
+        let mut hours = vec![0.0; self.things.len()];
         for (ray, maker) in (0..RAYS).zip(makers) {
-            let is_guessed = |&number: &u32| self.known[number as usize].guess.is_some();
+            let is_guessed = |&number: &u32| self.things[number as usize].guess.is_some();
             if let Some(number) = [*maker, self.causes[ray].thing, *own].into_iter().flatten().find(is_guessed) {
                 let altitudes = [low, high].map(|sky| sky.skyline[ray] as f32);
                 hours[number as usize] += chart.taken(ray, altitudes, Light::Hidden);
             }
         }
         let at = self.stands_on().position;
-        let mut found: Vec<_> = ((0..).zip(&self.known).zip(hours))
-            .filter_map(|((number, known), hours)| {
+        let mut found: Vec<_> = ((0..).zip(&self.things).zip(hours))
+            .filter_map(|((number, seen), hours)| {
                 let is_own = *own == Some(number);
-                let guess = known.guess.filter(|_| hours >= FEWEST_HOURS || is_own)?;
+                let guess = seen.guess.filter(|_| hours >= FEWEST_HOURS || is_own)?;
                 Some(GuessedBuilding {
-                    name: known.name.clone(),
+                    name: seen.name.clone(),
                     is_own,
-                    height_m: known.height,
+                    height_m: seen.height,
                     height_range_m: [guess.low, guess.high],
                     hours: rounded(hours, 2),
-                    distance_m: rounded(at.distance(known.inside), 1),
-                    azimuth_deg: rounded(at.azimuth_to(known.inside).0.rem_euclid(360.0), 1),
-                    position: known.inside,
-                    outline: known.outline.clone(),
+                    distance_m: rounded(at.distance(seen.inside), 1),
+                    azimuth_deg: rounded(at.azimuth_to(seen.inside).0.rem_euclid(360.0), 1),
+                    position: seen.inside,
+                    outline: seen.outline.clone(),
                 })
             })
             .collect();

@@ -21,16 +21,16 @@ pub use self::{
 use self::{
     energy::Top,
     guesses::Estimates,
-    takers::{Cause, Known, Register},
+    takers::{Cause, SeenThing, SeenThings},
 };
 use super::{
     Assumption, DataEdge, Footing, HeightFrom, Options, SightError, Span, StandsOn,
     caveats::{
-        assumptions::Census,
-        data_edge::{self, Outlook, Tally},
+        assumptions::BuildingCount,
+        data_edge::{self, DoubtCount, SkylineBounds},
     },
     eye::{Eye, Nowhere, with_room},
-    period::sunlit::{self, Spells},
+    period::sunlit::{self, SunIntervals},
 };
 use crate::{
     geo::{Area, Degrees, LonLat, sea_horizon_slope},
@@ -40,7 +40,7 @@ use crate::{
     terrain::{Foliage, Terrain},
     visibility::{
         Patch,
-        rays::{Horizon, Light, RAYS, RAYS_PER_DEGREE, Sightline, Surroundings, nearest_ray, vicinity},
+        rays::{Horizon, Light, Obstructions, RAYS, RAYS_PER_DEGREE, Surroundings, nearest_ray, vicinity},
     },
 };
 
@@ -62,9 +62,10 @@ pub struct Place {
     facing: Option<f64>,
     stands_on: StandsOn,
     sky: Horizon,
-    /// For each ray.
+    /// What makes the skyline along each ray.
     causes: Vec<Cause>,
-    known: Vec<Known>,
+    /// The buildings and trees that rays have met. Causes and overhangs refer to them by index.
+    things: Vec<SeenThing>,
     foliage: Foliage,
     /// None unless some buildings around have guessed heights.
     estimates: Option<Estimates>,
@@ -72,7 +73,7 @@ pub struct Place {
     /// Of a place under a balcony or a canopy, the top of that, where a panel would lie.
     on_top: Option<Top>,
     /// What unknown ground could hide toward each whole degree of azimuth. Empty if the terrain has no voids.
-    outlooks: Vec<Outlook>,
+    skyline_bounds: Vec<SkylineBounds>,
     /// What is odd about the eye's position, and the layers that had no tile here.
     doubts: Vec<String>,
 }
@@ -103,8 +104,8 @@ impl Place {
             false => Some(Surroundings::new(patch, &terrain.bare().tiles(ids).await?)),
         };
         let summit = data_edge::summit(&around);
-        let outlook = |azimuth| Outlook::along(&around, &eye.ray(azimuth * RAYS_PER_DEGREE), eye.level, summit);
-        let outlooks = if terrain.has_voids() { (0..360).map(outlook).collect() } else { Vec::new() };
+        let bounds = |azimuth| SkylineBounds::along(&around, &eye.ray(azimuth * RAYS_PER_DEGREE), eye.level, summit);
+        let skyline_bounds = if terrain.has_voids() { (0..360).map(bounds).collect() } else { Vec::new() };
         let undelivered = terrain.undelivered().into_iter().map(|error| error.to_string());
         let doubts = doubt_about(&eye, options).into_iter().chain(undelivered).collect();
         let stands_on = eye.stands_on(&around);
@@ -113,9 +114,9 @@ impl Place {
         let top_eye = (is_sheltered && !eye.is_shut_in).then(|| Eye::new(&around, position, at, &on_surface).ok());
         let trace_all =
             move || (trace(&eye, &around, land.as_ref()), top_eye.flatten().map(|eye| Top::trace(&eye, &around)));
-        let (Traced { sky, causes, estimates, known }, on_top) = offload(trace_all).await;
-        let mut census = Census::default();
-        known.iter().filter(|known| !known.is_tree).for_each(|known| census.add(known.guess));
+        let (Traced { sky, causes, estimates, things }, on_top) = offload(trace_all).await;
+        let mut building_count = BuildingCount::default();
+        things.iter().filter(|thing| !thing.is_tree).for_each(|thing| building_count.add(thing.guess));
         let Eye { elevation, level, .. } = eye;
         let is_from_sea = options.height_from == HeightFrom::Sea;
         Ok(Self {
@@ -129,12 +130,12 @@ impl Place {
             stands_on,
             sky,
             causes,
-            known,
+            things,
             foliage: terrain.foliage(),
             estimates,
             on_top,
-            assumptions: census.assumptions(terrain, at),
-            outlooks,
+            assumptions: building_count.assumptions(terrain, at),
+            skyline_bounds,
             doubts,
         })
     }
@@ -197,8 +198,8 @@ impl Place {
 
     /// The lowest and the highest altitude of each crown above the skyline toward an azimuth, from below.
     pub fn crowns(&self, azimuth: Degrees) -> Vec<[Degrees; 2]> {
-        let crowns = self.sky.veils[nearest_ray(azimuth)].iter().filter(|veil| veil.is_crown());
-        crowns.map(|veil| [veil.low, veil.high].map(|altitude| Degrees(altitude.into()))).collect()
+        let crowns = self.sky.overhangs[nearest_ray(azimuth)].iter().filter(|overhang| overhang.is_crown());
+        crowns.map(|overhang| [overhang.low, overhang.high].map(|altitude| Degrees(altitude.into()))).collect()
     }
 
     /// Of an upright surface, its light from the CIE's overcast sky in percent of that on open, level ground: 39.6 at
@@ -219,26 +220,26 @@ impl Place {
 
     /// Every span of direct sun within a period of up to a year.
     pub fn intervals(&self, period: Span) -> Result<Vec<Span>, SightError> {
-        Ok(self.spells(period)?.direct)
+        Ok(self.sun_intervals(period)?.direct)
     }
 
     /// Every span in which the sun shines through crowns that take half of its light or more.
     pub fn dappled(&self, period: Span) -> Result<Vec<Span>, SightError> {
-        Ok(self.spells(period)?.dappled)
+        Ok(self.sun_intervals(period)?.dappled)
     }
 
     /// The hours of sun within a period of up to a year. Light through crowns counts at its share.
     pub fn hours(&self, period: Span) -> Result<f64, SightError> {
-        Ok(self.spells(period)?.hours)
+        Ok(self.sun_intervals(period)?.hours)
     }
 
-    fn spells(&self, period: Span) -> Result<Spells, SightError> {
-        self.spells_under(&self.sky, period)
+    fn sun_intervals(&self, period: Span) -> Result<SunIntervals, SightError> {
+        self.sun_intervals_under(&self.sky, period)
     }
 
-    fn spells_under(&self, sky: &Horizon, period: Span) -> Result<Spells, SightError> {
+    fn sun_intervals_under(&self, sky: &Horizon, period: Span) -> Result<SunIntervals, SightError> {
         let judge = sky.judge();
-        Spells::find((self.body, period), (&sky.crowns(), self.foliage, self.at), |sun| judge(self.apparent(sun)))
+        SunIntervals::find((self.body, period), (&sky.crowns(), self.foliage, self.at), |sun| judge(self.apparent(sun)))
     }
 
     /// What its answers take for granted.
@@ -251,25 +252,26 @@ impl Place {
         Ok(self.doubtful(period)?.map(|(edge, _)| edge))
     }
 
-    /// The same, with the spans of sun that it could hide.
+    /// As [`Place::data_edge`], with the spans of sun that the unknown ground could hide.
     fn doubtful(&self, period: Span) -> Result<Option<(DataEdge, Vec<Span>)>, SightError> {
         let (start, end) = period.checked()?;
-        if self.outlooks.is_empty() {
+        if self.skyline_bounds.is_empty() {
             return Ok(None);
         }
-        let (path, mut tally) = (SunPath::of(self.body, start as f64, end as f64)?, Tally::default());
+        let path = SunPath::of(self.body, start as f64, end as f64)?;
+        let mut doubt_count = DoubtCount::default();
         let mut spans = Vec::new();
         for time in (start..=end).step_by(DOUBT_STEP as usize) {
             let sun = self.apparent(path.at(time as f64));
             if self.sees(sun) {
-                let doubt = self.outlooks[sun.azimuth.0.round() as usize % 360].doubt(sun);
+                let doubt = self.skyline_bounds[sun.azimuth.0.round() as usize % 360].doubt(sun);
                 let instant = |time: i64| Timestamp::from_millisecond(time.clamp(start, end)).unwrap_or(period.end);
                 spans.extend(doubt.map(|_| Span { start: instant(time), end: instant(time + DOUBT_STEP) }));
-                tally.add(doubt);
+                doubt_count.add(doubt);
             }
         }
         sunlit::join(&mut spans);
-        Ok(tally.edge().filter(|_| tally.doubtful as f64 > period.hours() / 24.0).map(|edge| (edge, spans)))
+        Ok(doubt_count.edge().filter(|_| doubt_count.doubtful as f64 > period.hours() / 24.0).map(|edge| (edge, spans)))
     }
 
     /// Why the answers for a period may be wrong, each with its remedy, the gravest first.
@@ -278,7 +280,7 @@ impl Place {
         Ok(self.doubts.iter().cloned().chain(edge).collect())
     }
 
-    /// The same, with the clock times that are in doubt if they are those of one day. `clock` writes an instant in
+    /// As [`Place::warnings`], with the clock times that are in doubt if they are those of one day. `clock` writes an instant in
     /// ISO 8601.
     pub fn warnings_on(&self, period: Span, clock: impl Fn(Timestamp) -> String) -> Result<Vec<String>, SightError> {
         let edge = self.doubtful(period)?.map(|(edge, spans)| match period.hours() <= 25.0 {
@@ -307,40 +309,44 @@ struct Traced {
     sky: Horizon,
     causes: Vec<Cause>,
     estimates: Option<Estimates>,
-    known: Vec<Known>,
+    things: Vec<SeenThing>,
 }
 
-/// `land` is the bare ground, if that is not all there is.
+/// Traces every ray. `land` is the bare ground, if anything stands on it: takers are told apart by its skyline.
 fn trace(eye: &Eye, around: &Surroundings, land: Option<&Surroundings>) -> Traced {
     let seen = parallel::collect(RAYS, |ray| {
-        let seen = eye.sightline(around, ray);
+        let seen = eye.obstructions(around, ray);
         let bare =
             land.map(|land| land.look(&eye.ray(ray), eye.level, [sea_horizon_slope(eye.level), f64::INFINITY], None));
         let bare = bare.as_ref().unwrap_or(&seen);
         Some(([bare.altitude() as f32, bare.distance as f32], seen))
     });
-    let ((lands, seen), mut register): ((Vec<_>, Vec<_>), _) =
-        (seen.into_iter().flatten().unzip(), Register::default());
-    let sky = Horizon::new(&seen, |thing| register.number(thing));
+    let (lands, seen): (Vec<_>, Vec<_>) = seen.into_iter().flatten().unzip();
+    let mut seen_things = SeenThings::default();
+    let sky = Horizon::new(&seen, |thing| seen_things.number(thing));
     let causes = seen.iter().zip(lands).map(|(seen, land)| Cause {
         distance: seen.distance as f32,
-        thing: seen.maker.map(|thing| register.number(thing)),
+        thing: seen.maker.map(|thing| seen_things.number(thing)),
         land,
     });
     let causes = causes.collect();
-    let own = eye.building(around).map(|thing| register.number(thing));
+    let own = eye.building(around).map(|thing| seen_things.number(thing));
     let estimates = around.estimates().map(|arounds| {
         let eyes = eye.estimates();
-        let seen = [0, 1].map(|index| sightlines(&eyes[index], &arounds[index]));
-        let makers = seen[1].iter().map(|seen| seen.maker.map(|thing| register.number(thing))).collect();
-        Estimates { skies: seen.each_ref().map(|seen| Horizon::new(seen, |thing| register.number(thing))), makers, own }
+        let seen = [0, 1].map(|index| all_obstructions(&eyes[index], &arounds[index]));
+        let makers = seen[1].iter().map(|seen| seen.maker.map(|thing| seen_things.number(thing))).collect();
+        Estimates {
+            skies: seen.each_ref().map(|seen| Horizon::new(seen, |thing| seen_things.number(thing))),
+            makers,
+            own,
+        }
     });
-    Traced { sky, causes, estimates, known: register.known }
+    Traced { sky, causes, estimates, things: seen_things.things }
 }
 
 /// What an eye sees along each of its rays, which are traced side by side.
-fn sightlines<'a>(eye: &Eye, around: &'a Surroundings) -> Vec<Sightline<'a>> {
-    parallel::collect(RAYS, |ray| Some(eye.sightline(around, ray))).into_iter().flatten().collect()
+fn all_obstructions<'a>(eye: &Eye, around: &'a Surroundings) -> Vec<Obstructions<'a>> {
+    parallel::collect(RAYS, |ray| Some(eye.obstructions(around, ray))).into_iter().flatten().collect()
 }
 
 /// Why an eye may not be where it was meant to be.

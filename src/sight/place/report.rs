@@ -51,13 +51,13 @@ pub struct PlaceReport {
     pub days: Vec<DayReport>,
     /// At each whole degree of azimuth, clockwise from north.
     pub horizon_deg: Vec<f64>,
-    /// The metres to the skyline at each of those.
+    /// The metres to the skyline at each of those azimuths.
     pub horizon_distance_m: Vec<f64>,
     /// Unknown ground that could hide some of this sun.
     pub data_edge: Option<DataEdge>,
     /// What the answer takes for granted.
     pub assumptions: Vec<Assumption>,
-    /// Those on which the sun of these days depends.
+    /// The buildings of guessed height on which the sun of these days depends.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub guessed_buildings: Vec<GuessedBuilding>,
     /// Why the answer may be wrong, each with its remedy.
@@ -111,7 +111,7 @@ impl Place {
             spans.iter().map(|span| Interval { start: clock(span.start), end: clock(span.end) }).collect()
         };
         let report = |&day: &Span| {
-            let (sun, flat) = (self.spells(day)?, flat_spans(self.position(), day)?);
+            let (sun, flat) = (self.sun_intervals(day)?, flat_spans(self.position(), day)?);
             Ok(DayReport {
                 date: clock(day.start).chars().take(10).collect(),
                 sun_hours: rounded(sun.hours, 3),

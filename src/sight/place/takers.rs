@@ -67,7 +67,7 @@ pub struct Taker {
 
 /// A thing that a place sees.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Known {
+pub(super) struct SeenThing {
     id: u64,
     pub name: String,
     pub outline: Vec<[f64; 2]>,
@@ -79,19 +79,19 @@ pub(super) struct Known {
 
 /// Numbers the things that a place sees.
 #[derive(Default)]
-pub(super) struct Register {
-    pub known: Vec<Known>,
+pub(super) struct SeenThings {
+    pub things: Vec<SeenThing>,
     numbers: HashMap<*const Thing, u32>,
 }
 
-impl Register {
+impl SeenThings {
     pub fn number(&mut self, thing: &Arc<Thing>) -> u32 {
         *self.numbers.entry(Arc::as_ptr(thing)).or_insert_with(|| {
             let (id, ring) = (thing.id(), &thing.rings()[0]);
             let corners = ring.iter().chain(ring.first().filter(|&first| Some(first) != ring.last()));
             let outline = corners.map(|&at| Mercator(at).to_lon_lat()).map(|at| [at.lon, at.lat]).collect();
-            self.known.iter().position(|known| known.id == id).unwrap_or_else(|| {
-                self.known.push(Known {
+            self.things.iter().position(|seen| seen.id == id).unwrap_or_else(|| {
+                self.things.push(SeenThing {
                     id,
                     name: thing.name.clone(),
                     outline,
@@ -100,7 +100,7 @@ impl Register {
                     height: thing.height,
                     guess: thing.guess,
                 });
-                self.known.len() - 1
+                self.things.len() - 1
             }) as u32
         })
     }
@@ -169,9 +169,9 @@ impl Place {
             add(TakerKind::Terrain, None, [0.0, cause.land[0].min(skyline)], cause.land[1], Light::Hidden);
             let kind = if cause.thing.is_some() { TakerKind::Building } else { TakerKind::Surface };
             add(kind, cause.thing, [cause.land[0], skyline], cause.distance, Light::Hidden);
-            for veil in &self.sky.veils[ray] {
-                let kind = if veil.is_crown() { TakerKind::Tree } else { TakerKind::Building };
-                add(kind, veil.maker, [veil.low, veil.high], veil.distance, veil.light);
+            for overhang in &self.sky.overhangs[ray] {
+                let kind = if overhang.is_crown() { TakerKind::Tree } else { TakerKind::Building };
+                add(kind, overhang.maker, [overhang.low, overhang.high], overhang.distance, overhang.light);
             }
         }
         let mut takers: Vec<_> = groups.iter().map(|(kind, thing, pieces)| self.taker(*kind, *thing, pieces)).collect();
@@ -181,7 +181,7 @@ impl Place {
     }
 
     fn taker(&self, kind: TakerKind, thing: Option<u32>, pieces: &[Piece]) -> Taker {
-        let (at, known) = (self.stands_on().position, thing.map(|thing| &self.known[thing as usize]));
+        let (at, seen) = (self.stands_on().position, thing.map(|thing| &self.things[thing as usize]));
         let azimuth = |piece: &Piece| azimuth_of(piece.ray % RAYS);
         let place = |piece: &Piece| {
             Mercator(Ray::new(at.to_mercator(), at, azimuth(piece)).at(piece.distance.into())).to_lon_lat()
@@ -193,12 +193,12 @@ impl Place {
             so_far >= hours / 2.0
         });
         let middle = middle.unwrap_or(&pieces[0]);
-        let name = known.map_or("", |known| &known.name);
+        let name = seen.map_or("", |seen| &seen.name);
         let noun = match kind {
             TakerKind::Terrain if middle.distance < 150.0 => "Ground",
             TakerKind::Terrain => "Ridge",
             TakerKind::Building => "Building",
-            TakerKind::Tree if known.is_some() => "Tree",
+            TakerKind::Tree if seen.is_some() => "Tree",
             TakerKind::Tree => "Trees",
             _ => "Roofs or treetops",
         };
@@ -207,9 +207,9 @@ impl Place {
         };
         Taker {
             kind,
-            id: known.map(|known| known.id),
+            id: seen.map(|seen| seen.id),
             name: name.into(),
-            guessed: known.is_some_and(|known| known.guess.is_some()),
+            guessed: seen.is_some_and(|seen| seen.guess.is_some()),
             label: match name {
                 _ if kind == TakerKind::Wall => "Its own wall".into(),
                 "" => format!("{noun} to the {}", azimuth(middle).compass_point()),
@@ -219,7 +219,7 @@ impl Place {
             distance_m: (f64::from(middle.distance) * 10.0).round() / 10.0,
             azimuth_deg: azimuth(middle).0,
             position: place(middle),
-            outline: known.map_or_else(crest, |known| known.outline.clone()),
+            outline: seen.map_or_else(crest, |seen| seen.outline.clone()),
             sky: pieces.iter().map(|piece| [azimuth(piece).0 as f32, piece.altitudes[0], piece.altitudes[1]]).collect(),
         }
     }

@@ -24,7 +24,7 @@ use crate::{
     parallel::{self, compute},
     sight::{Assumption, DataEdge, Options, SightError, assumptions_of_area, caveats::warnings},
     terrain::Terrain,
-    visibility::{Block, Patch, sweeps::Woods},
+    visibility::{Block, Patch, sweeps::BlockCanopy},
 };
 
 /// The most cells along a side.
@@ -76,7 +76,7 @@ pub struct SunRaster {
     settings: RasterSettings,
 }
 
-/// Something else that shades a block's pixels, such as a GPU.
+/// The type of the shader that [`SunRaster::windows`] does not give.
 type NoShader = fn(&BlockTerrain) -> Result<Vec<f32>, SightError>;
 
 impl SunRaster {
@@ -247,22 +247,22 @@ impl SunRaster {
         let assembly = Assembly::new(self.layout.clone(), bands, &jobs);
         let at_once = parallel::threads().min(MAX_BLOCKS);
         #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
-        let run = Arc::new(Run {
+        let pipeline = Arc::new(Pipeline {
             shader: shader.filter(|_| self.suits_a_gpu()),
-            seats: Semaphore::new(at_once + 1),
-            turns: Semaphore::new(at_once),
+            in_memory: Semaphore::new(at_once + 1),
+            being_shaded: Semaphore::new(at_once),
             busy: Arc::new(()),
             progress: Mutex::new((0.0, progress)),
             points: assembly.points(),
             assembly: Arc::new(Mutex::new(assembly)),
         });
         let shaded = stream::iter(jobs).map({
-            let run = run.clone();
-            move |job| self.shade(job, run.clone())
+            let pipeline = pipeline.clone();
+            move |job| self.shade(job, pipeline.clone())
         });
         // Small blocks may finish before a large one that comes first.
         let assembled = shaded.buffered(2 * at_once + 1).and_then(move |shaded| {
-            let assembly = run.assembly.clone();
+            let assembly = pipeline.assembly.clone();
             compute(move || {
                 let Shaded { job, indices, values, eyes } = shaded;
                 let windows =
@@ -273,12 +273,12 @@ impl SunRaster {
         assembled.try_flatten()
     }
 
-    async fn shade<S, P>(&self, job: Job, run: Arc<Run<S, P>>) -> Result<Shaded, SightError>
+    async fn shade<S, P>(&self, job: Job, pipeline: Arc<Pipeline<S, P>>) -> Result<Shaded, SightError>
     where
         S: Fn(&BlockTerrain) -> Result<Vec<f32>, SightError>,
         P: FnMut(f64),
     {
-        let _seat = run.seats.acquire().await;
+        let _in_memory = pipeline.in_memory.acquire().await;
         let (layout, is_energy) = (self.layout.clone(), matches!(self.measure(), Measure::Energy(..)));
         let (Located { indices, places, steps }, job) = compute(move || (layout.locate(&job, is_energy), job)).await;
         if indices.is_empty() {
@@ -286,11 +286,13 @@ impl SunRaster {
         }
         let patch = job.patch;
         let tiles = self.terrain.tiles(patch.tile_ids()).await?;
-        let woods = Woods::load(&self.terrain, patch).await?;
-        let _turn = (run.turns.acquire().await, run.busy.clone());
-        let (height, bands, method) = (self.settings.height, self.measure().bands().len(), self.method.clone());
+        let canopy = BlockCanopy::load(&self.terrain, patch).await?;
+        let _being_shaded = (pipeline.being_shaded.acquire().await, pipeline.busy.clone());
+        let height = self.settings.height;
+        let bands = self.measure().bands().len();
+        let method = self.method.clone();
         let mut ground = compute(move || {
-            let mut ground = Ground::new(patch, tiles, woods, places, height);
+            let mut ground = Ground::new(patch, tiles, canopy, places, height);
             if is_energy {
                 ground.gradients = ground.gradients_across(|point| steps[point]);
             }
@@ -299,15 +301,15 @@ impl SunRaster {
         .await;
 
         let mut values;
-        if let Some(shader) = &run.shader {
+        if let Some(shader) = &pipeline.shader {
             values = self.shade_by(shader, &ground, &indices)?;
-            run.advance(indices.len() as f64);
+            pipeline.advance(indices.len() as f64);
         } else {
             let mut shading;
             (shading, ground) = compute(move || (Shading::new(&ground, &method), ground)).await;
             let mut told = 0.0;
             while shading.done() < 1.0 {
-                let busy = Arc::downgrade(&run.busy);
+                let busy = Arc::downgrade(&pipeline.busy);
                 (shading, ground) = compute(move || {
                     let start = Instant::now();
                     loop {
@@ -319,9 +321,10 @@ impl SunRaster {
                     (shading, ground)
                 })
                 .await;
-                run.advance((shading.done() - std::mem::replace(&mut told, shading.done())) * indices.len() as f64);
+                pipeline
+                    .advance((shading.done() - std::mem::replace(&mut told, shading.done())) * indices.len() as f64);
             }
-            run.advance((1.0 - told) * indices.len() as f64);
+            pipeline.advance((1.0 - told) * indices.len() as f64);
             (values, ground) = compute(move || (shading.finish(&ground, bands), ground)).await;
         }
         if self.settings.relief {
@@ -341,20 +344,21 @@ impl SunRaster {
         let (first, last) = indices.iter().fold((UVec2::MAX, UVec2::MIN), |(min, max), &at| (min.min(at), max.max(at)));
         let (min, max) = self.layout.points.extent(first.as_dvec2(), last.as_dvec2() + 1.0);
         let pixels = Grid { area: Area::between(min, max), size: last - first + 1 };
-        let block = Block { patch: ground.surround.patch, offset: first, pixels };
-        let image = shader(&BlockTerrain { block: &block, tiles: &ground.surround.tiles })?;
+        let block = Block { patch: ground.around.patch, offset: first, pixels };
+        let image = shader(&BlockTerrain { block: &block, tiles: &ground.around.tiles })?;
         let value = |index: &UVec2| image[((index.y - first.y) * pixels.size.x + index.x - first.x) as usize];
         Ok(ground.darken_covered(indices.iter().map(value).collect()))
     }
 }
 
 /// What the jobs of one raster share.
-struct Run<S, P> {
+struct Pipeline<S, P> {
     shader: Option<S>,
-    /// For the blocks that are loaded or shaded, and for those that are shaded.
-    seats: Semaphore,
-    turns: Semaphore,
-    /// Each block that is shaded holds a copy.
+    /// Limits the blocks that are in memory: one more loads while the others are shaded.
+    in_memory: Semaphore,
+    /// Limits the blocks that are being shaded.
+    being_shaded: Semaphore,
+    /// Counts the blocks that are being shaded, each of which holds a copy: see [`parallel::unshared_while`].
     busy: Arc<()>,
     /// The points that are done, and who wants to know.
     progress: Mutex<(f64, P)>,
@@ -362,7 +366,7 @@ struct Run<S, P> {
     assembly: Arc<Mutex<Assembly>>,
 }
 
-impl<S, P: FnMut(f64)> Run<S, P> {
+impl<S, P: FnMut(f64)> Pipeline<S, P> {
     fn advance(&self, points: f64) {
         let (done, listener) = &mut *self.progress.lock().unwrap_or_else(PoisonError::into_inner);
         *done += points;

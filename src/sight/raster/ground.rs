@@ -8,7 +8,7 @@ use std::{
 use glam::{DVec2, Vec2};
 
 use super::{
-    site::Site,
+    block_sky::BlockSky,
     tally::{Batch, Edge, Method, Skyline, Tally},
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
         Patch,
         lanes::{LANES, Lanes, each},
         rays::Surroundings,
-        sweeps::{Axis, Direction, Points, Surface, Surround, Woods, sweep},
+        sweeps::{Axis, BlockCanopy, BlockRings, Direction, Points, Surface, sweep},
     },
 };
 
@@ -35,17 +35,17 @@ const BATCH: usize = 12;
 /// The groups that are worth a thread in a tally.
 const RUN: usize = 256;
 
-/// What does not change with the sun.
+/// A block's points and the terrain around them: all that does not change with the sun.
 pub struct Ground {
-    pub surround: Surround,
-    pub site: Site,
+    pub around: BlockRings,
+    pub block_sky: BlockSky,
     /// Each point in texels east and south of the block's centre.
     places: Vec<Vec2>,
     /// Metres above sea level, or NaN on unknown ground.
     pub eyes: Vec<f32>,
     /// The surface's rise over run toward true east and south, if it was asked for.
     pub gradients: Vec<Vec2>,
-    woods: Option<Woods>,
+    canopy: Option<BlockCanopy>,
     height: f32,
     points: [OnceLock<Points>; 2],
 }
@@ -55,24 +55,24 @@ impl Ground {
     pub fn new(
         patch: Patch,
         tiles: HashMap<TileId, Arc<Tile>>,
-        woods: Option<Woods>,
+        canopy: Option<BlockCanopy>,
         places: Vec<Vec2>,
         height: f64,
     ) -> Self {
-        let surround = Surround::new(patch, tiles);
-        let (surface, mut eyes) = (surround.surface(&places, 0.0), Vec::with_capacity(places.len() + LANES));
+        let around = BlockRings::new(patch, tiles);
+        let (surface, mut eyes) = (around.surface(&places, 0.0), Vec::with_capacity(places.len() + LANES));
         places.chunks(LANES).for_each(|at| eyes.extend((heights(&surface, at, |_| Vec2::ZERO) + height as f32).0));
         eyes.truncate(places.len());
-        if surround.tiles.values().any(|tile| tile.cover().is_some()) {
-            let around = Surroundings::new(patch, &surround.tiles);
+        if around.tiles.values().any(|tile| tile.cover().is_some()) {
+            let around = Surroundings::new(patch, &around.tiles);
             for (eye, at) in eyes.iter_mut().zip(&places) {
                 let position = Mercator(patch.area.centre.0 + at.as_dvec2() / patch.texels());
                 let cover = around.ground(position).map_or(0.0, |(_, cover)| cover);
                 *eye = if height < cover { BURIED } else { *eye - cover as f32 };
             }
         }
-        let (site, height) = (Site::new(&surround, height), height as f32);
-        Self { surround, site, places, eyes, gradients: Vec::new(), woods, height, points: Default::default() }
+        let (block_sky, height) = (BlockSky::new(&around, height), height as f32);
+        Self { around, block_sky, places, eyes, gradients: Vec::new(), canopy, height, points: Default::default() }
     }
 
     /// Takes the `light` of each point that lies under a solid canopy, which a GPU does not do itself. NaN stays NaN.
@@ -84,14 +84,14 @@ impl Ground {
     /// The gradient at each point, from the heights at both ends of the two `steps` that go with it. Those are in
     /// texels east and south, and need not be at right angles. Where one end is unknown, the point itself stands in.
     pub fn gradients_across(&self, steps: impl Fn(usize) -> [Vec2; 2]) -> Vec<Vec2> {
-        let Patch { area, .. } = self.surround.patch;
-        let texels = self.surround.patch.texels();
+        let Patch { area, .. } = self.around.patch;
+        let texels = self.around.patch.texels();
         let metres = |south: f64| {
             (Mercator(area.centre.0 + DVec2::Y * south / texels).to_lon_lat().metres_per_unit() / texels).as_vec2()
         };
         let (texel, growth) = (metres(0.0), metres(0.5) - metres(-0.5));
         let longest = (0..self.places.len()).flat_map(&steps).fold(Vec2::ZERO, |longest, step| step.abs().max(longest));
-        let surface = self.surround.surface(&self.places, longest.max_element());
+        let surface = self.around.surface(&self.places, longest.max_element());
         let mut gradients = Vec::with_capacity(self.places.len());
         for places in self.places.chunks(LANES) {
             let steps = each(|lane| steps(gradients.len() + lane.min(places.len() - 1)));
@@ -131,12 +131,12 @@ fn heights(surface: &Surface, places: &[Vec2], step: impl Fn(usize) -> Vec2) -> 
 /// The edges of some bands of crowns, each with its slopes.
 type Edges = Vec<(Edge, Vec<Lanes>)>;
 
-/// Those of all the crowns above a skyline, and then those of the evergreens among them.
-fn edges_above(woods: &Woods, points: &Points, direction: Direction, skyline: &[Lanes]) -> Edges {
+/// The edges of all the crowns above a skyline, and then those of the evergreens among them.
+fn edges_above(canopy: &BlockCanopy, points: &Points, direction: Direction, skyline: &[Lanes]) -> Edges {
     let sweep = |kinds: [Edge; 2], evergreens_only: bool| {
-        kinds.into_iter().cycle().zip(woods.sweep(points, direction, skyline, evergreens_only))
+        kinds.into_iter().cycle().zip(canopy.sweep(points, direction, skyline, evergreens_only))
     };
-    let evergreens = woods.has_evergreens.then(|| sweep([Edge::UnderEvergreens, Edge::OverEvergreens], true));
+    let evergreens = canopy.has_evergreens.then(|| sweep([Edge::UnderEvergreens, Edge::OverEvergreens], true));
     sweep([Edge::UnderCrowns, Edge::OverCrowns], false).chain(evergreens.into_iter().flatten()).collect()
 }
 
@@ -165,11 +165,11 @@ pub struct Shading {
 
 impl Shading {
     pub fn new(ground: &Ground, method: &Method) -> Self {
-        let tally = method.tally(&ground.site, ground.woods.as_ref().map(|woods| woods.foliage));
-        let most = if ground.woods.is_some() { parallel::threads().min(BATCH) } else { BATCH };
+        let tally = method.tally(&ground.block_sky, ground.canopy.as_ref().map(|canopy| canopy.foliage));
+        let most = if ground.canopy.is_some() { parallel::threads().min(BATCH) } else { BATCH };
         let (directions, mut left) = (tally.directions(), Vec::new());
         for course in [Axis::NorthSouth, Axis::EastWest].into_iter().flat_map(|axis| [(axis, -1), (axis, 1)]) {
-            let is_on_course = |&index: &usize| directions[index].course(&ground.surround.patch) == course;
+            let is_on_course = |&index: &usize| directions[index].course(&ground.around.patch) == course;
             let own: Vec<_> = (0..directions.len()).filter(is_on_course).collect();
             let each = own.len().div_ceil(own.len().div_ceil(most).max(1)).max(1);
             left.extend(own.rchunks(each).map(|batch| (course.0, batch.to_vec())));
@@ -193,15 +193,15 @@ impl Shading {
         let (all, columns, mut adder) = (self.tally.directions(), LANES * self.tally.empty().len(), None);
         let directions: Vec<_> = batch.iter().map(|&index| all[index]).collect();
         // The sweep for crowns needs the skylines of all points at once.
-        let strip = if ground.woods.is_some() { i32::from(i16::MAX) } else { STRIP };
-        sweep(&ground.surround, points, &directions, strip, &mut |groups, slopes| {
+        let strip = if ground.canopy.is_some() { i32::from(i16::MAX) } else { STRIP };
+        sweep(&ground.around, points, &directions, strip, &mut |groups, slopes| {
             let skyline = |(&direction, slopes): (&usize, _)| {
                 let heading = DVec2::from(all[direction].azimuth.radians().sin_cos()).as_vec2();
                 Skyline { direction, heading, slopes, edge: Edge::Ground }
             };
             let skylines: Vec<_> = batch.iter().zip(slopes).map(skyline).collect();
-            let edges = ground.woods.as_ref().map_or(Vec::new(), |woods| {
-                parallel::map(&skylines, |skyline| edges_above(woods, points, all[skyline.direction], skyline.slopes))
+            let edges = ground.canopy.as_ref().map_or(Vec::new(), |canopy| {
+                parallel::map(&skylines, |skyline| edges_above(canopy, points, all[skyline.direction], skyline.slopes))
             });
             let skylines = &with_crowns(skylines, &edges);
             let add = adder.get_or_insert_with(|| self.tally.adder(skylines));

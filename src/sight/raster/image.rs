@@ -14,7 +14,7 @@ use crate::{
     parallel,
     sun::Sun,
     terrain::{Terrain, TerrainError, Tile},
-    visibility::{Block, sweeps::Woods},
+    visibility::{Block, sweeps::BlockCanopy},
 };
 
 /// A block with the tiles of its rings: what a GPU is given to shade.
@@ -47,8 +47,8 @@ impl ImageShader {
             let place = |x, y| (snapped(pixels.centre(UVec2::new(x, y)).0 * patch.texels()) - centre).as_vec2();
             let places = (0..pixels.size.y).flat_map(|y| (0..pixels.size.x).map(move |x| place(x, y))).collect();
             let tiles = terrain.tiles(patch.tile_ids()).await?;
-            let woods = Woods::load(terrain, patch).await?;
-            blocks.push((block, Ground::new(patch, tiles, woods, places, 0.0)));
+            let canopy = BlockCanopy::load(terrain, patch).await?;
+            blocks.push((block, Ground::new(patch, tiles, canopy, places, 0.0)));
         }
         Ok(Self { size: grid.size, blocks })
     }
@@ -67,7 +67,7 @@ impl ImageShader {
     /// The light that another `shader`, such as a GPU, gives each block's pixels. It knows of no crowns.
     pub fn sunlight_by<E>(&self, mut shader: impl FnMut(&BlockTerrain) -> Result<Vec<f32>, E>) -> Result<Vec<f32>, E> {
         let shade = |(block, ground): &(Block, Ground)| {
-            shader(&BlockTerrain { block, tiles: &ground.surround.tiles }).map(|light| ground.darken_covered(light))
+            shader(&BlockTerrain { block, tiles: &ground.around.tiles }).map(|light| ground.darken_covered(light))
         };
         Ok(self.joined(self.blocks.iter().map(shade).collect::<Result<_, _>>()?))
     }

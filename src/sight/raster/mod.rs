@@ -11,12 +11,12 @@
 //!
 //! All that a point's value depends on is anchored to the world, so a raster equals its pieces.
 
+mod block_sky;
 mod engine;
 mod ground;
 mod image;
 mod measure;
 mod plan;
-mod site;
 mod tally;
 mod zoom;
 

@@ -126,16 +126,17 @@ impl Layout {
                 left.extend([(second, end), (from, first_end)]);
                 continue;
             }
-            let mesh = self.points.mesh(from.as_dvec2() - 0.5, end.as_dvec2() + 0.5);
+            let lattice = self.points.lattice(from.as_dvec2() - 0.5, end.as_dvec2() + 0.5);
             for index in (from.y..end.y).flat_map(|y| (from.x..end.x).map(move |x| UVec2::new(x, y))) {
                 let at = index.as_dvec2() + 0.5;
-                let place = snapped(mesh.position(at) * texels) - centre;
+                let place = snapped(lattice.position(at) * texels) - centre;
                 if place.cmpge(DVec2::splat(-half)).all() && place.cmplt(DVec2::splat(half)).all() {
                     located.indices.push(index);
                     located.places.push(place.as_vec2());
                     if with_steps {
-                        let step =
-                            |axis: DVec2| (mesh.position(at + axis / 2.0) - mesh.position(at - axis / 2.0)) * texels;
+                        let step = |axis: DVec2| {
+                            (lattice.position(at + axis / 2.0) - lattice.position(at - axis / 2.0)) * texels
+                        };
                         located
                             .steps
                             .push([DVec2::X, DVec2::Y].map(|axis| snapped(step(axis) * 64.0).as_vec2() / 64.0));

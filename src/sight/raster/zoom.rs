@@ -13,7 +13,7 @@ use crate::{
 const MAX_EXTRA_ZOOM: u8 = 4;
 const MAX_BLOCKS: f64 = 256.0;
 
-/// The same for the zoom that numbers get by default.
+/// The limits on extra zooms and on blocks for the zoom that numbers get by default.
 const USUAL_EXTRA_ZOOM: u8 = 2;
 const USUAL_BLOCKS: f64 = 128.0;
 
@@ -73,7 +73,7 @@ pub fn for_sums(terrain: &Terrain, usual: u8) -> u8 {
     usual - u8::from(!has_walls && usual > detail + 1)
 }
 
-/// The zoom, or the finest that is of use.
+/// `zoom`, or the finest that is of use if that is coarser. One that would be too much work is refused.
 pub fn checked(terrain: &Terrain, cells: &Cells, zoom: u8) -> Result<u8, SightError> {
     let zoom = Patch::new(cells.area(), zoom, terrain.coverage().max_zoom).zoom;
     let finest = of_cells(cells) + MAX_EXTRA_ZOOM;

@@ -19,8 +19,8 @@ use crate::{
 /// The longest route in metres.
 pub const MAX_ROUTE_LENGTH: f64 = 2_000_000.0;
 
-/// Longer stretches get points in between, in metres.
-const LONGEST_STRETCH: f64 = 50.0;
+/// Points are added so that none are more metres apart.
+const LONGEST_STEP: f64 = 50.0;
 
 /// A track laid on a terrain.
 #[derive(Clone)]
@@ -55,7 +55,7 @@ impl Route {
         Self::survey_parts(terrain, track, &[], options).await
     }
 
-    /// The same for a track in several parts. `breaks` has the index of the first point of each later part, in order.
+    /// As [`Route::survey`], for a track in several parts. `breaks` has the index of the first point of each later part, in order.
     /// The gaps between parts have no length and no ascent.
     pub async fn survey_parts(
         terrain: &Terrain,
@@ -76,7 +76,7 @@ impl Route {
             if so_far + length > MAX_ROUTE_LENGTH {
                 return Err(SightError::OutOfRange("the route is longer than 2,000 km; split it up".into()));
             }
-            let steps = (length / LONGEST_STRETCH).ceil().max(1.0);
+            let steps = (length / LONGEST_STEP).ceil().max(1.0);
             for share in (1..=steps as usize).map(|step| step as f64 / steps) {
                 let between = |from: f64, to: f64| to - (to - from) * (1.0 - share);
                 points.push(LonLat { lon: between(last.lon, point.lon), lat: between(last.lat, point.lat) });

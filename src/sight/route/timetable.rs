@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::sight::SightError;
 
-/// How fast someone moves. The time for a stretch is that for its distance plus that for its ascent.
+/// How fast someone moves. The time for the distance and the time for the ascent are added.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 pub struct Pace {

@@ -222,8 +222,8 @@ async fn sunward_tiles(
         if (seen.altitude.0 + 1.0).to_radians() > sea_horizon_slope(2.0 * HIGHEST_GROUND) {
             let ray = Ray::new(position, place, seen.azimuth);
             let reach = clears_after(HIGHEST_GROUND + 500.0, seen.altitude.radians().tan());
-            let stretches = ray.stretches(&patch, &rings).take_while(|&(from, _)| from < reach);
-            for (extent, (from, to)) in extents.iter_mut().zip(stretches) {
+            let ring_ranges = ray.ring_ranges(&patch, &rings).take_while(|&(from, _)| from < reach);
+            for (extent, (from, to)) in extents.iter_mut().zip(ring_ranges) {
                 [from, (from + to.min(reach)) / 2.0, to.min(reach)].into_iter().for_each(|at| extent.add(ray.at(at)));
             }
         }

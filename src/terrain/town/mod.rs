@@ -7,19 +7,19 @@
 //! | The backdrop | Its tiles without those things | The same |
 //! | [`Terrain::canopy`] | The top and the depth of every crown | Pictures and rasters |
 
+mod bvh;
 mod canopy;
 mod clearing;
 mod foliage;
 mod proposal;
-mod quarter;
 mod trees;
 
 use std::{collections::HashSet, sync::Arc};
 
 use futures::future::try_join;
 
+pub(crate) use self::bvh::{Crossing, Hit, Line, Roof, TileBvh, Wall};
 pub(crate) use self::canopy::{is_evergreen, marked_depth};
-pub(crate) use self::quarter::{Crossing, Hit, Line, Quarter, Roof, Wall};
 pub use self::{foliage::Foliage, proposal::Proposal, trees::Trees};
 use super::{Shareable, Task, Terrain, TerrainError, Thing, Tile, cache::Cache};
 use crate::{
@@ -104,10 +104,10 @@ impl Town {
     }
 }
 
-/// A town, and its quarters that have been laid out.
+/// A town, and the hierarchies that have been built of its tiles.
 pub(super) struct Settled {
     town: Town,
-    quarters: Cache<Arc<Quarter>>,
+    bvhs: Cache<Arc<TileBvh>>,
 }
 
 impl Terrain {
@@ -172,22 +172,22 @@ impl Terrain {
     pub(crate) fn with_town(mut self, town: Option<Town>) -> Self {
         /// About 100 MB.
         const CACHED_PARTS: usize = 1 << 20;
-        let quarters = || Cache::weighing(CACHED_PARTS, |quarter: &Arc<Quarter>| quarter.len() + CACHED_PARTS / 1024);
-        self.settled = town.map(|town| Arc::new(Settled { town, quarters: quarters() }));
+        let bvhs = || Cache::weighing(CACHED_PARTS, |bvh: &Arc<TileBvh>| bvh.len() + CACHED_PARTS / 1024);
+        self.settled = town.map(|town| Arc::new(Settled { town, bvhs: bvhs() }));
         self
     }
 
     /// The things of a tile on their ground, ready for lines of sight.
-    pub(crate) async fn quarter(&self, id: TileId) -> Result<Arc<Quarter>, TerrainError> {
+    pub(crate) async fn bvh(&self, id: TileId) -> Result<Arc<TileBvh>, TerrainError> {
         let terrain = self.clone();
         let request = async move {
             let things = terrain.things(id).await?;
             let bases = terrain.bases(&things, id.z).await?;
             let standing = things.into_iter().zip(bases).filter(|&(_, base)| Tile::is_ground(base)).collect();
-            Ok(Arc::new(offload(move || Quarter::new(id, standing)).await))
+            Ok(Arc::new(offload(move || TileBvh::new(id, standing)).await))
         };
         match &self.settled {
-            Some(settled) => settled.quarters.get(id, Box::pin(request)).await,
+            Some(settled) => settled.bvhs.get(id, Box::pin(request)).await,
             None => request.await,
         }
     }

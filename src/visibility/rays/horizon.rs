@@ -1,10 +1,10 @@
-//! The sky of one eye: its skyline, the crowns and overhangs above that, and the light that they leave.
+//! The sky of one eye: its skyline, the overhangs above the skyline, and the light that they leave.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
-use super::{RAYS, Sightline, Veil, azimuth_of, rays_around};
+use super::{Obstructions, Overhang, RAYS, azimuth_of, rays_around};
 use crate::{
     geo::Degrees,
     sun::{Panel, SunPosition},
@@ -23,8 +23,8 @@ pub enum Light {
 }
 
 impl Light {
-    /// The kinds that are not clear, in the order of their numbers.
-    pub const VEILED: [Self; 3] = [Self::Hidden, Self::Evergreen, Self::Deciduous];
+    /// All but [`Light::Clear`], in the order of their discriminants.
+    pub const OBSTRUCTED: [Self; 3] = [Self::Hidden, Self::Evergreen, Self::Deciduous];
 
     pub fn of_crown(is_evergreen: bool) -> Self {
         if is_evergreen { Self::Evergreen } else { Self::Deciduous }
@@ -34,17 +34,17 @@ impl Light {
     /// Each of the two `rays` is its skyline's degrees, and what hangs above that.
     ///
     /// This is the one rule by which a place has sun. The skyline runs straight from ray to ray, the sun's centre must
-    /// stand above it, and crowns and overhangs are those of the nearer ray.
-    pub fn between<Maker>(altitude: Degrees, share: f64, rays: [(f64, &[Veil<Maker>]); 2]) -> Self {
+    /// stand above it, and overhangs are those of the nearer ray.
+    pub fn between<Maker>(altitude: Degrees, share: f64, rays: [(f64, &[Overhang<Maker>]); 2]) -> Self {
         if altitude <= skyline_between(rays.map(|(skyline, _)| skyline), share) {
             return Self::Hidden;
         }
-        let (_, veils) = rays[usize::from(share >= 0.5)];
-        let met = veils.iter().filter(|veil| (veil.low..=veil.high).contains(&(altitude.0 as f32)));
-        met.map(|veil| veil.light).min().unwrap_or(Self::Clear)
+        let (_, overhangs) = rays[usize::from(share >= 0.5)];
+        let met = overhangs.iter().filter(|overhang| (overhang.low..=overhang.high).contains(&(altitude.0 as f32)));
+        met.map(|overhang| overhang.light).min().unwrap_or(Self::Clear)
     }
 
-    /// The share of it that arrives. `in_leaf` tells the season.
+    /// The share of the sun's light that arrives. `in_leaf` tells the season.
     pub fn share(self, foliage: &Foliage, in_leaf: impl FnOnce() -> bool) -> f64 {
         match self {
             Self::Hidden => 0.0,
@@ -59,22 +59,22 @@ fn skyline_between([before, after]: [f64; 2], share: f64) -> Degrees {
     Degrees(before + (after - before) * share)
 }
 
-/// All rays of an eye. `Maker` names a thing.
+/// The sky of an eye, ray by ray. `Maker` identifies a building or a tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Horizon<Maker = u32> {
     /// Degrees above the horizontal, clockwise from north.
     pub skyline: Vec<f64>,
-    /// For each ray, from below. They overlap nothing.
-    pub veils: Vec<Vec<Veil<Maker>>>,
+    /// For each ray, from below. They overlap neither each other nor the skyline.
+    pub overhangs: Vec<Vec<Overhang<Maker>>>,
 }
 
 impl<Maker> Horizon<Maker> {
-    /// `name` names the thing that makes a veil.
+    /// `name` names the thing that an overhang is part of.
     pub fn new(
-        sightlines: &[Sightline],
+        all_obstructions: &[Obstructions],
         mut name: impl FnMut(&std::sync::Arc<crate::terrain::Thing>) -> Maker,
     ) -> Self {
-        let mut named = |&Veil { low, high, light, distance, maker }: &Veil<_>| Veil {
+        let mut named = |&Overhang { low, high, light, distance, maker }: &Overhang<_>| Overhang {
             low,
             high,
             light,
@@ -82,14 +82,14 @@ impl<Maker> Horizon<Maker> {
             maker: maker.map(&mut name),
         };
         Self {
-            skyline: sightlines.iter().map(Sightline::altitude).collect(),
-            veils: sightlines.iter().map(|seen| seen.veils.iter().map(&mut named).collect()).collect(),
+            skyline: all_obstructions.iter().map(Obstructions::altitude).collect(),
+            overhangs: all_obstructions.iter().map(|seen| seen.overhangs.iter().map(&mut named).collect()).collect(),
         }
     }
 
     /// Gives a sun's [light](Horizon::light), and the degrees that it must at least climb or sink before that can change.
     pub fn judge(&self) -> impl Fn(SunPosition) -> (Light, f64) + Copy {
-        let tops = self.veils.iter().flatten().map(|veil| veil.high.into());
+        let tops = self.overhangs.iter().flatten().map(|overhang| overhang.high.into());
         let highest = self.skyline.iter().copied().chain(tops).fold(-90.0, f64::max);
         let lowest = self.skyline.iter().copied().fold(90.0, f64::min);
         move |sun| (self.light(sun), (sun.altitude.0 - highest).max(lowest - sun.altitude.0))
@@ -97,18 +97,18 @@ impl<Maker> Horizon<Maker> {
 
     /// The kinds of light that its crowns let through.
     pub fn crowns(&self) -> Vec<Light> {
-        let is_met = |light: &Light| self.veils.iter().flatten().any(|veil| veil.light == *light);
+        let is_met = |light: &Light| self.overhangs.iter().flatten().any(|overhang| overhang.light == *light);
         [Light::Evergreen, Light::Deciduous].into_iter().filter(is_met).collect()
     }
 
-    /// The skyline along a ray, raised over each crown or overhang that is taller than the gap beneath it. That is the
+    /// The skyline along a ray, raised over each overhang that is taller than the gap beneath it. That is the
     /// nearest that a single altitude comes to its sky.
     pub fn solid_altitude(&self, ray: usize) -> f64 {
-        let raise = |below: f64, veil: &Veil<Maker>| {
-            let [low, high] = [veil.low, veil.high].map(f64::from);
+        let raise = |below: f64, overhang: &Overhang<Maker>| {
+            let [low, high] = [overhang.low, overhang.high].map(f64::from);
             if high - low > low - below.max(0.0) { high } else { below }
         };
-        self.veils[ray].iter().fold(self.skyline[ray], raise)
+        self.overhangs[ray].iter().fold(self.skyline[ray], raise)
     }
 
     /// The skyline's altitude toward any azimuth.
@@ -120,17 +120,22 @@ impl<Maker> Horizon<Maker> {
     /// What lies between the eye and an apparent sun.
     pub fn light(&self, sun: SunPosition) -> Light {
         let (rays, share) = rays_around(sun.azimuth);
-        Light::between(sun.altitude, share, rays.map(|ray| (self.skyline[ray], &self.veils[ray][..])))
+        Light::between(sun.altitude, share, rays.map(|ray| (self.skyline[ray], &self.overhangs[ray][..])))
     }
 
-    /// The light from the sky that overhangs and crowns take in a season. `above` gives all the light above so many
+    /// The light from the sky that overhangs take in a season. `above` gives all the light above so many
     /// radians of altitude, along a ray.
-    fn veiled(&self, (foliage, in_leaf): (&Foliage, bool), above: impl Fn(usize, f64) -> f64) -> f64 {
-        let taken = |ray: usize, veil: &Veil<Maker>| {
-            let [low, high] = [veil.low, veil.high].map(|altitude| above(ray, f64::from(altitude).to_radians()));
-            (low - high) * (1.0 - veil.light.share(foliage, || in_leaf))
+    fn light_lost_to_overhangs(&self, (foliage, in_leaf): (&Foliage, bool), above: impl Fn(usize, f64) -> f64) -> f64 {
+        let taken = |ray: usize, overhang: &Overhang<Maker>| {
+            let [low, high] =
+                [overhang.low, overhang.high].map(|altitude| above(ray, f64::from(altitude).to_radians()));
+            (low - high) * (1.0 - overhang.light.share(foliage, || in_leaf))
         };
-        self.veils.iter().enumerate().flat_map(|(ray, veils)| veils.iter().map(move |veil| taken(ray, veil))).sum()
+        self.overhangs
+            .iter()
+            .enumerate()
+            .flat_map(|(ray, overhangs)| overhangs.iter().map(move |overhang| taken(ray, overhang)))
+            .sum()
     }
 
     /// The light on an upright surface from the CIE's overcast sky, in percent of that on open, level ground.
@@ -146,11 +151,11 @@ impl<Maker> Horizon<Maker> {
             if incidence > 0.0 { incidence * (whole - integral(h.max(0.0))) } else { 0.0 }
         };
         let open: f64 = self.skyline.iter().enumerate().map(|(ray, h)| above(ray, h.to_radians())).sum();
-        (100.0 * (open - self.veiled(season, above)) * (TAU / RAYS as f64) / (7.0 * PI / 9.0)).max(0.0)
+        (100.0 * (open - self.light_lost_to_overhangs(season, above)) * (TAU / RAYS as f64) / (7.0 * PI / 9.0)).max(0.0)
     }
 
-    /// The share of a panel's even sky light that overhangs and crowns take in a season.
-    pub fn veiled_share(&self, panel: &Panel, season: (&Foliage, bool)) -> f64 {
+    /// The share of a panel's even sky light that overhangs take in a season.
+    pub fn lost_to_overhangs(&self, panel: &Panel, season: (&Foliage, bool)) -> f64 {
         let (level, up) = panel.tilt.radians().sin_cos();
         let above = |ray: usize, h: f64| {
             let along = level * (azimuth_of(ray).radians() - panel.azimuth.radians()).cos();
@@ -158,7 +163,7 @@ impl<Maker> Horizon<Maker> {
             let h = h.max((-along).atan2(up)).max(0.0);
             up * h.cos().powi(2) / 2.0 + along * (PI / 4.0 - h / 2.0 - (2.0 * h).sin() / 4.0)
         };
-        self.veiled(season, above) * (TAU / RAYS as f64) / (PI * (1.0 + up) / 2.0)
+        self.light_lost_to_overhangs(season, above) * (TAU / RAYS as f64) / (PI * (1.0 + up) / 2.0)
     }
 }
 
@@ -166,8 +171,8 @@ impl<Maker> Horizon<Maker> {
 mod tests {
     use super::*;
 
-    fn level(skyline: f64, veils: Vec<Veil<()>>) -> Horizon<()> {
-        Horizon { skyline: vec![skyline; RAYS], veils: vec![veils; RAYS] }
+    fn level(skyline: f64, overhangs: Vec<Overhang<()>>) -> Horizon<()> {
+        Horizon { skyline: vec![skyline; RAYS], overhangs: vec![overhangs; RAYS] }
     }
 
     #[test]
@@ -175,11 +180,11 @@ mod tests {
         let dense = (&Foliage { transmission: [0.0; 2], ..Foliage::default() }, true);
         assert!((level(-1.0, vec![]).vertical_sky_component(Degrees(33.0), dense) - 39.62).abs() < 0.01);
         let crown =
-            level(0.0, vec![Veil { low: 0.0, high: 25.0, light: Light::Deciduous, distance: 1.0, maker: None }]);
+            level(0.0, vec![Overhang { low: 0.0, high: 25.0, light: Light::Deciduous, distance: 1.0, maker: None }]);
         let walled = level(25.0, vec![]);
         let [behind_crown, behind_wall] = [&crown, &walled].map(|sky| sky.vertical_sky_component(Degrees(0.0), dense));
         assert!((behind_crown - behind_wall).abs() < 1e-6);
         let panel = Panel::new(Degrees(40.0), Degrees(200.0));
-        assert!((1.0 - crown.veiled_share(&panel, dense) - panel.sky_share(&[Degrees(25.0); 360])).abs() < 1e-3);
+        assert!((1.0 - crown.lost_to_overhangs(&panel, dense) - panel.sky_share(&[Degrees(25.0); 360])).abs() < 1e-3);
     }
 }

@@ -10,4 +10,4 @@ pub use fan::{RAYS, RAYS_PER_DEGREE, azimuth_of, nearest_ray, rays_around};
 pub use horizon::{Horizon, Light};
 pub use ray::{Ray, clears_after};
 pub use surroundings::Surroundings;
-pub use vicinity::{Sightline, Veil};
+pub use vicinity::{Obstructions, Overhang};

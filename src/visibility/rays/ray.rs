@@ -37,7 +37,7 @@ impl Ray {
     }
 
     /// The metres along the ray that each ring serves.
-    pub fn stretches(&self, patch: &Patch, rings: &[Ring]) -> impl Iterator<Item = (f64, f64)> {
+    pub fn ring_ranges(&self, patch: &Patch, rings: &[Ring]) -> impl Iterator<Item = (f64, f64)> {
         let texel = self.texel(patch.zoom);
         rings.iter().scan(patch.lead() * texel, move |from, ring| {
             let to = (ring.reach * texel).min(MAX_REACH).max(*from);

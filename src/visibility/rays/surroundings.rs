@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    Ray, Sightline, clears_after,
+    Obstructions, Ray, clears_after,
     vicinity::{Tiles, Vicinity},
 };
 use crate::{
@@ -11,31 +11,31 @@ use crate::{
     terrain::{Coverage, Terrain, TerrainError, Tile, buildings::Estimate},
     visibility::{
         MAX_REACH, Patch, Ring,
-        layer::{Layer, RUN},
+        ring_tiles::{RUN, RingTiles},
     },
 };
 
-/// The tiles around a patch. Those that were not given are void.
+/// All that rays from a patch can meet. Tiles that were not given are void.
 #[derive(Clone)]
 pub struct Surroundings {
     patch: Patch,
     rings: Vec<Ring>,
-    layers: Vec<Layer>,
+    ring_tiles: Vec<RingTiles>,
     pub vicinity: Vicinity,
-    /// The first ring's bare ground, if that is not in `layers`.
-    bare: Option<Layer>,
-    /// That of the heights near the eye.
+    /// The first ring's bare ground, if that is not in `ring_tiles`.
+    bare: Option<RingTiles>,
+    /// What is known of the source of the heights near the eye.
     coverage: Coverage,
 }
 
 impl Surroundings {
     pub fn new(patch: Patch, tiles: &HashMap<TileId, Arc<Tile>>) -> Self {
         let rings = patch.rings();
-        let layers = rings.iter().map(|ring| Layer::new(ring.tiles, tiles)).collect();
-        Self { layers, patch, rings, vicinity: Vicinity::default(), bare: None, coverage: Coverage::default() }
+        let ring_tiles = rings.iter().map(|ring| RingTiles::new(ring.tiles, tiles)).collect();
+        Self { ring_tiles, patch, rings, vicinity: Vicinity::default(), bare: None, coverage: Coverage::default() }
     }
 
-    /// With buildings and trees, and the bare ground. `tiles` are from
+    /// The surroundings with their buildings and trees, and the bare ground. `tiles` are from
     /// [`vicinity::tiles`](super::vicinity::tiles).
     pub async fn load(terrain: &Terrain, patch: Patch, tiles: &Tiles) -> Result<Self, TerrainError> {
         let mut around = Self::new(patch, tiles);
@@ -46,12 +46,12 @@ impl Surroundings {
             .map_or(terrain, |town| &town.backdrop);
         if !near.is_bare() {
             let range = TileRange::covering(patch.area.grown((patch.padding() + 16.0) / patch.texels()), patch.zoom);
-            around.bare = Some(Layer::new(range, &near.bare().tiles(range.ids()).await?));
+            around.bare = Some(RingTiles::new(range, &near.bare().tiles(range.ids()).await?));
         }
         Ok(Self { coverage: near.coverage().clone(), ..around })
     }
 
-    /// The same with the guessed buildings low, and with them high; none if that would change nothing.
+    /// These surroundings with the guessed buildings low, and with them high; none if that would change nothing.
     pub fn estimates(&self) -> Option<[Self; 2]> {
         let under = |estimate| {
             let mut around = self.clone();
@@ -71,12 +71,12 @@ impl Surroundings {
         self.coverage.has_walls || (self.coverage.is_surface && self.cell() < 3.0)
     }
 
-    /// Whether they do not tell ground from roofs.
+    /// Whether the heights near the eye are a surface model, which does not tell ground from roofs.
     pub fn is_surface(&self) -> bool {
         self.coverage.is_surface
     }
 
-    /// About the metres across one of their cells.
+    /// About the metres across a cell of the heights near the eye.
     pub fn cell(&self) -> f64 {
         let texel = |zoom| self.patch.area.centre.to_lon_lat().metres_per_unit().x / texels_at(zoom);
         let own = self.coverage.data_zoom.map_or(texel(self.coverage.max_zoom), |zoom| 1.4 * texel(zoom));
@@ -85,15 +85,15 @@ impl Surroundings {
 
     /// The height at which one stands at a position in the patch, if it is known, and the metres of canopy above.
     pub fn ground(&self, position: Mercator) -> Option<(f64, f64)> {
-        let layer = &self.layers[0];
-        let top = Some(layer.height(position.0)).filter(|&top| Tile::is_ground(top))?;
-        let cover = if layer.is_covered(position.0) { layer.cover(position.0) } else { 0.0 };
+        let tiles = &self.ring_tiles[0];
+        let top = Some(tiles.height(position.0)).filter(|&top| Tile::is_ground(top))?;
+        let cover = if tiles.is_covered(position.0) { tiles.cover(position.0) } else { 0.0 };
         Some(((top - cover).into(), cover.into()))
     }
 
     /// The lowest and the highest ground.
     pub fn relief(&self) -> (f64, f64) {
-        let tiles = self.layers.iter().flat_map(|layer| &layer.tiles);
+        let tiles = self.ring_tiles.iter().flat_map(|tiles| &tiles.tiles);
         let (low, high) = tiles
             .fold((f32::INFINITY, Tile::VOID), |(low, high), tile| (low.min(tile.lowest()), high.max(tile.highest())));
         (low.into(), high.into())
@@ -101,35 +101,35 @@ impl Surroundings {
 
     /// Distances along a ray with their heights, voids included, in steps that grow to a fortieth of the distance.
     pub fn profile(&self, ray: &Ray) -> impl Iterator<Item = (f64, f32)> {
-        self.layers.iter().zip(ray.stretches(&self.patch, &self.rings)).flat_map(move |(layer, (from, to))| {
-            let texel = ray.texel(layer.zoom);
+        self.ring_tiles.iter().zip(ray.ring_ranges(&self.patch, &self.rings)).flat_map(move |(tiles, (from, to))| {
+            let texel = ray.texel(tiles.zoom);
             let distances =
                 std::iter::successors(Some(from), move |distance| Some(distance + texel.max(distance / 40.0)));
             distances
                 .take_while(move |&distance| distance < to)
-                .map(move |distance| (distance, layer.height(ray.at(distance))))
+                .map(move |distance| (distance, tiles.height(ray.at(distance))))
         })
     }
 
     /// What hides the sky above the slope `least`, along a ray from `eye` metres above sea level. The search ends
     /// once the skyline is above `enough`. It is quicker if the skyline lies about `guess` metres away.
-    pub fn look(&self, ray: &Ray, eye: f64, [least, enough]: [f64; 2], guess: Option<f64>) -> Sightline<'_> {
-        let mut seen = Sightline::at(least, (-least * OPTICAL_RADIUS).clamp(1.0, MAX_REACH));
+    pub fn look(&self, ray: &Ray, eye: f64, [least, enough]: [f64; 2], guess: Option<f64>) -> Obstructions<'_> {
+        let mut seen = Obstructions::at(least, (-least * OPTICAL_RADIUS).clamp(1.0, MAX_REACH));
         self.vicinity.meet(ray, eye, &mut seen);
-        let stretches = || self.layers.iter().zip(ray.stretches(&self.patch, &self.rings));
+        let ring_ranges = || self.ring_tiles.iter().zip(ray.ring_ranges(&self.patch, &self.rings));
         let guessed = guess.and_then(|guess| {
-            let (layer, stretch) = stretches().find(|(_, (from, to))| (*from..*to).contains(&guess))?;
-            let step = ray.texel(layer.zoom) / 2.0;
-            let run = Run::new(layer, stretch, step, ((guess - stretch.0) / step) as u32 / RUN as u32);
+            let (tiles, range) = ring_ranges().find(|(_, (from, to))| (*from..*to).contains(&guess))?;
+            let step = ray.texel(tiles.zoom) / 2.0;
+            let run = Run::new(tiles, range, step, ((guess - range.0) / step) as u32 / RUN as u32);
             run.march(ray, eye, &mut seen);
             Some(run.start)
         });
         let mut runs = Vec::with_capacity(16);
-        for (layer, stretch) in stretches().take_while(|_| seen.slope <= enough) {
+        for (tiles, range) in ring_ranges().take_while(|_| seen.slope <= enough) {
             let (step, end) =
-                (ray.texel(layer.zoom) / 2.0, stretch.1.min(clears_after(f64::from(layer.highest) - eye, seen.slope)));
-            for run in (0..).map(|index| Run::new(layer, stretch, step, index)).take_while(|run| run.start <= end) {
-                let rise = rise(layer.peak(ray.at(run.start), ray.at(run.last())), eye, run.start);
+                (ray.texel(tiles.zoom) / 2.0, range.1.min(clears_after(f64::from(tiles.highest) - eye, seen.slope)));
+            for run in (0..).map(|index| Run::new(tiles, range, step, index)).take_while(|run| run.start <= end) {
+                let rise = rise(tiles.peak(ray.at(run.start), ray.at(run.last())), eye, run.start);
                 let distance = if rise > 0.0 { run.start } else { run.last() };
                 if rise > seen.slope * distance && guessed != Some(run.start) {
                     runs.push((rise / distance, run));
@@ -142,7 +142,7 @@ impl Surroundings {
             runs.retain(|&(bound, _)| bound > seen.slope && seen.slope <= enough);
         }
         if seen.slope <= enough {
-            self.vicinity.meet_woods(ray, eye, &mut seen);
+            self.vicinity.meet_raster_crowns(ray, eye, &mut seen);
         }
         seen
     }
@@ -150,24 +150,24 @@ impl Surroundings {
 
 /// [`RUN`] steps of a ray, in metres. Those beyond `to` are left to the next ring.
 struct Run<'a> {
-    layer: &'a Layer,
+    tiles: &'a RingTiles,
     start: f64,
     step: f64,
     to: f64,
 }
 
 impl<'a> Run<'a> {
-    fn new(layer: &'a Layer, (from, to): (f64, f64), step: f64, index: u32) -> Self {
-        Self { layer, start: from + f64::from(index * RUN as u32) * step, step, to }
+    fn new(tiles: &'a RingTiles, (from, to): (f64, f64), step: f64, index: u32) -> Self {
+        Self { tiles, start: from + f64::from(index * RUN as u32) * step, step, to }
     }
 
     fn last(&self) -> f64 {
         self.start + self.step * (RUN - 1) as f64
     }
 
-    /// Raises a skyline to its ground.
-    fn march(&self, ray: &Ray, eye: f64, seen: &mut Sightline<'_>) {
-        for (index, height) in (0u32..).zip(self.layer.heights_between(ray.at(self.start), ray.at(self.last()))) {
+    /// Raises what is `seen` to any ground of this run that stands higher.
+    fn march(&self, ray: &Ray, eye: f64, seen: &mut Obstructions<'_>) {
+        for (index, height) in (0u32..).zip(self.tiles.heights_between(ray.at(self.start), ray.at(self.last()))) {
             let distance = self.start + f64::from(index) * self.step;
             let rise = rise(height, eye, distance);
             if rise > seen.slope * distance && distance <= self.to {

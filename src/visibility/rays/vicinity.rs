@@ -19,9 +19,9 @@ use crate::{
     terrain::{
         Terrain, TerrainError, Thing, Tile,
         buildings::Estimate,
-        town::{Crossing, EXACT_ZOOM, GROUND_ZOOM, Hit, Line, Quarter, Roof, Wall},
+        town::{Crossing, EXACT_ZOOM, GROUND_ZOOM, Hit, Line, Roof, TileBvh, Wall},
     },
-    visibility::{Patch, Ring, layer::Layer},
+    visibility::{Patch, Ring, ring_tiles::RingTiles},
 };
 
 pub type Tiles = HashMap<TileId, Arc<Tile>>;
@@ -35,21 +35,21 @@ pub async fn tiles(terrain: &Terrain, ids: impl IntoIterator<Item = TileId>) -> 
     Ok(near)
 }
 
-/// A crown or an overhang, with sky beneath it.
+/// Something that a ray meets with sky beneath it: a crown, a balcony or eaves.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Veil<Maker> {
-    /// Its altitudes in degrees.
+pub struct Overhang<Maker> {
+    /// The altitudes of its lower and its upper edge, in degrees.
     pub low: f32,
     pub high: f32,
     /// What passes it.
     pub light: Light,
     /// In metres.
     pub distance: f32,
-    /// None for a crown of a raster.
+    /// The building or the tree that it is part of. A crown from a raster has none.
     pub maker: Option<Maker>,
 }
 
-impl<Maker> Veil<Maker> {
+impl<Maker> Overhang<Maker> {
     pub fn is_crown(&self) -> bool {
         self.light != Light::Hidden
     }
@@ -57,19 +57,19 @@ impl<Maker> Veil<Maker> {
 
 /// All that hides the sky along one ray.
 #[derive(Clone)]
-pub struct Sightline<'a> {
+pub struct Obstructions<'a> {
     /// The skyline's rise over run, the metres to it, and the thing that makes it.
     pub slope: f64,
     pub distance: f64,
     pub maker: Option<&'a Arc<Thing>>,
-    /// They may overlap each other and the skyline.
-    pub veils: Vec<Veil<&'a Arc<Thing>>>,
+    /// These may overlap each other and the skyline.
+    pub overhangs: Vec<Overhang<&'a Arc<Thing>>>,
 }
 
-impl Sightline<'_> {
+impl Obstructions<'_> {
     /// A skyline at a slope, without anything that makes it.
     pub fn at(slope: f64, distance: f64) -> Self {
-        Self { slope, distance, maker: None, veils: Vec::new() }
+        Self { slope, distance, maker: None, overhangs: Vec::new() }
     }
 
     /// The skyline's altitude in degrees.
@@ -77,43 +77,48 @@ impl Sightline<'_> {
         self.slope.atan().to_degrees()
     }
 
-    /// The same with veils that overlap nothing: what lets less light through comes first, and the nearer before the farther.
-    pub fn settled(mut self) -> Self {
+    /// Cuts the overhangs so that they overlap nothing. Of two, the one that lets less light through wins, and then
+    /// the nearer.
+    pub fn without_overlaps(mut self) -> Self {
         /// Faces that meet leave a gap of fewer degrees.
         const CRACK: f32 = 0.02;
-        if self.veils.is_empty() {
+        if self.overhangs.is_empty() {
             return self;
         }
-        self.veils.sort_by(|a, b| a.low.total_cmp(&b.low));
+        self.overhangs.sort_by(|a, b| a.low.total_cmp(&b.low));
         let mut skyline = self.altitude() as f32;
-        for veil in &self.veils {
-            if !veil.is_crown() && veil.low <= skyline + CRACK && veil.high > skyline {
-                (skyline, self.slope) = (veil.high, f64::from(veil.high).to_radians().tan());
-                (self.distance, self.maker) = (veil.distance.into(), veil.maker);
+        for overhang in &self.overhangs {
+            if !overhang.is_crown() && overhang.low <= skyline + CRACK && overhang.high > skyline {
+                (skyline, self.slope) = (overhang.high, f64::from(overhang.high).to_radians().tan());
+                (self.distance, self.maker) = (overhang.distance.into(), overhang.maker);
             }
         }
-        self.veils.sort_by(|a, b| a.light.cmp(&b.light).then(a.distance.total_cmp(&b.distance)));
-        let mut kept: Vec<Veil<_>> = Vec::new();
-        for veil in self.veils {
-            let (mut low, count) = (veil.low.max(skyline), kept.len());
+        self.overhangs.sort_by(|a, b| a.light.cmp(&b.light).then(a.distance.total_cmp(&b.distance)));
+        let mut kept: Vec<Overhang<_>> = Vec::new();
+        for overhang in self.overhangs {
+            let (mut low, count) = (overhang.low.max(skyline), kept.len());
             for index in 0..=count {
                 let (high, next) = kept[..count].get(index).map_or((90.0, 90.0), |above| (above.low, above.high));
-                kept.extend((low < high.min(veil.high)).then_some(Veil { low, high: high.min(veil.high), ..veil }));
+                kept.extend((low < high.min(overhang.high)).then_some(Overhang {
+                    low,
+                    high: high.min(overhang.high),
+                    ..overhang
+                }));
                 low = low.max(next);
             }
             kept.sort_by(|a, b| a.low.total_cmp(&b.low));
         }
-        Self { veils: kept, ..self }
+        Self { overhangs: kept, ..self }
     }
 }
 
-/// The surroundings of a patch beside its heights.
+/// The buildings and trees around a patch.
 #[derive(Clone, Default)]
 pub struct Vicinity {
-    /// The nearer quarters stand on finer ground. Each level serves out to a ring's reach, in texels of the patch.
-    quarters: Vec<(f64, Vec<Arc<Quarter>>)>,
+    /// Levels of tiles, each with how far it serves in texels of the patch. The nearer level stands on finer ground.
+    bvhs: Vec<(f64, Vec<Arc<TileBvh>>)>,
     /// The crowns of the first rings, each with its reach.
-    woods: Vec<(f64, Layer)>,
+    raster_crowns: Vec<(f64, RingTiles)>,
     /// The kinds of light through crowns that a line of sight may meet.
     pub crowns: Vec<Light>,
     zoom: u8,
@@ -122,7 +127,7 @@ pub struct Vicinity {
 }
 
 impl Vicinity {
-    /// It reaches as far as the `tiles` that were read for the patch.
+    /// Loads the things that stand on the `tiles` which were read for the patch.
     pub async fn load(terrain: &Terrain, patch: &Patch, rings: &[Ring], tiles: &Tiles) -> Result<Self, TerrainError> {
         let Some(town) = terrain.town() else { return Ok(Self::default()) };
         let mut vicinity = Self { zoom: patch.zoom, ..Self::default() };
@@ -133,19 +138,19 @@ impl Vicinity {
             let first = near.iter().find(|ring| ring.tiles.zoom <= GROUND_ZOOM).filter(|&ring| ring != last);
             for ring in first.into_iter().chain([last]) {
                 let ids = ring.tiles.ids().filter(|id| read.contains(&id.ancestor(last.tiles.zoom)));
-                let mut quarters = try_join_all(ids.map(|id| terrain.quarter(id))).await?;
-                quarters.retain(|quarter| quarter.len() > 0);
-                vicinity.quarters.push((ring.reach, quarters));
+                let mut bvhs = try_join_all(ids.map(|id| terrain.bvh(id))).await?;
+                bvhs.retain(|bvh| bvh.len() > 0);
+                vicinity.bvhs.push((ring.reach, bvhs));
             }
         }
         if let Some(woods) = if near.is_empty() { &town.canopy } else { &town.woods } {
             for ring in &rings[..near.len().max(1)] {
                 let ids: Vec<_> = ring.tiles.ids().filter(|id| tiles.contains_key(id)).collect();
-                vicinity.woods.push((ring.reach, Layer::new(ring.tiles, &woods.tiles(ids).await?)));
+                vicinity.raster_crowns.push((ring.reach, RingTiles::new(ring.tiles, &woods.tiles(ids).await?)));
             }
         }
-        let has_evergreens = vicinity.quarters.iter().flat_map(|(_, quarters)| quarters).any(|it| it.has_evergreens)
-            || vicinity.woods.iter().any(|(_, layer)| layer.has_evergreens());
+        let has_evergreens = vicinity.bvhs.iter().flat_map(|(_, bvhs)| bvhs).any(|it| it.has_evergreens)
+            || vicinity.raster_crowns.iter().any(|(_, crown_tiles)| crown_tiles.has_evergreens());
         vicinity.crowns.extend(has_evergreens.then_some(Light::Evergreen));
         vicinity.crowns.extend(town.canopy.as_ref().map(|_| Light::Deciduous));
         Ok(vicinity)
@@ -153,48 +158,47 @@ impl Vicinity {
 
     /// Whether another estimate would change any building.
     pub fn has_spread(&self) -> bool {
-        self.quarters.iter().flat_map(|(_, quarters)| quarters).any(|quarter| quarter.has_spread)
+        self.bvhs.iter().flat_map(|(_, bvhs)| bvhs).any(|bvh| bvh.has_spread)
     }
 
-    fn nearest(&self) -> impl Iterator<Item = &Arc<Quarter>> {
-        self.quarters.iter().take(1).flat_map(|(_, quarters)| quarters)
+    fn nearest(&self) -> impl Iterator<Item = &Arc<TileBvh>> {
+        self.bvhs.iter().take(1).flat_map(|(_, bvhs)| bvhs)
     }
 
-    /// As [`Quarter::roofs`], for a position in the patch.
+    /// As [`TileBvh::roofs`], for a position in the patch.
     pub fn roofs(&self, at: Mercator) -> impl Iterator<Item = Roof<'_>> {
-        self.nearest().flat_map(move |quarter| quarter.roofs(at.0))
+        self.nearest().flat_map(move |bvh| bvh.roofs(at.0))
     }
 
-    /// The highest of them.
+    /// The highest roof at a position in the patch.
     pub fn roof(&self, at: Mercator) -> Option<Roof<'_>> {
         self.roofs(at).max_by(|a, b| a.level.total_cmp(&b.level))
     }
 
-    /// As [`Quarter::crossings`], the nearest first.
-    pub fn crossings(&self, at: Mercator, heading: Vec2, stretch: Range<f32>, level: f32) -> Vec<Crossing<'_>> {
-        let mut found: Vec<_> =
-            self.nearest().flat_map(|quarter| quarter.crossings(at.0, heading, &stretch, level)).collect();
+    /// As [`TileBvh::crossings`], the nearest first.
+    pub fn crossings(&self, at: Mercator, heading: Vec2, range: Range<f32>, level: f32) -> Vec<Crossing<'_>> {
+        let mut found: Vec<_> = self.nearest().flat_map(|bvh| bvh.crossings(at.0, heading, &range, level)).collect();
         found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         found
     }
 
-    /// As [`Quarter::walls`].
+    /// As [`TileBvh::walls`].
     pub fn walls(&self, at: Mercator, within: f32, facing: Vec2) -> impl Iterator<Item = Wall<'_>> {
-        self.nearest().flat_map(move |quarter| quarter.walls(at.0, within, facing))
+        self.nearest().flat_map(move |bvh| bvh.walls(at.0, within, facing))
     }
 
     /// Adds the things along a ray from `eye` metres above sea level.
-    pub fn meet<'a>(&'a self, ray: &Ray, eye: f64, seen: &mut Sightline<'a>) {
+    pub fn meet<'a>(&'a self, ray: &Ray, eye: f64, seen: &mut Obstructions<'a>) {
         let (mut from, texel) = (0.0, ray.texel(self.zoom));
-        for (reach, quarters) in &self.quarters {
-            let stretch = (std::mem::replace(&mut from, reach * texel), from);
-            let line = Line { origin: ray.at(0.0), per_metre: ray.heading(), eye, stretch, estimate: self.estimate };
-            for quarter in quarters {
-                quarter.cross(&line, seen.slope as f32, |Hit { thing, distance, low, high }| {
+        for (reach, bvhs) in &self.bvhs {
+            let range = (std::mem::replace(&mut from, reach * texel), from);
+            let line = Line { origin: ray.at(0.0), per_metre: ray.heading(), eye, range, estimate: self.estimate };
+            for bvh in bvhs {
+                bvh.cross(&line, seen.slope as f32, |Hit { thing, distance, low, high }| {
                     if let Some(low) = low {
                         let [low, high] = [low, high].map(|slope| slope.atan().to_degrees());
                         let light = if thing.is_tree() { Light::of_crown(thing.is_evergreen()) } else { Light::Hidden };
-                        seen.veils.push(Veil { low, high, light, distance, maker: Some(thing) });
+                        seen.overhangs.push(Overhang { low, high, light, distance, maker: Some(thing) });
                     } else if f64::from(high) > seen.slope {
                         (seen.slope, seen.distance, seen.maker) = (high.into(), distance.into(), Some(thing));
                     }
@@ -205,20 +209,20 @@ impl Vicinity {
     }
 
     /// Adds the crowns of rasters that rise above the skyline. Each half texel along the ray is a column of leaves.
-    pub fn meet_woods(&self, ray: &Ray, eye: f64, seen: &mut Sightline<'_>) {
+    pub fn meet_raster_crowns(&self, ray: &Ray, eye: f64, seen: &mut Obstructions<'_>) {
         const RUN: usize = 24;
         let slope = |level: f32, distance: f64| (f64::from(level) - eye) / distance - distance / (2.0 * OPTICAL_RADIUS);
         let (mut from, mut bands) = (1e-3, Vec::<([f64; 3], Light)>::new());
-        for (reach, layer) in &self.woods {
-            let (step, to) = (ray.texel(layer.zoom) / 2.0, reach * ray.texel(self.zoom));
+        for (reach, crown_tiles) in &self.raster_crowns {
+            let (step, to) = (ray.texel(crown_tiles.zoom) / 2.0, reach * ray.texel(self.zoom));
             for run in 0..((to - from) / step / RUN as f64).ceil() as usize {
                 let [start, end] = [run, run + 1].map(|run| from + (run * RUN) as f64 * step);
-                let peak = layer.peak(ray.at(start), ray.at(end));
+                let peak = crown_tiles.peak(ray.at(start), ray.at(end));
                 if slope(peak, start).max(slope(peak, end)) <= seen.slope {
                     continue;
                 }
                 for near in (0..RUN).map(|index| start + index as f64 * step) {
-                    let Some(([underside, top], is_evergreen)) = layer.crown(ray.at(near + step / 2.0)) else {
+                    let Some(([underside, top], is_evergreen)) = crown_tiles.crown(ray.at(near + step / 2.0)) else {
                         continue;
                     };
                     let light = Light::of_crown(is_evergreen);
@@ -236,7 +240,7 @@ impl Vicinity {
             from = to;
         }
         let degrees = |slope: f64| slope.atan().to_degrees() as f32;
-        seen.veils.extend(bands.into_iter().map(|([low, high, distance], light)| Veil {
+        seen.overhangs.extend(bands.into_iter().map(|([low, high, distance], light)| Overhang {
             low: degrees(low),
             high: degrees(high),
             light,

@@ -8,14 +8,14 @@ use std::ops::Range;
 use glam::{DVec2, IVec2};
 
 use super::{
-    Axis, Group, Points, Surround,
+    Axis, BlockRings, Group, Points,
     mosaic::{Corners, Frame, Mosaic},
 };
 use crate::{
     geo::{Degrees, OPTICAL_RADIUS},
     visibility::{
         Patch,
-        indices::{Indices, Run, Spots},
+        indices::{Consecutive, Indices, Spots},
         lanes::{LANES, Lanes},
         rays::clears_after,
     },
@@ -55,7 +55,7 @@ impl Direction {
 
 #[derive(Clone, Copy)]
 pub struct Lines<'a> {
-    surround: &'a Surround,
+    around: &'a BlockRings,
     axis: Axis,
     least: f64,
     /// The share of its reach at which a ring gives way to the next.
@@ -68,8 +68,8 @@ pub struct Lines<'a> {
     bend: DVec2,
     /// The length of a line from one row to the next at the centre.
     pub metres_per_row: f32,
-    /// The share by which that grows with each texel across and along.
-    stretch: [f32; 2],
+    /// The share by which `metres_per_row` grows with each texel across and along.
+    growth: [f32; 2],
     /// The rows from a point to the first ground that can shade it.
     pub lead: f32,
     /// The rows in a texel's length of a line.
@@ -89,18 +89,18 @@ pub struct Wanted {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(surround: &'a Surround, direction: Direction) -> Self {
-        let (patch, (axis, sense)) = (&surround.patch, direction.course(&surround.patch));
+    pub fn new(around: &'a BlockRings, direction: Direction) -> Self {
+        let (patch, (axis, sense)) = (&around.patch, direction.course(&around.patch));
         let metre = DVec2::from(axis.order(direction.metre(patch).into()));
         let slant = metre.x / metre.y;
         // Meridians converge: a great circle turns by this angle with each texel east, and with each texel south
         // a texel grows by the same share.
         let (turn, secant) = (patch.convergence(), 1.0 + slant * slant);
         let bend = if axis == Axis::NorthSouth { DVec2::NEG_X } else { DVec2::Y } * turn * secant;
-        let stretch = DVec2::from(axis.order([0.0, turn])) + bend * slant / secant;
+        let growth = DVec2::from(axis.order([0.0, turn])) + bend * slant / secant;
         let lead = patch.lead() / secant.sqrt();
         Self {
-            surround,
+            around,
             axis,
             least: direction.least,
             // A texel then spans up to 1° instead of 0.5°, which is lost in a wide sector.
@@ -109,7 +109,7 @@ impl<'a> Lines<'a> {
             slant,
             bend,
             metres_per_row: metre.y.abs().recip() as f32,
-            stretch: stretch.as_vec2().into(),
+            growth: growth.as_vec2().into(),
             lead: lead as f32,
             texel: secant.sqrt().recip() as f32,
             skip: (lead - 0.01).round() as i32,
@@ -136,7 +136,7 @@ impl<'a> Lines<'a> {
     /// What a slope that was worked out with the centre's metres must be multiplied by.
     #[inline(always)]
     pub fn shrink(&self, group: &Group) -> Lanes {
-        Lanes::from(1.0) - group.across * self.stretch[0] - group.along * self.stretch[1]
+        Lanes::from(1.0) - group.across * self.growth[0] - group.along * self.growth[1]
     }
 
     pub fn wanted(&self, points: &Points) -> Wanted {
@@ -157,7 +157,7 @@ impl<'a> Lines<'a> {
 
     /// The legs that can shade the block, finest first.
     pub fn legs(&self, wanted: &Wanted) -> Vec<Leg<'_>> {
-        let Surround { patch, rings, relief, .. } = self.surround;
+        let BlockRings { patch, rings, relief, .. } = self.around;
         let half = patch.area.half_size.x * patch.texels() + patch.padding() + 2.0;
         let (mut legs, mut inner) = (Vec::new(), None);
         for (index, (ring, &highest)) in rings.iter().zip(&relief.highest).enumerate() {
@@ -165,7 +165,7 @@ impl<'a> Lines<'a> {
             let reach = if index + 1 == rings.len() { ring.reach } else { ring.reach * self.reach };
             let outer = half + reach.min(rows);
             if inner.is_none_or(|inner| outer > inner) {
-                let frame = self.surround.frame(index, self.axis);
+                let frame = self.around.frame(index, self.axis);
                 // Each ring has a line more to either side than the finer one needs.
                 let [first, last] =
                     [(0, -3.0), (1, 3.0)].map(|(end, more)| (wanted.all[end] / frame.step + more).floor());
@@ -228,7 +228,7 @@ impl Leg<'_> {
         self.frame.first.y + f64::from(row) * self.frame.step
     }
 
-    /// Those of some rows of the frame that it serves.
+    /// The rows that this leg serves, `among` some of its frame's.
     pub fn rows(&self, among: Range<i32>) -> Range<i32> {
         let row = |along: f64| (((along - self.frame.first.y) / self.frame.step) as i32).min(self.frame.size.y - 1);
         row(-self.outer).max(0).max(among.start)..(row(self.outer + self.frame.step) + 1).min(among.end)
@@ -292,7 +292,7 @@ impl Leg<'_> {
         let sunward = along * f64::from(self.lines.metres_per_row) * f64::from(self.lines.sense);
         let lift = lift - (sunward * sunward / (2.0 * OPTICAL_RADIUS)) as f32;
         // Unknown ground counts as sea, which hides no more than the sea-level horizon does.
-        let sea = self.lines.surround.relief.lowest.min(0.0) as f32;
+        let sea = self.lines.around.relief.lowest.min(0.0) as f32;
         // Lines are almost a texel apart, so they gain or lose a whole column only once in a long run.
         let (row, mut start) = (mosaic.row(row), lines.start);
         while start < lines.end {
@@ -300,7 +300,7 @@ impl Leg<'_> {
             let whole = (origin + gain * line).floor();
             let change = (whole + f64::from(gain >= 0.0) - origin) / gain;
             let end = start.saturating_add(((change - line).ceil() as usize).max(1)).min(lines.end);
-            let (mut names, mut columns) = (Lanes::COUNT + line as f32, Run((line + whole) as u32));
+            let (mut names, mut columns) = (Lanes::COUNT + line as f32, Consecutive((line + whole) as u32));
             for at in (start..end).step_by(LANES) {
                 // A share that rounding took beyond 0 or 1 would turn a void into a peak.
                 let share = (names * gain as f32 + (origin - whole) as f32).max(0.0).min(0.9999);

@@ -9,28 +9,28 @@
 //! |---|---|---|
 //! | The one best occluder | One sun | [`ceiling`] |
 //! | The upper convex hull | Every altitude | [`hull`] |
-//! | Rectangles | Crowns, in a sweep of their own | [`woods`] |
+//! | Rectangles | Crowns, in a sweep of their own | [`canopy`] |
 //!
 //! Heights on a line are lowered by the earth's drop from the block's centre, in which terms light runs straight.
 //! The coarsest ring is swept first, and each finer one begins with what the last remembers.
 
+mod candidates;
+mod canopy;
 mod ceiling;
-mod glance;
 mod hull;
 mod lines;
 mod mosaic;
 mod points;
 mod strips;
-mod woods;
 
 use std::ops::Range;
 
 pub use self::{
+    canopy::BlockCanopy,
     lines::{Aim, Direction},
-    mosaic::{Axis, Surface, Surround},
+    mosaic::{Axis, BlockRings, Surface},
     points::{Group, Points},
     strips::sweep,
-    woods::Woods,
 };
 
 /// The rows of texels at which a point looks itself.

@@ -30,14 +30,14 @@ impl Axis {
 }
 
 /// A block, and all the ground that can shade it.
-pub struct Surround {
+pub struct BlockRings {
     pub patch: Patch,
     pub rings: Vec<Ring>,
     pub relief: HeightRange,
     pub tiles: HashMap<TileId, Arc<Tile>>,
 }
 
-impl Surround {
+impl BlockRings {
     pub fn new(patch: Patch, tiles: HashMap<TileId, Arc<Tile>>) -> Self {
         let rings = patch.rings();
         let of_ring = |ring: &Ring| ring.tiles.ids().filter_map(|id| tiles.get(&id));
@@ -116,7 +116,7 @@ pub struct Mosaic {
 
 impl Mosaic {
     /// Makes it hold a part of a frame. The other columns of those rows mean nothing.
-    pub fn stitch(&mut self, Surround { rings, tiles, .. }: &Surround, frame: Frame, [min, end]: Corners) {
+    pub fn stitch(&mut self, BlockRings { rings, tiles, .. }: &BlockRings, frame: Frame, [min, end]: Corners) {
         const SIDE: i32 = TILE_SIZE as i32;
         let (Frame { axis, corner, size, .. }, zoom) = (frame, rings[frame.ring].tiles.zoom);
         let min = min.clamp(IVec2::ZERO, size - 2);

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::Axis;
 use crate::visibility::{
-    indices::Run,
+    indices::Consecutive,
     lanes::{LANES, Lanes, each},
 };
 
@@ -26,7 +26,7 @@ pub struct Points {
     /// The metres by which the eyes are above the surface.
     pub height: f32,
     pub groups: Vec<Group>,
-    /// For each group that suits a [`Run`], its first and last `across`, and its `along`. That is so where cells are
+    /// For each group that suits [`Consecutive`] indices, its first and last `across`, and its `along`. That is so where cells are
     /// the texels.
     pub(super) even: Vec<Option<[f32; 3]>>,
     /// For each lane of each group, the number of its point.
@@ -83,7 +83,11 @@ impl Points {
                 let at = each(|lane| places[numbers[lane] as usize]);
                 let [across, along] = axis.order([Lanes(each(|lane| at[lane].x)), Lanes(each(|lane| at[lane].y))]);
                 (least, most) = (least.min(across), most.max(across));
-                even.push(Run::suits(&across, &along).then_some([across.0[0], across.0[LANES - 1], along.0[0]]));
+                even.push(Consecutive::suits(&across, &along).then_some([
+                    across.0[0],
+                    across.0[LANES - 1],
+                    along.0[0],
+                ]));
                 groups.push(Group { across, along, eye: Lanes(each(|lane| eyes[numbers[lane] as usize])) });
             }
             row.extent = [least.0.into_iter().fold(f32::MAX, f32::min), most.0.into_iter().fold(f32::MIN, f32::max)];

@@ -6,9 +6,9 @@ use std::ops::Range;
 use multiversion::multiversion;
 
 use super::{
-    Aim, Direction, MARCH, Memory, Points, Surround,
+    Aim, BlockRings, Direction, MARCH, Memory, Points,
+    candidates::Row,
     ceiling::Ceiling,
-    glance::Row,
     hull::Hulls,
     lines::{Leg, Lines, Wanted},
     mosaic::{Corners, Mosaic},
@@ -22,8 +22,8 @@ use crate::{
 pub type Listener<'a> = &'a mut dyn FnMut(Range<usize>, Vec<&[Lanes]>);
 
 /// Sweeps toward `directions`, which share a course and a kind of aim, in strips of so many rows.
-pub fn sweep(surround: &Surround, points: &Points, directions: &[Direction], strip: i32, listener: Listener<'_>) {
-    let lines: Vec<_> = directions.iter().map(|&direction| Lines::new(surround, direction)).collect();
+pub fn sweep(around: &BlockRings, points: &Points, directions: &[Direction], strip: i32, listener: Listener<'_>) {
+    let lines: Vec<_> = directions.iter().map(|&direction| Lines::new(around, direction)).collect();
     let (mut suns, mut sectors) = (Vec::new(), Vec::new());
     for (lines, direction) in lines.iter().zip(directions).filter(|_| !points.groups.is_empty()) {
         match direction.aim {
@@ -31,12 +31,12 @@ pub fn sweep(surround: &Surround, points: &Points, directions: &[Direction], str
             Aim::Sector(_) => sectors.push(Sweep::new(lines, points, Hulls::new(lines.skip, points.height > 0.0))),
         }
     }
-    together(surround, points, &mut suns, strip, listener);
-    together(surround, points, &mut sectors, strip, listener);
+    together(around, points, &mut suns, strip, listener);
+    together(around, points, &mut sectors, strip, listener);
 }
 
 fn together<M: Memory>(
-    surround: &Surround,
+    around: &BlockRings,
     points: &Points,
     sweeps: &mut [Sweep<'_, M>],
     strip: i32,
@@ -45,7 +45,7 @@ fn together<M: Memory>(
     let Some(lines) = sweeps.first().map(|sweep| sweep.lines) else { return };
     // Strips overlap by the rows that points look at themselves, which must stay a small part of them.
     let (strip, mut mosaic) = (strip.max(8 * lines.skip), Mosaic::default());
-    for frame in (0..surround.rings.len()).rev().map(|ring| surround.frame(ring, points.axis)) {
+    for frame in (0..around.rings.len()).rev().map(|ring| around.frame(ring, points.axis)) {
         parallel::for_each_run(sweeps, 1, |_, sweep| sweep[0].enter(frame.ring));
         for passed in (0..frame.size.y).step_by(strip as usize) {
             let rows = if lines.sense > 0 {
@@ -55,7 +55,7 @@ fn together<M: Memory>(
             };
             let reads = sweeps.iter().filter_map(|sweep| sweep.reads(frame.ring, &rows));
             let Some(corners) = reads.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else { continue };
-            mosaic.stitch(surround, frame, corners);
+            mosaic.stitch(around, frame, corners);
             let groups = sweeps[0].leg(frame.ring).map_or(0..0, |leg| leg.groups_in(&rows, points, &sweeps[0].wanted));
             parallel::for_each_run(sweeps, 1, |_, sweep| {
                 pass(&mut sweep[0], frame.ring, &mosaic, &rows, points, &groups)

@@ -8,7 +8,7 @@ use std::f64::consts::{FRAC_PI_4, PI};
 use multiversion::multiversion;
 
 use super::{
-    Adder, Batch, Direction, Edge, Ground, LANES, Lanes, Seen, Site, Skyline, Taken, Tally,
+    Adder, Batch, BlockSky, BlockSun, Direction, Edge, Ground, LANES, Lanes, Skyline, Taken, Tally,
     sectors::{Altitudes, Sector, sum_downward},
 };
 use crate::{
@@ -30,7 +30,7 @@ const DIFFUSE: usize = 1;
 type Row<const COLUMNS: usize> = [[f32; COLUMNS]; 2];
 
 /// With two columns it sums direct and diffuse energy; with more, each month's.
-pub struct Energy<const COLUMNS: usize> {
+pub struct EnergyTally<const COLUMNS: usize> {
     directions: Vec<Direction>,
     widths: Vec<f64>,
     /// For each sector and level, the light of each sun.
@@ -58,20 +58,20 @@ struct Sunlight {
     taken: Taken,
 }
 
-impl<const COLUMNS: usize> Energy<COLUMNS> {
-    pub(super) fn new(site: &Site, seen: Vec<Seen>, width: f64, sky: &Sky) -> Self {
-        let (sky, lowest_level) = (sky.over(site.centre), (site.eyes[0] / LEVEL).floor());
-        let levels = ((site.eyes[1] / LEVEL).floor() - lowest_level) as usize + 2;
+impl<const COLUMNS: usize> EnergyTally<COLUMNS> {
+    pub(super) fn new(block_sky: &BlockSky, seen: Vec<BlockSun>, width: f64, sky: &Sky) -> Self {
+        let (sky, lowest_level) = (sky.over(block_sky.centre), (block_sky.eyes[0] / LEVEL).floor());
+        let levels = ((block_sky.eyes[1] / LEVEL).floor() - lowest_level) as usize + 2;
         // Rows are then 0.4° apart at an altitude of 30°. Low suns bring little, and the roundings cancel.
-        let (sectors, altitudes) = (Sector::all(seen, width), Altitudes::new(site, 256));
+        let (sectors, altitudes) = (Sector::all(seen, width), Altitudes::new(block_sky, 256));
         let (mut even, mut reflected) = (vec![[0.0; COLUMNS]; levels], vec![[0.0; COLUMNS]; levels]);
         let mut even_taken = [even.clone(), even.clone()];
-        let mut sunlight = |level: usize, Seen { look, sun, taken }: &Seen| {
+        let mut sunlight = |level: usize, BlockSun { sample, sun, taken }: &BlockSun| {
             let height = (lowest_level + level as f64) * LEVEL;
             let altitude = Degrees(sun.altitude.0 + refraction(sun.altitude, height).0);
-            let light = sky.sunshine(look.time, SunPosition { altitude, ..*sun }, height);
-            let ((up, along), kilowatt_hours) = (altitude.radians().sin_cos(), look.hours / 1000.0);
-            let column = if COLUMNS == 2 { DIFFUSE } else { look.band };
+            let light = sky.sunshine(sample.time, SunPosition { altitude, ..*sun }, height);
+            let ((up, along), kilowatt_hours) = (altitude.radians().sin_cos(), sample.hours / 1000.0);
+            let column = if COLUMNS == 2 { DIFFUSE } else { sample.band };
             even[level][column] += light.even() * kilowatt_hours;
             for (sums, share) in even_taken.iter_mut().zip([taken.by_crowns, taken.by_evergreens]) {
                 sums[level][column] += light.even() * kilowatt_hours * f64::from(share);
@@ -79,7 +79,7 @@ impl<const COLUMNS: usize> Energy<COLUMNS> {
             reflected[level][column] += light.global * sky.albedo * kilowatt_hours;
             Sunlight {
                 row: altitudes.below(sun.altitude),
-                band: look.band,
+                band: sample.band,
                 taken: *taken,
                 parts: [up as f32, along as f32],
                 beam: (light.beam * kilowatt_hours) as f32,
@@ -94,7 +94,7 @@ impl<const COLUMNS: usize> Energy<COLUMNS> {
         let sky_above = (0..altitudes.count).map(|row| altitudes.of(row).max(0.0).to_radians());
         let sky_above = sky_above.map(|h| [h.cos().powi(2) / 2.0, FRAC_PI_4 - h / 2.0 - (2.0 * h).sin() / 4.0]);
         Self {
-            directions: sectors.iter().map(|sector| sector.direction(site, Degrees(0.0))).collect(),
+            directions: sectors.iter().map(|sector| sector.direction(block_sky, Degrees(0.0))).collect(),
             widths: sectors.iter().map(|sector| sector.width.to_radians()).collect(),
             sky_above: sky_above.map(|parts| parts.map(|part| part / PI)).collect(),
             suns,
@@ -138,7 +138,7 @@ impl<const COLUMNS: usize> Energy<COLUMNS> {
     }
 }
 
-impl<const COLUMNS: usize> Tally for Energy<COLUMNS> {
+impl<const COLUMNS: usize> Tally for EnergyTally<COLUMNS> {
     fn directions(&self) -> &[Direction] {
         &self.directions
     }
@@ -172,7 +172,7 @@ impl<const COLUMNS: usize> Tally for Energy<COLUMNS> {
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
 fn add<const COLUMNS: usize>(
-    energy: &Energy<COLUMNS>,
+    energy: &EnergyTally<COLUMNS>,
     tables: &[Vec<Row<COLUMNS>>],
     batch: &Batch<'_>,
     first: usize,
@@ -180,7 +180,7 @@ fn add<const COLUMNS: usize>(
 ) {
     let (rows_per_level, mut seen) = (energy.altitudes.count, vec![([0; LANES], Lanes::default()); tables.len()]);
     for (group, sums) in (first..).zip(sums.as_chunks_mut::<COLUMNS>().0.as_chunks_mut::<LANES>().0) {
-        let outlook = batch.ground.site.outlook(batch.axis, &batch.groups[group]);
+        let local_sky = batch.ground.block_sky.local_sky(batch.axis, &batch.groups[group]);
         let (level, share) = energy.level(batch.groups[group].eye);
         let gradients = each(|lane| batch.ground.gradients[batch.numbers[group * LANES + lane] as usize]);
         let (east, north) = (Lanes(each(|lane| gradients[lane].x)), Lanes(each(|lane| -gradients[lane].y)));
@@ -188,8 +188,8 @@ fn add<const COLUMNS: usize>(
             let heading = skyline.heading;
             // A slope hides from itself whatever lies behind it.
             let rise = east * heading.x + north * heading.y;
-            let rows = energy.altitudes.nearest(outlook.threshold(skyline.slopes[group].max(rise), heading));
-            *seen = (rows, rise - outlook.lean[0] * heading.x - outlook.lean[1] * heading.y);
+            let rows = energy.altitudes.nearest(local_sky.threshold(skyline.slopes[group].max(rise), heading));
+            *seen = (rows, rise - local_sky.lean[0] * heading.x - local_sky.lean[1] * heading.y);
         }
         for (lane, sums) in sums.iter_mut().enumerate() {
             // For the level below and the one above, each part of the light.

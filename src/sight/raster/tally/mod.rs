@@ -11,11 +11,11 @@ mod suns;
 
 use glam::Vec2;
 
-use super::{Measure, RasterSettings, ground::Ground, site::Site};
+use super::{Measure, RasterSettings, block_sky::BlockSky, ground::Ground};
 use crate::{
     geo::{Degrees, LonLat},
     golden,
-    sight::{Schedule, period::schedule::Look},
+    sight::{Schedule, period::schedule::SunSample},
     sun::{Sun, SunPosition},
     terrain::Foliage,
     visibility::{
@@ -90,7 +90,7 @@ struct Taken {
 }
 
 impl Edge {
-    /// What some light above it counts, of which crowns take some.
+    /// The factor with which light above this edge is added, if crowns take these shares of it.
     #[inline(always)]
     fn weight(self, taken: Taken) -> f32 {
         match self {
@@ -106,13 +106,13 @@ impl Edge {
 /// How a measure is worked out. It is the same for every block, so that none shows its edges.
 pub struct Method {
     measure: Measure,
-    looks: Vec<Look>,
+    samples: Vec<SunSample>,
     /// The width of a sector in degrees, unless each sun has its own sweep.
     pub sector: Option<f64>,
 }
 
 impl Method {
-    /// The cheaper of the two, unless the settings say otherwise. Where walls may show, sectors are narrow.
+    /// Sun by sun or sector by sector, whichever is cheaper, unless the settings say otherwise. Where walls may show, sectors are narrow.
     pub fn new(measure: Measure, has_walls: bool, settings: &RasterSettings) -> Self {
         let coarser = if settings.rough { ROUGH } else { 1.0 };
         // In a long period the errors of wide sectors cancel; in a short one the sun draws too few paths for that.
@@ -121,35 +121,36 @@ impl Method {
             _ if has_walls => 2.0 * coarser,
             _ => f64::min(5.0 * coarser, 20.0),
         };
-        let fine =
-            |schedule: &Schedule, count: f64| (schedule.fine_looks((count / coarser) as usize), Some(width(schedule)));
-        let (looks, sector) = match &measure {
-            &Measure::Shade { sun, .. } => (vec![Look { sun, time: 0.0, clock: 0.0, hours: 1.0, band: 0 }], None),
-            Measure::Light(schedule) => (schedule.looks_every(2.0 * coarser), None),
+        let fine = |schedule: &Schedule, count: f64| {
+            (schedule.fine_samples((count / coarser) as usize), Some(width(schedule)))
+        };
+        let (samples, sector) = match &measure {
+            &Measure::Shade { sun, .. } => (vec![SunSample { sun, time: 0.0, clock: 0.0, hours: 1.0, band: 0 }], None),
+            Measure::Light(schedule) => (schedule.samples_every(2.0 * coarser), None),
             Measure::SkyView => (Vec::new(), Some(f64::min(coarser * if has_walls { 2.0 } else { 5.0 }, 20.0))),
             Measure::Energy(schedule, _) => fine(schedule, 20_000.0),
             Measure::Hours(schedule) => {
-                let looks = schedule.looks_every(schedule.step_minutes() * coarser);
+                let samples = schedule.samples_every(schedule.step_minutes() * coarser);
                 // The sun is up half of the time, and passes about two thirds of the compass.
-                let is_cheaper = looks.len() as f64 / 2.0 < SECTOR_COST * 240.0 / width(schedule);
+                let is_cheaper = samples.len() as f64 / 2.0 < SECTOR_COST * 240.0 / width(schedule);
                 let is_one_band = schedule.months().len() <= 1;
                 if (is_cheaper || settings.sun_by_sun) && is_one_band {
-                    (looks, None)
+                    (samples, None)
                 } else {
                     fine(schedule, 40_000.0)
                 }
             }
         };
-        Self { measure, looks, sector }
+        Self { measure, samples, sector }
     }
 
     pub fn measure(&self) -> &Measure {
         &self.measure
     }
 
-    /// The longest step between two looks at the sun, in minutes.
+    /// The longest step between two samples of the sun, in minutes.
     pub fn step_minutes(&self) -> f64 {
-        self.looks.iter().fold(0.0, |longest, look| f64::max(longest, look.hours * 60.0))
+        self.samples.iter().fold(0.0, |longest, sample| f64::max(longest, sample.hours * 60.0))
     }
 
     /// Suns that stand for all the light that is counted at a place.
@@ -161,12 +162,12 @@ impl Method {
         });
         match self.measure {
             Measure::SkyView => of_the_sky.map(|position| Sun::standing(position, place)).collect(),
-            _ => self.looks.iter().map(|look| look.sun).collect(),
+            _ => self.samples.iter().map(|sample| sample.sun).collect(),
         }
     }
 
     /// `foliage` is that of any crowns around the block. In a sky view, which has no date, they are in leaf.
-    pub fn tally(&self, site: &Site, foliage: Option<Foliage>) -> Box<dyn Tally> {
+    pub fn tally(&self, block_sky: &BlockSky, foliage: Option<Foliage>) -> Box<dyn Tally> {
         let is_sun_or_shade = matches!(self.measure, Measure::Shade { soft: false, .. } | Measure::Light(_));
         let taken_while = |in_leaf: bool| match foliage.map_or(1.0, |foliage| foliage.passing(in_leaf)) {
             passing if is_sun_or_shade => f32::from(!Foliage::is_sun(passing)),
@@ -176,28 +177,33 @@ impl Method {
             by_crowns: taken_while(in_leaf),
             by_evergreens: taken_while(true) - taken_while(in_leaf),
         };
-        let taken = |sun: Sun| taken_in(foliage.is_none_or(|foliage| foliage.in_leaf_under(sun, site.centre)));
-        let seen = |look: &Look| Seen { look: *look, sun: look.sun.true_position(site.centre), taken: taken(look.sun) };
-        let seen: Vec<_> = self.looks.iter().map(seen).filter(|seen| seen.sun.altitude > site.lowest_sun).collect();
+        let taken = |sun: Sun| taken_in(foliage.is_none_or(|foliage| foliage.in_leaf_under(sun, block_sky.centre)));
+        let seen = |sample: &SunSample| BlockSun {
+            sample: *sample,
+            sun: sample.sun.true_position(block_sky.centre),
+            taken: taken(sample.sun),
+        };
+        let seen: Vec<_> =
+            self.samples.iter().map(seen).filter(|seen| seen.sun.altitude > block_sky.lowest_sun).collect();
         match (&self.measure, self.sector) {
-            (Measure::SkyView, Some(width)) => Box::new(sectors::SkyView::new(site, width, taken_in(true))),
+            (Measure::SkyView, Some(width)) => Box::new(sectors::SkyView::new(block_sky, width, taken_in(true))),
             (Measure::Energy(schedule, sky), Some(width)) => match schedule.months().len() {
-                0 => Box::new(energy::Energy::<2>::new(site, seen, width, sky)),
-                _ => Box::new(energy::Energy::<MONTHS>::new(site, seen, width, sky)),
+                0 => Box::new(energy::EnergyTally::<2>::new(block_sky, seen, width, sky)),
+                _ => Box::new(energy::EnergyTally::<MONTHS>::new(block_sky, seen, width, sky)),
             },
             (Measure::Hours(schedule), Some(width)) => match schedule.months().len() {
-                0 | 1 => Box::new(sectors::Hours::<1>::new(site, seen, width)),
-                _ => Box::new(sectors::Hours::<MONTHS>::new(site, seen, width)),
+                0 | 1 => Box::new(sectors::Hours::<1>::new(block_sky, seen, width)),
+                _ => Box::new(sectors::Hours::<MONTHS>::new(block_sky, seen, width)),
             },
-            (measure, _) => Box::new(suns::Suns::new(site, seen, measure)),
+            (measure, _) => Box::new(suns::Suns::new(block_sky, seen, measure)),
         }
     }
 }
 
-/// A look, with the sun's true position at the block's centre.
+/// A sample, with the sun's true position at the block's centre.
 #[derive(Clone, Copy)]
-struct Seen {
-    look: Look,
+struct BlockSun {
+    sample: SunSample,
     sun: SunPosition,
     taken: Taken,
 }

@@ -3,14 +3,14 @@
 
 use multiversion::multiversion;
 
-use super::{Adder, Batch, Direction, Ground, LANES, Lanes, Seen, Site, Skyline, Taken, Tally};
+use super::{Adder, Batch, BlockSky, BlockSun, Direction, Ground, LANES, Lanes, Skyline, Taken, Tally};
 use crate::{geo::Degrees, parallel, visibility::sweeps::Aim};
 
 /// Neighbouring sectors that the sun never enters are joined up to this width. Only even sky light comes from them.
 const SUNLESS_WIDTH: f64 = 15.0;
 
 pub(super) struct Sector {
-    pub seen: Vec<Seen>,
+    pub seen: Vec<BlockSun>,
     /// Its middle and its width in degrees.
     middle: f64,
     pub width: f64,
@@ -18,7 +18,7 @@ pub(super) struct Sector {
 
 impl Sector {
     /// The whole compass in sectors of `width` degrees, each with the suns in it.
-    pub fn all(seen: Vec<Seen>, width: f64) -> Vec<Self> {
+    pub fn all(seen: Vec<BlockSun>, width: f64) -> Vec<Self> {
         let count = (360.0 / width) as usize;
         let mut suns = vec![Vec::new(); count];
         seen.into_iter().for_each(|seen| suns[(seen.sun.azimuth.0 / width) as usize % count].push(seen));
@@ -35,10 +35,10 @@ impl Sector {
     }
 
     /// The sweep toward the mean azimuth of its suns, for skylines down to a true altitude at the block's centre.
-    pub fn direction(&self, site: &Site, lowest: Degrees) -> Direction {
+    pub fn direction(&self, block_sky: &BlockSky, lowest: Degrees) -> Direction {
         let sum: f64 = self.seen.iter().map(|seen| seen.sun.azimuth.0).sum();
         let azimuth = Degrees(if self.seen.is_empty() { self.middle } else { sum / self.seen.len() as f64 });
-        Direction { azimuth, aim: Aim::Sector(self.width), least: site.least_slope(lowest) }
+        Direction { azimuth, aim: Aim::Sector(self.width), least: block_sky.least_slope(lowest) }
     }
 }
 
@@ -51,8 +51,8 @@ pub(super) struct Altitudes {
 }
 
 impl Altitudes {
-    pub fn new(site: &Site, count: usize) -> Self {
-        let lowest = site.lowest_sun.0 as f32;
+    pub fn new(block_sky: &BlockSky, count: usize) -> Self {
+        let lowest = block_sky.lowest_sun.0 as f32;
         Self { lowest, scale: (count - 1) as f32 / (90.0 - lowest).sqrt(), count }
     }
 
@@ -89,19 +89,19 @@ pub struct Hours<const BANDS: usize> {
 }
 
 impl<const BANDS: usize> Hours<BANDS> {
-    pub(super) fn new(site: &Site, seen: Vec<Seen>, width: f64) -> Self {
+    pub(super) fn new(block_sky: &BlockSky, seen: Vec<BlockSun>, width: f64) -> Self {
         let sectors: Vec<_> = Sector::all(seen, width).into_iter().filter(|sector| !sector.seen.is_empty()).collect();
         let lowest = |sector: &Sector| Degrees(sector.seen.iter().fold(90.0, |low, seen| seen.sun.altitude.0.min(low)));
-        let directions = sectors.iter().map(|sector| sector.direction(site, lowest(sector))).collect();
+        let directions = sectors.iter().map(|sector| sector.direction(block_sky, lowest(sector))).collect();
         // Rows are then 0.03° apart at the horizon, and 0.1° at an altitude of 30°.
-        Self { sectors, directions, altitudes: Altitudes::new(site, 1024) }
+        Self { sectors, directions, altitudes: Altitudes::new(block_sky, 1024) }
     }
 
     /// For each row, the hours for which the sun stands above it in a sector.
     fn table(&self, skyline: &Skyline<'_>) -> Vec<[f32; BANDS]> {
         let mut table = vec![[0.0; BANDS]; self.altitudes.count];
-        for Seen { look, sun, taken } in &self.sectors[skyline.direction].seen {
-            table[self.altitudes.below(sun.altitude)][look.band] += look.hours as f32 * skyline.edge.weight(*taken);
+        for BlockSun { sample, sun, taken } in &self.sectors[skyline.direction].seen {
+            table[self.altitudes.below(sun.altitude)][sample.band] += sample.hours as f32 * skyline.edge.weight(*taken);
         }
         sum_downward(table.as_flattened_mut(), BANDS);
         table
@@ -137,9 +137,9 @@ fn add_hours<const BANDS: usize>(
 ) {
     let mut rows = vec![[0; LANES]; tables.len()];
     for (group, sums) in (first..).zip(sums.as_chunks_mut::<BANDS>().0.as_chunks_mut::<LANES>().0) {
-        let outlook = batch.ground.site.outlook(batch.axis, &batch.groups[group]);
+        let local_sky = batch.ground.block_sky.local_sky(batch.axis, &batch.groups[group]);
         for (skyline, rows) in batch.skylines.iter().zip(&mut rows) {
-            *rows = altitudes.nearest(outlook.threshold(skyline.slopes[group], skyline.heading));
+            *rows = altitudes.nearest(local_sky.threshold(skyline.slopes[group], skyline.heading));
         }
         for (lane, sums) in sums.iter_mut().enumerate() {
             *sums = tables.iter().zip(&rows).fold(*sums, |sums, (table, rows)| {
@@ -157,8 +157,8 @@ pub struct SkyView {
 }
 
 impl SkyView {
-    pub(super) fn new(site: &Site, width: f64, taken: Taken) -> Self {
-        let least = site.least_slope(Degrees(0.0));
+    pub(super) fn new(block_sky: &BlockSky, width: f64, taken: Taken) -> Self {
+        let least = block_sky.least_slope(Degrees(0.0));
         let toward =
             |index| Direction { azimuth: Degrees((f64::from(index) + 0.5) * width), aim: Aim::Sector(width), least };
         Self { directions: (0..(360.0 / width) as u32).map(toward).collect(), taken }

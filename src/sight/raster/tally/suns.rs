@@ -4,20 +4,21 @@ use std::f32::consts::PI;
 
 use multiversion::multiversion;
 
-use super::{Adder, Batch, Direction, Edge, Ground, LANES, Lanes, Measure, Seen, Site, Skyline, Tally};
+use super::{Adder, Batch, BlockSky, BlockSun, Direction, Edge, Ground, LANES, Lanes, Measure, Skyline, Tally};
 use crate::{geo::Degrees, sun::DISC_RADIUS, visibility::lanes::settled};
 
 pub struct Suns {
-    seen: Vec<Seen>,
+    seen: Vec<BlockSun>,
     directions: Vec<Direction>,
-    /// For each sun, the slopes between which a skyline needs a closer look: their middle, and the square of its distance from them.
+    /// For each sun, the range of slopes in which a skyline needs the exact test: its middle, and the square of half
+    /// its width.
     doubtful: Vec<[f32; 2]>,
     sum: Sum,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Sum {
-    /// In whole seconds, if the steps are, which add up without rounding.
+    /// The time in the sun. Steps of whole seconds add up without rounding.
     Seconds,
     /// The share of one sun's disc that shows.
     Disc,
@@ -26,22 +27,22 @@ enum Sum {
 }
 
 impl Suns {
-    pub(super) fn new(site: &Site, seen: Vec<Seen>, measure: &Measure) -> Self {
+    pub(super) fn new(block_sky: &BlockSky, seen: Vec<BlockSun>, measure: &Measure) -> Self {
         let (sum, lower) = match measure {
             // Choosing occluders for the disc's lower edge keeps those that hide only a part of it.
             Measure::Shade { soft: true, .. } => (Sum::Disc, DISC_RADIUS),
             Measure::Light(_) => (Sum::FirstAndLast, Degrees(0.0)),
             _ => (Sum::Seconds, Degrees(0.0)),
         };
-        let doubtful = |seen: &Seen| {
-            let (least, most) = (site.least_slope(seen.sun.altitude), site.hiding_slope(seen.sun.altitude));
+        let doubtful = |seen: &BlockSun| {
+            let (least, most) = (block_sky.least_slope(seen.sun.altitude), block_sky.hiding_slope(seen.sun.altitude));
             // A low sun may be behind the sea's horizon, which is no part of a skyline.
             [(least + most) / 2.0, if least > 0.0 { ((most - least) / 2.0).powi(2) } else { f64::INFINITY }]
                 .map(|value| value as f32)
         };
         Self {
             doubtful: seen.iter().map(doubtful).collect(),
-            directions: seen.iter().map(|seen| site.toward(seen.sun, lower)).collect(),
+            directions: seen.iter().map(|seen| block_sky.toward(seen.sun, lower)).collect(),
             seen,
             sum,
         }
@@ -74,19 +75,19 @@ impl Tally for Suns {
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
 fn add(suns: &Suns, batch: &Batch<'_>, first: usize, sums: &mut [f32]) {
     for (group, sums) in (first..).zip(sums.chunks_exact_mut(LANES * suns.empty().len())) {
-        let outlook = batch.ground.site.outlook(batch.axis, &batch.groups[group]);
+        let local_sky = batch.ground.block_sky.local_sky(batch.axis, &batch.groups[group]);
         let (mut sum, mut earliest, mut latest) = (Lanes::default(), Lanes::from(f32::MAX), Lanes::from(f32::MIN));
         sum.0.copy_from_slice(&sums[..LANES]);
         let mut lit = Lanes::default();
         for (index, skyline) in batch.skylines.iter().enumerate() {
-            let Seen { look, sun, taken } = &suns.seen[skyline.direction];
+            let BlockSun { sample, sun, taken } = &suns.seen[skyline.direction];
             let ([middle, reach], weight) = (suns.doubtful[skyline.direction], skyline.edge.weight(*taken));
             let above = skyline.slopes[group] - middle;
             if reach.is_finite() && !(above * above - reach).has_negative() {
                 lit = lit + above.above(0.0, 0.0, weight);
             } else {
                 let clearance =
-                    Lanes::from(sun.altitude.0 as f32) - outlook.threshold(skyline.slopes[group], skyline.heading);
+                    Lanes::from(sun.altitude.0 as f32) - local_sky.threshold(skyline.slopes[group], skyline.heading);
                 lit = lit
                     + match suns.sum {
                         Sum::Disc => Lanes(settled(clearance).0.map(disc_share)) * weight,
@@ -98,11 +99,11 @@ fn add(suns: &Suns, batch: &Batch<'_>, first: usize, sums: &mut [f32]) {
             }
             let lit = std::mem::take(&mut lit).max(0.0).min(1.0);
             match suns.sum {
-                Sum::Seconds => sum = sum + lit * (look.hours * 3600.0) as f32,
+                Sum::Seconds => sum = sum + lit * (sample.hours * 3600.0) as f32,
                 Sum::Disc => sum = lit,
                 Sum::FirstAndLast => {
-                    earliest = earliest.min(lit.above(0.5, (look.clock - look.hours * 30.0) as f32, f32::MAX));
-                    latest = latest.max(lit.above(0.5, (look.clock + look.hours * 30.0) as f32, f32::MIN));
+                    earliest = earliest.min(lit.above(0.5, (sample.clock - sample.hours * 30.0) as f32, f32::MAX));
+                    latest = latest.max(lit.above(0.5, (sample.clock + sample.hours * 30.0) as f32, f32::MIN));
                 }
             }
         }

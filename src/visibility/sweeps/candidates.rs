@@ -1,7 +1,7 @@
-//! A point's skyline is the steepest of a few **glances**: one at the occluders of the lines beside it, and three at
+//! A point's skyline is the steepest of a few **candidates**: the occluders of the lines beside it, and three samples of
 //! the ground that is too near to leave to those.
 //!
-//! Each glance is taken for a whole row before the next. The processor overlaps the turns of a short loop.
+//! Each candidate is tried for a whole row before the next. The processor overlaps the turns of a short loop.
 
 use glam::Vec2;
 
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     geo::OPTICAL_RADIUS,
     visibility::{
-        indices::{Indices, Number, Run, Spots},
+        indices::{Consecutive, Indices, Number, Spots},
         lanes::{Lanes, settled},
     },
 };
@@ -44,20 +44,20 @@ impl Row<'_> {
     }
 
     #[inline(always)]
-    fn take(&self, glance: impl Glance, slopes: &mut [Lanes]) {
+    fn take(&self, candidate: impl Candidate, slopes: &mut [Lanes]) {
         for ((Group { across, along, eye }, even), slope) in self.groups.iter().zip(self.even).zip(slopes) {
             if let &Some([first, last, along]) = even
-                && glance.raise(&Spots::<Run> { across, ends: [first, last], along }, eye, slope).is_some()
+                && candidate.raise(&Spots::<Consecutive> { across, ends: [first, last], along }, eye, slope).is_some()
             {
                 continue;
             }
-            glance.raise(&Spots::any(across, *along), eye, slope);
+            candidate.raise(&Spots::any(across, *along), eye, slope);
         }
     }
 }
 
-trait Glance {
-    /// Raises the skyline of some eyes to what this shows, if such indices can reach that.
+trait Candidate {
+    /// Raises the skyline of some eyes to this candidate. It gives `None` if indices of the kind `I` cannot reach it.
     fn raise<I: Indices>(&self, spots: &Spots<'_, I>, eye: &Lanes, skyline: &mut Lanes) -> Option<()>;
 }
 
@@ -73,14 +73,14 @@ fn slope_to<N: Number>(height: Lanes, eye: &Lanes, run: N) -> Lanes {
     (height - *eye - drop_at(run)) * (N::from(1.0) / run)
 }
 
-/// At a blend of the occluders of the two lines that each point lies between. It comes first.
+/// A blend of the occluders of the two lines that each point lies between. It comes first, and sets the skyline.
 struct Far<'a> {
     leg: Leg<'a>,
     occluders: &'a Occluders,
     blend: f32,
 }
 
-impl Glance for Far<'_> {
+impl Candidate for Far<'_> {
     #[inline(always)]
     fn raise<I: Indices>(&self, spots: &Spots<'_, I>, eye: &Lanes, skyline: &mut Lanes) -> Option<()> {
         let (lines, (index, share)) = (self.leg.lines, self.leg.line_through(spots)?);
@@ -102,14 +102,14 @@ impl Glance for Far<'_> {
     }
 }
 
-/// At the ground on the last row of a point's own march.
+/// The ground on the last row of a point's own march.
 struct LastRow<'a> {
     lines: Lines<'a>,
     mosaic: &'a Mosaic,
     row: i32,
 }
 
-impl Glance for LastRow<'_> {
+impl Candidate for LastRow<'_> {
     #[inline(always)]
     fn raise<I: Indices>(&self, spots: &Spots<'_, I>, eye: &Lanes, skyline: &mut Lanes) -> Option<()> {
         let Self { lines, mosaic, row } = self;
@@ -120,14 +120,14 @@ impl Glance for LastRow<'_> {
     }
 }
 
-/// At the ground so many rows toward the sun.
+/// The ground so many rows toward the sun.
 struct Near<'a> {
     lines: Lines<'a>,
     mosaic: &'a Mosaic,
     rows: f32,
 }
 
-impl Glance for Near<'_> {
+impl Candidate for Near<'_> {
     #[inline(always)]
     fn raise<I: Indices>(&self, spots: &Spots<'_, I>, eye: &Lanes, skyline: &mut Lanes) -> Option<()> {
         let Self { lines, mosaic, rows } = self;

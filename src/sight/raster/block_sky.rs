@@ -9,13 +9,13 @@ use crate::{
     sun::{SunPosition, refraction},
     visibility::{
         lanes::Lanes,
-        sweeps::{Aim, Axis, Direction, Group, Surround},
+        sweeps::{Aim, Axis, BlockRings, Direction, Group},
     },
 };
 
 /// Where a block lies under the sky.
 #[derive(Clone, Copy)]
-pub struct Site {
+pub struct BlockSky {
     pub centre: LonLat,
     /// The lowest and the highest eye in metres.
     pub eyes: [f64; 2],
@@ -27,8 +27,8 @@ pub struct Site {
     sin_cos_latitude: (f32, f32),
 }
 
-/// What the sky of sixteen points has, whatever the direction.
-pub struct Outlook {
+/// How the sky of sixteen points differs from that of their block's centre, whatever the direction.
+pub struct LocalSky {
     /// The radians by which their verticals lean east and north from the centre's.
     pub lean: [Lanes; 2],
     /// As [`pressure_ratio`](crate::sun::pressure_ratio).
@@ -37,8 +37,8 @@ pub struct Outlook {
     pub dip: Lanes,
 }
 
-impl Site {
-    pub fn new(Surround { patch, relief, .. }: &Surround, height: f64) -> Self {
+impl BlockSky {
+    pub fn new(BlockRings { patch, relief, .. }: &BlockRings, height: f64) -> Self {
         let centre = patch.area.centre.to_lon_lat();
         let (sin, cos) = centre.lat.to_radians().sin_cos();
         let lean = Degrees::from_radians(1.1 * patch.area.half_size.length() * TAU * cos);
@@ -74,14 +74,14 @@ impl Site {
     }
 
     #[inline(always)]
-    pub fn outlook(&self, axis: Axis, group: &Group) -> Outlook {
+    pub fn local_sky(&self, axis: Axis, group: &Group) -> LocalSky {
         let (sin, cos) = self.sin_cos_latitude;
         let [east, south] = axis.order([group.across, group.along]);
         let (x, y) = (east * self.radians_per_texel, south * -self.radians_per_texel);
         let eye = group.eye.max(-11_000.0);
         // The standard atmosphere's (1 - u)^5.256, to within 0.1% up to 9,000 m.
         let u = eye * 2.255_77e-5;
-        Outlook {
+        LocalSky {
             // Mercator's inverse to second order. In the largest blocks the next term is 0.003°.
             lean: [x * (y * -sin + 1.0) * cos, (y + (x * x - y * y) * (sin / 2.0)) * cos],
             pressure: ((((u * 6.845 - 12.138) * u + 11.184) * u - 5.255_88) * u + 1.0) * (1013.25 / 1010.0),
@@ -90,7 +90,7 @@ impl Site {
     }
 }
 
-impl Outlook {
+impl LocalSky {
     /// The true altitude in degrees that the sun must exceed at the block's centre to clear these skylines.
     /// `heading` is the unit vector east and north toward it.
     #[inline(always)]
@@ -115,9 +115,9 @@ mod tests {
     fn a_sun_at_the_threshold_appears_on_the_skyline() {
         for (height, tenths) in [0.0, 3000.0].into_iter().flat_map(|height| (-20..890).map(move |at| (height, at))) {
             let pressure = Lanes::from(pressure_ratio(height) as f32);
-            let outlook = Outlook { lean: Default::default(), pressure, dip: (-1.0).into() };
+            let local_sky = LocalSky { lean: Default::default(), pressure, dip: (-1.0).into() };
             let skyline = f64::from(tenths) / 10.0;
-            let found = outlook.threshold((skyline.to_radians().tan() as f32).into(), Vec2::Y).0[0].into();
+            let found = local_sky.threshold((skyline.to_radians().tan() as f32).into(), Vec2::Y).0[0].into();
             assert!((found + refraction(Degrees(found), height).0 - skyline).abs() < 0.006, "{height} {skyline}");
         }
     }

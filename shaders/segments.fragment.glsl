@@ -1,4 +1,4 @@
-// The four cells of each group, from its sunward end. Sample 0 belongs to the group behind, and only ends half a cell.
+// The four segments of each group, from its sunward end. Sample 0 belongs to the group behind, and only ends half a segment.
 
 // The ground between two lines may be steeper than on either.
 const float STEEP_SHARE = 0.9;
@@ -19,13 +19,13 @@ void main() {
     vec2 ceiling = vec2(height), depth = vec2(0.0), best;
     result = uvec4(0u);
     do {
-        float curvature = (sample_ - float(HALF_CELL + GROUP_LENGTH / 2)) * metres * (1.0 / OPTICAL_RADIUS);
+        float curvature = (sample_ - float(HALF_SEGMENT + GROUP_LENGTH / 2)) * metres * (1.0 / OPTICAL_RADIUS);
         float lower = searchSlopes.x + curvature;
         vec2 sinking = metres * vec2(searchSun() + curvature, min(lower, STEEP_SHARE * lower));
         uint kinds = 0u;
         for (int half_ = 0; half_ < 2; half_++) {
             float shallowest = depth.x, deepest = depth.y, lowest = height;
-            for (int i = 0; i < HALF_CELL; i++) {
+            for (int i = 0; i < HALF_SEGMENT; i++) {
                 best = depth.x <= 0.0 ? vec2(height, sample_) : best;
                 height = heightAt(uv + --sample_ * stride);
                 ceiling -= sinking;
@@ -40,6 +40,6 @@ void main() {
             uint kind = shady ? SHADED_GROUND : deepest <= 0.0 ? GENTLE_GROUND : ROUGH_GROUND;
             kinds = kinds << 2 | (isGround(lowest) ? kind : VOID_GROUND);
         }
-        result = uvec4(packCell(best, kinds), result.xyz);
+        result = uvec4(packSegment(best, kinds), result.xyz);
     } while (sample_ > 0.0);
 }

@@ -11,12 +11,12 @@ use crate::{
         eye::Eye,
         period::{
             chart::{STEP, SunChart},
-            sunlit::Spells,
+            sunlit::SunIntervals,
         },
     },
     sun::{Body, Sun, SunPosition},
     terrain::Foliage,
-    visibility::rays::{Horizon, Light, RAYS, Sightline, Surroundings, rays_around},
+    visibility::rays::{Horizon, Light, Obstructions, RAYS, Surroundings, rays_around},
 };
 
 /// Of a chart's steps, every so many stand for the rest in the search for unknown ground. It is a prime, and so falls
@@ -28,45 +28,47 @@ pub fn is_long(period: &[Span]) -> bool {
     period.iter().map(|span| span.hours()).sum::<f64>() > 20.0 * 24.0
 }
 
+/// An eye with all that it needs to follow the sun on another thread.
 #[derive(Clone)]
-pub struct Watch {
+pub struct Observer {
     pub around: Arc<Surroundings>,
     /// As [`Surroundings::estimates`].
     pub estimates: Option<[Arc<Surroundings>; 2]>,
     pub eye: Eye,
     pub foliage: Foliage,
-    /// That of the period, if its hours are to be looked up.
+    /// The period's chart, if hours are to be looked up in it and not found to the second.
     pub chart: Option<Arc<SunChart>>,
 }
 
-pub struct Watched {
+/// The sun that one place gets in a period.
+pub struct Observed {
     pub hours: f64,
-    /// The fewest and the most under any estimate.
+    /// The fewest and the most hours under any estimate of guessed heights.
     pub hours_range: [f64; 2],
     /// From the first direct sun to the last.
     pub sunlit: Option<Span>,
-    /// Those of direct sun, or an even sample of them.
+    /// The spans of direct sun, or an even sample of them.
     pub spans: Vec<Span>,
     /// NaN unless the eye faces some way.
     pub sky_component: f64,
 }
 
-impl Watch {
-    pub fn through(&self, period: &[Span]) -> Result<Watched, SightError> {
-        let mut watched = self.as_it_stands(period)?;
+impl Observer {
+    pub fn through(&self, period: &[Span]) -> Result<Observed, SightError> {
+        let mut observed = self.as_it_stands(period)?;
         for (around, eye) in self.estimates.iter().flatten().zip(self.eye.estimates()) {
             let hours = Self { around: around.clone(), eye, ..self.clone() }.as_it_stands(period)?.hours;
-            watched.hours_range = [watched.hours_range[0].min(hours), watched.hours_range[1].max(hours)];
+            observed.hours_range = [observed.hours_range[0].min(hours), observed.hours_range[1].max(hours)];
         }
-        Ok(watched)
+        Ok(observed)
     }
 
-    fn as_it_stands(&self, period: &[Span]) -> Result<Watched, SightError> {
+    fn as_it_stands(&self, period: &[Span]) -> Result<Observed, SightError> {
         if self.eye.facing.is_none() && !is_long(period) {
             return self.by_the_second(period, self.lazy_judge(), f64::NAN);
         }
         let is_idle = |ray| self.eye.facing.is_none() && self.chart.as_ref().is_some_and(|chart| !chart.passes(ray));
-        let horizon = Horizon::new(&self.eye.sightlines(&self.around, |ray| !is_idle(ray)), |_| ());
+        let horizon = Horizon::new(&self.eye.all_obstructions(&self.around, |ray| !is_idle(ray)), |_| ());
         let first_noon =
             period.first().map_or(0.0, |span| span.start.as_millisecond() as f64 + span.hours().min(24.0) * 1.8e6);
         let season = (&self.foliage, self.foliage.in_leaf(first_noon, self.eye.place));
@@ -93,7 +95,7 @@ impl Watch {
             None => None,
         };
         let spans = chart.sunny(&horizon, STRIDE).map(|time| around(time, STEP / 2)).collect();
-        Ok(Watched { hours, hours_range: [hours; 2], sunlit, spans, sky_component })
+        Ok(Observed { hours, hours_range: [hours; 2], sunlit, spans, sky_component })
     }
 
     fn by_the_second(
@@ -101,17 +103,18 @@ impl Watch {
         period: &[Span],
         judge: impl Fn(SunPosition) -> (Light, f64),
         sky_component: f64,
-    ) -> Result<Watched, SightError> {
+    ) -> Result<Observed, SightError> {
         let Eye { place, level, .. } = self.eye;
         let crowns = (&self.around.vicinity.crowns[..], self.foliage, place);
         let (mut hours, mut spans) = (0.0, Vec::new());
         for &span in period {
-            let spells = Spells::find((Body::Sun, span), crowns, |sun: Sun| judge(sun.position(place, level)))?;
-            hours += spells.hours;
-            spans.extend(spells.direct);
+            let sun_intervals =
+                SunIntervals::find((Body::Sun, span), crowns, |sun: Sun| judge(sun.position(place, level)))?;
+            hours += sun_intervals.hours;
+            spans.extend(sun_intervals.direct);
         }
         let sunlit = spans.first().zip(spans.last()).map(|(first, last)| Span { start: first.start, end: last.end });
-        Ok(Watched { hours, hours_range: [hours; 2], sunlit, spans, sky_component })
+        Ok(Observed { hours, hours_range: [hours; 2], sunlit, spans, sky_component })
     }
 
     /// Traces rays only where the sun passes, and only as far as it takes to see that it is above them.
@@ -140,7 +143,10 @@ impl Watch {
                     .filter(|(ray, _)| !ray.is_exact)
                     .for_each(|(ray, index)| **ray = trace(index, dip));
             }
-            (Light::between(sun.altitude, share, pair.each_ref().map(|ray| (ray.altitude, &ray.seen.veils[..]))), 0.0)
+            (
+                Light::between(sun.altitude, share, pair.each_ref().map(|ray| (ray.altitude, &ray.seen.overhangs[..]))),
+                0.0,
+            )
         }
     }
 }
@@ -151,5 +157,5 @@ struct TracedRay<'a> {
     /// In degrees: the skyline if `is_exact`, and else an altitude that the skyline does not exceed.
     altitude: f64,
     is_exact: bool,
-    seen: Sightline<'a>,
+    seen: Obstructions<'a>,
 }

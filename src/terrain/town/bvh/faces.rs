@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Extent, FOOTING, Part, Quarter, Shape, crossing, section};
+use super::{Extent, FOOTING, Part, Shape, TileBvh, crossing, section};
 use crate::terrain::{Thing, buildings::level_in};
 
 /// A face whose normal rises by less than this is upright.
@@ -40,7 +40,7 @@ pub struct Crossing<'a> {
     pub levels: Range<f32>,
 }
 
-impl Quarter {
+impl TileBvh {
     /// Every roof, floor and other face over a Mercator position.
     pub fn roofs(&self, at: DVec2) -> Vec<Roof<'_>> {
         let (local, mut roofs) = (self.local(at), Vec::new());
@@ -98,16 +98,16 @@ impl Quarter {
         walls
     }
 
-    /// The solid faces whose plans a line crosses within a `stretch` of metres from a Mercator position. `heading` is a
+    /// The solid faces whose plans a line crosses within a `range` of metres from a Mercator position. `heading` is a
     /// unit vector east and south. The distance to a sloping face is the one at `level`, or as near to that as it comes.
-    pub fn crossings(&self, at: DVec2, heading: Vec2, stretch: &Range<f32>, level: f32) -> Vec<Crossing<'_>> {
+    pub fn crossings(&self, at: DVec2, heading: Vec2, range: &Range<f32>, level: f32) -> Vec<Crossing<'_>> {
         let (origin, mut found) = (self.local(at), Vec::new());
-        let is_met = |_: &_, extent: &Extent| extent.met(origin, heading, stretch).is_some();
+        let is_met = |_: &_, extent: &Extent| extent.met(origin, heading, range).is_some();
         self.search(heading, &mut found, is_met, |found, Part { extent, thing, shape }| {
             let mut add = |distance: f32, normal: Option<Vec2>, levels| {
                 let onward = normal.map(|normal| normal.normalize() * normal.dot(heading).signum());
                 let crossing = Crossing { thing: &self.things[*thing], distance, onward, levels };
-                found.extend(stretch.contains(&distance).then_some(crossing));
+                found.extend(range.contains(&distance).then_some(crossing));
             };
             match shape {
                 Shape::Upright { edges, underside: None } => {

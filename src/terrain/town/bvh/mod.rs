@@ -1,4 +1,4 @@
-//! The things of one tile on their ground, in a tree of boxes, for exact lines of sight.
+//! The things of one tile on their ground, in a bounding volume hierarchy (BVH), for exact lines of sight.
 //!
 //! Positions are in metres east and south of the tile's corner, and heights in metres above the sea.
 
@@ -30,7 +30,7 @@ const FOOTING: f64 = 0.5;
 /// Nothing nearer than so many metres is seen, so that a face does not hide what lies on it.
 const NEAREST: f32 = 0.005;
 
-pub struct Quarter {
+pub struct TileBvh {
     corner: DVec2,
     metres: DVec2,
     things: Vec<Arc<Thing>>,
@@ -77,7 +77,7 @@ enum Shape {
     },
 }
 
-/// A stretch of a line of sight, seen from above.
+/// A part of a line of sight, seen from above.
 #[derive(Clone, Copy)]
 pub struct Line {
     /// On the Mercator square.
@@ -86,7 +86,7 @@ pub struct Line {
     /// Metres above the sea.
     pub eye: f64,
     /// The metres along it from which and up to which things count.
-    pub stretch: (f64, f64),
+    pub range: (f64, f64),
     pub estimate: Estimate,
 }
 
@@ -105,12 +105,12 @@ impl Extent {
         Self { min: min.xy(), max: max.xy(), top: max.z, highest: max.z }
     }
 
-    /// The metres at which a line enters and leaves its rectangle within a stretch, if it does.
+    /// The metres at which a line enters and leaves its rectangle within a range, if it does.
     #[inline(always)]
-    fn met(&self, origin: Vec2, heading: Vec2, stretch: &Range<f32>) -> Option<[f32; 2]> {
+    fn met(&self, origin: Vec2, heading: Vec2, range: &Range<f32>) -> Option<[f32; 2]> {
         let per_step = Vec2::select(heading.abs().cmplt(Vec2::splat(1e-12)), Vec2::splat(1e12), heading.recip());
         let (a, b) = ((self.min - origin) * per_step, (self.max - origin) * per_step);
-        let (enters, leaves) = (a.min(b).max_element().max(stretch.start), a.max(b).min_element().min(stretch.end));
+        let (enters, leaves) = (a.min(b).max_element().max(range.start), a.max(b).min_element().min(range.end));
         (enters <= leaves + 1e-3).then_some([enters, leaves])
     }
 
@@ -119,7 +119,7 @@ impl Extent {
     }
 }
 
-impl Quarter {
+impl TileBvh {
     /// `standing` has each thing with the level of its foot.
     pub fn new(id: TileId, standing: Vec<(Arc<Thing>, f32)>) -> Self {
         let (corner, end) = id.area().extent();
@@ -196,7 +196,7 @@ impl Quarter {
     /// Tells `hit` of all that rises above the slope `least` along a line. It returns the new least.
     pub fn cross<'a>(&'a self, line: &Line, least: f32, mut hit: impl FnMut(Hit<'a>) -> f32) {
         let (origin, heading) = (self.local(line.origin), (line.per_metre * self.metres).as_vec2());
-        let (eye, from, to) = (line.eye as f32, (line.stretch.0 as f32).max(NEAREST), line.stretch.1 as f32);
+        let (eye, from, to) = (line.eye as f32, (line.range.0 as f32).max(NEAREST), line.range.1 as f32);
         let could_hide = |least: &f32, extent: &Extent| {
             let top = if line.estimate == Estimate::High { extent.highest } else { extent.top };
             let is_above = |[enters, leaves]: [f32; 2]| top - eye > least * if *least > 0.0 { enters } else { leaves };
@@ -205,7 +205,7 @@ impl Quarter {
         let slope = |level: f32, distance: f32| (level - eye) / distance - distance / (2.0 * OPTICAL_RADIUS as f32);
         let mut distances = Vec::new();
         self.search(heading, &mut { least }, could_hide, |least, Part { extent, thing, shape }| {
-            // A straight piece of the thing's section, as distances and levels, cut to the stretch.
+            // A straight piece of the thing's section, as distances and levels, cut to the range.
             let mut piece = |[near, far]: [Vec2; 2], underside: Option<[f32; 2]>| {
                 if far.x < from || near.x > to {
                     return;

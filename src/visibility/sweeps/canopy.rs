@@ -14,7 +14,7 @@ use crate::{
     visibility::{
         Patch,
         lanes::{LANES, Lanes},
-        layer::Layer,
+        ring_tiles::RingTiles,
     },
 };
 
@@ -32,10 +32,10 @@ const ZENITH: f32 = 1e5;
 const RUN: usize = 12;
 
 /// The crowns around a block.
-pub struct Woods {
+pub struct BlockCanopy {
     patch: Patch,
     /// Finest first, each with half the side of the square in which it serves, in the block's texels.
-    layers: Vec<(f64, Layer)>,
+    ring_tiles: Vec<(f64, RingTiles)>,
     highest: f32,
     pub foliage: Foliage,
     pub has_evergreens: bool,
@@ -132,32 +132,38 @@ fn join_narrowest(bands: &mut Vec<[f32; 2]>) {
     }
 }
 
-impl Woods {
+impl BlockCanopy {
     /// The crowns that can shade a block, if there are any.
     pub async fn load(terrain: &Terrain, patch: Patch) -> Result<Option<Self>, TerrainError> {
         let Some(canopy) = terrain.canopy() else { return Ok(None) };
-        let (mut layers, mut highest) = (Vec::new(), Tile::VOID);
+        let (mut ring_tiles, mut highest) = (Vec::new(), Tile::VOID);
         for ring in patch.rings().iter().filter(|ring| ring.tiles.zoom >= COARSEST_ZOOM.min(patch.zoom)) {
             let tiles = canopy.tiles(ring.tiles.ids()).await?;
             highest = tiles.values().fold(highest, |highest, tile| highest.max(tile.highest()));
             let half = (patch.area.half_size.max_element() * patch.texels() + ring.reach).floor();
-            layers.push((half, Layer::new(ring.tiles, &tiles)));
+            ring_tiles.push((half, RingTiles::new(ring.tiles, &tiles)));
         }
-        let has_evergreens = layers.iter().any(|(_, layer)| layer.has_evergreens());
-        Ok((highest > Tile::VOID).then(|| Self { patch, layers, highest, foliage: terrain.foliage(), has_evergreens }))
+        let has_evergreens = ring_tiles.iter().any(|(_, crown_tiles)| crown_tiles.has_evergreens());
+        Ok((highest > Tile::VOID).then(|| Self {
+            patch,
+            ring_tiles,
+            highest,
+            foliage: terrain.foliage(),
+            has_evergreens,
+        }))
     }
 
-    /// The finest layer that serves a place in texels east and south of the block's centre.
-    fn layer(&self, place: DVec2) -> Option<&Layer> {
-        self.layers.iter().find(|(half, _)| place.abs().max_element() <= *half).map(|(_, layer)| layer)
+    /// The tiles of the finest ring that serves a place in texels east and south of the block's centre.
+    fn crown_tiles(&self, place: DVec2) -> Option<&RingTiles> {
+        self.ring_tiles.iter().find(|(half, _)| place.abs().max_element() <= *half).map(|(_, crown_tiles)| crown_tiles)
     }
 
     /// The rows from the sunward end, in texels toward the sun, in runs of one ring's texels.
     fn runs(&self) -> Vec<(Range<f64>, f64)> {
-        let (mut runs, mut far) = (Vec::new(), self.layers.last().map_or(0.0, |(half, _)| *half));
-        for (index, (half, layer)) in self.layers.iter().enumerate().rev() {
-            let step = f64::from(1 << (self.patch.zoom - layer.zoom));
-            let end = index.checked_sub(1).map_or(-half, |finer| self.layers[finer].0);
+        let (mut runs, mut far) = (Vec::new(), self.ring_tiles.last().map_or(0.0, |(half, _)| *half));
+        for (index, (half, crown_tiles)) in self.ring_tiles.iter().enumerate().rev() {
+            let step = f64::from(1 << (self.patch.zoom - crown_tiles.zoom));
+            let end = index.checked_sub(1).map_or(-half, |finer| self.ring_tiles[finer].0);
             while far > end {
                 let near = (far - step * RUN as f64).max(end);
                 runs.push((near..std::mem::replace(&mut far, near), step));
@@ -217,15 +223,16 @@ impl Woods {
             passed.0.clear();
             for (run, step) in &runs {
                 let is_empty = |end: f64| {
-                    self.layer(place(end))
-                        .is_none_or(|layer| layer.peak(position(run.start), position(run.end)) == Tile::VOID)
+                    self.crown_tiles(place(end)).is_none_or(|crown_tiles| {
+                        crown_tiles.peak(position(run.start), position(run.end)) == Tile::VOID
+                    })
                 };
                 if !(is_empty(run.start) && is_empty(run.end)) {
                     for far in (0..RUN).map(|row| run.end - row as f64 * step).take_while(|&far| far > run.start) {
                         let (near, middle) = (far - step, far - step / 2.0);
                         serve(&passed, far);
                         if let Some(([underside, top], is_evergreen)) =
-                            self.layer(place(middle)).and_then(|layer| layer.crown(position(middle)))
+                            self.crown_tiles(place(middle)).and_then(|crown_tiles| crown_tiles.crown(position(middle)))
                             && (is_evergreen || !evergreens_only)
                         {
                             let [near, far] = [near, far].map(|rows| (rows * metres_per_row) as f32);

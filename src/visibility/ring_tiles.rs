@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use glam::{DVec2, IVec2, USizeVec2};
 
 use super::{
-    indices::{Each, Indices},
+    indices::{Gathered, Indices},
     lanes::{LANES, Lanes},
 };
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
 pub const RUN: usize = 26;
 
 #[derive(Clone)]
-pub struct Layer {
+pub struct RingTiles {
     pub zoom: u8,
     texels: f64,
     /// The world's texels before its first, and the column and the row of its last.
@@ -30,7 +30,7 @@ pub struct Layer {
     pub highest: f32,
 }
 
-impl Layer {
+impl RingTiles {
     pub fn new(range: TileRange, tiles: &HashMap<TileId, Arc<Tile>>) -> Self {
         let find = |at| TileId::wrapped(range.zoom, at).and_then(|id| tiles.get(&id).cloned());
         let tiles: Vec<_> = range.places().map(|at| find(at).unwrap_or_else(Tile::void)).collect();
@@ -46,7 +46,7 @@ impl Layer {
         self.interpolate(position, |tile, index| tile.heights()[index])
     }
 
-    /// The heights at even steps from one Mercator position to another, as [`Layer::height`] has them.
+    /// The heights at even steps from one Mercator position to another, as [`RingTiles::height`] has them.
     pub fn heights_between(&self, from: DVec2, to: DVec2) -> [f32; RUN] {
         let [first, last] = [from, to].map(|end| end * self.texels - self.origin - 0.5);
         let (corner, mut heights) = (first.as_ivec2() & !(TILE_SIZE as i32 - 1), [0.0; RUN]);
@@ -61,8 +61,8 @@ impl Layer {
         for (part, heights) in heights.chunks_mut(LANES).enumerate() {
             let steps = (Lanes::COUNT + (part * LANES) as f32).min((RUN - 1) as f32);
             let (columns, east) = (steps * step.x + first.x).split(TILE_SIZE as f32);
-            let (indices, south) =
-                Each(columns).in_rows(steps * step.y + first.y, TILE_SIZE as f32, |row| row as u32 * TILE_SIZE as u32);
+            let (indices, south) = Gathered(columns)
+                .in_rows(steps * step.y + first.y, TILE_SIZE as f32, |row| row as u32 * TILE_SIZE as u32);
             let (above, below) = (indices.pairs(tile), indices.pairs(&tile[TILE_SIZE..]));
             let found = above.0.mix(above.1, east).mix(below.0.mix(below.1, east), south);
             heights.copy_from_slice(&found.0[..heights.len()]);
@@ -80,7 +80,7 @@ impl Layer {
         self.cover(((position * self.texels).floor() + 0.5) / self.texels) > 0.0
     }
 
-    /// The column and the row of a texel in the layer. Beyond the layer, that is the nearest texel.
+    /// The column and the row of a texel in the ring. Beyond the ring, that is the nearest texel.
     #[inline(always)]
     fn within(&self, texel: DVec2) -> USizeVec2 {
         (texel - self.origin).as_ivec2().min(self.last).max(IVec2::ZERO).as_usizevec2()
@@ -104,7 +104,7 @@ impl Layer {
         higher(higher(peak(min.x, min.y), peak(max.x, min.y)), higher(peak(min.x, max.y), peak(max.x, max.y)))
     }
 
-    /// In a layer of a canopy, the underside and the top of the crown in the nearest texel, and whether it is evergreen.
+    /// In a ring of a canopy, the underside and the top of the crown in the nearest texel, and whether it is evergreen.
     pub fn crown(&self, position: DVec2) -> Option<([f32; 2], bool)> {
         let at = self.within(position * self.texels);
         let (tile, x, y) = (self.tile_at(at.x, at.y), at.x % TILE_SIZE, at.y % TILE_SIZE);
@@ -113,7 +113,7 @@ impl Layer {
         Some(([top - depth, top], is_evergreen(depth)))
     }
 
-    /// Whether a layer of a canopy has any evergreens.
+    /// Whether a ring of a canopy has any evergreens.
     pub fn has_evergreens(&self) -> bool {
         self.tiles.iter().any(|tile| tile.has_evergreens())
     }
