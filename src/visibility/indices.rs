@@ -5,138 +5,191 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::lanes::{LANES, Lanes, SHIFT, each};
+use fearless_simd::u32x16;
+
+use super::lanes::*;
 
 /// A number for each lane, or one for all.
-pub trait Number:
-    Copy + Into<Lanes> + From<f32> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+pub trait Number<S: Simd>:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
+    fn constant(simd: S, value: f32) -> Self;
+
+    fn to_vector(self, simd: S) -> Vector<S>;
 }
 
-impl Number for f32 {}
-impl Number for Lanes {}
+impl<S: Simd> Number<S> for f32 {
+    #[inline(always)]
+    fn constant(_: S, value: f32) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn to_vector(self, simd: S) -> Vector<S> {
+        Vector::splat(simd, self)
+    }
+}
+
+impl<S: Simd> Number<S> for Vector<S> {
+    #[inline(always)]
+    fn constant(simd: S, value: f32) -> Self {
+        Self::splat(simd, value)
+    }
+
+    #[inline(always)]
+    fn to_vector(self, _: S) -> Self {
+        self
+    }
+}
 
 /// Sixteen places.
-pub struct Spots<'a, I: Indices> {
-    pub across: &'a Lanes,
+pub struct Spots<S: Simd, I: Indices<S>> {
+    pub across: Vector<S>,
     /// The first and the last lane of `across`. Only [`Consecutive`] indices read them.
     pub ends: [f32; 2],
     pub along: I::Along,
 }
 
+impl<S: Simd, I: Indices<S>> Spots<S, I> {
+    /// A number of the same kind as `along`.
+    #[inline(always)]
+    pub fn number(&self, value: f32) -> I::Along {
+        I::Along::constant(self.across.simd, value)
+    }
+}
+
+impl<S: Simd> Spots<S, Gathered<S>> {
+    #[inline(always)]
+    pub fn any(across: Vector<S>, along: Vector<S>) -> Self {
+        Self { across, ends: [0.0; 2], along }
+    }
+}
+
+/// Which rows some values hold, and how many values each has. A row beyond them stands for the nearest.
+#[derive(Clone, Copy, Default)]
+pub struct Rows {
+    pub first: i32,
+    pub last: i32,
+    pub length: i32,
+}
+
+impl Rows {
+    /// The index at which a row begins.
+    #[inline(always)]
+    pub fn start(self, row: i32) -> u32 {
+        ((row.min(self.last) - self.first).max(0) * self.length) as u32
+    }
+}
+
 /// An index for each lane.
-pub trait Indices: Sized {
-    type Along: Number;
+pub trait Indices<S: Simd>: Sized {
+    type Along: Number<S>;
 
     /// Where `across * scale + shift` lies among values, held within 0 and `last`: the index before each place, and
     /// the share of the way to the next.
-    fn of(spots: &Spots<'_, Self>, scale: Self::Along, shift: Self::Along, last: f32) -> Option<(Self, Lanes)>;
+    fn of(spots: &Spots<S, Self>, scale: Self::Along, shift: Self::Along, last: f32) -> Option<(Self, Vector<S>)>;
 
-    /// The indices of the same columns in the rows before `y`, and the share of the way down. `start` gives a row's first index.
-    fn in_rows(self, y: Self::Along, last: f32, start: impl Fn(i32) -> u32) -> (Self, Lanes);
+    /// The indices of the same columns in the rows before `y`, held within 0 and `last`, and the share of the way down.
+    fn in_rows(self, y: Self::Along, last: f32, rows: Rows) -> (Self, Vector<S>);
 
     /// Every index with `step` added, wrapping around.
     fn moved(self, step: u32) -> Self;
 
     /// The values at the indices, and the values one further on. An index beyond the end is held there.
-    fn pairs(&self, values: &[f32]) -> (Lanes, Lanes);
+    fn pairs(&self, values: &[f32]) -> (Vector<S>, Vector<S>);
 }
 
 /// Any indices.
-pub struct Gathered(pub [u32; LANES]);
+pub struct Gathered<S: Simd>(pub u32x16<S>);
 
-/// Successive indices, for places that [suit](Consecutive::suits) them.
-pub struct Consecutive(pub u32);
+/// The indices from one on, for places that are [evenly spaced](are_evenly_spaced).
+pub struct Consecutive<S>(pub S, pub u32);
 
-impl<'a> Spots<'a, Gathered> {
-    #[inline(always)]
-    pub fn any(across: &'a Lanes, along: Lanes) -> Self {
-        Self { across, ends: [0.0; 2], along }
-    }
-}
-
-impl Indices for Gathered {
-    type Along = Lanes;
+impl<S: Simd> Indices<S> for Gathered<S> {
+    type Along = Vector<S>;
 
     #[inline(always)]
-    fn of(spots: &Spots<'_, Self>, scale: Lanes, shift: Lanes, last: f32) -> Option<(Self, Lanes)> {
-        let (indices, share) = (*spots.across * scale + shift).split(last);
-        Some((Self(indices), share))
+    fn of(spots: &Spots<S, Self>, scale: Vector<S>, shift: Vector<S>, last: f32) -> Option<(Self, Vector<S>)> {
+        let (indices, share) = (spots.across * scale + shift).whole_and_fraction(last);
+        Some((Self(indices.bitcast()), share))
     }
 
     #[inline(always)]
-    fn in_rows(self, y: Lanes, last: f32, start: impl Fn(i32) -> u32) -> (Self, Lanes) {
-        let (rows, down) = y.split(last);
-        (Self(each(|lane| start(rows[lane] as i32) + self.0[lane])), down)
+    fn in_rows(self, y: Vector<S>, last: f32, rows: Rows) -> (Self, Vector<S>) {
+        let (row, down) = y.whole_and_fraction(last);
+        let starts: u32x16<S> = ((row.min(rows.last) - rows.first).max(0) * rows.length).bitcast();
+        (Self(starts + self.0), down)
     }
 
     #[inline(always)]
     fn moved(self, step: u32) -> Self {
-        Self(each(|lane| self.0[lane].wrapping_add(step)))
+        Self(self.0 + step)
     }
 
     #[inline(always)]
-    fn pairs(&self, values: &[f32]) -> (Lanes, Lanes) {
-        let Some(last) = values.len().checked_sub(2) else { return Default::default() };
-        let mut pairs = [[0.0; 2]; LANES];
-        for (pair, &index) in pairs.iter_mut().zip(&self.0) {
-            pair.copy_from_slice(&values[(index as usize).min(last)..][..2]);
+    fn pairs(&self, values: &[f32]) -> (Vector<S>, Vector<S>) {
+        let (simd, mut pairs) = (self.0.simd, [[0.0; 2]; LANES]);
+        if let Some(last) = values.len().checked_sub(2) {
+            for (pair, &index) in pairs.iter_mut().zip(self.0.as_slice()) {
+                pair.copy_from_slice(&values[(index as usize).min(last)..][..2]);
+            }
         }
-        (Lanes(each(|lane| pairs[lane][0])), Lanes(each(|lane| pairs[lane][1])))
+        let (first_half, second_half) = pairs.as_flattened().split_at(LANES);
+        Vector::from_slice(simd, first_half).deinterleave(Vector::from_slice(simd, second_half))
     }
 }
 
-impl Consecutive {
-    /// The most by which even places stray from a straight line.
-    const STRAY: f32 = 1.0 / 512.0;
+/// The most by which evenly spaced places stray from a straight line.
+const STRAY: f32 = 1.0 / 512.0;
 
-    /// Whether places are evenly spaced in one row, and about one apart.
-    pub fn suits(across: &Lanes, along: &Lanes) -> bool {
-        let step = (across.0[LANES - 1] - across.0[0]) / (LANES - 1) as f32;
-        let stray = *across - (Lanes::COUNT * step + across.0[0]);
-        let is_even = !(Lanes::from(Self::STRAY.powi(2)) - stray * stray).has_negative();
-        (step - 1.0).abs() < 0.02 && is_even && along.0 == [along.0[0]; LANES]
-    }
+/// Whether places are evenly spaced in one row, and about one apart.
+pub fn are_evenly_spaced(Lanes(across): &Lanes, Lanes(along): &Lanes) -> bool {
+    let step = (across[LANES - 1] - across[0]) / (LANES - 1) as f32;
+    let is_in_step = |lane: usize| (across[lane] - (Lanes::COUNT.0[lane] * step + across[0])).abs() <= STRAY;
+    (step - 1.0).abs() < 0.02 && each(is_in_step) == [true; LANES] && *along == [along[0]; LANES]
 }
 
-impl Indices for Consecutive {
+impl<S: Simd> Indices<S> for Consecutive<S> {
     type Along = f32;
 
     #[inline(always)]
-    fn of(spots: &Spots<'_, Self>, scale: f32, shift: f32, last: f32) -> Option<(Self, Lanes)> {
-        let (start, end) =
-            (spots.ends[0] * scale + (shift - 0.5), spots.ends[1] * scale + (shift + 0.5 - LANES as f32));
-        let (shifted, room) = (start + SHIFT, 0.5 - 2.0 * Self::STRAY);
-        let (first, index) = (shifted - SHIFT, shifted.to_bits().wrapping_sub(SHIFT.to_bits()));
+    fn of(spots: &Spots<S, Self>, scale: f32, shift: f32, last: f32) -> Option<(Self, Vector<S>)> {
+        /// Adding 2²³ leaves the nearest whole number in a float's low bits. A negative one wraps far beyond `last`.
+        const ROUNDING: f32 = 8_388_608.0;
+        // The first index is `start` rounded, and also `end` rounded if the places keep in step with the indices.
+        let start = spots.ends[0] * scale + (shift - 0.5);
+        let end = spots.ends[1] * scale + (shift + 0.5 - LANES as f32);
+        let first = (start + ROUNDING) - ROUNDING;
+        let index = (start + ROUNDING).to_bits().wrapping_sub(ROUNDING.to_bits());
+        let room = 0.5 - 2.0 * STRAY;
         if (start - first).abs() < room
             && (end - first).abs() < room
             && index < (last as u32).saturating_sub(LANES as u32)
         {
-            return Some((Self(index), *spots.across * scale + shift - (Lanes::COUNT + first)));
+            let simd = spots.across.simd;
+            return Some((Self(simd, index), spots.across * scale + shift - (Lanes::COUNT.load(simd) + first)));
         }
         None
     }
 
     #[inline(always)]
-    fn in_rows(self, y: f32, last: f32, start: impl Fn(i32) -> u32) -> (Self, Lanes) {
+    fn in_rows(self, y: f32, last: f32, rows: Rows) -> (Self, Vector<S>) {
         let y = if y < last { y } else { last };
         let y = if y > 0.0 { y } else { 0.0 };
         let row = y as i32;
-        (self.moved(start(row)), (y - row as f32).into())
+        let down = Vector::splat(self.0, y - row as f32);
+        (self.moved(rows.start(row)), down)
     }
 
     #[inline(always)]
     fn moved(self, step: u32) -> Self {
-        Self(self.0.wrapping_add(step))
+        Self(self.0, self.1.wrapping_add(step))
     }
 
     #[inline(always)]
-    fn pairs(&self, values: &[f32]) -> (Lanes, Lanes) {
-        let (run, mut pairs) =
-            (&values[(self.0 as usize).min(values.len() - LANES - 1)..][..LANES + 1], <(Lanes, Lanes)>::default());
-        pairs.0.0.copy_from_slice(&run[..LANES]);
-        pairs.1.0.copy_from_slice(&run[1..]);
-        pairs
+    fn pairs(&self, values: &[f32]) -> (Vector<S>, Vector<S>) {
+        let run = &values[(self.1 as usize).min(values.len() - LANES - 1)..][..LANES + 1];
+        (Vector::from_slice(self.0, &run[..LANES]), Vector::from_slice(self.0, &run[1..]))
     }
 }
 
@@ -144,27 +197,30 @@ impl Indices for Consecutive {
 mod tests {
     use super::*;
 
+    /// Whether consecutive indices serve places from `start` on, which they must do as gathered ones would.
+    fn are_served<S: Simd>(simd: S, start: f32, step: f32) -> bool {
+        let values: Vec<_> = (0..102).map(|index| (index * index) as f32).collect();
+        let across = Lanes::COUNT.load(simd) * step + start - 2.0;
+        let even = Spots { across, ends: [across[0], across[LANES - 1]], along: 0.0 };
+        let is_even = are_evenly_spaced(&Lanes(*across), &Lanes::default());
+        let Some((consecutive, share)) = Consecutive::of(&even, 1.0, 2.0, 100.0).filter(|_| is_even) else {
+            return false;
+        };
+        let any = Spots::any(across, Vector::splat(simd, 0.0));
+        let (gathered, expected) = Gathered::of(&any, any.number(1.0), any.number(2.0), 100.0).unwrap();
+        assert_eq!(
+            (*consecutive.pairs(&values).1, *share),
+            (*gathered.pairs(&values).1, *expected),
+            "{start} by {step}"
+        );
+        true
+    }
+
     #[test]
     fn consecutive_indices_find_what_gathered_ones_would_or_decline() {
-        let (values, mut runs): (Vec<_>, _) = ((0..102).map(|index| (index * index) as f32).collect(), 0);
-        for (start, step) in
-            [(3.25, 1.0), (3.0, 1.0), (3.9, 1.01), (3.5, 1.01), (-0.5, 1.0), (83.5, 1.0), (85.5, 1.0), (7.5, 0.0)]
-        {
-            let (across, along) = (&(Lanes::COUNT * step + start - 2.0), Lanes::default());
-            let even = Spots { across, ends: [across.0[0], across.0[LANES - 1]], along: 0.0 };
-            let Some((run, share)) =
-                Consecutive::of(&even, 1.0, 2.0, 100.0).filter(|_| Consecutive::suits(across, &along))
-            else {
-                continue;
-            };
-            let (indices, expected) = Gathered::of(&Spots::any(across, along), 1.0.into(), 2.0.into(), 100.0).unwrap();
-            assert_eq!(
-                (run.pairs(&values).1.0, share.0),
-                (indices.pairs(&values).1.0, expected.0),
-                "{start} by {step}"
-            );
-            runs += 1;
-        }
-        assert_eq!(runs, 3);
+        let places =
+            [(3.25, 1.0), (3.0, 1.0), (3.9, 1.01), (3.5, 1.01), (-0.5, 1.0), (83.5, 1.0), (85.5, 1.0), (7.5, 0.0)];
+        let served = places.map(|(start, step)| dispatch!(Level::new(), simd => are_served(simd, start, step)));
+        assert_eq!(served.iter().filter(|&&is_served| is_served).count(), 3);
     }
 }

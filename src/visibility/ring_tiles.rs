@@ -2,11 +2,11 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use glam::{DVec2, IVec2, USizeVec2};
+use glam::{DVec2, IVec2, USizeVec2, Vec2};
 
 use super::{
-    indices::{Gathered, Indices},
-    lanes::{LANES, Lanes},
+    indices::{Gathered, Indices, Rows},
+    lanes::*,
 };
 use crate::{
     geo::{TILE_SIZE, TileId, TileRange, texels_at},
@@ -49,25 +49,15 @@ impl RingTiles {
     /// The heights at even steps from one Mercator position to another, as [`RingTiles::height`] has them.
     pub fn heights_between(&self, from: DVec2, to: DVec2) -> [f32; RUN] {
         let [first, last] = [from, to].map(|end| end * self.texels - self.origin - 0.5);
-        let (corner, mut heights) = (first.as_ivec2() & !(TILE_SIZE as i32 - 1), [0.0; RUN]);
+        let corner = first.as_ivec2() & !(TILE_SIZE as i32 - 1);
         let [first, last] = [first, last].map(|end| (end - corner.as_dvec2()).as_vec2());
         let is_in_one_tile =
             first.min(last).min_element() >= 0.01 && first.max(last).max_element() < TILE_SIZE as f32 - 1.01;
         if !is_in_one_tile || corner.min_element() < 0 || corner.cmpgt(self.last).any() {
             return std::array::from_fn(|index| self.height(from.lerp(to, index as f64 / (RUN - 1) as f64)));
         }
-        let (tile, step) =
-            (self.tile_at(corner.x as usize, corner.y as usize).heights(), (last - first) / (RUN - 1) as f32);
-        for (part, heights) in heights.chunks_mut(LANES).enumerate() {
-            let steps = (Lanes::COUNT + (part * LANES) as f32).min((RUN - 1) as f32);
-            let (columns, east) = (steps * step.x + first.x).split(TILE_SIZE as f32);
-            let (indices, south) = Gathered(columns)
-                .in_rows(steps * step.y + first.y, TILE_SIZE as f32, |row| row as u32 * TILE_SIZE as u32);
-            let (above, below) = (indices.pairs(tile), indices.pairs(&tile[TILE_SIZE..]));
-            let found = above.0.mix(above.1, east).mix(below.0.mix(below.1, east), south);
-            heights.copy_from_slice(&found.0[..heights.len()]);
-        }
-        heights
+        let tile = self.tile_at(corner.x as usize, corner.y as usize).heights();
+        dispatch!(Level::new(), simd => heights_in_tile(simd, tile, first, last))
     }
 
     /// The interpolated depth of the canopy at a Mercator position.
@@ -125,11 +115,28 @@ impl RingTiles {
         if at.x < 0.0 || at.y < 0.0 || corner.cmpge(self.last).any() {
             return Tile::VOID;
         }
-        let share = (at - corner.as_dvec2()).as_vec2().min(glam::Vec2::splat(1.0 - f32::EPSILON));
+        let share = (at - corner.as_dvec2()).as_vec2().min(Vec2::splat(1.0 - f32::EPSILON));
         let (x, y) = (corner.x as usize, corner.y as usize);
         let texel = |x: usize, y: usize| value(self.tile_at(x, y), y % TILE_SIZE * TILE_SIZE + x % TILE_SIZE);
         let [a, b, c, d] = [texel(x, y), texel(x + 1, y), texel(x, y + 1), texel(x + 1, y + 1)];
         let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
         mix(mix(a, b, share.x), mix(c, d, share.x), share.y)
     }
+}
+
+/// The heights at even steps from one column and row of a tile to another.
+#[inline(always)]
+fn heights_in_tile<S: Simd>(simd: S, tile: &[f32], first: Vec2, last: Vec2) -> [f32; RUN] {
+    const ROWS: Rows = Rows { first: 0, last: TILE_SIZE as i32, length: TILE_SIZE as i32 };
+    let step = (last - first) / (RUN - 1) as f32;
+    let mut heights = [0.0; RUN];
+    for (part, heights) in heights.chunks_mut(LANES).enumerate() {
+        let steps = (Lanes::COUNT.load(simd) + (part * LANES) as f32).at_most((RUN - 1) as f32);
+        let (columns, east) = (steps * step.x + first.x).whole_and_fraction(TILE_SIZE as f32);
+        let (indices, south) = Gathered(columns.bitcast()).in_rows(steps * step.y + first.y, TILE_SIZE as f32, ROWS);
+        let (above, below) = (indices.pairs(tile), indices.pairs(&tile[TILE_SIZE..]));
+        let found = above.0.mix(above.1, east).mix(below.0.mix(below.1, east), south);
+        heights.copy_from_slice(&found.as_slice()[..heights.len()]);
+    }
+    heights
 }

@@ -8,7 +8,7 @@ use crate::{
     geo::{Degrees, LonLat, OPTICAL_RADIUS, sea_horizon_slope},
     sun::{SunPosition, refraction},
     visibility::{
-        lanes::Lanes,
+        lanes::*,
         sweeps::{Aim, Axis, BlockRings, Direction, Group},
     },
 };
@@ -28,13 +28,13 @@ pub struct BlockSky {
 }
 
 /// How the sky of sixteen points differs from that of their block's centre, whatever the direction.
-pub struct LocalSky {
+pub struct LocalSky<S: Simd> {
     /// The radians by which their verticals lean east and north from the centre's.
-    pub lean: [Lanes; 2],
+    pub lean: [Vector<S>; 2],
     /// As [`pressure_ratio`](crate::sun::pressure_ratio).
-    pressure: Lanes,
+    pressure: Vector<S>,
     /// The slope of the sea-level horizon.
-    pub dip: Lanes,
+    pub dip: Vector<S>,
 }
 
 impl BlockSky {
@@ -74,33 +74,33 @@ impl BlockSky {
     }
 
     #[inline(always)]
-    pub fn local_sky(&self, axis: Axis, group: &Group) -> LocalSky {
+    pub fn local_sky<S: Simd>(&self, simd: S, axis: Axis, group: &Group) -> LocalSky<S> {
         let (sin, cos) = self.sin_cos_latitude;
-        let [east, south] = axis.order([group.across, group.along]);
-        let (x, y) = (east * self.radians_per_texel, south * -self.radians_per_texel);
-        let eye = group.eye.max(-11_000.0);
+        let [east, south] = axis.order([&group.across, &group.along]);
+        let (x, y) = (east.load(simd) * self.radians_per_texel, south.load(simd) * -self.radians_per_texel);
+        let eye = group.eye.load(simd).at_least(-11_000.0);
         // The standard atmosphere's (1 - u)^5.256, to within 0.1% up to 9,000 m.
         let u = eye * 2.255_77e-5;
         LocalSky {
             // Mercator's inverse to second order. In the largest blocks the next term is 0.003°.
             lean: [x * (y * -sin + 1.0) * cos, (y + (x * x - y * y) * (sin / 2.0)) * cos],
             pressure: ((((u * 6.845 - 12.138) * u + 11.184) * u - 5.255_88) * u + 1.0) * (1013.25 / 1010.0),
-            dip: (eye.max(0.0) * (2.0 / OPTICAL_RADIUS) as f32).sqrt() * -1.0,
+            dip: -(eye.at_least(0.0) * (2.0 / OPTICAL_RADIUS) as f32).sqrt(),
         }
     }
 }
 
-impl LocalSky {
+impl<S: Simd> LocalSky<S> {
     /// The true altitude in degrees that the sun must exceed at the block's centre to clear these skylines.
     /// `heading` is the unit vector east and north toward it.
     #[inline(always)]
-    pub fn threshold(&self, skyline: Lanes, heading: Vec2) -> Lanes {
+    pub fn threshold(&self, skyline: Vector<S>, heading: Vec2) -> Vector<S> {
         const DEGREES: f32 = 180.0 / std::f32::consts::PI;
-        let apparent = skyline.max(self.dip).atan() * DEGREES;
+        let apparent = skyline.at_least(self.dip).atan() * DEGREES;
         // Undoing refraction takes a guess and one step of [`refraction`], which leaves 0.005° at the horizon.
-        let guess = (apparent - self.pressure * 0.574 / (apparent.max(-0.2) * 0.42 + 1.0)).max(-0.833_37);
-        let angle = (guess + Lanes::from(10.3) / (guess + 5.11)) * DEGREES.recip();
-        let cotangent = Lanes::from(1.0) / angle - angle * (angle * angle * (1.0 / 35.0) + 1.0 / 3.0);
+        let guess = (apparent - self.pressure * 0.574 / (apparent.at_least(-0.2) * 0.42 + 1.0)).at_least(-0.833_37);
+        let angle = (guess + 10.3 / (guess + 5.11)) * DEGREES.recip();
+        let cotangent = 1.0 / angle - angle * (angle * angle * (1.0 / 35.0) + 1.0 / 3.0);
         let lean = self.lean[0] * heading.x + self.lean[1] * heading.y;
         apparent - self.pressure * cotangent * (1.02 / 60.0) - lean * DEGREES
     }
@@ -111,13 +111,17 @@ mod tests {
     use super::*;
     use crate::sun::pressure_ratio;
 
+    fn threshold<S: Simd>(simd: S, height: f64, skyline: f64) -> f64 {
+        let all = |value: f64| Vector::splat(simd, value as f32);
+        let local_sky = LocalSky { lean: [all(0.0); 2], pressure: all(pressure_ratio(height)), dip: all(-1.0) };
+        local_sky.threshold(all(skyline.to_radians().tan()), Vec2::Y)[0].into()
+    }
+
     #[test]
     fn a_sun_at_the_threshold_appears_on_the_skyline() {
         for (height, tenths) in [0.0, 3000.0].into_iter().flat_map(|height| (-20..890).map(move |at| (height, at))) {
-            let pressure = Lanes::from(pressure_ratio(height) as f32);
-            let local_sky = LocalSky { lean: Default::default(), pressure, dip: (-1.0).into() };
             let skyline = f64::from(tenths) / 10.0;
-            let found = local_sky.threshold((skyline.to_radians().tan() as f32).into(), Vec2::Y).0[0].into();
+            let found = dispatch!(Level::new(), simd => threshold(simd, height, skyline));
             assert!((found + refraction(Degrees(found), height).0 - skyline).abs() < 0.006, "{height} {skyline}");
         }
     }

@@ -61,7 +61,9 @@ impl Ground {
     ) -> Self {
         let around = BlockRings::new(patch, tiles);
         let (surface, mut eyes) = (around.surface(&places, 0.0), Vec::with_capacity(places.len() + LANES));
-        places.chunks(LANES).for_each(|at| eyes.extend((heights(&surface, at, |_| Vec2::ZERO) + height as f32).0));
+        places
+            .chunks(LANES)
+            .for_each(|at| eyes.extend(heights(&surface, at, |_| Vec2::ZERO).0.map(|ground| ground + height as f32)));
         eyes.truncate(places.len());
         if around.tiles.values().any(|tile| tile.cover().is_some()) {
             let around = Surroundings::new(patch, &around.tiles);

@@ -14,7 +14,7 @@ use crate::{
     geo::OPTICAL_RADIUS,
     visibility::{
         indices::{Consecutive, Indices, Number, Spots},
-        lanes::{Lanes, settled},
+        lanes::*,
     },
 };
 
@@ -29,48 +29,58 @@ pub struct Row<'a> {
 impl Row<'_> {
     /// Finds the skyline of each group. Between two lines, occluders `blend` as [`Memory::BLEND`](super::Memory::BLEND) says.
     #[inline(always)]
-    pub fn look(&self, leg: Leg<'_>, mosaic: &Mosaic, occluders: &Occluders, blend: f32, slopes: &mut [Lanes]) {
+    pub fn look<S: Simd>(
+        &self,
+        simd: S,
+        leg: Leg<'_>,
+        mosaic: &Mosaic,
+        occluders: &Occluders,
+        blend: f32,
+        slopes: &mut [Lanes],
+    ) {
         let lines = *leg.lines;
-        self.take(Far { leg: leg.of(&lines), occluders, blend }, slopes);
-        self.take(LastRow { lines, mosaic, row: self.index + lines.sense * (lines.skip + MARCH) }, slopes);
+        self.take(simd, Far { leg: leg.of(&lines), occluders, blend }, slopes);
+        self.take(simd, LastRow { lines, mosaic, row: self.index + lines.sense * (lines.skip + MARCH) }, slopes);
         for rows in [lines.lead, lines.lead + lines.texel] {
-            self.take(Near { lines, mosaic, rows }, slopes);
+            self.take(simd, Near { lines, mosaic, rows }, slopes);
         }
         for (group, slope) in self.groups.iter().zip(slopes) {
-            // Else the compiler would gather each lane from sixteen groups.
-            let slope = settled(slope);
-            *slope = *slope * lines.shrink(group);
+            slope.store(slope.load(simd) * lines.shrink(simd, group));
         }
     }
 
     #[inline(always)]
-    fn take(&self, candidate: impl Candidate, slopes: &mut [Lanes]) {
-        for ((Group { across, along, eye }, even), slope) in self.groups.iter().zip(self.even).zip(slopes) {
+    fn take<S: Simd>(&self, simd: S, candidate: impl Candidate, slopes: &mut [Lanes]) {
+        for ((group, even), slope) in self.groups.iter().zip(self.even).zip(slopes) {
+            let (across, eye) = (group.across.load(simd), group.eye.load(simd));
             if let &Some([first, last, along]) = even
-                && candidate.raise(&Spots::<Consecutive> { across, ends: [first, last], along }, eye, slope).is_some()
+                && let spots = (Spots::<S, Consecutive<S>> { across, ends: [first, last], along })
+                && candidate.raise(&spots, eye, slope).is_some()
             {
                 continue;
             }
-            candidate.raise(&Spots::any(across, *along), eye, slope);
+            candidate.raise(&Spots::any(across, group.along.load(simd)), eye, slope);
         }
     }
 }
 
 trait Candidate {
     /// Raises the skyline of some eyes to this candidate. It gives `None` if indices of the kind `I` cannot reach it.
-    fn raise<I: Indices>(&self, spots: &Spots<'_, I>, eye: &Lanes, skyline: &mut Lanes) -> Option<()>;
+    fn raise<S: Simd, I: Indices<S>>(&self, spots: &Spots<S, I>, eye: Vector<S>, skyline: &mut Lanes) -> Option<()>;
 }
 
 /// How far below a sea-level plane ground lies at a distance, as light sees it.
 #[inline(always)]
-fn drop_at<N: Number>(metres: N) -> N {
-    metres * metres * N::from((0.5 / OPTICAL_RADIUS) as f32)
+fn drop_at<S: Simd, N: Number<S>>(simd: S, metres: N) -> Vector<S> {
+    (metres * metres * N::constant(simd, (0.5 / OPTICAL_RADIUS) as f32)).to_vector(simd)
 }
 
-/// The slope from eyes to ground that lies so many metres away.
+/// Raises a skyline to the slope from its eyes to ground that lies `run` metres away.
 #[inline(always)]
-fn slope_to<N: Number>(height: Lanes, eye: &Lanes, run: N) -> Lanes {
-    (height - *eye - drop_at(run)) * (N::from(1.0) / run)
+fn raise_to<S: Simd, N: Number<S>>(skyline: &mut Lanes, height: Vector<S>, eye: Vector<S>, run: N) {
+    let simd = eye.simd;
+    let slope = (height - eye - drop_at(simd, run)) * (N::constant(simd, 1.0) / run).to_vector(simd);
+    skyline.store(skyline.load(simd).at_least(slope));
 }
 
 /// A blend of the occluders of the two lines that each point lies between. It comes first, and sets the skyline.
@@ -82,22 +92,24 @@ struct Far<'a> {
 
 impl Candidate for Far<'_> {
     #[inline(always)]
-    fn raise<I: Indices>(&self, spots: &Spots<'_, I>, eye: &Lanes, skyline: &mut Lanes) -> Option<()> {
+    fn raise<S: Simd, I: Indices<S>>(&self, spots: &Spots<S, I>, eye: Vector<S>, skyline: &mut Lanes) -> Option<()> {
         let (lines, (index, share)) = (self.leg.lines, self.leg.line_through(spots)?);
         let (height, sunward) = (index.pairs(&self.occluders.height), index.pairs(&self.occluders.sunward));
-        let here = spots.along * (lines.metres_per_row * lines.sense as f32).into();
-        let eye = *eye - drop_at(here);
-        let (mut rise, mut run) = ([height.0 - eye, height.1 - eye], [sunward.0 - here, sunward.1 - here]);
+        let here = spots.along * spots.number(lines.metres_per_row * lines.sense as f32);
+        let simd = eye.simd;
+        let eye = eye - drop_at(simd, here);
+        let mut rise = [height.0 - eye, height.1 - eye];
+        let mut run = [sunward.0 - here.to_vector(simd), sunward.1 - here.to_vector(simd)];
         if self.blend.is_finite() {
             // Brought nearer along its own line of sight, a mountain does not outweigh the house that stands beside it.
             for side in 0..2 {
-                let nearer = run[side].min(self.blend * lines.metres_per_row);
+                let nearer = run[side].at_most(self.blend * lines.metres_per_row);
                 (rise[side], run[side]) = (rise[side] * nearer / run[side], nearer);
             }
         }
         // Lowering has tilted the horizontal at the point.
-        let tilt = here * ((1.0 / OPTICAL_RADIUS) as f32).into();
-        *skyline = rise[0].mix(rise[1], share) / run[0].mix(run[1], share) + tilt;
+        let tilt = here * spots.number((1.0 / OPTICAL_RADIUS) as f32);
+        skyline.store(rise[0].mix(rise[1], share) / run[0].mix(run[1], share) + tilt.to_vector(simd));
         Some(())
     }
 }
@@ -111,11 +123,11 @@ struct LastRow<'a> {
 
 impl Candidate for LastRow<'_> {
     #[inline(always)]
-    fn raise<I: Indices>(&self, spots: &Spots<'_, I>, eye: &Lanes, skyline: &mut Lanes) -> Option<()> {
+    fn raise<S: Simd, I: Indices<S>>(&self, spots: &Spots<S, I>, eye: Vector<S>, skyline: &mut Lanes) -> Option<()> {
         let Self { lines, mosaic, row } = self;
-        let rows = I::Along::from(*row as f32 + mosaic.first.y) - spots.along;
-        let height = mosaic.on_row(*row, spots, rows * (lines.slant as f32).into())?;
-        *skyline = skyline.max(slope_to(height, eye, rows * (lines.sense as f32 * lines.metres_per_row).into()));
+        let rows = spots.number(*row as f32 + mosaic.first.y) - spots.along;
+        let height = mosaic.on_row(*row, spots, rows * spots.number(lines.slant as f32))?;
+        raise_to(skyline, height, eye, rows * spots.number(lines.sense as f32 * lines.metres_per_row));
         Some(())
     }
 }
@@ -129,10 +141,10 @@ struct Near<'a> {
 
 impl Candidate for Near<'_> {
     #[inline(always)]
-    fn raise<I: Indices>(&self, spots: &Spots<'_, I>, eye: &Lanes, skyline: &mut Lanes) -> Option<()> {
+    fn raise<S: Simd, I: Indices<S>>(&self, spots: &Spots<S, I>, eye: Vector<S>, skyline: &mut Lanes) -> Option<()> {
         let Self { lines, mosaic, rows } = self;
         let height = mosaic.between_rows(spots, Vec2::new(lines.slant as f32, 1.0) * (rows * lines.sense as f32))?;
-        *skyline = skyline.max(slope_to(height, eye, rows * lines.metres_per_row));
+        raise_to(skyline, height, eye, rows * lines.metres_per_row);
         Some(())
     }
 }

@@ -214,7 +214,7 @@ impl BlockCanopy {
                         join_narrowest(&mut bands)
                     }
                     for (edge, &slope) in bands.as_flattened().iter().enumerate() {
-                        edges.resize_with(edges.len().max(edge + 1), || vec![ZENITH.into(); skyline.len()]);
+                        edges.resize_with(edges.len().max(edge + 1), || vec![Lanes([ZENITH; LANES]); skyline.len()]);
                         edges[edge][group].0[lane] = slope;
                     }
                 }

@@ -16,7 +16,7 @@ use crate::{
     visibility::{
         Patch,
         indices::{Consecutive, Indices, Spots},
-        lanes::{LANES, Lanes},
+        lanes::*,
         rays::clears_after,
     },
 };
@@ -135,8 +135,8 @@ impl<'a> Lines<'a> {
 
     /// What a slope that was worked out with the centre's metres must be multiplied by.
     #[inline(always)]
-    pub fn shrink(&self, group: &Group) -> Lanes {
-        Lanes::from(1.0) - group.across * self.growth[0] - group.along * self.growth[1]
+    pub fn shrink<S: Simd>(&self, simd: S, group: &Group) -> Vector<S> {
+        1.0 - group.across.load(simd) * self.growth[0] - group.along.load(simd) * self.growth[1]
     }
 
     pub fn wanted(&self, points: &Points) -> Wanted {
@@ -213,13 +213,13 @@ impl Leg<'_> {
 
     /// The line before each point of the finest leg, and the share of the way to the next.
     #[inline(always)]
-    pub fn line_through<I: Indices>(&self, spots: &Spots<'_, I>) -> Option<(I, Lanes)> {
+    pub fn line_through<S: Simd, I: Indices<S>>(&self, spots: &Spots<S, I>) -> Option<(I, Vector<S>)> {
         // Rounding must not depend on `first`, so the share is taken from a fixed origin.
         const ORIGIN: f32 = 4096.0;
-        let (along, number) = (spots.along, |value: f64| I::Along::from(value as f32));
-        let shift = (along * number(self.lines.curve()) + number(self.lines.slant)) * along;
-        let scale = number(1.0) / (along * number(self.lines.bend.x) + number(1.0));
-        let (line, share) = I::of(spots, scale, I::Along::from(ORIGIN - 0.5) - shift * scale, 2.0 * ORIGIN)?;
+        let (along, one) = (spots.along, spots.number(1.0));
+        let shift = (along * spots.number(self.lines.curve() as f32) + spots.number(self.lines.slant as f32)) * along;
+        let scale = one / (along * spots.number(self.lines.bend.x as f32) + one);
+        let (line, share) = I::of(spots, scale, spots.number(ORIGIN - 0.5) - shift * scale, 2.0 * ORIGIN)?;
         Some((line.moved(((f64::from(ORIGIN) + self.first) as u32).wrapping_neg()), share))
     }
 
@@ -285,7 +285,15 @@ impl Leg<'_> {
 
     /// Writes the lowered heights, plus `lift`, at which some lines cross a row, and returns how far sunward that is.
     #[inline(always)]
-    pub fn sample(&self, mosaic: &Mosaic, row: i32, lines: Range<usize>, lift: f32, heights: &mut [f32]) -> f32 {
+    pub fn sample<S: Simd>(
+        &self,
+        simd: S,
+        mosaic: &Mosaic,
+        row: i32,
+        lines: Range<usize>,
+        lift: f32,
+        heights: &mut [f32],
+    ) -> f32 {
         let (along, Frame { first, step, .. }) = (self.along(row), self.frame);
         let (spread, shift) = self.lines.at(along);
         let (origin, gain) = (0.5 * spread + (shift - first.x) / step, spread - 1.0);
@@ -300,12 +308,13 @@ impl Leg<'_> {
             let whole = (origin + gain * line).floor();
             let change = (whole + f64::from(gain >= 0.0) - origin) / gain;
             let end = start.saturating_add(((change - line).ceil() as usize).max(1)).min(lines.end);
-            let (mut names, mut columns) = (Lanes::COUNT + line as f32, Consecutive((line + whole) as u32));
+            let (mut names, mut columns) =
+                (Lanes::COUNT.load(simd) + line as f32, Consecutive(simd, (line + whole) as u32));
             for at in (start..end).step_by(LANES) {
                 // A share that rounding took beyond 0 or 1 would turn a void into a peak.
-                let share = (names * gain as f32 + (origin - whole) as f32).max(0.0).min(0.9999);
+                let share = (names * gain as f32 + (origin - whole) as f32).at_least(0.0).at_most(0.9999);
                 let (left, right) = columns.pairs(row);
-                heights[at..][..LANES].copy_from_slice(&(left.mix(right, share).max(sea) + lift).0);
+                (left.mix(right, share).at_least(sea) + lift).store_slice(&mut heights[at..][..LANES]);
                 (names, columns) = (names + LANES as f32, columns.moved(LANES as u32));
             }
             start = end;

@@ -1,6 +1,6 @@
 //! The rings around a block. Only the part that is being read is stitched into an image, so that it stays in the cache.
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use glam::{DVec2, IVec2, Mat4, Vec2, Vec4};
 
@@ -9,8 +9,8 @@ use crate::{
     terrain::Tile,
     visibility::{
         HeightRange, Patch, Ring,
-        indices::{Indices, Spots},
-        lanes::{LANES, Lanes},
+        indices::{Indices, Rows, Spots},
+        lanes::*,
     },
 };
 
@@ -74,10 +74,13 @@ pub struct Surface(Mosaic);
 
 impl Surface {
     /// The heights at places in texels east and south of the block's centre. Unknown ground is NaN.
-    #[inline(always)]
     pub fn heights(&self, east: Lanes, south: Lanes) -> Lanes {
+        #[inline(always)]
+        fn interpolate<S: Simd>(simd: S, mosaic: &Mosaic, east: &Lanes, south: &Lanes) -> Option<Lanes> {
+            Some(Lanes(*mosaic.between_rows(&Spots::any(east.load(simd), south.load(simd)), Vec2::ZERO)?))
+        }
         let Self(mosaic) = self;
-        let mut heights = mosaic.between_rows(&Spots::any(&east, south), Vec2::ZERO).unwrap_or_default();
+        let mut heights = dispatch!(Level::new(), simd => interpolate(simd, mosaic, &east, &south)).unwrap_or_default();
         if !heights.0.iter().fold(true, |known, &height| known & Tile::is_ground(height)) {
             for (lane, height) in heights.0.iter_mut().enumerate().filter(|(_, height)| !Tile::is_ground(**height)) {
                 *height = mosaic.beside_void(Vec2::new(east.0[lane], south.0[lane]) - mosaic.first);
@@ -109,7 +112,7 @@ pub type Corners = [IVec2; 2];
 #[derive(Default)]
 pub struct Mosaic {
     heights: Vec<f32>,
-    rows: Range<i32>,
+    rows: Rows,
     size: IVec2,
     pub first: Vec2,
 }
@@ -121,10 +124,11 @@ impl Mosaic {
         let (Frame { axis, corner, size, .. }, zoom) = (frame, rings[frame.ring].tiles.zoom);
         let min = min.clamp(IVec2::ZERO, size - 2);
         let end = end.clamp(min + 2, size);
-        (self.rows, self.size, self.first) = (min.y..end.y, size, frame.first.as_vec2());
+        self.rows = Rows { first: min.y, last: end.y - 1, length: size.x };
+        (self.size, self.first) = (size, frame.first.as_vec2());
         let (stride, void) = (size.x as usize, Tile::void());
         // The last vector of a row may reach beyond it.
-        let length = self.rows.len() * stride + LANES + 1;
+        let length = (end.y - min.y) as usize * stride + LANES + 1;
         if self.heights.len() < length {
             self.heights = vec![0.0; length];
         }
@@ -136,7 +140,7 @@ impl Mosaic {
             let (source, count) = ((from - place * SIDE).as_usizevec2(), (to - from).as_usizevec2());
             let [across, along] = axis.order((from - corner).as_usizevec2().into());
             let source = &tile.heights()[source.y * TILE_SIZE + source.x..];
-            let target = &mut self.heights[(along - self.rows.start as usize) * stride + across..];
+            let target = &mut self.heights[(along - self.rows.first as usize) * stride + across..];
             match axis {
                 Axis::NorthSouth => copy(source, target, stride, count.into()),
                 Axis::EastWest => transpose(source, target, stride, [count.y, count.x]),
@@ -144,32 +148,27 @@ impl Mosaic {
         }
     }
 
-    /// Where a row begins among the heights.
-    #[inline(always)]
-    fn start(&self, row: i32) -> u32 {
-        ((row.min(self.rows.end - 1) - self.rows.start).max(0) * self.size.x) as u32
-    }
-
     /// The heights from the start of a row on.
     #[inline(always)]
     pub fn row(&self, row: i32) -> &[f32] {
-        &self.heights[self.start(row) as usize..]
+        &self.heights[self.rows.start(row) as usize..]
     }
 
     /// The interpolated heights in one row, `shift` texels across from some places.
     #[inline(always)]
-    pub fn on_row<I: Indices>(&self, row: i32, spots: &Spots<'_, I>, shift: I::Along) -> Option<Lanes> {
-        let (indices, share) = I::of(spots, 1.0.into(), shift - self.first.x.into(), self.size.x as f32 - 2.0)?;
+    pub fn on_row<S: Simd, I: Indices<S>>(&self, row: i32, spots: &Spots<S, I>, shift: I::Along) -> Option<Vector<S>> {
+        let (indices, share) =
+            I::of(spots, spots.number(1.0), shift - spots.number(self.first.x), self.size.x as f32 - 2.0)?;
         let (left, right) = indices.pairs(self.row(row));
         Some(left.mix(right, share))
     }
 
     /// The interpolated heights a step across and along from some places.
     #[inline(always)]
-    pub fn between_rows<I: Indices>(&self, spots: &Spots<'_, I>, step: Vec2) -> Option<Lanes> {
+    pub fn between_rows<S: Simd, I: Indices<S>>(&self, spots: &Spots<S, I>, step: Vec2) -> Option<Vector<S>> {
         let (shift, last) = (step - self.first, self.size.as_vec2() - 2.0);
-        let (columns, across) = I::of(spots, 1.0.into(), shift.x.into(), last.x)?;
-        let (indices, down) = columns.in_rows(spots.along + shift.y.into(), last.y, |row| self.start(row));
+        let (columns, across) = I::of(spots, spots.number(1.0), spots.number(shift.x), last.x)?;
+        let (indices, down) = columns.in_rows(spots.along + spots.number(shift.y), last.y, self.rows);
         let (above, below) = (indices.pairs(&self.heights), indices.pairs(&self.heights[self.size.x as usize..]));
         Some(above.0.mix(above.1, across).mix(below.0.mix(below.1, across), down))
     }
@@ -179,7 +178,7 @@ impl Mosaic {
     fn beside_void(&self, at: Vec2) -> f32 {
         let nearest = (at + 0.5).as_ivec2().clamp(IVec2::ZERO, self.size - 1);
         let corner = at.as_ivec2().clamp(IVec2::ZERO, self.size - 2);
-        let height = |texel: IVec2| self.heights[self.start(texel.y) as usize + texel.x as usize];
+        let height = |texel: IVec2| self.heights[self.rows.start(texel.y) as usize + texel.x as usize];
         let (mut sum, mut weights) = (0.0, 0.0);
         for texel in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| corner + step) {
             let height = height(texel);

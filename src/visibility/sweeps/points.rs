@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::Axis;
 use crate::visibility::{
-    indices::Consecutive,
+    indices::are_evenly_spaced,
     lanes::{LANES, Lanes, each},
 };
 
@@ -26,7 +26,7 @@ pub struct Points {
     /// The metres by which the eyes are above the surface.
     pub height: f32,
     pub groups: Vec<Group>,
-    /// For each group that suits [`Consecutive`] indices, its first and last `across`, and its `along`. That is so where cells are
+    /// For each group that is [evenly spaced](are_evenly_spaced), its first and last `across`, and its `along`. That is so where cells are
     /// the texels.
     pub(super) even: Vec<Option<[f32; 3]>>,
     /// For each lane of each group, the number of its point.
@@ -78,19 +78,16 @@ impl Points {
         for (row, end) in rows.iter_mut().zip(next).filter(|(row, _)| !row.groups.is_empty()) {
             let last = numbers[end - 1];
             numbers[end..row.groups.end * LANES].fill(last);
-            let (mut least, mut most) = (Lanes::from(f32::MAX), Lanes::from(f32::MIN));
+            let (mut least, mut most) = ([f32::MAX; LANES], [f32::MIN; LANES]);
             for numbers in &numbers.as_chunks::<LANES>().0[row.groups.clone()] {
                 let at = each(|lane| places[numbers[lane] as usize]);
                 let [across, along] = axis.order([Lanes(each(|lane| at[lane].x)), Lanes(each(|lane| at[lane].y))]);
-                (least, most) = (least.min(across), most.max(across));
-                even.push(Consecutive::suits(&across, &along).then_some([
-                    across.0[0],
-                    across.0[LANES - 1],
-                    along.0[0],
-                ]));
+                least = each(|lane| least[lane].min(across.0[lane]));
+                most = each(|lane| most[lane].max(across.0[lane]));
+                even.push(are_evenly_spaced(&across, &along).then_some([across.0[0], across.0[LANES - 1], along.0[0]]));
                 groups.push(Group { across, along, eye: Lanes(each(|lane| eyes[numbers[lane] as usize])) });
             }
-            row.extent = [least.0.into_iter().fold(f32::MAX, f32::min), most.0.into_iter().fold(f32::MIN, f32::max)];
+            row.extent = [least.into_iter().fold(f32::MAX, f32::min), most.into_iter().fold(f32::MIN, f32::max)];
         }
         Self { axis, height, groups, even, numbers, first_row: i32::from(first) - i32::from(MIDDLE), rows }
     }

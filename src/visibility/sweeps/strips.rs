@@ -3,8 +3,6 @@
 
 use std::ops::Range;
 
-use multiversion::multiversion;
-
 use super::{
     Aim, BlockRings, Direction, MARCH, Memory, Points,
     candidates::Row,
@@ -13,10 +11,7 @@ use super::{
     lines::{Leg, Lines, Wanted},
     mosaic::{Corners, Mosaic},
 };
-use crate::{
-    parallel,
-    visibility::lanes::{LANES, Lanes},
-};
+use crate::{parallel, visibility::lanes::*};
 
 /// Hears of a run of groups, with each direction's skyline for them as rise over run.
 pub type Listener<'a> = &'a mut dyn FnMut(Range<usize>, Vec<&[Lanes]>);
@@ -57,9 +52,11 @@ fn together<M: Memory>(
             let Some(corners) = reads.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else { continue };
             mosaic.stitch(around, frame, corners);
             let groups = sweeps[0].leg(frame.ring).map_or(0..0, |leg| leg.groups_in(&rows, points, &sweeps[0].wanted));
-            parallel::for_each_run(sweeps, 1, |_, sweep| {
-                pass(&mut sweep[0], frame.ring, &mosaic, &rows, points, &groups)
-            });
+            parallel::for_each_run(
+                sweeps,
+                1,
+                |_, sweep| dispatch!(Level::new(), simd => pass(simd, &mut sweep[0], frame.ring, &mosaic, &rows, points, &groups)),
+            );
             if !groups.is_empty() {
                 listener(groups, sweeps.iter().map(|sweep| &sweep.slopes[..]).collect());
             }
@@ -107,8 +104,9 @@ impl<'a, M: Memory> Sweep<'a, M> {
 }
 
 /// Takes a sweep through a strip, which holds `groups`.
-#[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
-fn pass<M: Memory>(
+#[inline(always)]
+fn pass<S: Simd, M: Memory>(
+    simd: S,
     sweep: &mut Sweep<'_, M>,
     ring: usize,
     mosaic: &Mosaic,
@@ -123,15 +121,18 @@ fn pass<M: Memory>(
         let row = if lines.sense > 0 { rows.end - 1 - step } else { rows.start + step };
         let crossing = leg.crossing(row, wanted, memory.lag());
         if !crossing.is_empty() {
-            let sunward = leg.sample(mosaic, row, crossing.clone(), 0.0, heights);
+            let sunward = leg.sample(simd, mosaic, row, crossing.clone(), 0.0, heights);
             memory.pass(crossing.clone(), &heights[crossing], sunward);
         }
         let behind = row - lines.sense * memory.lag();
         if let Some((own, between)) = leg.points_in(behind, points, wanted) {
-            let eyes = |eyes: &mut [f32]| leg.sample(mosaic, behind, between.clone(), points.height, eyes);
-            let occluders = memory.occluders(between.clone(), eyes);
+            let occluders = memory.occluders(
+                between.clone(),
+                #[inline(always)]
+                |eyes| leg.sample(simd, mosaic, behind, between.clone(), points.height, eyes),
+            );
             let row = Row { index: behind, groups: &points.groups[own.clone()], even: &points.even[own.clone()] };
-            row.look(leg, mosaic, occluders, M::BLEND, &mut slopes[own.start - groups.start..]);
+            row.look(simd, leg, mosaic, occluders, M::BLEND, &mut slopes[own.start - groups.start..]);
         }
     }
 }

@@ -5,10 +5,8 @@
 
 use std::f64::consts::{FRAC_PI_4, PI};
 
-use multiversion::multiversion;
-
 use super::{
-    Adder, Batch, BlockSky, BlockSun, Direction, Edge, Ground, LANES, Lanes, Skyline, Taken, Tally,
+    Adder, Batch, BlockSky, BlockSun, Direction, Edge, Ground, Skyline, Taken, Tally,
     sectors::{Altitudes, Sector, sum_downward},
 };
 use crate::{
@@ -16,7 +14,7 @@ use crate::{
     parallel,
     sight::raster::Sky,
     sun::{SunPosition, refraction},
-    visibility::lanes::each,
+    visibility::lanes::*,
 };
 
 /// A clear sky is brighter higher up. Tables are made for levels so many metres apart, and blended.
@@ -133,8 +131,10 @@ impl<const COLUMNS: usize> EnergyTally<COLUMNS> {
 
     /// The level below each eye, and the share of the way to the next.
     #[inline(always)]
-    fn level(&self, eyes: Lanes) -> ([u32; LANES], Lanes) {
-        (eyes * LEVEL.recip() as f32 - self.lowest_level as f32).split(self.even.len() as f32 - 1.001)
+    fn level<S: Simd>(&self, eyes: Vector<S>) -> ([i32; LANES], [f32; LANES]) {
+        let levels = eyes * LEVEL.recip() as f32 - self.lowest_level as f32;
+        let (below, share) = levels.whole_and_fraction(self.even.len() as f32 - 1.001);
+        (*below, *share)
     }
 }
 
@@ -149,7 +149,9 @@ impl<const COLUMNS: usize> Tally for EnergyTally<COLUMNS> {
 
     fn adder(&self, skylines: &[Skyline<'_>]) -> Adder<'_> {
         let tables = parallel::map(skylines, |skyline| self.table(skyline));
-        Box::new(move |batch, first, sums| add(self, &tables, batch, first, sums))
+        Box::new(
+            move |batch, first, sums| dispatch!(Level::new(), simd => add(simd, self, &tables, batch, first, sums)),
+        )
     }
 
     fn finish(&self, ground: &Ground, point: usize, sums: &[f32], bands: &mut [f32]) {
@@ -170,8 +172,9 @@ impl<const COLUMNS: usize> Tally for EnergyTally<COLUMNS> {
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
-fn add<const COLUMNS: usize>(
+#[inline(always)]
+fn add<S: Simd, const COLUMNS: usize>(
+    simd: S,
     energy: &EnergyTally<COLUMNS>,
     tables: &[Vec<Row<COLUMNS>>],
     batch: &Batch<'_>,
@@ -180,16 +183,18 @@ fn add<const COLUMNS: usize>(
 ) {
     let (rows_per_level, mut seen) = (energy.altitudes.count, vec![([0; LANES], Lanes::default()); tables.len()]);
     for (group, sums) in (first..).zip(sums.as_chunks_mut::<COLUMNS>().0.as_chunks_mut::<LANES>().0) {
-        let local_sky = batch.ground.block_sky.local_sky(batch.axis, &batch.groups[group]);
-        let (level, share) = energy.level(batch.groups[group].eye);
+        let local_sky = batch.ground.block_sky.local_sky(simd, batch.axis, &batch.groups[group]);
+        let (level, share) = energy.level(batch.groups[group].eye.load(simd));
         let gradients = each(|lane| batch.ground.gradients[batch.numbers[group * LANES + lane] as usize]);
-        let (east, north) = (Lanes(each(|lane| gradients[lane].x)), Lanes(each(|lane| -gradients[lane].y)));
+        let east = Lanes(each(|lane| gradients[lane].x)).load(simd);
+        let north = Lanes(each(|lane| -gradients[lane].y)).load(simd);
         for (skyline, seen) in batch.skylines.iter().zip(&mut seen) {
             let heading = skyline.heading;
             // A slope hides from itself whatever lies behind it.
             let rise = east * heading.x + north * heading.y;
-            let rows = energy.altitudes.nearest(local_sky.threshold(skyline.slopes[group].max(rise), heading));
-            *seen = (rows, rise - local_sky.lean[0] * heading.x - local_sky.lean[1] * heading.y);
+            let rows =
+                energy.altitudes.nearest(local_sky.threshold(skyline.slopes[group].load(simd).at_least(rise), heading));
+            *seen = (rows, Lanes(*(rise - local_sky.lean[0] * heading.x - local_sky.lean[1] * heading.y)));
         }
         for (lane, sums) in sums.iter_mut().enumerate() {
             // For the level below and the one above, each part of the light.
@@ -208,7 +213,7 @@ fn add<const COLUMNS: usize>(
             for (column, sum) in sums.iter_mut().enumerate() {
                 let (below, above) =
                     (light[0][0][column] - light[0][1][column], light[1][0][column] - light[1][1][column]);
-                *sum += below + (above - below) * share.0[lane];
+                *sum += below + (above - below) * share[lane];
             }
         }
     }

@@ -1,10 +1,12 @@
 //! Sector by sector: the sun keeps returning to the same azimuths, so one skyline serves all its visits to a sector.
 //! A table says what it delivers there above each altitude.
 
-use multiversion::multiversion;
-
-use super::{Adder, Batch, BlockSky, BlockSun, Direction, Ground, LANES, Lanes, Skyline, Taken, Tally};
-use crate::{geo::Degrees, parallel, visibility::sweeps::Aim};
+use super::{Adder, Batch, BlockSky, BlockSun, Direction, Ground, Skyline, Taken, Tally};
+use crate::{
+    geo::Degrees,
+    parallel,
+    visibility::{lanes::*, sweeps::Aim},
+};
 
 /// Neighbouring sectors that the sun never enters are joined up to this width. Only even sky light comes from them.
 const SUNLESS_WIDTH: f64 = 15.0;
@@ -68,8 +70,9 @@ impl Altitudes {
 
     /// The rows nearest to some altitudes in degrees.
     #[inline(always)]
-    pub fn nearest(&self, altitudes: Lanes) -> [u32; LANES] {
-        ((altitudes - self.lowest).max(0.0).sqrt() * self.scale + 0.5).split(self.count as f32 - 1.0).0
+    pub fn nearest<S: Simd>(&self, altitudes: Vector<S>) -> [i32; LANES] {
+        let rows = (altitudes - self.lowest).at_least(0.0).sqrt() * self.scale + 0.5;
+        *rows.whole_and_fraction(self.count as f32 - 1.0).0
     }
 }
 
@@ -119,7 +122,9 @@ impl<const BANDS: usize> Tally for Hours<BANDS> {
 
     fn adder(&self, skylines: &[Skyline<'_>]) -> Adder<'_> {
         let tables = parallel::map(skylines, |skyline| self.table(skyline));
-        Box::new(move |batch, first, sums| add_hours(self.altitudes, &tables, batch, first, sums))
+        Box::new(
+            move |batch, first, sums| dispatch!(Level::new(), simd => add_hours(simd, self.altitudes, &tables, batch, first, sums)),
+        )
     }
 
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {
@@ -127,8 +132,9 @@ impl<const BANDS: usize> Tally for Hours<BANDS> {
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
-fn add_hours<const BANDS: usize>(
+#[inline(always)]
+fn add_hours<S: Simd, const BANDS: usize>(
+    simd: S,
     altitudes: Altitudes,
     tables: &[Vec<[f32; BANDS]>],
     batch: &Batch<'_>,
@@ -137,9 +143,9 @@ fn add_hours<const BANDS: usize>(
 ) {
     let mut rows = vec![[0; LANES]; tables.len()];
     for (group, sums) in (first..).zip(sums.as_chunks_mut::<BANDS>().0.as_chunks_mut::<LANES>().0) {
-        let local_sky = batch.ground.block_sky.local_sky(batch.axis, &batch.groups[group]);
+        let local_sky = batch.ground.block_sky.local_sky(simd, batch.axis, &batch.groups[group]);
         for (skyline, rows) in batch.skylines.iter().zip(&mut rows) {
-            *rows = altitudes.nearest(local_sky.threshold(skyline.slopes[group], skyline.heading));
+            *rows = altitudes.nearest(local_sky.threshold(skyline.slopes[group].load(simd), skyline.heading));
         }
         for (lane, sums) in sums.iter_mut().enumerate() {
             *sums = tables.iter().zip(&rows).fold(*sums, |sums, (table, rows)| {
@@ -175,17 +181,22 @@ impl Tally for SkyView {
     }
 
     fn adder(&self, _: &[Skyline<'_>]) -> Adder<'_> {
-        Box::new(|batch, first, sums| {
-            for (group, sums) in (first..).zip(sums.as_chunks_mut().0) {
-                for skyline in batch.skylines {
-                    let slope = skyline.slopes[group].max(0.0);
-                    *sums = (Lanes(*sums) + Lanes::from(skyline.edge.weight(self.taken)) / (slope * slope + 1.0)).0;
-                }
-            }
-        })
+        Box::new(|batch, first, sums| dispatch!(Level::new(), simd => add_sky(simd, self.taken, batch, first, sums)))
     }
 
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {
         bands[0] = sums[0].max(0.0) / self.directions.len() as f32;
+    }
+}
+
+#[inline(always)]
+fn add_sky<S: Simd>(simd: S, taken: Taken, batch: &Batch<'_>, first: usize, sums: &mut [f32]) {
+    for (group, sums) in (first..).zip(sums.chunks_exact_mut(LANES)) {
+        let mut sum = Vector::from_slice(simd, sums);
+        for skyline in batch.skylines {
+            let slope = skyline.slopes[group].load(simd).at_least(0.0);
+            sum += skyline.edge.weight(taken) / (slope * slope + 1.0);
+        }
+        sum.store_slice(sums);
     }
 }

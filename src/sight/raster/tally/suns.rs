@@ -2,10 +2,8 @@
 
 use std::f32::consts::PI;
 
-use multiversion::multiversion;
-
-use super::{Adder, Batch, BlockSky, BlockSun, Direction, Edge, Ground, LANES, Lanes, Measure, Skyline, Tally};
-use crate::{geo::Degrees, sun::DISC_RADIUS, visibility::lanes::settled};
+use super::{Adder, Batch, BlockSky, BlockSun, Direction, Edge, Ground, Measure, Skyline, Tally};
+use crate::{geo::Degrees, sun::DISC_RADIUS, visibility::lanes::*};
 
 pub struct Suns {
     seen: Vec<BlockSun>,
@@ -59,7 +57,7 @@ impl Tally for Suns {
     }
 
     fn adder(&self, _: &[Skyline<'_>]) -> Adder<'_> {
-        Box::new(move |batch, first, sums| add(self, batch, first, sums))
+        Box::new(move |batch, first, sums| dispatch!(Level::new(), simd => add(simd, self, batch, first, sums)))
     }
 
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {
@@ -72,48 +70,53 @@ impl Tally for Suns {
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
-fn add(suns: &Suns, batch: &Batch<'_>, first: usize, sums: &mut [f32]) {
+#[inline(always)]
+fn add<S: Simd>(simd: S, suns: &Suns, batch: &Batch<'_>, first: usize, sums: &mut [f32]) {
+    let zero = Vector::splat(simd, 0.0);
     for (group, sums) in (first..).zip(sums.chunks_exact_mut(LANES * suns.empty().len())) {
-        let local_sky = batch.ground.block_sky.local_sky(batch.axis, &batch.groups[group]);
-        let (mut sum, mut earliest, mut latest) = (Lanes::default(), Lanes::from(f32::MAX), Lanes::from(f32::MIN));
-        sum.0.copy_from_slice(&sums[..LANES]);
-        let mut lit = Lanes::default();
+        let local_sky = batch.ground.block_sky.local_sky(simd, batch.axis, &batch.groups[group]);
+        let mut sum = Vector::from_slice(simd, &sums[..LANES]);
+        let (mut earliest, mut latest) = (Vector::splat(simd, f32::MAX), Vector::splat(simd, f32::MIN));
+        let mut lit = zero;
         for (index, skyline) in batch.skylines.iter().enumerate() {
             let BlockSun { sample, sun, taken } = &suns.seen[skyline.direction];
-            let ([middle, reach], weight) = (suns.doubtful[skyline.direction], skyline.edge.weight(*taken));
-            let above = skyline.slopes[group] - middle;
-            if reach.is_finite() && !(above * above - reach).has_negative() {
-                lit = lit + above.above(0.0, 0.0, weight);
+            let weight = skyline.edge.weight(*taken);
+            let slopes = skyline.slopes[group].load(simd);
+            let [middle, reach] = suns.doubtful[skyline.direction];
+            let above = slopes - middle;
+            if reach.is_finite() && (above * above).simd_lt(reach).all_false() {
+                lit += above.above(0.0, 0.0, weight);
             } else {
-                let clearance =
-                    Lanes::from(sun.altitude.0 as f32) - local_sky.threshold(skyline.slopes[group], skyline.heading);
-                lit = lit
-                    + match suns.sum {
-                        Sum::Disc => Lanes(settled(clearance).0.map(disc_share)) * weight,
-                        _ => clearance.above(0.0, weight, 0.0),
-                    };
+                let clearance = sun.altitude.0 as f32 - local_sky.threshold(slopes, skyline.heading);
+                lit += match suns.sum {
+                    Sum::Disc => Lanes(clearance.to_array().map(disc_share)).load(simd) * weight,
+                    _ => clearance.above(0.0, weight, 0.0),
+                };
             }
+            // The edges of a sun's crowns follow its skyline, and all of them count before its light is added.
             if batch.skylines.get(index + 1).is_some_and(|next| next.edge != Edge::Ground) {
                 continue;
             }
-            let lit = std::mem::take(&mut lit).max(0.0).min(1.0);
+            let lit = std::mem::replace(&mut lit, zero).at_least(0.0).at_most(1.0);
             match suns.sum {
-                Sum::Seconds => sum = sum + lit * (sample.hours * 3600.0) as f32,
+                Sum::Seconds => sum += lit * (sample.hours * 3600.0) as f32,
                 Sum::Disc => sum = lit,
                 Sum::FirstAndLast => {
-                    earliest = earliest.min(lit.above(0.5, (sample.clock - sample.hours * 30.0) as f32, f32::MAX));
-                    latest = latest.max(lit.above(0.5, (sample.clock + sample.hours * 30.0) as f32, f32::MIN));
+                    let half_step = sample.hours * 30.0;
+                    earliest = earliest.at_most(lit.above(0.5, (sample.clock - half_step) as f32, f32::MAX));
+                    latest = latest.at_least(lit.above(0.5, (sample.clock + half_step) as f32, f32::MIN));
                 }
             }
         }
         if suns.sum == Sum::FirstAndLast {
-            let (earliest, latest) = settled((earliest, latest));
-            for (lane, [first, last]) in sums.as_chunks_mut().0.iter_mut().enumerate() {
-                (*first, *last) = (first.min(earliest.0[lane]), last.max(latest.0[lane]));
-            }
+            // Each point's first and last light lie side by side.
+            let (low, high) = sums.split_at_mut(LANES);
+            let (first, last) = Vector::from_slice(simd, low).deinterleave(Vector::from_slice(simd, high));
+            let both = first.at_most(earliest).interleave(last.at_least(latest));
+            both.0.store_slice(low);
+            both.1.store_slice(high);
         } else {
-            sums.copy_from_slice(&sum.0);
+            sum.store_slice(sums);
         }
     }
 }
