@@ -151,7 +151,7 @@ mod tests {
             let stray =
                 (ground(next).0 - ground(here).0).angle_to(ground(here).to_lon_lat().metre_toward(seen.azimuth));
             let altitude = sweep.altitude.0 + (sweep.sunward(here) / EARTH_RADIUS).to_degrees();
-            assert!(stray.to_degrees().abs() < 0.01, "{azimuth}: {stray}");
+            assert!(stray.to_degrees().abs() < 0.007, "{azimuth}: {stray}");
             assert!((altitude - seen.altitude.0).abs() < 0.002, "{azimuth}: {altitude} {seen:?}");
             assert!((sweep.line_through(here) - 700.0).abs() < 1e-9);
         }

@@ -235,8 +235,8 @@ mod tests {
             assert!((through_glass(f64::to_radians(angle).cos()) - share).abs() < 1e-4, "{angle}");
         }
         let panel = Panel::new(Degrees(30.0), Degrees(90.0));
-        assert!((panel.glass_passes_even(0..90) - 0.9658).abs() < 1e-3);
-        assert!((panel.glass_passes_even(-90..0) - 0.7919).abs() < 1e-3);
+        assert!((panel.glass_passes_even(0..90) - 0.9658).abs() < 1e-4);
+        assert!((panel.glass_passes_even(-90..0) - 0.7919).abs() < 1e-4);
     }
 
     #[test]
@@ -250,6 +250,6 @@ mod tests {
     #[test]
     fn a_flat_panel_in_a_30_degree_bowl_sees_three_quarters_of_the_sky() {
         let share = Panel::new(Degrees(0.0), Degrees(0.0)).sky_share(&[Degrees(30.0); 36]);
-        assert!((share - 0.75).abs() < 1e-3, "{share}");
+        assert!((share - 0.75).abs() < 1e-9, "{share}");
     }
 }

@@ -160,7 +160,7 @@ mod tests {
             assert!(seen.separation(sun).0 < 0.01, "{seen:?} {sun:?}");
         }
         assert!(moon.lit_share() < 0.001 && moon.phase() == "new moon");
-        assert!((moon.diameter(place).0 - 0.563).abs() < 0.002);
+        assert!((moon.diameter(place).0 - 0.563).abs() < 0.0005);
     }
 
     #[test]

@@ -132,14 +132,14 @@ mod tests {
     fn the_sun_matches_the_published_spa_example() {
         let sun = Sun::at("2003-10-17T12:30:30-07:00".parse().unwrap()).unwrap();
         let seen = sun.position(LonLat { lon: -105.1786, lat: 39.742_476 }, 1830.14);
-        assert!((90.0 - seen.altitude.0 - 50.111_62).abs() < 3e-4, "{seen:?}");
-        assert!((seen.azimuth.0 - 194.340_24).abs() < 3e-4, "{seen:?}");
+        assert!((90.0 - seen.altitude.0 - 50.111_62).abs() < 1.2e-4, "{seen:?}");
+        assert!((seen.azimuth.0 - 194.340_24).abs() < 5e-5, "{seen:?}");
     }
 
     #[test]
     fn refraction_keeps_its_value_below_the_horizon() {
         assert_eq!(refraction(Degrees(-0.9), 0.0), refraction(Degrees(-30.0), 0.0));
-        assert!((refraction(Degrees(-0.9), 0.0).0 - 0.62).abs() < 0.01);
+        assert!((refraction(Degrees(-0.9), 0.0).0 - 0.62).abs() < 0.001);
     }
 
     #[test]

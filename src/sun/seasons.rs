@@ -83,7 +83,7 @@ mod tests {
             for instant in [march, september] {
                 let north = Sun::at_unix_ms(instant).unwrap().direction().z;
                 let arcseconds = north.to_degrees() * 3600.0;
-                assert!(arcseconds.abs() < 1.5, "{year}: {arcseconds}″");
+                assert!(arcseconds.abs() < 1.0, "{year}: {arcseconds}″");
             }
         }
     }

@@ -65,7 +65,7 @@ fn seen(body: Body, time: Timestamp, spot: LonLat) -> SunPosition {
 fn assert_true(body: Body, found: &Alignment) {
     let (toward, covered) = brute_force(found.at);
     let miss = seen(body, found.time, found.at).separation(toward).0;
-    assert!(miss < 0.045 && covered <= 0.0, "{body} misses by {miss}°, covered by {covered}°: {found:?}");
+    assert!(miss < 0.027 && covered <= 0.0, "{body} misses by {miss}°, covered by {covered}°: {found:?}");
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn a_rounded_top_gives_way_to_the_crest_that_is_seen() {
         .map(|spot| block_on(Target::on_summit(&terrain, place(60.0, -70.0), spot, &options)).unwrap());
     assert!(top.at.distance(PEAK) < 20.0 && dates(top).unwrap().reason.unwrap().contains("hidden"));
     // The tangent from the eye touches the paraboloid 277 m from its axis.
-    assert!((crest.at.distance(PEAK) - 277.0).abs() < 30.0, "{crest:?}");
+    assert!((crest.at.distance(PEAK) - 277.0).abs() < 8.0, "{crest:?}");
     assert!(dates(crest).unwrap().iter().count() > 0);
 }
 
@@ -151,7 +151,7 @@ fn a_panorama_has_each_ridge_at_its_distance_and_names_only_what_is_in_sight() {
     // That far away texels are 52 m wide. The nearest to the tip may lie 37 m from it, and so 30 m lower.
     let tip = altitude(860.0, 8000.0)..altitude(890.0, 8000.0);
     assert!(tip.contains(&top.altitude.0), "{top:?}");
-    assert!((distance - 8000.0).abs() < 10.0, "{distance}");
+    assert!((distance - 8000.0).abs() < 6.0, "{distance}");
     assert!(view.sighting(place(0.0, 3000.0)).is_none() && view.sighting(place(0.0, -2500.0)).is_none());
 
     let north = &block_on(view.ridges())[..Viewpoint::BANDS];

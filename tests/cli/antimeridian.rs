@@ -41,7 +41,7 @@ fn a_house_across_180_degrees_shades_as_it_does_elsewhere_however_its_longitudes
         let elsewhere = hours_around(180.0 - 360.0 / 256.0, wrapped, is_model);
         assert!(elsewhere[0] < 2.0 && elsewhere[2] > 11.0, "{elsewhere:?}");
         for across in [hours_around(180.0, wrapped, is_model), hours_around(180.0, |lon| lon, is_model)] {
-            assert!(across.iter().zip(&elsewhere).all(|(a, b)| (a - b).abs() < 0.03), "{across:?}, not {elsewhere:?}");
+            assert!(across.iter().zip(&elsewhere).all(|(a, b)| (a - b).abs() < 0.002), "{across:?}, not {elsewhere:?}");
         }
     }
 }

@@ -58,8 +58,8 @@ fn a_roof_is_level_on_sloping_ground_and_shades_the_street_for_a_place_too() {
             .unwrap()
     };
     let roof = [-25.0, 25.0].map(|east| survey(east, 0.0).elevation());
-    assert!(roof[0] == roof[1] && (roof[0] - 520.0).abs() < 0.2, "{roof:?}");
-    assert!((survey(0.0, 50.0).horizon()[180].0 - 45.0).abs() < 1.0);
+    assert!(roof[0] == roof[1] && (roof[0] - 520.0).abs() < 0.04, "{roof:?}");
+    assert!((survey(0.0, 50.0).horizon()[180].0 - 45.0).abs() < 0.05);
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn a_raster_has_the_same_heights_however_it_states_them() {
         let name = if words.contains("AAIGrid") { "b.asc" } else { "b.tif" };
         desk.gdal(&format!("gdal_translate {words} a.tif {name}"), "");
         for rasters in both_ways(&desk, name) {
-            assert!((height(&rasters, AT) - HEIGHT).abs() < 0.05 && rasters.warnings().is_empty(), "{words}");
+            assert!((height(&rasters, AT) - HEIGHT).abs() < 0.002 && rasters.warnings().is_empty(), "{words}");
         }
         clear(&desk);
     }
@@ -79,7 +79,7 @@ fn a_raster_has_the_same_heights_however_it_states_them() {
         "b.tif.aux.xml",
         b"<PAMDataset><A>\xe1</A><PAMRasterBand><UnitType>cm</UnitType></PAMRasterBand></PAMDataset>",
     );
-    assert!(both_ways(&desk, "b.tif").iter().all(|rasters| (height(rasters, AT) - HEIGHT).abs() < 0.05));
+    assert!(both_ways(&desk, "b.tif").iter().all(|rasters| (height(rasters, AT) - HEIGHT).abs() < 0.002));
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn masks_and_the_usual_markers_make_voids() {
     ] {
         desk.gdal(&format!("{line} holed.tif b.tif"), "");
         for rasters in both_ways(&desk, "b.tif") {
-            assert!(height(&rasters, hole) < -1e9 && (height(&rasters, AT) - HEIGHT).abs() < 0.05, "{line}");
+            assert!(height(&rasters, hole) < -1e9 && (height(&rasters, AT) - HEIGHT).abs() < 0.002, "{line}");
         }
         clear(&desk);
     }
@@ -124,7 +124,7 @@ fn an_option_reaches_only_the_raster_that_it_is_meant_for() {
         let (out, errors) =
             desk.run(&format!("point --json --date today --zoom 17 --at={},{} --dem {words}", AT.lon, AT.lat));
         let found = serde_json::from_str::<serde_json::Value>(&out).unwrap()["elevation_m"].as_f64().unwrap();
-        assert!((found as f32 - metres).abs() < 0.5 && errors.contains(said), "{words}: {found}, {errors}");
+        assert!((found as f32 - metres).abs() < 0.01 && errors.contains(said), "{words}: {found}, {errors}");
     }
     desk.refuses("point --date today --at=1,1 --dem a.tif --crs base.tif=EPSG:32632", 2, "not among the rasters");
     desk.refuses("point --date today --at=1,1 --dem a.asc", 1, "(--crs)");
@@ -143,7 +143,7 @@ fn heights_beyond_all_ground_name_their_cause_and_each_remedy_works() {
         desk.refuses(&format!("{point} {file}"), 1, "no ground lies above 9,000 m");
     }
     desk.gdal("gdal_translate -a_scale 0.01 cm.tif scaled.tif", "");
-    assert!((elevation("cm.tif --z-unit cm") - HEIGHT).abs() < 0.5 && (elevation("scaled.tif") - HEIGHT).abs() < 0.5);
+    assert!((elevation("cm.tif --z-unit cm") - HEIGHT).abs() < 0.01 && (elevation("scaled.tif") - HEIGHT).abs() < 0.01);
 
     for (void, is_warned_of) in [("20000", true), ("32767", false)] {
         desk.write("void.asc", desk.text("a.asc").replacen("\n0 0 ", &format!("\n{void} {void} "), 1));
@@ -182,7 +182,7 @@ fn an_ascii_grid_that_does_not_add_up_is_refused() {
         let file = RasterFile::in_memory("a.txt", format!("\u{feff}{head}{cells}").into()).with_crs("EPSG:4326");
         Rasters::open(vec![file], &RasterOptions::default())
     };
-    assert!((height(&open("1 2 300,5\r\n4").unwrap(), LonLat { lon: 11.0, lat: 47.0 }) - 300.5).abs() < 0.05);
+    assert!((height(&open("1 2 300,5\r\n4").unwrap(), LonLat { lon: 11.0, lat: 47.0 }) - 300.5).abs() < 0.002);
     for (cells, cause) in [("1 2 3", "3 of 4 cells"), ("1 2 3 4 5", "5 cells"), ("1 2 x 4", "row 2, column 1")] {
         assert!(open(cells).err().unwrap().to_string().contains(cause), "{cells}");
     }
@@ -191,15 +191,17 @@ fn an_ascii_grid_that_does_not_add_up_is_refused() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_leaves_no_draft_and_a_closed_standard_error_costs_nothing() {
-    let desk = Desk::new();
-    let words = "animate --dem sample --backend cpu --date 2026-09-23 --frames 9000 --size 300 -o St.Anton";
-    let (mut film, count) =
-        (desk.command(PROGRAM, words).spawn().unwrap(), || fs::read_dir(desk.path("")).unwrap().count());
-    while count() == 0 && film.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    desk.command("sh", "-c").arg(format!("kill -INT {}", film.id())).status().unwrap();
-    assert_eq!((film.wait().unwrap().code(), count()), (Some(130), 0));
+    // A tile that is a named pipe holds the program up, from when it has begun its output until it is interrupted.
+    let desk = Desk::new().with_flat_world();
+    fs::create_dir_all(desk.path("flat/6/33")).unwrap();
+    assert!(desk.command("mkfifo", "flat/6/33/22.png").status().unwrap().success());
+    let mut run = desk.command(PROGRAM, "sky --dem flat --at=8,47 --size 8 --zoom 6 -o St.Anton.png").spawn().unwrap();
+    // Opening the pipe waits for the program to read it.
+    let _pipe = fs::File::options().write(true).open(desk.path("flat/6/33/22.png")).unwrap();
+    let drafts = || fs::read_dir(desk.path("")).unwrap().count() - 1;
+    assert_eq!(drafts(), 1);
+    desk.command("sh", "-c").arg(format!("kill -INT {}", run.id())).status().unwrap();
+    assert_eq!((run.wait().unwrap().code(), drafts()), (Some(130), 0));
 
     desk.write("a.csv", "lat,lon\nx,y\n36.3,-84.25\n");
     let closed = std::io::pipe().unwrap().1;

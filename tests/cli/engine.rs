@@ -128,7 +128,7 @@ fn cells_far_finer_than_the_terrain_take_one_zoom_less_and_still_have_the_hours_
     let raster = SunRaster::new(&SAMPLE, cells.clone(), Measure::Hours(year()), RasterSettings::default()).unwrap();
     let truth = places(&SAMPLE, &cells, 0.0).into_iter().map(|place| hours_of(&place, &[whole]));
     let error = error(&block_on(raster.values(|_| {})).unwrap(), truth);
-    assert!(raster.zoom() == zoom - 1 && error < 0.01, "zoom {}: {error}", raster.zoom());
+    assert!(raster.zoom() == zoom - 1 && error < 0.0005, "zoom {}: {error}", raster.zoom());
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn hours_are_those_of_lines_of_sight_by_month_within_clock_times_and_at_a_height
         let ours = values(&SAMPLE, cells.clone(), Measure::Hours(schedule.clone()), height);
         let months = |place: Place| [&spans[..31], &spans[31..]].map(|days| hours_of(&place, days));
         let error = error(&ours, places(&SAMPLE, &cells, height).into_iter().flat_map(months));
-        assert!(ours.len() == 50 && error < 0.01, "{height}: {error}");
+        assert!(ours.len() == 50 && error < 0.0004, "{height}: {error}");
         sums.push(ours.iter().sum::<f32>());
     }
     assert!(sums[1] > sums[0] * 1.03, "{sums:?}");
@@ -161,7 +161,7 @@ fn a_year_among_houses_is_that_of_lines_of_sight() {
     let (ours, some): (Vec<_>, Vec<_>) = some.unzip();
     let survey = |at| hours_of(&block_on(Place::survey(&town, at, &Options::default())).unwrap(), &[whole]);
     let error = error(&ours, some.into_iter().map(survey));
-    assert!(error < 0.015, "{error}");
+    assert!(error < 0.005, "{error}");
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn first_and_last_light_are_the_ends_of_a_places_intervals_on_its_clock() {
         let spans = place.intervals(day).unwrap();
         [spans[0].start, spans[spans.len() - 1].end].map(|end| Span { end, ..day }.hours() * 60.0)
     });
-    assert!(share(ours.iter().zip(ends), |(&ours, truth)| (f64::from(ours) - truth).abs() <= 2.0) > 0.9, "{ours:?}");
+    assert!(share(ours.iter().zip(ends), |(&ours, truth)| (f64::from(ours) - truth).abs() <= 2.0) == 1.0, "{ours:?}");
 }
 
 #[test]
@@ -200,10 +200,10 @@ fn a_slope_gathers_what_a_panel_of_its_tilt_does_although_the_grid_is_turned() {
 fn the_floor_of_a_30_degree_bowl_sees_three_quarters_of_the_sky_and_under_a_canopy_none() {
     let bowl = analytic(ALPS, 12, |at| ((at.length() - 1000.0) * 2.0 * 30f64.to_radians().tan()).clamp(0.0, 1154.7));
     let cell = turned(ALPS, DVec2::new(-15.0, 15.0), 30.0, 1);
-    assert!((values(&bowl, cell.clone(), Measure::SkyView, 0.0)[0] - 0.75).abs() < 0.003);
+    assert!((values(&bowl, cell.clone(), Measure::SkyView, 0.0)[0] - 0.75).abs() < 0.002);
     let wood = bowl.with_heights(&analytic(ALPS, 12, |_| 20.0), Under::Ground);
     let [below, above] = [2.0, 25.0].map(|height| values(&wood, cell.clone(), Measure::SkyView, height)[0]);
-    assert!(below < 1e-6 && (above - 0.75).abs() < 0.005, "{below} {above}");
+    assert!(below < 1e-6 && (above - 0.75).abs() < 0.0035, "{below} {above}");
 }
 
 #[test]
@@ -214,7 +214,7 @@ fn level_ground_has_the_same_year_as_a_place_from_the_tropics_to_the_arctic_and_
         let (sea, cells) = (analytic(place, zoom, |_| 0.0), Cells::from(square(place.to_mercator(), 2, zoom)));
         let ours = values(&sea, cells.clone(), Measure::Hours(year()), 0.0);
         let error = error(&ours, places(&sea, &cells, 0.0).iter().map(|place| hours_of(place, &[whole])));
-        assert!(error < 0.002, "{lat}: {error}");
+        assert!(error < 0.0012, "{lat}: {error}");
     }
 }
 
@@ -233,7 +233,7 @@ fn large_cells_hold_the_mean_of_fine_terrain_and_a_mask_keeps_their_centres() {
     };
     let (means, warnings) = made(true, 12);
     let lit = 2.0 * slope / (slope + 30f64.to_radians().tan()) / 2.0;
-    assert!(means.iter().all(|&mean| (f64::from(mean) - lit).abs() < 0.08) && warnings.is_empty(), "{lit} {means:?}");
+    assert!(means.iter().all(|&mean| (f64::from(mean) - lit).abs() < 0.06) && warnings.is_empty(), "{lit} {means:?}");
     assert!(made(false, 12).0.iter().all(|&light| light == 0.0 || light == 1.0));
     assert!(made(true, 7).1[0].contains("too sunny; give zoom 12"));
 }

@@ -51,7 +51,7 @@ fn a_cones_shadow_keeps_its_area_at_every_azimuth() {
     let stage = Stage::new(&terrain, square(ALPS.to_mercator(), 200, 12), 12);
     let azimuths = (0..8).flat_map(|eighth| [-0.1, 0.0, 0.1].map(|aside| f64::from(eighth) * 45.0 + aside));
     let areas: Vec<_> = azimuths.map(|azimuth| stage.shadow(sun(ALPS, 15.0, azimuth), ALPS).len() as f64).collect();
-    assert!(areas.iter().all(|area| (area / areas[0] - 1.0).abs() < 0.03) && areas[0] > 1000.0, "{areas:?}");
+    assert!(areas.iter().all(|area| (area / areas[0] - 1.0).abs() < 0.005) && areas[0] > 1000.0, "{areas:?}");
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_peak_one_cell_wide_is_at_the_same_place_in_an_image_and_a_query() {
     let shadow = Stage::new(&terrain, square(centre, 51, 12), 12).shadow(sun, place);
     let middle = shadow.iter().sum::<DVec2>() / shadow.len() as f64;
     let begins_beside_it = shadow.iter().any(|at| at.distance(DVec2::new(-26.0, 0.0)) < 1.0);
-    assert!(begins_beside_it && middle.y.abs() < 1.0 && shadow.iter().all(|at| at.x < 0.0), "{shadow:?}");
+    assert!(begins_beside_it && middle.y.abs() < 0.001 && shadow.iter().all(|at| at.x < 0.0), "{shadow:?}");
     let states = [0.0, 26.0].map(|north| state(&terrain, offset(place, DVec2::new(-260.0, north)), sun));
     assert_eq!(states, [SunState::Shade, SunState::Sun]);
 }

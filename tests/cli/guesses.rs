@@ -29,7 +29,7 @@ fn exact(height: f64) -> f64 {
 
 fn assert_hours(found: [&Value; 3], heights: [f64; 3]) {
     let (found, exact) = (found.map(number), heights.map(exact));
-    assert!(found.iter().zip(exact).all(|(found, exact)| (found - exact).abs() < 0.06), "{found:?}, not {exact:?}");
+    assert!(found.iter().zip(exact).all(|(found, exact)| (found - exact).abs() < 0.04), "{found:?}, not {exact:?}");
 }
 
 fn codes(answer: &Value) -> Vec<&str> {
@@ -46,7 +46,7 @@ fn a_missing_height_is_guessed_and_a_point_and_a_row_give_the_range() {
         assert_eq!(codes(&found), ["elevation-cells", "guessed-heights", "no-trees"]);
         let guessed = &found["guessed_buildings"];
         assert_eq!((&guessed[0]["height_range_m"], &guessed[1]), (&json!([12.0, 24.0]), &Value::Null));
-        assert!((number(&guessed[0]["hours"]) - (exact(12.0) - exact(24.0))).abs() < 0.1, "{guessed}");
+        assert!((number(&guessed[0]["hours"]) - (exact(12.0) - exact(24.0))).abs() < 0.02, "{guessed}");
 
         let (rows, said) = answers(&desk, &[point(0.0, 0.0, json!({}))], TOWN);
         assert_hours(
@@ -70,7 +70,7 @@ fn a_height_that_the_user_gives_wins_and_leaves_no_range() {
     let typed = Proposal::existing_in_geojson(typed.to_string().as_bytes()).unwrap();
     let (terrain, _) = block_on(analytic(MIDDLE, 12, |_| 0.0).with_buildings(town).with_proposal(&typed)).unwrap();
     let place = block_on(Place::survey(&terrain, MIDDLE, &Options::default())).unwrap();
-    assert!((place.horizon()[180].0 - 30f64.atan2(17.0).to_degrees()).abs() < 0.1);
+    assert!((place.horizon()[180].0 - 30f64.atan2(17.0).to_degrees()).abs() < 0.001);
     assert!(place.assumptions().iter().all(|assumption| assumption.code != "guessed-heights"));
 }
 
@@ -158,7 +158,7 @@ fn guesses_miss_hidden_heights_by_a_few_metres() {
             misses.len(),
             100 * within / misses.len()
         );
-        assert!(misses.len() > 100 && median <= 4.5);
+        assert!(misses.len() > 100 && median <= 3.1);
     }
 }
 

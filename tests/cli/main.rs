@@ -21,6 +21,7 @@ mod rasters;
 mod references;
 mod released;
 mod routes;
+mod sample;
 mod scenes;
 mod standing;
 mod study;

@@ -1,6 +1,6 @@
 //! `hours`, `energy`, `sky` and `light`, and their GeoTIFFs as GDAL sees them.
 
-use std::{fs, process::Stdio, thread, time::Duration};
+use std::fs;
 
 use serde_json::Value;
 
@@ -29,10 +29,10 @@ fn every_measure_agrees_with_the_reference_on_its_utm_grid() {
         at(&desk, "a.tif", &places)
     };
     for (words, key, stride, limit) in [
-        (format!("hours {YEAR}"), "hours", 1, 0.005),
-        (format!("hours {YEAR} --by month"), "monthly_hours", 1, 0.008),
-        (format!("energy {YEAR}"), "energy_kwh_m2", 4, 0.005),
-        ("sky".into(), "sky_view", 1, 0.002),
+        (format!("hours {YEAR}"), "hours", 1, 0.0012),
+        (format!("hours {YEAR} --by month"), "monthly_hours", 1, 0.003),
+        (format!("energy {YEAR}"), "energy_kwh_m2", 4, 0.0009),
+        ("sky".into(), "sky_view", 1, 0.0005),
     ] {
         let truth =
             cells.iter().flat_map(|cell| cell[key].as_f64().map_or_else(|| numbers(&cell[key]), |one| vec![one]));
@@ -48,7 +48,7 @@ fn every_measure_agrees_with_the_reference_on_its_utm_grid() {
         pairs.iter().map(|(ours, truth)| (ours - truth).abs()).filter(|error| error.is_finite()).collect();
     errors.sort_by(f64::total_cmp);
     println!("first and last light: median {} minutes", errors[errors.len() / 2]);
-    assert!(errors[errors.len() / 2] <= 1.0 && share(&pairs, |(ours, truth)| ours.is_nan() == truth.is_nan()) > 0.98);
+    assert!(errors[errors.len() / 2] <= 1.0 && share(&pairs, |(ours, truth)| ours.is_nan() == truth.is_nan()) == 1.0);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn a_map_has_the_grid_of_its_model_whatever_that_holds_and_named_bands() {
     // GDAL's own reprojection puts the same values in the same places.
     desk.gdal("gdalwarp -q -t_srs EPSG:5070 -r bilinear mercator.tif warped.tif", "");
     let pairs = desk.floats("a.tif").into_iter().zip(desk.floats("warped.tif")).filter(|pair| pair.1.is_finite());
-    assert!(share(pairs, |(ours, warped)| (ours - warped).abs() < 0.02) > 0.95);
+    assert!(share(pairs, |(ours, warped)| (ours - warped).abs() < 0.02) > 0.999);
 }
 
 #[test]
@@ -91,23 +91,15 @@ fn a_geotiff_is_cloud_optimised_and_its_overviews_are_means() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_killed_run_goes_on_where_it_stopped_and_another_command_starts_afresh() {
     let desk = Desk::new();
     let words =
         "hours --dem sample --bounds=-84.26,36.2,-84.25,36.4 --size 40x3000 --zoom 14 --date 2026-12-21 --step 90";
-    let mut run = desk.command(PROGRAM, &format!("{words} -o a.tif")).stderr(Stdio::null()).spawn().unwrap();
-    let part = || fs::read(desk.path("a.tif.part")).ok().filter(|part| part.len() > 30_000);
-    let saved = loop {
-        assert!(run.try_wait().unwrap().is_none(), "it ended before any work was saved");
-        match part() {
-            Some(part) => break part,
-            None => thread::sleep(Duration::from_millis(2)),
-        }
-    };
-    run.kill().and_then(|()| run.wait()).unwrap();
-    // Its last tile is torn.
-    desk.write("a.tif.part", &saved[..saved.len() - 9]);
-    assert!(desk.run(&format!("{words} -o a.tif")).1.contains("resuming") && part().is_none());
+    // It is killed in the middle of a tile.
+    assert_eq!(desk.run_with_file_limit(&format!("{words} -o a.tif"), 29, false).status.code(), None);
+    let saved = fs::read(desk.path("a.tif.part")).unwrap();
+    assert!(desk.run(&format!("{words} -o a.tif")).1.contains("resuming") && !desk.path("a.tif.part").exists());
     desk.run(&format!("{words} -o whole.tif"));
     assert_eq!(desk.floats("a.tif"), desk.floats("whole.tif"));
 

@@ -96,7 +96,7 @@ fn over_a_period_each_row_has_the_sun_that_point_finds_at_its_height() {
                 seconds(&ours["last_sun"]) - seconds(&intervals[intervals.len() - 1]["end"]),
             ];
             assert!(
-                apart.abs() < 0.01 * days as f64 && late.iter().all(|late| late.abs() < 30),
+                apart.abs() < 0.01 * days as f64 && late.iter().all(|late| late.abs() < 2),
                 "{place}: {apart}, {late:?}"
             );
         }
@@ -117,7 +117,7 @@ fn a_line_or_a_polygon_gets_the_mean_and_the_share_of_its_parts() {
     desk.run("markers in.geojson --dem flat --zoom 3 --date 2026-12-21 --between 09:00-14:00 --timezone Europe/Oslo -o out.geojson");
     let made: serde_json::Value = serde_json::from_str(&desk.text("out.geojson")).unwrap();
     let [line, square] = [0, 1].map(|row| &made["features"][row]["properties"]);
-    assert!((line["sun_share"].as_f64().unwrap() - 0.25).abs() < 0.05 && line["min_sun_hours"] == 0.0, "{line}");
+    assert!((line["sun_share"].as_f64().unwrap() - 0.25).abs() < 0.015 && line["min_sun_hours"] == 0.0, "{line}");
     assert_eq!([&square["sun_hours"], &square["sun_share"], &square["unknown_share"]], [5.0, 1.0, 0.0]);
     assert_eq!(square["last_sun"], "2026-12-21T14:00:00+01:00");
 }

@@ -22,7 +22,7 @@ fn a_model_stands_where_it_is_placed_turned_and_raised() {
         ("--model-turn 90", 10.0, 1.07),
     ] {
         let (found, exact) = (skyline(placing), f64::atan2(height, distance).to_degrees());
-        assert!((found - exact).abs() < 0.4, "{placing}: {found}, not {exact}");
+        assert!((found - exact).abs() < 0.08, "{placing}: {found}, not {exact}");
     }
     desk.refuses("point --dem flat --at=0,0 --date 2026-03-21 --buildings wall.obj", 1, "(--model-at)");
     desk.write("cut.glb", b"glTF\x02\0\0\0\xff\xff\0\0");

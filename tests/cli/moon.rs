@@ -23,7 +23,7 @@ fn the_moon_stands_where_jpl_has_it() {
         worst = [worst[0].max(exact), worst[1].max(light), worst[2].max((moon.lit_share() - lit).abs())];
     }
     println!("the moon: {:.4}°, as a light {:.4}°, its lit share {:.4}", worst[0], worst[1], worst[2]);
-    assert!(worst[0] < 0.01 && worst[1] < 0.01 && worst[2] < 0.002);
+    assert!(worst[0] < 0.0025 && worst[1] < 0.004 && worst[2] < 0.0006);
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn the_moon_is_above_a_skyline_when_jpl_s_is() {
         worst = worst.max(disputed_seconds(&ours["intervals"], &day["intervals"]));
     }
     println!("the moon above a skyline: {worst} s");
-    assert!(worst <= 240);
+    assert!(worst <= 60);
 }
 
 #[test]

@@ -95,9 +95,7 @@ fn write_hills(desk: &Desk, stem: &str, height: f64) {
 /// Runs a command on a disk that is full once its first tile is saved.
 #[cfg(unix)]
 fn break_off(desk: &Desk, words: &str) {
-    let mut shell = desk.command("bash", "-c");
-    shell.arg(format!(r#"trap "" XFSZ; ulimit -f 250; exec "$0" {words}"#)).arg(PROGRAM);
-    assert_refusal(shell.output().unwrap(), 1, "cannot write");
+    assert_refusal(desk.run_with_file_limit(words, 250, true), 1, "cannot write");
 }
 
 #[test]

@@ -91,6 +91,6 @@ proptest! {
         let (stage, sun) = (Stage::new(&SAMPLE, grid, zoom), sun(place, altitude, azimuth));
         let gpu = GPU.with_borrow_mut(|gpu| stage.mask(sun, Some(gpu)));
         let agreed = share(stage.mask(sun, None).into_iter().zip(gpu), |(cpu, gpu)| cpu == gpu);
-        prop_assert!(agreed >= 0.995, "{agreed}");
+        prop_assert!(agreed >= 0.996, "{agreed}");
     }
 }

@@ -77,7 +77,7 @@ fn heights_at_the_centres_of_pixels_are_those_that_gdal_reads() {
             worst = worst.max((tile.unwrap().row(texel.y)[texel.x].max(-32_768.0) - theirs).abs());
         }
         println!("{name}: {worst} m");
-        assert!(theirs.lines().count() == 60 && worst < 0.25, "{name}: {worst}");
+        assert!(theirs.lines().count() == 60 && worst < 0.12, "{name}: {worst}");
     }
 }
 
@@ -99,10 +99,10 @@ fn variants_that_gdal_makes_of_one_raster_give_the_same_shade() {
         (feet, "--z-unit feet", 0.9999),
         (&format!("{feet} -a_srs EPSG:25830+8228"), "", 0.9999),
         // Reprojection resamples the heights.
-        ("gdalwarp -ot Float32 -r bilinear -dstnodata nan -ts 2000 0 -t_srs EPSG:4326", "", 0.99),
-        ("gdalwarp -ot Float32 -r bilinear -dstnodata -9999 -ts 2000 0 -t_srs EPSG:3035", "", 0.99),
-        ("gdalwarp -ot Float32 -r bilinear -dstnodata -9999 -ts 2000 0 -t_srs EPSG:3857", "", 0.99),
-        ("gdalwarp -ot Float32 -r bilinear -dstnodata -9999 -ts 2000 0 -t_srs EPSG:2154", "", 0.99),
+        ("gdalwarp -ot Float32 -r bilinear -dstnodata nan -ts 2000 0 -t_srs EPSG:4326", "", 0.9915),
+        ("gdalwarp -ot Float32 -r bilinear -dstnodata -9999 -ts 2000 0 -t_srs EPSG:3035", "", 0.9915),
+        ("gdalwarp -ot Float32 -r bilinear -dstnodata -9999 -ts 2000 0 -t_srs EPSG:3857", "", 0.9915),
+        ("gdalwarp -ot Float32 -r bilinear -dstnodata -9999 -ts 2000 0 -t_srs EPSG:2154", "", 0.9915),
     ]
     .into_iter()
     .enumerate()
@@ -209,7 +209,7 @@ fn on_lidar_with_buildings_the_mask_agrees_with_a_brute_force_march() {
         let agreed = share(starts.iter().zip(&mask), |(&start, &ours)| lit(start) == (ours == 255));
         let shaded = share(&mask, |&lit| lit == 0);
         println!("sun at {:.0}°: {:.2}% agree, {:.0}% shaded", seen.altitude.0, 100.0 * agreed, 100.0 * shaded);
-        assert!(agreed >= 0.99, "{time}: {agreed}");
+        assert!(agreed >= 0.994, "{time}: {agreed}");
     }
 }
 
@@ -230,7 +230,7 @@ fn a_fine_terrain_keeps_the_shadows_of_the_wide_one_around_it() {
     let fine = analytic(place, 15, |at| if at.length() < 500.0 { 100.0 } else { f64::NAN });
     let survey = |terrain: &Terrain| block_on(Place::survey(terrain, place, &Options::default())).unwrap();
     let (alone, layered) = (survey(&fine), survey(&fine.over(&wide)));
-    assert!(alone.horizon()[90].0 <= 0.0 && (layered.horizon()[90].0 - 10.6).abs() < 0.3);
+    assert!(alone.horizon()[90].0 <= 0.0 && (layered.horizon()[90].0 - 10.6).abs() < 0.02);
     assert_eq!((layered.elevation(), layered.zoom()), (100.0, 15));
 }
 

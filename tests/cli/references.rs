@@ -28,7 +28,9 @@ fn shade_agrees(backend: &str) {
         let judged = grey(&truth(&case)).into_iter().zip(mask).filter(|&(truth, _)| truth != 128);
         let agreed = share(judged, |(truth, ours)| truth == ours);
         println!("{backend} {}: {:.3}%", case["image"], 100.0 * agreed);
-        assert!(agreed >= 0.998, "{}: {agreed}", case["image"]);
+        // In one view the CPU reaches only 99.803%.
+        let least = if backend == "cpu" && case["image"] == "plain-under-distant-alps.png" { 0.998 } else { 0.9995 };
+        assert!(agreed >= least, "{}: {agreed}", case["image"]);
     }
 }
 
@@ -61,7 +63,7 @@ fn markers_at_judged_pixels_agree_with_the_reference() {
         let same = |row: &str| row.ends_with("true,ground,true") || row.ends_with("false,ground,false");
         let agreed = share(desk.text("out.csv").lines().skip(1), same);
         println!("markers {}: {:.3}%", case["image"], 100.0 * agreed);
-        assert!(agreed >= 0.998, "{}: {agreed}", case["image"]);
+        assert!(agreed == 1.0, "{}: {agreed}", case["image"]);
     }
 }
 
@@ -76,7 +78,7 @@ fn hours_from_both_back_ends_agree_with_the_reference() {
             desk.floats("h.tif").into_iter().zip(&minutes).map(|(ours, &truth)| ours * 60.0 - f32::from(truth));
         let mean = errors.map(f32::abs).sum::<f32>() / minutes.len() as f32;
         println!("hours {backend}: {mean:.2} minutes");
-        assert!(mean <= 4.0, "{backend}: {mean}");
+        assert!(mean <= 2.2, "{backend}: {mean}");
     }
 }
 
@@ -93,8 +95,8 @@ fn skylines_and_intervals_agree_with_the_reference() {
             errors.sort_by(f64::total_cmp);
             let disputed = disputed_seconds(&answer["intervals"], spans);
             println!("{} {date}: median {:.3}°, {disputed} s", place["name"], errors[180]);
-            assert!(errors.len() == 360 && errors[180] <= 0.1 && disputed <= 300, "{words}");
-            assert!((answer["elevation_m"].as_f64().unwrap() - place["elevation_m"].as_f64().unwrap()).abs() < 0.1);
+            assert!(errors.len() == 360 && errors[180] <= 0.014 && disputed <= 70, "{words}");
+            assert!((answer["elevation_m"].as_f64().unwrap() - place["elevation_m"].as_f64().unwrap()).abs() < 0.05);
         }
     }
 }
@@ -106,7 +108,7 @@ fn clear_sky_energy_agrees_with_pvlib() {
     for (words, pvlib) in PVLIB {
         let answer = desk.json(&format!("point --dem flat --date 2026-06-01 {words}"));
         let months = numbers(&answer["clear_sky_energy"]["open_kwh_m2"]).into_iter().zip(pvlib);
-        assert_eq!(months.filter(|(ours, theirs)| (ours / theirs - 1.0).abs() < 0.002).count(), 12, "{answer}");
+        assert_eq!(months.filter(|(ours, theirs)| (ours / theirs - 1.0).abs() < 0.0004).count(), 12, "{answer}");
     }
 }
 

@@ -22,7 +22,7 @@ fn a_route_is_unknown_from_where_it_leaves_the_terrain() {
     desk.write("out.gpx", "<gpx><trkpt lat='36.3' lon='-84.40375'/><trkpt lat='36.3' lon='-84.44375'/></gpx>");
     let answer = desk.json("route out.gpx --dem sample --start 2026-06-21T12:00");
     let [sun, unknown] = ["sun_share", "unknown_share"].map(|key| answer[key].as_f64().unwrap());
-    assert!((sun - 0.25).abs() < 0.02 && (unknown - 0.75).abs() < 0.02, "{sun} {unknown}");
+    assert!((sun - 0.25).abs() < 0.008 && (unknown - 0.75).abs() < 0.008, "{sun} {unknown}");
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_walk_into_the_night_is_in_the_sun_until_it_sets() {
     // 10 km in two hours, from an hour before the sun's centre sets.
     desk.write("walk.gpx", "<gpx><rtept lat='0' lon='0'/><rtept lat='0.08993' lon='0'/></gpx>");
     let answer = desk.json("route walk.gpx --dem flat --start 2026-03-20T17:09:40Z -o walk.geojson");
-    assert!((answer["sun_share"].as_f64().unwrap() - 0.5).abs() < 0.01, "{}", answer["sun_share"]);
+    assert!((answer["sun_share"].as_f64().unwrap() - 0.5).abs() < 0.003, "{}", answer["sun_share"]);
     assert_eq!([&answer["starts"][3]["sun_share"], &answer["starts"][12]["sun_share"]], [0.0, 1.0]);
     let lines: Value = serde_json::from_str(&desk.text("walk.geojson")).unwrap();
     let states: Vec<_> =

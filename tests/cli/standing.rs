@@ -78,7 +78,7 @@ fn a_row_with_a_facing_goes_to_that_wall_from_anywhere_in_its_building() {
     let (found, said) = answers(&desk, &rows, &format!("{TOWN} --date 2026-02-15 {columns}"));
     let sill = DVec3::new(0.0, -6.02, 4.0);
     let exact = hours("2026-02-15", |sun| f64::from(sun.y < 0.0 && !meets_block(sill, sun, opposite, 12.0)));
-    assert!(found[..2].iter().all(|row| (number(&row["sun_hours"]) - exact).abs() < 0.06), "{exact}: {found:?}");
+    assert!(found[..2].iter().all(|row| (number(&row["sun_hours"]) - exact).abs() < 0.01), "{exact}: {found:?}");
     assert_eq!(found.iter().map(|row| &row["stands_on"]).collect::<Vec<_>>(), ["wall", "wall", "inside", "above_roof"]);
     assert!(said.contains("higher than the roof") && said.contains("built against"), "{said}");
     let (now, _) = answers(&desk, &rows, &format!("{TOWN} --time 2026-06-21T11:00Z {columns}"));
@@ -178,5 +178,5 @@ fn a_point_stays_under_a_balcony_unless_it_is_a_panel_or_asks_and_one_indoors_is
     let exact =
         hours("2026-03-21", |sun| f64::from(!meets_slab(sun) && !meets_block(eye, sun, [-6.0, -4.0, 6.0, 4.0], 6.3)));
     let (found, _) = answers(&desk, &[point(7.0, 0.5, json!({}))], &format!("{TOWN} {DAY}"));
-    assert!((number(&found[0]["sun_hours"]) - exact).abs() < 0.06, "{exact}: {found:?}");
+    assert!((number(&found[0]["sun_hours"]) - exact).abs() < 0.012, "{exact}: {found:?}");
 }

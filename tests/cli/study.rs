@@ -50,7 +50,7 @@ fn window_hours(block: [f64; 4], height: f64) -> f64 {
 fn assert_window(study: &Value, exact: [f64; 2]) {
     for (side, exact) in exact.into_iter().enumerate() {
         let ours = number(&study["windows"][0]["sun"][side]["equinox_hours"]);
-        assert!((ours - exact).abs() < 5.0 / 60.0, "side {side}: {ours} is not {exact}");
+        assert!((ours - exact).abs() < 2.0 / 60.0, "side {side}: {ours} is not {exact}");
     }
 }
 
@@ -71,8 +71,8 @@ fn a_proposed_block_takes_from_a_window_and_a_garden_what_exact_geometry_says() 
     let exact: Vec<_> = spots.map(|from| rays.iter().filter(|&&to| is_lit(from, to)).count() as f64 / 120.0).collect();
     let (mean, sunny) = (exact.iter().sum::<f64>() / 256.0, 100.0 * share(&exact, |&hours| hours >= 2.0));
     assert_eq!(number(&garden[0]["sunny_percent"]), 100.0);
-    assert!((number(&garden[1]["mean_hours"]) - mean).abs() < 5.0 / 60.0, "{garden}: {mean}");
-    assert!((number(&garden[1]["sunny_percent"]) - sunny).abs() < 3.0, "{garden}: {sunny}");
+    assert!((number(&garden[1]["mean_hours"]) - mean).abs() < 0.25 / 60.0, "{garden}: {mean}");
+    assert!((number(&garden[1]["sunny_percent"]) - sunny).abs() < 2.5, "{garden}: {sunny}");
 
     desk.run(&format!("study plot.geojson {STUDY} --title <script> -o study.html"));
     let page = desk.text("study.html");
@@ -121,7 +121,7 @@ fn a_garden_has_each_date_and_no_verdict_if_only_a_low_sun_reaches_it() {
     assert_eq!(garden["finding"], "undecided");
     for (ours, date) in numbers(&after["hours"]).into_iter().zip(["2026-06-21", "2026-03-21", "2026-12-21"]) {
         let exact = hours(date, |toward| f64::from(!meets_block(DVec3::ZERO, toward, wall, 30.0)));
-        assert!((ours - exact).abs() < 5.0 / 60.0, "{date}: {ours} is not {exact}");
+        assert!((ours - exact).abs() < 1.2 / 60.0, "{date}: {ours} is not {exact}");
     }
     let page = page(&desk, options);
     for part in ["no verdict on G1", "2 h of sun on 21 June", "Mean sun on 21 December", "above 10°"] {
@@ -160,7 +160,7 @@ fn a_study_across_180_degrees_has_the_figures_and_the_outlines_of_one_elsewhere(
     assert!(number(&across["position"]["lon"]).abs() > 179.99 && number(&across["position"]["lon"]).abs() <= 180.0);
     for member in ["/windows/0/sun/1/equinox_hours", "/gardens/0/sun/1/mean_hours", "/gardens/0/area_m2"] {
         let [ours, theirs] = [&across, &elsewhere].map(|study| number(study.pointer(member).unwrap()));
-        assert!((ours - theirs).abs() < 0.03, "{member}: {ours} is not {theirs}");
+        assert!((ours - theirs).abs() < 0.004, "{member}: {ours} is not {theirs}");
     }
     assert_eq!(outlines, usual);
 }
@@ -225,7 +225,7 @@ fn a_pitched_roof_s_sheet_has_its_face_and_the_energy_of_that_place() {
     let place = format!("point --dem flat --buildings house.geojson {} --date 2026-03-21 --tilt 45", at(0.0, 12.0));
     let year = |months: &Value| numbers(months).iter().sum::<f64>();
     let alone = year(&desk.json(&place)["clear_sky_energy"]["shaded_kwh_m2"]);
-    assert!((year(&roof["sun"][1]["shaded_kwh_m2"]) - alone).abs() < 0.1);
+    assert!((year(&roof["sun"][1]["shaded_kwh_m2"]) - alone).abs() < 0.01);
 }
 
 #[test]

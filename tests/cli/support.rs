@@ -88,6 +88,15 @@ impl Desk {
         assert_refusal(self.command(PROGRAM, words).output().unwrap(), code, cause);
     }
 
+    /// Runs the program, which may write no file of more than so many KiB. A write beyond that kills it, unless it
+    /// `survives`: then the write fails, as on a full disk.
+    #[cfg(unix)]
+    pub fn run_with_file_limit(&self, words: &str, kibibytes: u32, survives: bool) -> Output {
+        let trap = if survives { r#"trap "" XFSZ;"# } else { "" };
+        let script = format!(r#"{trap} ulimit -c 0 -f {kibibytes}; exec "$0" {words}"#);
+        self.command("bash", "-c").arg(script).arg(PROGRAM).output().unwrap()
+    }
+
     /// Runs one of GDAL's programs with `input`.
     pub fn gdal(&self, line: &str, input: &str) -> String {
         let (program, words) = line.split_once(' ').unwrap();

@@ -73,7 +73,7 @@ fn the_years_1900_to_2100_work_and_far_ones_are_refused() {
     let desk = Desk::new().with_flat_world();
     for year in [1900, 1969, 2038, 2100] {
         let answer = point(&desk, &format!("--at=11.39,47.27 --date {year}-06-21 --tilt 30"));
-        assert!((answer["sun_hours"].as_f64().unwrap() - 15.9).abs() < 0.1, "{answer}");
+        assert!((answer["sun_hours"].as_f64().unwrap() - 15.9).abs() < 0.03, "{answer}");
         assert!(
             desk.mask(&format!("--dem flat --at=11,47 --size 8 --time {year}-06-21T12:00"))
                 .iter()
@@ -89,7 +89,7 @@ fn the_edges_of_the_map_work_and_the_poles_are_refused_or_unknown() {
     let desk = Desk::new().with_flat_world();
     for (bounds, level) in [("10,84.9,12,85.05", 255), ("179,-85.05,-179,-84.9", 0)] {
         let mask = desk.mask(&format!("--dem flat --bounds={bounds} --size 32x32 --time 2026-06-21T12:00Z"));
-        assert!(share(mask, |lit| lit == level) > 0.9, "{bounds}");
+        assert!(share(mask, |lit| lit == level) == 1.0, "{bounds}");
     }
     desk.refuses("point --dem flat --at=0,90 --date 2026-06-21", 2, "between -85.05 and 85.05");
     desk.refuses("shade --dem flat --bounds=0,-90,10,0 --time now -o a.png", 2, "between -85.05 and 85.05");

@@ -37,7 +37,7 @@ fn windows_agree_with_the_reference_one_by_one_and_in_a_table() {
         }
     }
     println!("windows: {:.1} minutes, {:.2} points of sky component", worst[0], worst[1]);
-    assert!(worst[0] <= 5.0 && worst[1] <= 0.5);
+    assert!(worst[0] <= 1.3 && worst[1] <= 0.05);
 }
 
 #[test]
@@ -48,8 +48,8 @@ fn a_window_lies_on_the_outer_face_of_its_wall_and_sees_half_the_sky() {
         let words = format!("point --dem flat --buildings block.geojson {} --date 2026-06-21", at(0.0, north));
         let window = desk.json(&format!("{words} --facing S --height 4.6"));
         assert_eq!((&window["stands_on"]["kind"], number(&window["elevation_m"])), (&json!("wall"), 0.0));
-        assert!((number(&window["vertical_sky_component"]) - 39.6).abs() < 0.1, "{north}: {window}");
-        assert!((number(&window["sun_hours"]) - exact).abs() < 5.0 / 60.0, "{north}: {}", window["sun_hours"]);
+        assert!((number(&window["vertical_sky_component"]) - 39.6).abs() < 0.03, "{north}: {window}");
+        assert!((number(&window["sun_hours"]) - exact).abs() < 1.0 / 60.0, "{north}: {}", window["sun_hours"]);
     }
 }
 
@@ -81,7 +81,7 @@ fn a_garden_behind_a_block_has_the_hours_of_exact_geometry() {
         }
     }
     println!("behind a block: {worst:.1} minutes");
-    assert!(worst <= 5.0);
+    assert!(worst <= 1.8);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn light_passes_beneath_a_crown_and_through_it_by_the_season() {
         }
     }
     println!("under and behind a crown: a place {:.1} minutes, a map {:.1}", worst[0], worst[1]);
-    assert!(worst[0] <= 5.0 && worst[1] <= 20.0);
+    assert!(worst[0] <= 2.0 && worst[1] <= 3.6);
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn the_options_set_trunk_transmission_and_leaves_or_are_refused() {
     let from = DVec3::new(0.0, 12.0, 0.0);
     let exact = hours("2026-12-21", |toward| if meets_cylinder(from, toward, 5.0, [0.0, 16.0]) { 0.2 } else { 1.0 });
     let ours = desk.json(&format!("{words} --trunk 0 --transmission 0.2,0.9 --leaves 11-01,02-28"));
-    assert!((number(&ours["sun_hours"]) - exact).abs() < 5.0 / 60.0, "{} is not {exact}", ours["sun_hours"]);
+    assert!((number(&ours["sun_hours"]) - exact).abs() < 2.5 / 60.0, "{} is not {exact}", ours["sun_hours"]);
     desk.refuses(&format!("{words} --trunk 25"), 2, "a share of the height");
     desk.refuses(&format!("{words} --transmission 3,50"), 2, "shares from 0 to 1");
     desk.refuses(&format!("{words} --leaves May"), 2, "MM-DD,MM-DD");
@@ -126,5 +126,5 @@ fn what_takes_the_sun_adds_up_to_all_that_is_lost() {
     assert_eq!(takers.iter().map(|taker| &taker["name"]).collect::<Vec<_>>(), ["The block", "Lime"]);
     let lost = number(&desk.json(&year)["sun_hours"]) - number(&place["sun_hours"]);
     let listed: f64 = takers.iter().map(|taker| number(&taker["hours"])).sum();
-    assert!(lost > 1000.0 && (listed / lost - 1.0).abs() < 0.005, "{listed} of {lost}");
+    assert!(lost > 1000.0 && (listed / lost - 1.0).abs() < 0.001, "{listed} of {lost}");
 }

@@ -31,13 +31,13 @@ fn an_evergreen_keeps_its_shade_in_winter_behind_a_bare_tree_for_a_place_a_row_a
         format!("hours {TREES} --date 2026-12-21 {} --span 0.0045 --size 9x9 --step 1 -o map.tif", at(eye.x, eye.y));
     desk.run(&map);
     let found = [number(&place["sun_hours"]), number(&row["sun_hours"]), desk.floats("map.tif")[40].into()];
-    assert!(found.iter().all(|hours| (hours - exact).abs() < 0.08), "{exact}: {found:?}");
+    assert!(found.iter().all(|hours| (hours - exact).abs() < 0.025), "{exact}: {found:?}");
 
     // A long period is looked up in a chart of the sun.
     let december = format!("{TREES} --from 2026-12-01 --to 2026-12-31");
     let place = desk.json(&format!("point {december} {}", at(eye.x, eye.y)));
     let row = &answers(&desk, &[point(eye.x, eye.y, json!({}))], &december).0[0];
-    assert!((number(&row["sun_hours"]) / number(&place["sun_hours"]) - 1.0).abs() < 0.003, "{row}");
+    assert!((number(&row["sun_hours"]) / number(&place["sun_hours"]) - 1.0).abs() < 0.0006, "{row}");
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn a_horizon_file_has_the_crowns_but_not_one_that_is_far_overhead() {
     desk.run(&format!("point {TREES} --date 2026-06-21 {} --height 4 --horizon h.txt", at(0.0, 0.0)));
     let heights: Vec<f64> = desk.text("h.txt").lines().map(|line| line.parse().unwrap()).collect();
     assert!(
-        (heights[180] - 14f64.atan2(6.0).to_degrees()).abs() < 0.5 && heights[0] == 0.0 && heights[90] == 0.0,
+        (heights[180] - 14f64.atan2(6.0).to_degrees()).abs() < 0.2 && heights[0] == 0.0 && heights[90] == 0.0,
         "{heights:?}"
     );
 }

@@ -27,8 +27,8 @@ fn a_year_on_open_panels_agrees_with_pvlib() {
         let place = format!("point --dem flat --date 2026-06-21 --at={},{}", at[0], at[1]);
         let answer = desk.json(&format!("{place} --weather @samples/weather/{file} --tilt {tilt} --azimuth {azimuth}"));
         let error = year(&answer["weather_energy"]["open_kwh_m2"]) / panel["open_kwh_m2"].as_f64().unwrap() - 1.0;
-        println!("{file}, tilt {tilt}, azimuth {azimuth}: {:+.2}%", 100.0 * error);
-        assert!(error.abs() < 0.0005 && answer["weather_energy"]["warnings"] == serde_json::json!([]), "{error}");
+        println!("{file}, tilt {tilt}, azimuth {azimuth}: {:+.3}%", 100.0 * error);
+        assert!(error.abs() < 0.00006 && answer["weather_energy"]["warnings"] == serde_json::json!([]), "{error}");
     }
 }
 
@@ -50,6 +50,7 @@ fn the_yield_agrees_with_pvwatts_8() {
             let panel = format!("--tilt {tilt} --azimuth {azimuth} --weather @samples/weather/{station}");
             let answer = desk.json(&format!("point --dem flat --date 2026-06-21 {panel}"));
             let error = year(&answer["weather_energy"]["kwh_per_kwp"]) / theirs - 1.0;
+            println!("{panel}: {:+.2}%", 100.0 * error);
             assert!(error.abs() < tolerance, "{panel}: {error}");
         }
     }
@@ -66,7 +67,7 @@ fn light_that_was_derived_is_told_of_by_a_place_and_by_a_map() {
     desk.write("w.csv", head + &(0..8760).map(record).collect::<String>());
     let (out, said) = desk.run("point --json --dem flat --date 2026-06-21 --at=0,0 --weather w.csv");
     let energy = &serde_json::from_str::<Value>(&out).unwrap()["weather_energy"];
-    assert!((year(&energy["open_kwh_m2"]) - 1460.0).abs() < 1.0, "{energy}");
+    assert!((year(&energy["open_kwh_m2"]) - 1460.0).abs() < 0.01, "{energy}");
     let on_a_map =
         desk.run("energy --dem flat --date 2026-06-21 --at=0,0 --span 1 --size 8x8 --weather w.csv -o e.tif").1;
     for text in [said, energy["warnings"].to_string(), on_a_map] {
@@ -84,7 +85,7 @@ fn the_hours_add_up_to_the_year_and_far_weather_is_warned_of() {
     assert!(said.contains("366 km away"), "{said}");
     let (energy, hours) = (&serde_json::from_str::<Value>(&out).unwrap()["weather_energy"], desk.text("h.csv"));
     let power = hours.lines().skip(1).map(|row| row.rsplit(',').next().unwrap().parse::<f64>().unwrap());
-    assert!(hours.lines().count() == 8761 && (power.sum::<f64>() / 1000.0 - year(&energy["kwh_per_kwp"])).abs() < 0.1);
+    assert!(hours.lines().count() == 8761 && (power.sum::<f64>() / 1000.0 - year(&energy["kwh_per_kwp"])).abs() < 0.02);
     assert!((35.0..45.0).contains(&energy["best_tilt_deg"].as_f64().unwrap()));
     desk.refuses(&format!("{words} --hourly w.csv"), 2, "input");
 }
@@ -98,8 +99,8 @@ fn a_bowl_takes_its_share_of_an_overcast_year() {
     let place = block_on(Place::survey(&bowl, at, &Options::default())).unwrap();
     let energy = place.weather_energy(&Panel::new(Degrees(0.0), Degrees(180.0)), &weather, 2026).unwrap();
     // A rim at 30° leaves three quarters of the sky, and 75 W/m² warm the cells to their rated 25 °C.
-    assert!(energy.open_kwh_m2[0] == 74.4 && (energy.shading_loss - 0.25).abs() < 0.005, "{}", energy.shading_loss);
+    assert!(energy.open_kwh_m2[0] == 74.4 && (energy.shading_loss - 0.25).abs() < 0.0005, "{}", energy.shading_loss);
     // By pvlib, the glass passes 0.9542 of an even sky's light, and the inverter then delivers 0.8980 of its input.
-    assert!((energy.kwh_per_kwp[0] / energy.shaded_kwh_m2[0] - 0.9542 * 0.86 * 0.8980).abs() < 1e-3);
+    assert!((energy.kwh_per_kwp[0] / energy.shaded_kwh_m2[0] - 0.9542 * 0.86 * 0.8980).abs() < 1e-4);
     assert!(energy.best_tilt_deg.0 < 3.0);
 }

@@ -33,15 +33,19 @@ fn two_hundred_clients_at_once_fetch_each_tile_once_and_a_restart_fetches_none()
 }
 
 #[test]
-fn a_server_killed_while_it_stores_tiles_leaves_only_whole_ones() {
+#[cfg(unix)]
+fn a_server_killed_while_it_stores_a_tile_leaves_only_whole_ones() {
     let (upstream, cache) = (Upstream::healthy(), tempfile::tempdir().unwrap());
-    for row in 0..5 {
-        let server = Server::of(&upstream.template, cache.path());
-        let mut waiting: Vec<_> = (0..40).map(|x| server.ask(&format!("/tiles/6/{x}/{row}"), "")).collect();
-        assert_eq!(Reply::read(waiting.remove(row)).status, 200);
-    }
+    assert!(Server::of(&upstream.template, cache.path()).get("/tiles/6/1/1").body == TILE);
     let kept = kept_tiles(cache.path());
-    assert!(kept.len() >= 5 && kept.iter().all(|path| fs::read(path).unwrap() == TILE));
+    // A write beyond a limit on file size kills the program, part way through the next tile.
+    let mut limited = Command::new("sh");
+    limited.args(["-c", r#"ulimit -c 0; ulimit -f 4; exec "$0" "$@""#, PROGRAM]);
+    let mut doomed = Server::start(limited, &upstream.template, cache.path());
+    let _request = doomed.ask("/tiles/6/2/1", "");
+    assert_eq!(doomed.wait().code(), None);
+    assert!(kept_tiles(cache.path()) == kept && kept.iter().all(|path| fs::read(path).unwrap() == TILE));
+    assert!(Server::of(&upstream.template, cache.path()).get("/tiles/6/2/1").body == TILE);
 }
 
 #[test]

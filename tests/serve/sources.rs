@@ -109,7 +109,11 @@ fn a_named_pause_is_kept_and_a_long_one_is_reported() {
 
 #[test]
 fn a_stall_times_out_once_for_all_the_requests_behind_it() {
-    let silent = Upstream::new(|_| (thread::sleep(Duration::from_secs(30)), ok("")).1);
+    let silent = Upstream::new(|_| {
+        loop {
+            thread::park()
+        }
+    });
     let mut options = options(None);
     options.timeout = Duration::from_millis(500);
     let terrain = open(&silent, &options);

@@ -38,6 +38,12 @@ impl Server {
         Self::start(Command::new(PROGRAM), source, cache)
     }
 
+    /// Waits until it has ended by itself.
+    #[cfg(unix)]
+    pub fn wait(&mut self) -> std::process::ExitStatus {
+        self.process.wait().unwrap()
+    }
+
     /// Sends the path exactly as written, which an HTTP library would tidy first.
     pub fn ask(&self, path: &str, headers: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();

@@ -142,5 +142,5 @@ fn covered_markers_are_counted() {
     let [unknown, shade, sun] = std::iter::repeat_with(|| markers.tally(&site.live).unwrap()).flatten().next().unwrap();
     // The view holds nine tenths of the crowd's width and five sixths of its height.
     let in_view = f64::from(shade + sun) / f64::from(COUNT);
-    assert!(unknown == 0 && shade > 1000 && (in_view - 0.75).abs() < 0.005, "{unknown}, {shade}, {sun}");
+    assert!(unknown == 0 && shade > 1000 && (in_view - 0.75).abs() < 0.002, "{unknown}, {shade}, {sun}");
 }

@@ -53,8 +53,8 @@ fn the_shadow_of_a_cone_keeps_its_area_all_around_the_compass() {
         .map(|eighth| [-0.1, 0.0, 0.1].map(|turn| site.shade_from(20.0, 45.0 * f64::from(eighth) + turn).shaded()))
         .collect();
     for [before, on, after] in &areas {
-        assert!((before / on - 1.0).abs() < 0.005 && (after / on - 1.0).abs() < 0.005, "{areas:?}");
-        assert!((on / areas[0][1] - 1.0).abs() < 0.02 && *on > 1000.0, "{areas:?}");
+        assert!((before / on - 1.0).abs() < 0.0015 && (after / on - 1.0).abs() < 0.0015, "{areas:?}");
+        assert!((on / areas[0][1] - 1.0).abs() < 0.006 && *on > 1000.0, "{areas:?}");
     }
 }
 
@@ -66,8 +66,8 @@ fn flat_ground_and_open_sea_dim_evenly_as_the_sun_sets() {
         assert!(site.live.wanted_tiles().len() < 100);
         for (altitude, expected) in [(1.0, 1.0), (0.01, 0.52), (0.0, 0.5), (-0.5, 0.0)] {
             let shares = site.shade(site.sun(altitude, 250.0, height.max(0.0))).shares;
-            assert!(shares.iter().all(|share| (share - expected).abs() < 0.03), "{height} m, {altitude}°");
-            assert!(shares.chunks(256).all(|row| row.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.01)));
+            assert!(shares.iter().all(|share| (share - expected).abs() < 0.02), "{height} m, {altitude}°");
+            assert!(shares.chunks(256).all(|row| row.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.005)));
         }
     }
 }

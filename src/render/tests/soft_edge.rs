@@ -45,7 +45,7 @@ fn the_soft_edge_shows_the_share_of_the_disc_that_brute_force_finds() {
         let (mean, worst) =
             (errors.iter().sum::<f64>() / errors.len() as f64, errors.iter().copied().fold(0.0, f64::max));
         assert!(
-            errors.len() > 100 && mean < 0.025 && worst < 0.05,
+            errors.len() > 100 && mean < 0.017 && worst < 0.042,
             "{} in the edge: {mean}, at worst {worst}",
             errors.len()
         );

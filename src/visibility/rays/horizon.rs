@@ -185,6 +185,6 @@ mod tests {
         let [behind_crown, behind_wall] = [&crown, &walled].map(|sky| sky.vertical_sky_component(Degrees(0.0), dense));
         assert!((behind_crown - behind_wall).abs() < 1e-6);
         let panel = Panel::new(Degrees(40.0), Degrees(200.0));
-        assert!((1.0 - crown.lost_to_overhangs(&panel, dense) - panel.sky_share(&[Degrees(25.0); 360])).abs() < 1e-3);
+        assert!((1.0 - crown.lost_to_overhangs(&panel, dense) - panel.sky_share(&[Degrees(25.0); 360])).abs() < 1e-5);
     }
 }

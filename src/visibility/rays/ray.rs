@@ -68,6 +68,6 @@ mod tests {
         // The direct geodesic problem on WGS84, as PROJ solves it.
         let truth = LonLat { lon: 12.69943, lat: 60.29614 };
         let miss = ((end.to_mercator().0 - truth.to_mercator().0) * truth.metres_per_unit()).length();
-        assert!(miss < 60.0, "{miss}");
+        assert!(miss < 30.0, "{miss}");
     }
 }
