@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["study"],
     &["scene"],
     &["query"],
-    &["cli", "web", "web_files"],
+    &["cli", "web"],
 ];
 
 fn layer_of(module: &str) -> Option<usize> {
