@@ -257,12 +257,12 @@ for (const [name, source] of Object.entries(SOURCES)) {
     const open = await shadecast.surveyPlace(await shadecast.Terrain.open(app.services.elevation), spot);
     const exact = open.hours(MIDNIGHT, NEXT_MIDNIGHT) - hoursTaken(spot, source.crown);
     // Vector tiles round a corner to 0.2 m, and a wall in lidar is a ramp of one cell.
-    assertWithin(60 * (node.hours - exact), 6, `minutes from the exact sun, with a block from ${name}`);
+    assertWithin(60 * (node.hours - exact), 4, `minutes from the exact sun, with a block from ${name}`);
     assert.equal(node.range[1] - node.range[0] > 1, !!source.isGuessed);
     for (const [path, answer] of [['Node', node], ...answers]) {
       const { hours = node.hours, range = node.range, states = [true, false], standsOn = 'ground' } = answer;
       const misses = [hours - node.hours, range[0] - node.range[0], range[1] - node.range[1]];
-      assertWithin(60 * Math.max(...misses.map(Math.abs)), 1.5, `minutes between Node and ${path}`);
+      assertWithin(60 * Math.max(...misses.map(Math.abs)), 0.6, `minutes between Node and ${path}`);
       assert.deepEqual([states, standsOn], [[true, false], 'ground'], path);
     }
   });
