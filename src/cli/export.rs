@@ -118,11 +118,11 @@ impl<'a> Export<'a> {
         let (description, credit) = (&self.description, &self.image.full_credit());
         let scene = &self.image.scene;
         let sources = scene.sources().iter().filter(|source| source.kind != SourceKind::Weather || self.uses_weather());
-        let notes = &[
-            ("SOURCES", sources.map(DataSource::line).collect::<Vec<_>>().join("; ")),
-            ("ASSUMPTIONS", Assumption::line(&block_on(self.raster.assumptions())?)),
-            ("WARNINGS", scene.warnings_with(block_on(self.raster.warnings())?).join(" | ")),
-        ];
+        let sources = ("SOURCES", sources.map(DataSource::line).collect::<Vec<_>>().join("; "));
+        let warnings = scene.warnings_with(block_on(self.raster.warnings())?);
+        let [assumptions, warnings] =
+            Labels::caveats(&Assumption::line(&block_on(self.raster.assumptions())?), &warnings);
+        let notes = &[sources, assumptions, warnings];
         let labels = Labels { bands, description, credit, notes, software: Labels::SHADECAST };
         let mut file = writer.finish(self.output.writer(), &labels).with_context(failed)?;
         file.flush().with_context(failed)?;

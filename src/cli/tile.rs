@@ -8,19 +8,22 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 use shadecast::{
-    formats::{Rasters, as_html, plain_text},
+    formats::{RasterOptions, Rasters, as_html, plain_text},
     geo::TileRange,
+    scene::{Files, SceneError},
     terrain::{Surface, write_folder},
 };
 
 use crate::{
     output,
     rasters::{RasterArgs, rasters_at},
-    resume, usage,
+    resume,
+    scene::explain,
+    usage,
 };
 
 /// The most tiles at the finest zoom.
@@ -32,8 +35,11 @@ const RECIPE: &str = ".shadecast-recipe";
 #[derive(clap::Args)]
 pub struct Args {
     /// GeoTIFFs, ASCII grids, SRTM .hgt or .hgt.zip files, or folders of them. Where they overlap, the first counts
-    #[arg(value_name = "RASTER", required = true)]
+    #[arg(value_name = "RASTER", required_unless_present = "scene")]
     rasters: Vec<PathBuf>,
+    /// Tile the elevation rasters of a .shadecast file instead, with the settings that they have there
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["rasters", "crs", "z_unit"])]
+    scene: Option<PathBuf>,
     /// A new folder, or one in which the same command was broken off
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -61,8 +67,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let within = |path: &PathBuf| if path.is_dir() { rasters_at(path) } else { vec![path.clone()] };
-    let paths: Vec<_> = args.rasters.iter().flat_map(within).collect();
-    let rasters = args.raster.open(std::slice::from_ref(&paths))?.remove(0);
+    let paths: Vec<_> = args.rasters.iter().flat_map(within).chain(args.scene.clone()).collect();
+    let rasters = match &args.scene {
+        Some(path) => rasters_of_scene(path, args.raster.surface)?,
+        None => args.raster.open(std::slice::from_ref(&paths))?.remove(0),
+    };
     rasters.warnings().iter().for_each(|warning| eprintln!("warning: {}", output::printable(warning)));
     let mut coverage = rasters.coverage().clone();
     coverage.max_zoom = args.max_zoom.unwrap_or(rasters.pixel_zoom());
@@ -89,6 +98,18 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
+fn rasters_of_scene(path: &Path, is_surface: bool) -> Result<Rasters> {
+    let failed = |error| explain(SceneError::of_rasters(error));
+    let (files, others) = Files::default().open_saved(path).map_err(explain)?.overlay_files().map_err(failed)?;
+    ensure!(!files.is_empty(), "{} holds no raster of elevation; name the rasters instead", path.display());
+    if others > 0 {
+        eprintln!("note: tiles hold only elevation, so {others} of the scene's layers are left out");
+    }
+    let mut options = RasterOptions::default();
+    options.is_surface = is_surface;
+    Rasters::open(files, &options).map_err(failed)
+}
+
 /// All that the heights in the tiles depend on.
 fn recipe(paths: &[PathBuf], rasters: &Rasters, zoom: u8, options: &RasterArgs) -> Result<Value> {
     let stamp = |path: &Path| {
@@ -100,7 +121,10 @@ fn recipe(paths: &[PathBuf], rasters: &Rasters, zoom: u8, options: &RasterArgs) 
     let sidecars: Result<Vec<_>> =
         rasters.paths().filter(|path| !paths.iter().any(|own| own == path)).map(stamp).collect();
     // A file may be replaced within a second, or by one that keeps its time.
-    let read: Vec<_> = rasters.paths().collect();
+    let mut read: Vec<_> = rasters.paths().collect();
+    if read.is_empty() {
+        read.extend(paths.iter().map(PathBuf::as_path));
+    }
     let checksums: io::Result<Vec<_>> = read.into_par_iter().map(resume::checksum).collect();
     let options = options.recipe();
     Ok(json!({ "files": files?, "sidecars": sidecars?, "checksums": checksums?, "zoom": zoom, "options": options }))

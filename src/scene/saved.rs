@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use super::{Heights, Layer, ModelSpec, Outlines, Plain, SceneSpec, Source, StudySettings, Warning, WarningCode};
 use crate::{
-    formats::FormatError,
+    formats::{FormatError, RasterFile, RasterOptions, Rasters},
     geo::{Area, Bounds, HeightUnit, LonLat},
     terrain::{Buildings, Under},
 };
@@ -134,6 +134,25 @@ impl SavedScene {
             ..given
         };
         Ok((spec, warnings))
+    }
+
+    /// The files of its overlays with their settings, the topmost first, and the number of its other layers of data.
+    pub fn overlay_files(mut self) -> Result<(Vec<RasterFile>, usize), FormatError> {
+        let (mut overlays, mut others) = (Vec::new(), 0);
+        for (layer, (_, files)) in self.spec.layers.iter().zip(self.files.drain(..)) {
+            let Layer::Overlay(Heights { crs, z_unit, .. }) = layer else {
+                others += usize::from(!matches!(layer, Layer::Drawn(_) | Layer::Weather(_)));
+                continue;
+            };
+            let file = |(name, bytes): NamedFile| {
+                let file = crs.iter().fold(RasterFile::in_memory(&name, bytes), |file, crs| file.with_crs(crs));
+                z_unit.iter().fold(file, |file, &unit| file.with_unit(unit))
+            };
+            let files: Vec<_> = files.into_iter().map(file).collect();
+            overlays.push((Rasters::open(files.clone(), &RasterOptions::default())?.pixel_zoom(), files));
+        }
+        overlays.sort_by_key(|(zoom, _)| *zoom);
+        Ok((overlays.into_iter().rev().flat_map(|(_, files)| files).collect(), others))
     }
 
     fn of_manifest(

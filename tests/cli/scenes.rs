@@ -100,7 +100,7 @@ fn other_layers_add_to_a_scene_and_an_answer_names_them_all_with_their_doubts() 
 }
 
 #[test]
-fn the_finest_overlay_lies_on_top_in_any_order_by_flags_and_in_a_scene() {
+fn the_finest_overlay_lies_on_top_in_any_order_by_flags_in_a_scene_and_in_its_tiles() {
     let desk = Desk::new().with_flat_world();
     let grids = [("fine.asc", level_grid(40, 1.0, 30.0)), ("coarse.asc", level_grid(40, 8.0, 20.0))];
     grids.iter().for_each(|(name, text)| desk.write(name, text));
@@ -120,6 +120,11 @@ fn the_finest_overlay_lies_on_top_in_any_order_by_flags_and_in_a_scene() {
             assert_eq!(number(&by_flags["elevation_m"]), elevation);
             assert_eq!(by_flags, in_scene);
         }
+        desk.run(&format!("tile --scene plot.shadecast -o tiles-{first}"));
+        let tiled = |east| {
+            desk.json(&format!("point --dem tiles-{first} {} --date {DAY}", at(east, 0.0)))["elevation_m"].take()
+        };
+        assert_eq!([0.0, 100.0].map(tiled), [30.0, 20.0]);
     }
 }
 

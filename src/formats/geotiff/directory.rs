@@ -60,6 +60,11 @@ pub struct Labels<'a> {
 impl Labels<'_> {
     /// The software that marks a result.
     pub const SHADECAST: &'static str = "Shadecast";
+
+    /// The notes on what a result takes for granted, and on why it may be wrong.
+    pub fn caveats(assumptions: &str, warnings: &[String]) -> [(&'static str, String); 2] {
+        [("ASSUMPTIONS", assumptions.into()), ("WARNINGS", warnings.join(" | "))]
+    }
 }
 
 /// A tag's type, its count and its bytes.

@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 use crate::{
     formats::{CogWriter, Labels, OwnGrid, RasterFile, full_text},
     geo::Bounds,
+    sight::Assumption,
     sight::{Band, Grid},
     web::{records::RasterBand, thrown::Thrown, values::given},
 };
@@ -98,12 +99,17 @@ pub struct RasterToWrite {
     description: String,
     /// It may hold HTML.
     attribution: String,
+    assumptions: Vec<Assumption>,
+    warnings: Vec<String>,
 }
 
 #[wasm_bindgen(js_name = writeGeoTiff, unchecked_return_type = "Uint8Array<ArrayBuffer>")]
 pub fn write_geotiff(raster: Ts<RasterToWrite>) -> Result<Vec<u8>, Thrown> {
-    let RasterToWrite { bounds: [west, south, east, north], width, height, grid, bands, description, attribution } =
-        given(raster)?;
+    let raster = given(raster)?;
+    let notes = &Labels::caveats(&Assumption::line(&raster.assumptions), &raster.warnings);
+    let RasterToWrite {
+        bounds: [west, south, east, north], width, height, grid, bands, description, attribution, ..
+    } = raster;
     let georeference = match grid {
         Some(grid) => grid.into_grid()?.georeference().clone(),
         None => Grid::new(Bounds::new(west, south, east, north)?, width, height).into(),
@@ -121,6 +127,6 @@ pub fn write_geotiff(raster: Ts<RasterToWrite>) -> Result<Vec<u8>, Thrown> {
     let bands: Vec<_> = bands.into_iter().map(|RasterBand { name, unit, .. }| Band { name, unit }).collect();
     let credit = full_text(&attribution);
     let labels =
-        Labels { bands: &bands, description: &description, credit: &credit, notes: &[], software: Labels::SHADECAST };
+        Labels { bands: &bands, description: &description, credit: &credit, notes, software: Labels::SHADECAST };
     Ok(CogWriter::whole(georeference, &samples, &labels)?)
 }

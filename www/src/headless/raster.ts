@@ -200,9 +200,9 @@ export async function sunRaster(
 
 /** A cloud-optimised GeoTIFF with a named float32 band for each of the raster's, whose no-data is NaN. */
 export async function toGeoTiff(raster: SunRaster): Promise<Blob> {
-  const { bounds, width, height, values, unit, grid, description, attribution } = raster;
+  const { bounds, width, height, values, unit, grid, description, attribution, assumptions, warnings } = raster;
   // `values` are the first band's, unless the caller has replaced them.
   const [first, ...others] = raster.bands;
   const bands = [{ name: first!.name, unit, values: new Float32Array(values) }, ...others];
-  return run('geoTiff', { bounds, width, height, grid, bands, description, attribution });
+  return run('geoTiff', { bounds, width, height, grid, bands, description, attribution, assumptions, warnings });
 }
