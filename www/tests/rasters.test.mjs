@@ -26,11 +26,11 @@ after(() => server.close());
 
 /** The grid, the bands' names and units, and their values, as GDAL reads them. */
 function read(path) {
-  const { size, geoTransform, bands, stac } = JSON.parse(execFileSync('gdalinfo', ['-json', path]));
+  const { size, geoTransform, bands, stac, metadata } = JSON.parse(execFileSync('gdalinfo', ['-json', path]));
   execFileSync('gdal_translate', ['-q', '-of', 'ENVI', path, `${path}.raw`]);
   const values = new Float32Array(new Uint8Array(readFileSync(`${path}.raw`)).buffer);
   const named = bands.map(({ description, unit }) => `${description} in ${unit}`);
-  return { facts: { size, geoTransform, named, code: stac['proj:epsg'] }, values };
+  return { facts: { size, geoTransform, named, code: stac['proj:epsg'] }, values, notes: metadata[''] };
 }
 
 async function saved(raster) {
@@ -43,6 +43,8 @@ async function assertAsCommand(raster, words) {
   const command = [...words.split(' '), '--dem', 'sample', '--offline', '--backend', 'cpu', '-o', output('theirs.tif')];
   execFileSync(process.env.SHADECAST_BIN ?? repo('target/debug/shadecast'), command, { stdio: 'pipe' });
   const theirs = read(output('theirs.tif'));
+  assert.match(ours.notes.ASSUMPTIONS, /^The elevation has cells of/);
+  assert.equal(ours.notes.ASSUMPTIONS, theirs.notes.ASSUMPTIONS);
   assert.deepEqual(ours.facts, theirs.facts);
   assert.deepEqual(ours.values, theirs.values, words);
   assert.ok(new Set(ours.values).size > 10, words);
