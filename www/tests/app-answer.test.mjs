@@ -6,6 +6,7 @@ import { button, clockOf, CONE, download, gpx, settled, SHIPPED, TYROL, useApp }
 import { needsShared, shared } from './support/index.mjs';
 import { openInData as open, radio, region } from './support/steps.mjs';
 import { test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const app = useApp();
 const WIDE = { viewport: { width: 760, height: 560 } };
@@ -34,7 +35,8 @@ test(
     const { name, states } = await exported(page);
     const tally = (list) => ['sun', 'shade', 'unknown'].map((state) => list.filter((each) => each === state).length);
     assert.deepEqual(tally(states), [sun, shade, unknown]);
-    assert.ok(Math.abs(sun - 623) <= 5 && unknown === 439, `${sun} in sun, ${unknown} unknown`);
+    assertWithin(sun - 623, 1, 'markers in sun');
+    assert.equal(unknown, 439);
     assert.equal(name, 'shadecast-peaks-2026-12-21T1500Z-z12.csv');
 
     const drawn = () =>

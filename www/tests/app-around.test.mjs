@@ -16,6 +16,7 @@ import {
 } from './support/app.mjs';
 import { json, needsShared, pixel, reply, shared } from './support/index.mjs';
 import { test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const app = useApp();
 const searchBox = (page) => page.getByRole('combobox', { name: /Search/ });
@@ -183,7 +184,7 @@ test(
       return ['255,0,0,255', '0,255,0,255'].map((color) => pixels.filter((each) => each === color).length);
     };
     const [labels, roads] = await count('app/basemap-noon');
-    assert.ok(labels > 300 && roads > 3000, `${labels} label and ${roads} road pixels`);
+    assert.ok(labels > 1500 && roads > 55_000, `${labels} label and ${roads} road pixels`);
 
     await button(page, 'Map').click();
     for (const id of ['grey', 'relief', 'white', 'relief', 'grey']) await page.getByLabel('Basemap').selectOption(id);
@@ -193,10 +194,8 @@ test(
     );
     await page.getByRole('slider', { name: 'Time of day' }).fill('1300');
     const [labelsAtNight, roadsAtNight] = await count('app/basemap-night');
-    assert.ok(
-      labelsAtNight > 0.8 * labels && roadsAtNight === 0,
-      `${labelsAtNight} label and ${roadsAtNight} road pixels`,
-    );
+    assertWithin(labelsAtNight / labels - 1, 0.01, 'share of the labels’ pixels that night changes');
+    assert.equal(roadsAtNight, 0);
   },
 );
 
@@ -207,10 +206,10 @@ test('3D tilts the map and raises its ground, and the globe shows day and night'
   await button(page, '3D').click();
   await page.waitForURL(/\/0\/60&.*terrain=1/);
   await settled(page);
-  assert.ok((await page.evaluate(() => window.shadecast.map.getCenterElevation())) > 250);
-  assert.ok(shadeCentre(await mapPicture(page, 'app/3d')).count > 5000);
+  assertWithin((await page.evaluate(() => window.shadecast.map.getCenterElevation())) - 667, 5, 'metres of ground');
+  assert.ok(shadeCentre(await mapPicture(page, 'app/3d')).count > 17_000);
 
   await app.open('map=0/0/0&t=2026-09-23T06:00Z&globe=1&color=0000ff&opacity=1', { config: PLAIN });
   const night = shadeCentre(await mapPicture(page, 'app/globe'));
-  assert.ok(night.x < -20 && Math.abs(night.y) < 3, `night lies around ${night.x}, ${night.y}`);
+  assert.ok(night.x < -32 && Math.abs(night.y) < 0.75, `night lies around ${night.x}, ${night.y}`);
 });

@@ -164,7 +164,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
         assert.deepEqual(shape, [WIDTH, HEIGHT, 10, 1], format);
         const frames = decode(film.path);
         const [early, late] = [frames[1], frames[8]].map((frame) => shadeCentre(frame, 150).x);
-        assert.ok(early < -10 && late > 10, `the ${format}'s shadow went from ${early} to ${late} px`);
+        assert.ok(early < -21 && late > 20, `the ${format}'s shadow went from ${early} to ${late} px`);
       }
     });
   });

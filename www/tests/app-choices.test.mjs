@@ -6,6 +6,7 @@ import { button, download, gpx, SHIPPED, useApp } from './support/app.mjs';
 import { screenshot } from './support/index.mjs';
 import { isKept, openInData, radio, region, searchFor, showData } from './support/steps.mjs';
 import { test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const app = useApp();
 const OPTIONS = { config: SHIPPED, viewport: { width: 760, height: 640 } };
@@ -81,7 +82,8 @@ test('a pin on a marker of a wide table answers as a plain pin, at the marker’
   await app.go(page, night);
   await pinMarker(page, 0.001, 0);
   const altitude = plain.elevation_m + Number(await pinHeight(page).inputValue());
-  assert.ok(Math.abs(altitude - 1450) < 0.2, `${altitude} m`);
+  // A height is given to a decimetre.
+  assertWithin(altitude - 1450, 0.05, 'metres of altitude');
 });
 
 test('a route has the library’s pace, and one that was typed ends with that route', async () => {
@@ -148,7 +150,7 @@ test('a summit’s altitude raises the target and leaves the eye on the ground, 
   // An eye that was raised too would stand 85 m nearer.
   const spotAtSeven = (text) => Number(/lon="([-\d.]+)"><ele>[\d.]+<\/ele><time>2026-09-23T07:00/.exec(text)[1]);
   const [first, second] = [spotAtSeven(raised), spotAtSeven(await line())];
-  assert.ok(Math.abs(first - second) < 2e-5, `${first} and ${second}`);
+  assertWithin(first - second, 1e-6, 'degrees between the two spots');
 
   await button(page, 'Choose target').click();
   await page.locator('.maplibregl-canvas').press('+');

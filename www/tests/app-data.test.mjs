@@ -21,6 +21,7 @@ import { needsShared, output, reply, shared, shareDiffering } from './support/in
 import { radio, region } from './support/steps.mjs';
 import { test } from './support/in-chromium.mjs';
 import { needs } from './support/needs.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const app = useApp();
 const WIDE = { viewport: { width: 860, height: 640 } };
@@ -155,10 +156,8 @@ test('a place, a route, the hours and their GeoTIFF all see the same mountain', 
   await page.getByText(/kWh\/m² a year, clear-sky/).waitFor();
   await radio(page, 'Export').check();
   const { sun_hours, horizon_deg } = JSON.parse(await text(page, 'This day, JSON'));
-  assert.ok(
-    Math.abs(sun_hours - 10.32) < 0.1 && Math.abs(horizon_deg[90] - 25.7) < 0.5,
-    `${sun_hours} h, ${horizon_deg[90]}°`,
-  );
+  assertWithin(sun_hours - 10.32, 0.02, 'hours at the pin');
+  assertWithin(horizon_deg[90] - 25.7, 0.3, 'degrees of skyline');
 
   await page.setViewportSize({ width: 360, height: 560 });
   await radio(page, 'Hours').check();
@@ -167,12 +166,12 @@ test('a place, a route, the hours and their GeoTIFF all see the same mountain', 
     .filter({ hasText: /^\d+ h \d+ min/ })
     .innerText();
   const [hours, minutes] = shown.match(/\d+/g).map(Number);
-  assert.ok(Math.abs(hours + minutes / 60 - sun_hours) < 0.15, shown);
+  assertWithin(hours + minutes / 60 - sun_hours, 0.03, 'hours in the legend');
   await button(page, 'Data').click();
   await page.getByLabel('Longer side').selectOption('512');
   const { path } = await download(page, button(page, 'GeoTIFF'));
   const written = Number(execFileSync('gdallocationinfo', ['-valonly', '-wgs84', path, '-0.027', '0']));
-  assert.ok(Math.abs(written - sun_hours) < 0.2, `${written} h`);
+  assertWithin(written - sun_hours, 0.03, 'hours in the GeoTIFF');
   await radio(page, 'Shade').check();
   await page.setViewportSize(WIDE.viewport);
 
@@ -214,7 +213,7 @@ test('a drawn building casts a shadow as long as its height asks', async () => {
   await settled(page);
   // The sun is 45 degrees high in the east, and a pixel is 0.6 m.
   const { count } = shadeCentre(await mapPicture(page, 'app/planned'));
-  assert.ok(Math.abs(count / 60 - 100) < 6, `the shadow is ${count / 60} px long`);
+  assertWithin(count / 60 - 100, 0.5, 'pixels of the shadow’s length');
   await button(page, 'Remove').click();
   await page.waitForFunction(({ map, shade } = window.shadecast) => shade.inSun(map.unproject([520, 230])));
   assert.deepEqual(page.problems, []);
@@ -234,7 +233,7 @@ test(
     await page.getByLabel('Under trees').waitFor();
     await settled(page);
     const built = shadeCentre(await mapPicture(page, 'app/bilbao-built')).count;
-    assert.ok(built > 1.5 * bare && built > 10_000, `${bare} shaded pixels, then ${built}`);
+    assert.ok(bare < 1500 && built > 16_000, `${bare} shaded pixels, then ${built}`);
 
     await openFiles(page, { 'photo.tif': await page.screenshot({ type: 'jpeg' }) });
     await page.getByRole('alert').filter({ hasText: 'photo.tif' }).waitFor();
@@ -286,7 +285,7 @@ test(
     const fromBasemap = await picture('app/innsbruck-basemap');
     await page.getByRole('switch', { name: 'The basemap’s buildings' }).uncheck();
     const [some, none] = [shadeCentre(fromBasemap).count, shadeCentre(await picture()).count];
-    assert.ok(some > none + 0.15 * 480 * 640, `${some} shaded pixels with buildings, ${none} without`);
+    assert.ok(some > none + 0.35 * 480 * 640, `${some} shaded pixels with buildings, ${none} without`);
 
     await framing(page, () =>
       openFiles(page, { 'town.geojson': readFileSync(shared('samples/buildings/innsbruck.geojson')) }),
@@ -294,9 +293,10 @@ test(
     await page.getByText('Your buildings: 4,928').waitFor();
     await app.go(page, view);
     const differing = shareDiffering(fromBasemap, await picture('app/innsbruck-file'));
-    assert.ok(differing < 0.1, `${differing} of the pixels differ`);
+    assertWithin(differing, 0.075, 'share of pixels that differ between the tiles’ shade and the file’s');
     await app.go(page, view.replace('11:00', '14:45'));
-    assert.ok(shadeCentre(await picture()).count > 0.99 * 480 * 640 && (await inSun(page, 11.394, 47.2665)) === false);
+    assert.equal(shadeCentre(await picture()).count, 480 * 640);
+    assert.equal(await inSun(page, 11.394, 47.2665), false);
 
     app.server.mount('/basemap/', reply('text/plain', '', 400));
     await app.open(view, options);

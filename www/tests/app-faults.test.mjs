@@ -55,7 +55,7 @@ test('ground whose tiles hang is hatched, not sunny, and a notice says so before
   release();
   await settled(page);
   assert.equal(await page.getByRole('alert').count(), 0);
-  assert.ok((await sunny(page)) > 0.9);
+  assert.ok((await sunny(page)) > 0.99);
   assertConeShadow(shadeCentre(await mapPicture(page)));
   assert.equal(shareDiffering(await mapPicture(page), await mapPicture(await app.open(MORNING, { config }))), 0);
 });
@@ -123,7 +123,7 @@ test('after failing tiles in 3D, trying again gives what a fresh load does, in t
   await settled(page);
   assert.equal(await page.getByRole('alert').count(), 0);
   const healed = await mapPicture(page, 'app/healed');
-  assert.ok(shareDiffering(healed, await mapPicture(await app.open(link, options), 'app/fresh')) < 0.001);
+  assert.equal(shareDiffering(healed, await mapPicture(await app.open(link, options), 'app/fresh')), 0);
 });
 
 test('a dismissed notice of failing tiles stays away, and a place is answered once they come by themselves', async () => {

@@ -6,6 +6,7 @@ import { decode, HEIGHT, setUp, take, WIDTH } from './support/films.mjs';
 import { decodePng, json, pixel, shareDiffering } from './support/index.mjs';
 import { test } from './support/in-chromium.mjs';
 import { needs } from './support/needs.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const app = useApp();
 
@@ -70,9 +71,11 @@ test("the moon's shadow falls away from the moon, and its button is kept in the 
   await page.waitForURL(/body=moon/);
   await settled(page);
   const [altitude, azimuth] = (await page.locator('.sun-readout').innerText()).match(/[\d.]+/g).map(Number);
-  assert.ok(Math.abs(altitude - MOON.altitude) < 0.1 && Math.abs(azimuth - MOON.azimuth) < 1);
+  assertWithin(altitude - MOON.altitude, 0.03, 'degrees of the moon’s altitude');
+  assertWithin(azimuth - MOON.azimuth, 0.03, 'degrees of the moon’s azimuth');
   const { x, y, count } = shadeCentre(await mapPicture(page, 'light/moon'));
-  assert.ok(count < 3000 && Math.abs((Math.atan2(-x, y) * 180) / Math.PI - MOON.azimuth) < 4, `${count} at ${x}, ${y}`);
+  assert.ok(count < 1200, `${count} shaded pixels`);
+  assertWithin((Math.atan2(-x, y) * 180) / Math.PI - MOON.azimuth, 1.6, 'degrees of the shadow’s direction');
 });
 
 test("from the ground the sun's disc stands at its altitude, and sets behind the ridge", async () => {
@@ -95,7 +98,7 @@ test("from the ground the sun's disc stands at its altitude, and sets behind the
   const tangent = (degrees) => Math.tan((degrees * Math.PI) / 180);
   const expected = 0.75 * HEIGHT - ((HEIGHT / 2) * tangent(16.87 + 2)) / tangent(27.5);
   const { x, y, count } = await disc();
-  assert.ok(Math.hypot(x - WIDTH / 2, y - expected) < 3, `${count} pixels at ${x}, ${y}, not at ${expected}`);
+  assertWithin(Math.hypot(x - WIDTH / 2, y - expected), 2, `pixels from its place to a disc of ${count}`);
   await page.getByRole('slider', { name: 'Time of day' }).fill(String(17 * 60 + 20));
   assert.equal((await disc()).count, 0);
   assert.deepEqual(
@@ -120,7 +123,7 @@ test(
     // The shadow points west, and the top of the picture turns from north-west to north-east.
     orbit.forEach(({ x, y }, frame) => {
       const turned = (Math.atan2(y, -x) * 180) / Math.PI;
-      assert.ok(Math.abs(turned - (10 * frame - 45)) < 3, `${turned} degrees in frame ${frame}`);
+      assertWithin(turned - (10 * frame - 45), 2.2, `degrees in frame ${frame}`);
     });
     assert.equal(orbit.length, 10);
 
@@ -134,8 +137,7 @@ test(
       eastings.every((x, frame) => frame === 0 || x < eastings[frame - 1]),
       eastings.join(),
     );
-    assert.ok(
-      Math.abs(eastings[0] - eastings[9] - (0.08 / 360) * 512 * 1024) < 2 && shareDiffering(flight[0], flight[9]) > 0,
-    );
+    assertWithin(eastings[0] - eastings[9] - (0.08 / 360) * 512 * 1024, 0.25, 'pixels flown');
+    assert.ok(shareDiffering(flight[0], flight[9]) > 0.015);
   },
 );

@@ -5,6 +5,7 @@ import { button, CONE, download, finger, mapPicture, middleOf, useApp } from './
 import { pixel, screenshot } from './support/index.mjs';
 import { test } from './support/in-chromium.mjs';
 import { needs } from './support/needs.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const app = useApp();
 
@@ -32,7 +33,7 @@ const valuesAt = (path) =>
 test('each measure ends at the value that its GeoTIFF holds, and a pan keeps what is done', needs('GDAL'), async () => {
   const page = await open('mode=first');
   const first = minutesOf(await finalValue(page, 'First direct sun'));
-  assert.ok(Math.abs(first - 455) <= 5, `${first}`);
+  assertWithin(first - 455, 1, 'minutes of first light');
   await button(page, 'Data').click();
   const light = await download(page, button(page, 'GeoTIFF'));
   assert.equal(Math.round(valuesAt(light.path)[0]), first);
@@ -41,8 +42,10 @@ test('each measure ends at the value that its GeoTIFF holds, and a pan keeps wha
   await page.getByLabel('Other maps').selectOption('energy');
   const energy = parseFloat(await finalValue(page, 'clear sky'));
   const [total, ...parts] = valuesAt((await download(page, button(page, 'GeoTIFF'))).path);
-  assert.ok(energy > 5 && Math.abs(total - energy) <= 0.005, `${energy} ${total}`);
-  assert.ok(Math.abs(parts[0] + parts[1] + parts[2] - total) < 1e-3);
+  assertWithin(energy - 7.35, 0.02, 'kWh/m² in the legend');
+  // The legend shows two decimals.
+  assertWithin(total - energy, 0.005, 'kWh/m² in the GeoTIFF');
+  assertWithin(parts[0] + parts[1] + parts[2] - total, 1e-6, 'the sum of the bands');
 
   const busy = await page.evaluate(async () => {
     const [{ map }, seen] = [window.shadecast, []];
@@ -61,7 +64,7 @@ test('hours count only the chosen clock times, and the link keeps them', async (
   await page.getByLabel('From').fill('07:00');
   await page.getByLabel('Until').fill('09:00');
   const minutes = minutesOf(await finalValue(page, '07:00–09:00'));
-  assert.ok(Math.abs(minutes - 85) <= 5, `${minutes}`);
+  assertWithin(minutes - 85, 1, 'minutes of sun');
   await page.waitForURL(/between=07:00-09:00/);
   await page.getByLabel('Height, m').fill('1000');
   assert.equal(await finalValue(page, '1000 m up'), '2 h 00 min');
@@ -73,7 +76,7 @@ test('on a phone, the map of first light tells by touch who has sun by seven', a
   await page.evaluate(() => (window.shadecast.map.triggerRepaint(), window.shadecast.map.once('idle')));
   const picture = await mapPicture(page);
   const [shaded, lit] = [pixel(picture, 180, 300), pixel(picture, 180, 100)];
-  assert.ok(shaded[0] < 60 && lit[0] > 240, `${shaded} ${lit}`);
+  assert.ok(shaded[0] < 32 && lit[0] > 250, `${shaded} ${lit}`);
 
   await (await finger(page)).tap(await middleOf(button(page, 'Height')));
   await page.getByLabel('Height, m').waitFor();

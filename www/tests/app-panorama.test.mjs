@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { button, clockOf, CONE, download, finger, instantOf, openFiles, PHONE, useApp } from './support/app.mjs';
 import { decodePng, output, pixel } from './support/index.mjs';
 import { test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const app = useApp();
 
@@ -95,7 +96,7 @@ test('by touch: the sun is dragged, a ridge is tapped, and two fingers magnify',
   await touch('touchMove', ...fingers(90));
   await touch('touchEnd');
   const [before, after] = [sun.y - 53 - 422, (await sunIn(page)).y - 422];
-  assert.ok(Math.abs(after / before - 1.5) < 0.15, `${before} pixels from the middle, and then ${after}`);
+  assertWithin(after / before - 1.5, 0.05, 'magnification');
 });
 
 test('When? lists the equinoxes, Where? draws the line, and both say why nothing aligns', async () => {
@@ -119,7 +120,7 @@ test('When? lists the equinoxes, Where? draws the line, and both say why nothing
   const { name, bytes } = await download(page, button(page, 'GPX'));
   assert.equal(name, 'shadecast-sun-where-2026-09-23.gpx');
   const lon = /<trkpt lat="[-\d.]+" lon="([-\d.]+)"><ele>0.0<\/ele><time>2026-09-23T17:04:00Z/.exec(bytes)[1];
-  assert.ok(Math.abs(lon - 0.06) < 0.002, lon);
+  assertWithin(lon - 0.06, 0.001, 'degrees of longitude');
 
   await page.getByText('When?', { exact: true }).click();
   await app.go(page, 'map=11/0/0&tz=UTC&pin=0/0.06&target=0/-0.05&t=2026-08-01T12:00Z');

@@ -16,6 +16,7 @@ import {
 } from './support/app.mjs';
 import { encodePng, needsShared, reply, screenshot } from './support/index.mjs';
 import { test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const app = useApp();
 const TALL = { viewport: { width: 400, height: 800 } };
@@ -35,7 +36,8 @@ test('the lines and the ruler show when the sun really reaches Innsbruck', needs
     ['.ruler.day', '.hidden-sun'].map((name) => page.locator(name).first().boundingBox()),
   );
   const minutes = [hidden.x, hidden.x + hidden.width].map((x) => (1440 * (x - ruler.x)) / ruler.width);
-  assert.ok(Math.abs(minutes[0] - 478) < 2 && Math.abs(minutes[1] - 540 - Number(first.slice(3))) < 2, `${minutes}`);
+  assertWithin(minutes[0] - 478, 1, 'minutes where the hidden sun begins');
+  assertWithin(minutes[1] - 540 - Number(first.slice(3)), 1, 'minutes where it ends');
 
   await app.go(page, 'map=13/47.268/11.393&t=2026-12-21T09:00');
   assert.deepEqual(await labels(page), ['↑ 07:58', '↓ 16:26', 'Flat horizon']);
@@ -63,7 +65,11 @@ test('an export that follows a new height or pin at once is of that height and p
     dispatchEvent(new Event('popstate'));
   });
   assert.equal(moved.name, 'shadecast-0.00000_-0.03000-0m-2026-09-23.json');
-  assert.ok(Math.abs(JSON.parse(moved.bytes).horizon_deg[90] - before.horizon_deg[270]) < 1);
+  assertWithin(
+    JSON.parse(moved.bytes).horizon_deg[90] - before.horizon_deg[270],
+    0.002,
+    'degrees of the mirrored skyline',
+  );
 });
 
 test('a number out of range gets a message, and meanwhile no answer shows and no button acts', async () => {
@@ -129,6 +135,6 @@ test('on the globe, the basemap and our own layers agree to a pixel at every zoo
     await page.evaluate((zoom) => void window.shadecast.map.setZoom(zoom), zoom);
     await settled(page);
     const { x, y } = shadeCentre(await mapPicture(page), 180);
-    assert.ok(Math.hypot(x + 0.5, y + 0.5) <= 1, `at zoom ${zoom} the basemap is off by ${x}, ${y}`);
+    assertWithin(Math.hypot(x + 0.5, y + 0.5), 0.12, `pixels by which the basemap is off at zoom ${zoom}`);
   }
 });

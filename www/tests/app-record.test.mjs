@@ -16,6 +16,7 @@ import {
   SHIPPED,
   useApp,
 } from './support/app.mjs';
+import { assertWithin } from './support/limits.mjs';
 import { decode, HEIGHT, probe, run, setUp, take, WIDTH } from './support/films.mjs';
 import {
   decodePng,
@@ -90,7 +91,7 @@ test(
       .map(({ x, y }) => [Math.round(x), Math.round(y) - 90])
       .filter(([x, y]) => x > 10 && x < WIDTH - 10 && y > 70 && y < HEIGHT - 20);
     const swing = [30, 210].map((index) => westwardShade(frames[index], summits));
-    assert.ok(summits.length > 20 && swing[0] > 0.3 && swing[1] < -0.3, `${swing} around ${summits.length} summits`);
+    assert.ok(summits.length > 100 && swing[0] > 0.39 && swing[1] < -0.41, `${swing} around ${summits.length} summits`);
 
     for (const index of [8, 120]) {
       await page.evaluate(
@@ -100,8 +101,10 @@ test(
       await page.waitForFunction((date) => +window.shadecast.shade.date === +date, dates[index]);
       // H.264 keeps one colour for four pixels, which alone changes every edge between blue shade and an orange sun.
       const [still] = decode((await take(page, 'PNG still')).path, { after: ['-vf', 'format=yuv420p'] });
-      const [same, other] = [index, index + 20].map((each) => shareDiffering(still, frames[each], 96));
-      assert.ok(same < 0.001 && other > 3 * same, `frame ${index} differs from its still in ${same} of the pixels`);
+      // H.264's other losses, which are small steps along the shade's edges, pass 64 in about one pixel of 5,000.
+      const [same, other] = [index, index + 20].map((each) => shareDiffering(still, frames[each], 64));
+      assertWithin(same, 0.0005, `share of frame ${index} that differs from its still`);
+      assert.ok(other > 0.03, `a frame an hour later differs in only ${other} of the pixels`);
     }
     run(
       'ffmpeg',
@@ -140,7 +143,9 @@ test('cancelling puts the map back as it was, and the next recordings work', asy
   await page.getByLabel('End', { exact: true }).fill('2026-09-23T08:30');
   const gif = await take(page);
   assert.deepEqual(probe(gif.path), ['gif', WIDTH, HEIGHT, 15, 1]);
-  assert.ok(shareDiffering(decode(gif.path).at(-1), decodePng((await take(page, 'PNG still')).bytes), 24) < 0.01);
+  const last = decodePng((await take(page, 'PNG still')).bytes);
+  // A GIF has few colours, so nearly every pixel is a few steps off.
+  assertWithin(shareDiffering(decode(gif.path).at(-1), last, 12), 0.002, 'share of the GIF that differs from a still');
   assert.deepEqual(page.problems, []);
 });
 
@@ -196,7 +201,7 @@ test('on an upright phone a wide frame is in the open and holds the pin, and a d
   await touch.tap(at, 2);
   const film = await download(page, page.getByRole('link', { name: 'Download' }));
   const [red, , blue] = pixel(decode(film.path)[5], WIDTH / 2, HEIGHT / 2);
-  assert.ok(red < 70 && blue > 210, 'the pin is in the middle');
+  assert.ok(red < 55 && blue > 225, 'the pin is in the middle');
 });
 
 test('a 4K still has the pin, the clock and the credit in it', async () => {

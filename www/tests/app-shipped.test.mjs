@@ -19,7 +19,7 @@ test('the first screen has shadows, the basemap and both credits, and the time m
   const morning = await mapPicture(page);
   await page.getByRole('slider', { name: 'Time of day' }).fill('1080');
   await settled(page);
-  assert.ok(shareDiffering(morning, await mapPicture(page)) > 0.1);
+  assert.ok(shareDiffering(morning, await mapPicture(page)) > 0.95);
   assert.deepEqual([await page.getByRole('alert').count(), page.problems], [0, []]);
 });
 

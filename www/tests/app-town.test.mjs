@@ -4,6 +4,7 @@ import { button, download, finger, mapPicture, openFiles, PLAIN, settled, useApp
 import { pixel, screenshot } from './support/index.mjs';
 import { HOUSE_OBJ, lngLatAt, STREET } from './support/town.mjs';
 import { test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const app = useApp();
 const [lng, lat] = lngLatAt(0, 0);
@@ -62,7 +63,7 @@ test('a click on a wall gives a window’s sun, a proposal changes it, and the s
     .waitFor();
   await page.getByText('In shade').waitFor();
   const hidden = parseFloat(await fact(page, 'Vertical sky component').innerText());
-  assert.ok(hidden > 28 && hidden < 36, `${hidden}`);
+  assertWithin(hidden - 32, 0.5, 'per cent of vertical sky component');
   await page.waitForURL(/facing=180&height=7/);
   await settled(page);
   await screenshot(page, 'town/window');

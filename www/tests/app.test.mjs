@@ -80,7 +80,7 @@ test('play moves the shadows, and a paused map draws no frames', async () => {
     return isLater;
   });
   await settled(page);
-  assert.ok(shareDiffering(before, await mapPicture(page)) > 0.05);
+  assert.ok(shareDiffering(before, await mapPicture(page)) > 0.95);
 
   const calls = await page.evaluate(async () => {
     window.calls = {};

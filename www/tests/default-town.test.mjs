@@ -10,6 +10,7 @@ import { madeUpWorld, tyrolWorld } from './support/services.mjs';
 import { isKept, openInData, region, showData, zipOf } from './support/steps.mjs';
 import { block, lngLatAt } from './support/town.mjs';
 import { describe, test } from './support/in-chromium.mjs';
+import { assertWithin } from './support/limits.mjs';
 
 const DESK = { viewport: { width: 1100, height: 800 } };
 const pointAt = (page, at) => page.evaluate((at) => ({ ...window.shadecast.map.project(at) }), at);
@@ -118,7 +119,7 @@ describe('Innsbruck', needsShared, () => {
     const cache = ['--cache-dir', mkdtempSync(output('cache-'))];
     const answer = JSON.parse((await promisify(execFile)(program, [...words, ...sources, ...cache])).stdout);
     const minutes = Math.round(60 * answer.sun_hours);
-    assert.ok(minutes > 0 && minutes < 60, `${minutes}`);
+    assertWithin(minutes - 24, 1, 'minutes of sun in the alley');
     const sunny = new Date((Date.parse(answer.intervals[0].start) + Date.parse(answer.intervals[0].end)) / 2);
 
     const link = (time) => `map=19/${ALLEY.lat}/${ALLEY.lng}&t=${time}&color=0000ff&opacity=1`;
