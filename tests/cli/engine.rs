@@ -188,8 +188,8 @@ fn a_slope_gathers_what_a_panel_of_its_tilt_does_although_the_grid_is_turned() {
         let truth = places(&slope, &cells, 0.0)[0].energy(&panel, 2026).unwrap().shaded;
         let months = values(&slope, cells.clone(), Measure::Energy(year().by_month(), Sky::default()), 0.0);
         let parts = values(&slope, cells, Measure::Energy(year(), Sky::default()), 0.0);
-        assert!(error(&months, truth.into_iter()) < 0.004, "{azimuth}: {months:?} {truth:?}");
-        assert!(error(&parts[..1], [truth.iter().sum()].into_iter()) < 0.003, "{azimuth}: {parts:?}");
+        assert!(error(&months, truth.into_iter()) < 0.0013, "{azimuth}: {months:?} {truth:?}");
+        assert!(error(&parts[..1], [truth.iter().sum()].into_iter()) < 0.0013, "{azimuth}: {parts:?}");
         assert!(
             parts[0] == parts[1..].iter().sum::<f32>() && parts[1] > parts[2] && parts[2] > parts[3] && parts[3] > 0.0
         );
