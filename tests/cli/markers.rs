@@ -96,7 +96,7 @@ fn over_a_period_each_row_has_the_sun_that_point_finds_at_its_height() {
                 seconds(&ours["last_sun"]) - seconds(&intervals[intervals.len() - 1]["end"]),
             ];
             assert!(
-                apart.abs() < 0.01 * days as f64 && late.iter().all(|late| late.abs() < 2),
+                apart.abs() < 0.002 * days as f64 && late.iter().all(|late| late.abs() < 2),
                 "{place}: {apart}, {late:?}"
             );
         }
