@@ -7,7 +7,7 @@ use pythonize::{depythonize, pythonize};
 use serde::Serialize;
 use shadecast::{
     geo::{Degrees, LonLat, Shape, texels_at},
-    sight::{self, Assumption, HeightFrom, Options, Site, Stand, SunState},
+    sight::{self, Assumption, HeightFrom, Options, Row, Site, Stand, SunState},
 };
 
 use crate::{
@@ -95,7 +95,7 @@ pub fn exposures<'py>(
         let site = |row| {
             let (places, is_line) = rows.samples(row, texels);
             let facing = rows.facings[row].map(Degrees);
-            Site { places, height: rows.heights[row], facing, period: clocks[row], is_line }
+            Row { site: Site { places, height: rows.heights[row], facing, period: clocks[row] }, is_line }
         };
         let sites = (rows.places.len(), site);
         let found =

@@ -8,7 +8,7 @@ use shadecast::{
     block_on,
     formats::{ExportFormat, Exporter, FormatError, MAX_TEXT_SIZE, PointReader, PointTable, TableOptions},
     geo::{Degrees, texels_at},
-    sight::{Assumption, Columns, ExplainedStates, Options, Site, Stand, SunState, explained_states, exposures},
+    sight::{Assumption, Columns, ExplainedStates, Options, Row, Site, Stand, SunState, explained_states, exposures},
     sun::Sun,
     terrain::Terrain,
 };
@@ -194,11 +194,13 @@ impl Question<'_> {
         let (clocks, which) = self.clocks("give --timezone for one clock")?;
         let periods = clocks.iter().map(|clock| args.between.spans(args.period.span(clock)?, clock));
         let (periods, texels) = (periods.collect::<Result<Vec<_>>>()?, texels_at(options.zoom_over(terrain)));
-        let site = |row: usize| Site {
-            places: table.places(row, table.position(row).metres_per_unit().x / texels),
-            height: self.height(row),
-            facing: self.facing(row),
-            period: which[row].into(),
+        let site = |row: usize| Row {
+            site: Site {
+                places: table.places(row, table.position(row).metres_per_unit().x / texels),
+                height: self.height(row),
+                facing: self.facing(row),
+                period: which[row].into(),
+            },
             is_line: table.shape(row).is_some_and(|shape| shape.is_line()),
         };
         let bar = output::progress("Counting hours", 1000);

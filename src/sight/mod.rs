@@ -39,7 +39,7 @@ pub use caveats::{
     data_edge::DataEdge,
 };
 pub use error::SightError;
-pub use exposure::{Columns, Exposure, Exposures, MAX_EXPOSED_PLACES, Site, exposures};
+pub use exposure::{Columns, Exposure, Exposures, MAX_EXPOSED_PLACES, Row, Site, exposures};
 pub use eye::{Footing, HeightFrom, Stand, StandsOn};
 pub use options::Options;
 pub use panorama::{Ridge, Viewpoint};

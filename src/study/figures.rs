@@ -293,7 +293,7 @@ impl<'a> Survey<'a> {
         periods.extend(self.days.iter().filter(|&&day| day != self.equinox).map(|&day| vec![day]));
         let mut sun = Vec::new();
         for terrain in self.sides {
-            let site = |period| Site { places: places.clone(), height: 0.0, facing: None, period, is_line: false };
+            let site = |period| Site { places: places.clone(), height: 0.0, facing: None, period };
             let found =
                 exposures(terrain, (periods.len(), site), &periods, GARDEN_HOURS, &options, |_| {}).await?.sites;
             if found[0].unknown_share > 0.0 {

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     geo::Degrees,
-    sight::{Assumption, ClockHours, Site, Span, exposures},
+    sight::{Assumption, ClockHours, Row, Site, Span, exposures},
 };
 
 #[derive(Deserialize, Tsify)]
@@ -72,11 +72,13 @@ impl WebTerrain {
             let (firsts, lines) = (rows.firsts.to_vec(), rows.lines.to_vec());
             let (heights, facings) = (heights.to_vec(), facings.to_vec());
             let first_place = |row: usize| (firsts[row] - firsts[0]) as usize;
-            let site = |row| Site {
-                places: places[first_place(row)..first_place(row + 1)].into(),
-                height: heights[row],
-                facing: Some(Degrees(facings[row])).filter(|facing| !facing.0.is_nan()),
-                period: 0,
+            let site = |row| Row {
+                site: Site {
+                    places: places[first_place(row)..first_place(row + 1)].into(),
+                    height: heights[row],
+                    facing: Some(Degrees(facings[row])).filter(|facing| !facing.0.is_nan()),
+                    period: 0,
+                },
                 is_line: lines[row] == 1,
             };
             let progress = |share| tell(&progress, share);

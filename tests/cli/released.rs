@@ -7,6 +7,12 @@ use std::{
 };
 
 use serde_json::Value;
+use shadecast::{
+    block_on,
+    geo::LonLat,
+    sight::{Options, Place, Site, Span, exposures},
+    terrain::{OpenOptions, Terrain},
+};
 
 use crate::support::*;
 
@@ -82,4 +88,15 @@ fn a_released_tile_folder_opens_and_its_broken_off_command_goes_on() {
     ["folder/tiles.json", "folder/8/136/89.png"].into_iter().for_each(|name| fs::remove_file(desk.path(name)).unwrap());
     desk.run("tile hill.tif --max-zoom 8 -o folder");
     assert_eq!(elevation().round(), 870.0);
+}
+
+#[test]
+fn a_program_still_gives_exposures_its_sites_as_they_were_released() {
+    let terrain = block_on(Terrain::open("sample", &OpenOptions::default())).unwrap();
+    let (at, options) = (LonLat { lon: -84.25, lat: 36.28 }, Options::default());
+    let day = Span { start: "2026-12-21T05:00Z".parse().unwrap(), end: "2026-12-22T05:00Z".parse().unwrap() };
+    let site = |_| Site { places: vec![at], height: 0.0, facing: None, period: 0 };
+    let found = block_on(exposures(&terrain, (1, site), &[vec![day]], 0.0, &options, |_| ())).unwrap();
+    let alone = block_on(Place::survey(&terrain, at, &options)).unwrap().hours(day).unwrap();
+    assert!(alone > 1.0 && (found.sites[0].hours - alone).abs() < 1e-3, "{} is not {alone}", found.sites[0].hours);
 }

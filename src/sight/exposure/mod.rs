@@ -52,8 +52,21 @@ pub struct Site {
     pub facing: Option<Degrees>,
     /// The index of its period. Sites in different time zones have different ones.
     pub period: usize,
-    /// Whether it is a line, which stays on the ground where it passes through a building.
+}
+
+/// A site, and whether it was sampled from a line. A line stays on the ground where it passes through a building.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// The site.
+    pub site: Site,
+    /// Whether it is a line.
     pub is_line: bool,
+}
+
+impl From<Site> for Row {
+    fn from(site: Site) -> Self {
+        Self { site, is_line: false }
+    }
 }
 
 /// What [`exposures`] finds.
@@ -74,9 +87,9 @@ pub struct Exposures {
 /// Each place has the intervals that a [`Place`](super::Place) has there; but among buildings and trees, a period of
 /// over 20 days is summed in steps of a minute. `enough` is the hours that count toward
 /// [`Exposure::sun_share`], and `progress` hears the share that is done.
-pub async fn exposures(
+pub async fn exposures<S: Into<Row>>(
     terrain: &Terrain,
-    (count, site): (usize, impl Fn(usize) -> Site),
+    (count, site): (usize, impl Fn(usize) -> S),
     periods: &[Vec<Span>],
     enough: f64,
     options: &Options,
@@ -84,7 +97,7 @@ pub async fn exposures(
 ) -> Result<Exposures, SightError> {
     let (mut places, mut sums) = (Vec::new(), Vec::with_capacity(count));
     for index in 0..count {
-        let Site { places: own, height, facing, period, is_line } = site(index);
+        let Row { site: Site { places: own, height, facing, period }, is_line } = site(index).into();
         Options { height, facing, ..*options }.check()?;
         if period >= periods.len() || places.len() + own.len() > MAX_EXPOSED_PLACES {
             return Err(SightError::OutOfRange("sites need a period, and may have 16 million places in all".into()));
