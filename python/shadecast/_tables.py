@@ -23,8 +23,6 @@ Parts: TypeAlias = tuple[Line, list[Line], list[list[Line]]]
 COLUMNS = ("sun_hours", "first_sun", "last_sun", "min_sun_hours", "max_sun_hours", "sun_share", "unknown_share")
 SKY = "vertical_sky_component"
 RANGE = ("sun_hours_low", "sun_hours_high")
-#: In the order in which the engine gives a row's numbers.
-NUMBERS = (*COLUMNS, SKY, *RANGE, "stands_on")
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ def sun_hours(
     part that has at least `min_hours`. `height` is metres above the surface, or the name of a column of them.
     `facing` makes each place a window, which also gets its `vertical_sky_component`: it is degrees from north, a point
     such as "SW", or the name of a column of either. Where guessed heights matter, `sun_hours_low` and
-    `sun_hours_high` give the range. `attrs["assumptions"]` says what the answer takes for granted.
+    `sun_hours_high` give the range. `attrs` has the answer's sources, assumptions and warnings.
     """
     if not min_hours >= 0:
         raise ValueError("min_hours must be 0 or more")
@@ -71,10 +69,10 @@ def sun_hours(
     periods = [clock.period(start, end, between) for clock in clocks]
     with listener(progress, "sun_hours") as tell:
         found = _native.exposures(terrain._engine, rows, periods, which, min_hours, tell)
-    numbers = np.full((len(table), len(NUMBERS)), np.nan)
-    numbers[present] = np.reshape(found["values"], (-1, len(NUMBERS)))
-    warn([*_beyond(np.isnan(numbers[present, 0])), *found["warnings"]])
-    named = dict(zip(NUMBERS, numbers.T, strict=True))
+    named = {name: np.full(len(table), np.nan) for name in found["values"]}
+    for name, values in found["values"].items():
+        named[name][present] = values
+    warn([*_beyond(np.isnan(named["sun_hours"][present])), *found["warnings"]])
     wanted = [*(COLUMNS if rows.shapes else COLUMNS[:3]), *([] if facing is None else [SKY])]
     columns: dict[str, Any] = {name: named[name] for name in wanted} | {"stands_on": _stands(found["stands"], present)}
     if (named[RANGE[0]] < named[RANGE[1]]).any():

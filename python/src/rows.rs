@@ -7,7 +7,7 @@ use pythonize::{depythonize, pythonize};
 use serde::Serialize;
 use shadecast::{
     geo::{Degrees, LonLat, Shape, texels_at},
-    sight::{self, Assumption, HeightFrom, Options, Row, Site, Stand, SunState},
+    sight::{self, Assumption, Exposure, HeightFrom, Options, Row, Site, Stand, SunState},
 };
 
 use crate::{
@@ -69,16 +69,33 @@ impl Rows {
     }
 }
 
-/// Each row's value and what it stands on.
+/// The rows' values, and what each stands on.
 #[derive(Serialize)]
 struct Table<T> {
-    values: Vec<T>,
+    values: T,
     stands: Vec<Option<&'static str>>,
     assumptions: Vec<Assumption>,
     warnings: Vec<String>,
 }
 
-/// A row's value is the numbers of its `Exposure`. `clocks` says which of the periods is each row's.
+/// Each column by its name in the table, with NaN for a missing value.
+fn columns_of(rows: &[Exposure]) -> HashMap<&'static str, Vec<f64>> {
+    let column = |value: fn(&Exposure) -> f64| rows.iter().map(value).collect();
+    HashMap::from([
+        ("sun_hours", column(|row| row.hours)),
+        ("first_sun", column(|row| row.sunlit.map_or(f64::NAN, |span| span.start.as_millisecond() as f64))),
+        ("last_sun", column(|row| row.sunlit.map_or(f64::NAN, |span| span.end.as_millisecond() as f64))),
+        ("min_sun_hours", column(|row| row.min_hours)),
+        ("max_sun_hours", column(|row| row.max_hours)),
+        ("sun_share", column(|row| row.sun_share)),
+        ("unknown_share", column(|row| row.unknown_share)),
+        ("vertical_sky_component", column(|row| row.sky_component)),
+        ("sun_hours_low", column(|row| row.hours_range[0])),
+        ("sun_hours_high", column(|row| row.hours_range[1])),
+    ])
+}
+
+/// The values are the columns of hours. `clocks` says which of the periods is each row's.
 #[pyfunction]
 pub fn exposures<'py>(
     py: Python<'py>,
@@ -100,9 +117,8 @@ pub fn exposures<'py>(
         let sites = (rows.places.len(), site);
         let found =
             sight::exposures(scene.terrain(), sites, &periods, enough, &options, |share| done.set(share)).await?;
-        let (numbers, stands) =
-            found.sites.iter().map(|row| (row.to_numbers(), row.stands_on.map(Stand::name))).unzip();
-        Ok(Table { values: numbers, stands, assumptions: found.assumptions, warnings: found.warnings })
+        let stands = found.sites.iter().map(|row| row.stands_on.map(Stand::name)).collect();
+        Ok(Table { values: columns_of(&found.sites), stands, assumptions: found.assumptions, warnings: found.warnings })
     })?;
     Ok(pythonize(py, &table)?)
 }
@@ -122,7 +138,7 @@ pub fn sun_states<'py>(
         let stance = |row: usize| (rows.heights[row], rows.facings[row].map(Degrees));
         let progress = |rows| done.set(rows as f64 / count as f64);
         let found = sight::explained_states(scene.terrain(), count, sighting, stance, &options, progress).await?;
-        let states = found.states.into_iter().map(SunState::in_sun).collect();
+        let states: Vec<_> = found.states.into_iter().map(SunState::in_sun).collect();
         let stands = found.stands.into_iter().map(|stand| stand.map(Stand::name)).collect();
         Ok(Table { values: states, stands, assumptions: found.assumptions, warnings: found.warnings })
     })?;

@@ -35,25 +35,11 @@ impl Exposure {
     pub const COLUMNS: [&str; 7] =
         ["sun_hours", "first_sun", "last_sun", "min_sun_hours", "max_sun_hours", "sun_share", "unknown_share"];
 
-    /// How many numbers [`Exposure::to_numbers`] gives.
-    #[doc(hidden)]
-    pub const NUMBERS: usize = 11;
-
     /// A value for each of [`Exposure::COLUMNS`]. `clock` writes an instant.
     pub fn cells(&self, clock: impl Fn(Timestamp) -> String) -> Vec<Value> {
         let [first, last] = [self.sunlit.map(|span| span.start), self.sunlit.map(|span| span.end)];
         let rest = [self.min_hours, self.max_hours, self.sun_share, self.unknown_share].map(thousandths);
         [thousandths(self.hours), first.map(&clock).into(), last.map(&clock).into()].into_iter().chain(rest).collect()
-    }
-
-    /// All of it as numbers, with times in Unix milliseconds, for Python.
-    #[doc(hidden)]
-    pub fn to_numbers(&self) -> [f64; Self::NUMBERS] {
-        let [first, last] =
-            self.sunlit.map_or([f64::NAN; 2], |span| [span.start, span.end].map(|at| at.as_millisecond() as f64));
-        let stand = self.stands_on.map_or(f64::NAN, |stand| f64::from(stand as u8));
-        let Self { hours, hours_range: [low, high], min_hours, max_hours, sun_share, unknown_share, .. } = *self;
-        [hours, first, last, min_hours, max_hours, sun_share, unknown_share, self.sky_component, low, high, stand]
     }
 }
 
