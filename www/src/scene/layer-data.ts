@@ -22,7 +22,10 @@ function numberOf(data: object): number {
 }
 
 /** The last reading of each raster, which is kept however often the layers around it change. */
-const readings = new WeakMap<Blob, { key: string; terrain: Terrain }>();
+const readings = new WeakMap<Blob, { key: string; terrain: Promise<Terrain> }>();
+
+/** A reading that fails with one of these codes would fail again. */
+const FLAWS_OF_A_FILE = ['crs-unknown', 'unit-unknown', 'file-unreadable'];
 
 const isData = (source: object): source is FileData => source instanceof Blob || 'byteLength' in source;
 
@@ -73,10 +76,12 @@ export class Collected {
     const first = listed.every((file) => file instanceof Blob) ? listed[0] : undefined;
     if (!first) return openElevation(files, { ...options, signal: this.signal });
     const key = JSON.stringify([options, listed.map((file) => numberOf(file as Blob))]);
-    if (readings.get(first)?.key !== key) {
-      readings.set(first, { key, terrain: await openElevation(files, { ...options, signal: this.signal }) });
-    }
-    return readings.get(first)!.terrain;
+    const known = readings.get(first);
+    if (known?.key === key) return known.terrain;
+    const terrain = openElevation(files, { ...options, signal: this.signal });
+    const remember = () => readings.set(first, { key, terrain });
+    terrain.then(remember, ({ code = '' }: { code?: string }) => FLAWS_OF_A_FILE.includes(code) && remember());
+    return terrain;
   }
 
   #addWeather(weather: Weather, name: string): Rust.Source {

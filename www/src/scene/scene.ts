@@ -27,8 +27,8 @@ interface Origin {
   kept: Kept<Rust.WebScene>;
   /** Its terrains by their identities in its worker. */
   terrains: Map<number, Terrain>;
-  /** The addresses of the files that its worker has read. */
-  read: Set<string>;
+  /** The addresses of the files for which it has a worker of its own. */
+  largeFiles: string;
 }
 
 /** From `buildScene` or `openScene`. Put its terrains on a map, or `ask` it. */
@@ -55,7 +55,7 @@ export class Scene {
   readonly origin: Origin;
 
   /** @internal `known` are the page's terrains that the worker's scene may have too. */
-  constructor(built: Built, known: Map<number, Terrain>, read: Set<string>, showsBefore = false) {
+  constructor(built: Built, known: Map<number, Terrain>, largeFiles: string, showsBefore = false) {
     const terrains = new Map<number, Terrain>();
     const terrainOf = (part: Part): Terrain => {
       const { identity, description, isBare } = built.parts[part];
@@ -72,7 +72,7 @@ export class Scene {
     this.backdrop = { before: terrainOf('backdropBefore'), after: terrainOf('backdropAfter') };
     this.terrain = showsBefore ? this.before : this.after;
     ({ sources: this.sources, warnings: this.warnings, layers: this.layers } = built.facts);
-    this.origin = { kept: built.scene, terrains, read };
+    this.origin = { kept: built.scene, terrains, largeFiles };
   }
 
   /** Gives up now what it keeps for `ask` and for later builds. Its terrains go on working. */
@@ -139,21 +139,21 @@ async function build(spec: SceneSpec, warnings: Rust.Warning[], { earlier, onFai
   const plain = asPlainData({ ...settings, elevation: { source: collected.addTerrain(ground) }, layers: addressed });
 
   const { data, terrains } = collected;
-  const sizes = Object.entries(data.files).map(([address, [{ size }]]) => ({ address, size }));
-  const origin = earlier?.origin;
-  // A new large file is read by a worker of its own, while the earlier scene goes on serving its tiles.
-  const isApart = sizes.some(({ address, size }) => size > LARGE_FILE && !origin?.read.has(address));
-  const reused = origin && !isApart && !origin.kept.isFreed && !origin.kept.thread.ended ? origin : undefined;
+  const files = Object.entries(data.files).map(([address, [{ size }]]) => ({ address, size }));
+  const largeFiles = String(files.flatMap(({ address, size }) => (size > LARGE_FILE ? address : [])).sort());
+  // Other large files get another worker. The earlier one serves its tiles meanwhile, and then gives its memory back.
+  const origin = earlier?.origin.largeFiles === largeFiles ? earlier.origin : undefined;
+  const reused = origin && !origin.kept.isFreed && !origin.kept.thread.ended ? origin : undefined;
   const built = await run(
     'scene',
     { ...terrains, order: { spec: plain, warnings }, data, earlier: reused?.kept, isLenient: !!onFailure },
-    { signal, fileSize: Math.max(0, ...sizes.map(({ size }) => size)), outlivesKept: true },
+    { signal, fileSize: Math.max(0, ...files.map(({ size }) => size)), outlivesKept: true },
   );
   for (const { index, error, members } of built.failures) {
     onFailure?.(layers[index]!, unopened.get(index) ?? Object.assign(error as object, members));
   }
   const known = new Map([...(reused?.terrains ?? []), [built.elevation, ground]]);
-  return new Scene(built, known, new Set(Object.keys(data.files)), settings.before);
+  return new Scene(built, known, largeFiles, settings.before);
 }
 
 /** A layer as Rust has it, where the name is part of the source. */
