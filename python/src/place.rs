@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pythonize::{depythonize, pythonize};
 use shadecast::{
     geo::{Degrees, LonLat},
-    query::Eye,
+    query::EyeQuery,
     sight::{self, Options, Stand, Summit},
     sun::Panel,
 };
@@ -24,7 +24,7 @@ impl Place {
     /// With `summit`, it moves to the data's own top within 150 m, if there is one.
     #[new]
     fn new(scene: &Scene, at: [f64; 2], eye: &Bound<'_, PyAny>, summit: bool) -> Result<Self> {
-        let (at, options) = (LonLat::new(at[0], at[1]).map_err(invalid)?, Options::from(depythonize::<Eye>(eye)?));
+        let (at, options) = (LonLat::new(at[0], at[1]).map_err(invalid)?, Options::from(depythonize::<EyeQuery>(eye)?));
         wait(eye.py(), async || {
             let top = if summit { Summit::near(scene.terrain(), at, &options).await? } else { None };
             Ok(Self(sight::Place::survey(scene.terrain(), top.map_or(at, |top| top.at), &options).await?))

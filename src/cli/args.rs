@@ -5,7 +5,7 @@ use std::path::Path;
 use shadecast::{
     formats::FormatError,
     geo::{Degrees, LonLat},
-    query::{Eye, QueryError},
+    query::{EyeQuery, QueryError},
     sight,
 };
 
@@ -57,14 +57,14 @@ fn parse_facing(text: &str) -> Result<Degrees, String> {
 }
 
 impl Sight {
-    pub fn eye(&self) -> Eye {
+    pub fn eye(&self) -> EyeQuery {
         let height_from = match self.height_from {
             HeightFrom::Auto => sight::HeightFrom::Auto,
             HeightFrom::Surface => sight::HeightFrom::Surface,
             HeightFrom::Ground => sight::HeightFrom::Ground,
             HeightFrom::Sea => sight::HeightFrom::Sea,
         };
-        Eye {
+        EyeQuery {
             height: self.height,
             height_from,
             facing: None,
@@ -74,8 +74,8 @@ impl Sight {
     }
 
     /// The limit on tiles spares servers, so by default it does not hold for local files.
-    pub fn eye_over(&self, scene: &SceneArgs) -> Eye {
-        if scene.is_local() { Eye { max_tiles: self.max_tiles, ..self.eye() } } else { self.eye() }
+    pub fn eye_over(&self, scene: &SceneArgs) -> EyeQuery {
+        if scene.is_local() { EyeQuery { max_tiles: self.max_tiles, ..self.eye() } } else { self.eye() }
     }
 }
 

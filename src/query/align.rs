@@ -46,10 +46,10 @@ pub struct AlignQuery {
     /// The sun if absent.
     #[serde(default)]
     pub body: Body,
-    /// As [`Eye::zoom`](super::Eye::zoom).
+    /// As [`EyeQuery::zoom`](super::EyeQuery::zoom).
     #[serde(default)]
     pub zoom: Option<u8>,
-    /// As [`Eye::max_tiles`](super::Eye::max_tiles).
+    /// As [`EyeQuery::max_tiles`](super::EyeQuery::max_tiles).
     #[serde(default)]
     pub max_tiles: Option<usize>,
 }

@@ -111,7 +111,7 @@ impl<T> Answer<T> {
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Eye {
+pub struct EyeQuery {
     /// Metres above what `height_from` names.
     pub height: f64,
     /// What the height counts from.
@@ -124,8 +124,8 @@ pub struct Eye {
     pub max_tiles: Option<usize>,
 }
 
-impl From<Eye> for Options {
-    fn from(Eye { height, height_from, facing, zoom, max_tiles }: Eye) -> Self {
+impl From<EyeQuery> for Options {
+    fn from(EyeQuery { height, height_from, facing, zoom, max_tiles }: EyeQuery) -> Self {
         Self { height, height_from, facing: facing.map(Degrees), zoom, max_tiles }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Clock, Eye, Period, QueryError, invalid, rounded};
+use super::{Answer, Clock, EyeQuery, Period, QueryError, invalid, rounded};
 use crate::{
     geo::{Degrees, LonLat},
     scene::Scene,
@@ -23,7 +23,7 @@ pub struct PlaceQuery {
     pub period: Period,
     /// Its height and its facing.
     #[serde(default)]
-    pub eye: Eye,
+    pub eye: EyeQuery,
     /// The sun if absent.
     #[serde(default)]
     pub body: Body,

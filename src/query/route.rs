@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp, civil::time};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Answer, Clock, Eye, QueryError, When, rounded};
+use super::{Answer, Clock, EyeQuery, QueryError, When, rounded};
 use crate::{
     geo::LonLat,
     scene::Scene,
@@ -39,7 +39,7 @@ pub struct RouteQuery {
     pub climb: Option<f64>,
     /// The height above the route.
     #[serde(default)]
-    pub eye: Eye,
+    pub eye: EyeQuery,
 }
 
 /// A point of a track.

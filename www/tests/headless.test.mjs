@@ -50,7 +50,8 @@ test('the sun, its times and the seasons need no terrain', () => {
 test('a place has the answers that the command line gives', async () => {
   const place = await surveyPlace(sample, VALLEY, { height: 2 });
   const words = 'point --dem sample --at=-84.25,36.28 --height 2 --date 2026-12-21 --tilt 30 --json'.split(' ');
-  const { clear_sky_energy: energy, ...expected } = JSON.parse(program(...words));
+  const { clear_sky_energy: energy, sources, ...expected } = JSON.parse(program(...words));
+  assert.equal(sources[0].name, sample.info.name);
   assert.deepEqual(JSON.parse(place.report(DAY, 'json', 'America/New_York')), expected);
   assert.deepEqual(JSON.parse(await reportPlace(place, DAY, 'json', { timeZone: 'America/New_York' })), expected);
   const { shaded } = place.energy({ tilt: 30, azimuth: 180, year: 2026 });

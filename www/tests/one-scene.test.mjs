@@ -96,6 +96,8 @@ test(
     await screenshot(page, 'one-scene/app');
     await app.go(page, `t=${DAY}T11:00:00Z&pin=${HOME.lat}/${HOME.lng + 1e-9}`);
     const headline = await region(page, 'Place').locator('.stack:not([aria-busy=true]) > .headline').innerText();
+    await page.getByRole('radio', { name: 'Export', exact: true }).check();
+    const appsPlace = JSON.parse((await download(page, button(page, 'This day, JSON'))).bytes);
     assert.deepEqual(page.problems, []);
 
     const { elevation, buildings } = app.services;
@@ -121,6 +123,10 @@ test(
     assert.deepEqual(tablesIn(appsPage), tablesIn(await written('study.html')));
     const [, hours, minutes] = /(?:(\d+)\sh)?\s?(\d+)\smin/.exec(headline);
     assert.equal(60 * Number(hours ?? 0) + Number(minutes), Math.round(60 * place.sun_hours));
+
+    const dayOf = ({ days, warnings, assumptions, sources }) =>
+      toSixDecimals([days, warnings, assumptions, sources.length]);
+    assert.deepEqual(dayOf(appsPlace), dayOf(place));
 
     const opened = await openScene(join(folder, 'saved.shadecast'), {
       elevation,

@@ -67,7 +67,8 @@ async function exportView(map: MapLibreMap): Promise<void> {
       return sunRaster(terrain.value!, { ...area, ...asked }, options);
     });
     if (!raster) return;
-    save(name, await toGeoTiff(raster));
+    const ofLayers = surface.value.value?.scene.warnings.map(({ message }) => message) ?? [];
+    save(name, await toGeoTiff({ ...raster, warnings: [...ofLayers, ...raster.warnings] }));
     if (raster.warnings.length > 0)
       notify('export', `The GeoTIFF is saved. ${raster.warnings.map(reasonOf).join(' ')}`);
   } catch (error) {

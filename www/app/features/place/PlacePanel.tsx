@@ -23,7 +23,7 @@ import {
 import { time } from '../../model/question/time';
 import { troubleOf } from '../../model/scene/source';
 import { Energy } from './Energy';
-import { savePlaceFile } from './export';
+import { placeJson, savePlaceFile } from './export';
 import { LightTools, MoonDay, PanoramaButton } from './PlaceLight';
 import { Skyline } from './Skyline';
 import type { AnswerProps, PlaceSlots } from './slots';
@@ -134,10 +134,10 @@ function Exports({ place }: Survey) {
   const body = shownBody.value;
   const name = pin.value?.name;
   const of = body === 'moon' ? 'moon-' : '';
-  const report = (edges: Date[], format: 'json' | 'csv' | 'ics') => (fresh: Survey) =>
+  const report = (edges: Date[], format: 'csv' | 'ics') => (fresh: Survey) =>
     reportPlace(litBy(fresh.place, body), edges, format, { name, timeZone: zone });
   const files: [string, string, (fresh: Survey) => string | Promise<string>][] = [
-    ['This day, JSON', `${of}${placeDate.value.toString()}.json`, report(day, 'json')],
+    ['This day, JSON', `${of}${placeDate.value.toString()}.json`, (fresh) => placeJson(fresh, day, body, zone)],
     ['This year, CSV', `${of}${placeYear.value}.csv`, report(year, 'csv')],
     ['Calendar, ICS', `${of}${placeYear.value}.ics`, report(year, 'ics')],
     ['Skyline, CSV', 'skyline.csv', ({ place }) => place.horizonFile('csv')],

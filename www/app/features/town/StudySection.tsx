@@ -1,19 +1,17 @@
 import type { Signal } from '@preact/signals';
 import { FileText, Plus, X } from 'lucide-preact';
-import { ask } from 'shadecast';
 import { local } from '../../kit/text/calendar';
 import { fileName, stemOf } from '../../kit/text/names';
 import { Field } from '../../kit/widgets/controls';
 import { withProgress } from '../../kit/work/job';
 import { notifyFailure, withdraw } from '../../kit/work/notices';
-import { freshAnswer } from '../../kit/work/resource';
 import { save } from '../../kit/work/save';
 import { placeYear, placeZone } from '../../model/question/survey';
 import { time } from '../../model/question/time';
 import { featureOf } from '../../model/scene/drawn';
 import { planned } from '../../model/scene/planned';
 import { specWith } from '../../model/scene/spec';
-import { sceneFor, surface } from '../../model/scene/surface';
+import { askScene } from '../../model/scene/surface';
 import { isStudied, things } from '../../model/scene/things';
 import { weather } from '../../model/scene/weather';
 import { studySettings } from './stored';
@@ -30,13 +28,11 @@ async function saveStudy(): Promise<void> {
   if (weather.value)
     spec.layers.push({ kind: 'weather', source: weather.value.weather, name: weather.value.file.name });
   try {
-    const page = await withProgress('Making the study', async (work) => {
-      // The map's scene may be on its way, and this one takes over its layers.
-      await freshAnswer(surface);
-      const scene = await sceneFor(spec, work.signal);
-      const answer = ask(scene, { ask: 'study', ...settings, page: true }, { timeZone, ...work });
-      return (await answer.finally(() => scene.free())).page;
-    });
+    // A layer that cannot be read is an error here: a study without it would mislead whoever it is sent to.
+    const { page } =
+      (await withProgress('Making the study', (work) =>
+        askScene(spec, { ask: 'study', ...settings, page: true }, { timeZone, ...work }),
+      )) ?? {};
     if (page) save(fileName('html', 'study', stemOf(title)), new Blob([page], { type: 'text/html' }));
   } catch (error) {
     notifyFailure('study', 'The study was not made.', error);

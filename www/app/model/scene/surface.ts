@@ -1,8 +1,19 @@
 /** The elevation source with all that the person adds to it, as one scene which every answer shares. */
 
 import { effect, signal, untracked } from '@preact/signals';
-import { buildScene, type LayerReport, type Scene, type SceneLayer, type SceneSpec, type Terrain } from 'shadecast';
-import { resource } from '../../kit/work/resource';
+import {
+  ask,
+  buildScene,
+  type AskOptions,
+  type BuildOptions,
+  type LayerReport,
+  type Query,
+  type Scene,
+  type SceneLayer,
+  type SceneSpec,
+  type Terrain,
+} from 'shadecast';
+import { freshAnswer, resource } from '../../kit/work/resource';
 import { drawsSolids } from '../view/view';
 import { plannedFeatures } from './planned';
 import { showing } from './proposal';
@@ -62,9 +73,19 @@ export async function tryOut(layer: SceneLayer, signal?: AbortSignal, replaces?:
   return reports.get(file)!;
 }
 
-/** A scene for one question, which the caller frees. It fails rather than leave a layer out. */
-export const sceneFor = (spec: SceneSpec, signal?: AbortSignal): Promise<Scene> =>
-  buildScene({ ...spec, elevation: sourceTerrain.peek()! }, { earlier: latest, signal });
+/** Puts a query to the scene of a spec, which takes over what it can of the map's. */
+export async function askScene<const Asked extends Query>(
+  spec: SceneSpec,
+  query: Asked,
+  options: AskOptions & BuildOptions,
+) {
+  await freshAnswer(surface);
+  const scene = await buildScene({ ...spec, elevation: sourceTerrain.peek()! }, { ...options, earlier: latest });
+  return ask(scene, query, options).finally(() => scene.free());
+}
+
+/** The spec of the scene that the map shows. */
+export const shownSpec = (): SceneSpec => ({ ...shadingSpec(), before: showing.value === 'before' });
 
 /** The ground alone, without anything that stands on it. */
 export const bareGround = (): Terrain => surface.peek().value?.scene.bare ?? sourceTerrain.peek()!;
