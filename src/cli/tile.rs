@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use shadecast::{
     formats::{RasterOptions, Rasters, as_html, plain_text},
     geo::TileRange,
-    scene::{Files, SceneError},
+    scene::{SavedScene, SceneError},
     terrain::{Surface, write_folder},
 };
 
@@ -100,7 +100,9 @@ pub fn run(args: Args) -> Result<()> {
 
 fn rasters_of_scene(path: &Path, is_surface: bool) -> Result<Rasters> {
     let failed = |error| explain(SceneError::of_rasters(error));
-    let (files, others) = Files::default().open_saved(path).map_err(explain)?.overlay_files().map_err(failed)?;
+    let read = || anyhow::Ok(SavedScene::read("the scene", BufReader::new(File::open(path)?))?);
+    let saved = read().with_context(|| format!("cannot read {}", path.display()))?;
+    let (files, others) = saved.overlay_files().map_err(failed)?;
     ensure!(!files.is_empty(), "{} holds no raster of elevation; name the rasters instead", path.display());
     if others > 0 {
         eprintln!("note: tiles hold only elevation, so {others} of the scene's layers are left out");

@@ -38,6 +38,7 @@ struct Manifest {
     format: String,
     version: u32,
     link: String,
+    elevation: Option<String>,
     drawn: Value,
     layers: Vec<StoredLayer>,
 }
@@ -69,7 +70,7 @@ pub struct SavedScene {
     pub study: StudySettings,
     /// The ground that its view shows in a window of 1280 x 800 pixels.
     pub view: Option<Bounds>,
-    /// The elevation that its link names.
+    /// The id or the address of its elevation.
     elevation: Option<String>,
     /// Whether the app would have shown it with the buildings of a basemap, and no others.
     rests_on_basemap: bool,
@@ -159,7 +160,7 @@ impl SavedScene {
         manifest: Manifest,
         mut read: impl FnMut(&str) -> Result<Vec<u8>, FormatError>,
     ) -> Result<Self, FormatError> {
-        let Manifest { version, link, drawn, layers, .. } = manifest;
+        let Manifest { version, link, elevation, drawn, layers, .. } = manifest;
         if version > VERSION {
             return Err(invalid("it was saved by a newer Shadecast"));
         }
@@ -174,7 +175,7 @@ impl SavedScene {
                 ..typed("study", settings("study"))?
             },
             view: field("map").and_then(view_in),
-            elevation: field("dem").map(String::from),
+            elevation: elevation.or(field("dem").map(String::from)),
             rests_on_basemap: !has_own_town && shade["basemapBuildings"] != false,
             basemap_height: (shade["untaggedHeight"].as_f64())
                 .filter(|&height| height != PLACEHOLDER_HEIGHT || shade["untaggedIsGiven"] == true),

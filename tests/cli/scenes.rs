@@ -136,6 +136,9 @@ fn a_scene_chooses_no_server_and_says_what_it_lacks() {
     desk.refuses(&place, 2, "name that source with --dem");
     let said = desk.run(&format!("{place} --dem flat")).1;
     assert!(said.contains("`hologram` is not known") && said.contains("give their tiles with --buildings"), "{said}");
+    // A link leaves out the first source of its own site.
+    desk.write("served.json", r#"{"format":"shadecast-scene","version":1,"link":"","elevation":"served"}"#);
+    desk.refuses("point --scene served.json --at=11,47 --date today", 2, "the scene's elevation is served");
     desk.refuses("point --scene none.shadecast --at=11,47 --date today", 1, "cannot read none.shadecast");
 }
 

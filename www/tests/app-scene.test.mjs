@@ -101,6 +101,10 @@ test('a scene outlasts a reload, goes into a file and a link, and opens whole fr
   const saved = await download(page, button(page, 'Save scene'));
   assert.match(saved.name, /^shadecast-scene-Planned-building-2-\d{4}-\d\d-\d\dT\d{6}Z\.shadecast$/);
   const manifest = await manifestIn(saved);
+  assert.ok(
+    manifest.elevation && !manifest.link.includes('dem='),
+    'the file names the source that its link leaves out',
+  );
   assert.match(manifest.link, /pin=0.1\/0.1005&height=2/);
   assert.deepEqual(
     manifest.layers.map(({ settings }) => settings.height ?? settings.speed ?? settings.defaultHeight),

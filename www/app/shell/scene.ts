@@ -8,6 +8,7 @@ import { ShownScene } from '../features/keeping/contents';
 import { Keeper } from '../features/keeping/keeping';
 import { addBuildings, addRaster } from '../features/layers/open';
 import { openPointFile } from '../features/markers/open';
+import { chosenElevation } from '../features/map/elevation';
 import { MARKERS_PART } from '../features/markers/part';
 import { dropWeather } from '../features/place/weather';
 import { forgetFilm } from '../features/record/plan';
@@ -29,6 +30,7 @@ export function keepScene(map: MapLibreMap): Keeper {
   const actions = new SceneActions(new ShownScene(PARTS), {
     link: sceneLink,
     goToLink: (link) => goToLink(map, `#${link}`),
+    elevation: () => chosenElevation.value.id,
     isOwnAddress,
     forgetQuestions() {
       setPin(null);

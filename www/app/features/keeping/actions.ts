@@ -16,6 +16,8 @@ export interface SceneHost {
   /** The share link as a scene stores it: without the `#`, and without the drawn things that the scene holds itself. */
   link: ReadonlySignal<string>;
   goToLink: (link: string) => void;
+  /** The id or the address of the elevation source. A link names it only if it is not this site's first. */
+  elevation: () => string;
   /** Whether the app wrote the address in this tab, so that it was not pasted or followed. */
   isOwnAddress: () => boolean;
   /** Forgets what is asked of a scene but is none of its parts, such as the pin. */
@@ -50,11 +52,11 @@ export class SceneActions {
 
   async saveFile(): Promise<void> {
     const contents = this.scene.contents.value;
-    const link = this.host.link.value;
+    const setting = { link: this.host.link.value, elevation: this.host.elevation() };
     withdraw('export');
     try {
       const file = await withProgress('Saving the scene', async (options) =>
-        (await archive()).writeArchive(contents, link, options),
+        (await archive()).writeArchive(contents, setting, options),
       );
       if (!file) return;
       save(nameOf(contents, 'scene', 'shadecast'), file);

@@ -30,7 +30,7 @@ configure({ useWebWorkers: false });
 
 export async function writeArchive(
   contents: Contents,
-  link: string,
+  setting: { link: string; elevation: string },
   { signal, onProgress }: WorkOptions,
 ): Promise<Blob> {
   const files = [...new Set(contents.layers.flatMap((layer) => layer.files))];
@@ -39,9 +39,13 @@ export async function writeArchive(
   const pathOf = (file: File) => `files/${files.indexOf(file) + 1}-${file.name.replaceAll(/[^\p{L}\p{N}._-]/gu, '_')}`;
   const total = files.reduce((sum, { size }) => sum + size, 0);
   const archive = new ZipWriter(new BlobWriter('application/octet-stream'), { signal });
-  await archive.add(MANIFEST, new TextReader(JSON.stringify({ ...manifestOf(contents, pathOf), link }, null, 1)), {
-    level: 0,
-  });
+  await archive.add(
+    MANIFEST,
+    new TextReader(JSON.stringify({ ...manifestOf(contents, pathOf), ...setting }, null, 1)),
+    {
+      level: 0,
+    },
+  );
   let done = 0;
   for (const file of files) {
     // Rasters are compressed already.
