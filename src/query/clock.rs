@@ -107,9 +107,10 @@ impl Clock {
 
     /// An instant in ISO 8601, to the second and with its offset.
     pub fn iso(&self, instant: Timestamp) -> String {
-        let mut parts = jiff::fmt::strtime::BrokenDownTime::from(self.shows(instant));
-        parts.set_offset(Some(self.offset(instant)));
-        parts.to_string("%Y-%m-%dT%H:%M:%S%:z").expect("it has a date, a time and an offset")
+        let offset = self.offset(instant);
+        // An offset leaves out its minutes if they are 0.
+        let minutes = if offset.seconds() % 3600 == 0 { ":00" } else { "" };
+        format!("{:.0}{offset}{minutes}", offset.to_datetime(instant))
     }
 
     /// The instant of a time, or that at which a day begins. A time that the clocks skip or repeat is refused.
@@ -193,7 +194,7 @@ mod tests {
     /// Havana skips and repeats midnight, Lord Howe moves by half an hour, and Kiritimati is 14 hours ahead.
     #[test]
     fn every_half_hour_of_a_year_is_read_as_the_zone_database_reads_it() {
-        for name in ["Europe/Vienna", "America/Havana", "Australia/Lord_Howe", "Pacific/Kiritimati"] {
+        for name in ["UTC", "Europe/Vienna", "America/Havana", "Australia/Lord_Howe", "Pacific/Kiritimati"] {
             let zone = TimeZone::get(name).unwrap();
             let rules = zone.clone();
             let clock = Clock::new(name, move |instant| rules.to_offset(instant));
@@ -204,6 +205,8 @@ mod tests {
                 let theirs = zone.to_timestamp(time).unwrap();
                 assert_eq!(clock.instant(When::Clock(time)).ok(), is_clear.then_some(theirs), "{time} in {name}");
                 if step % 48 == 0 {
+                    let shown = theirs.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string();
+                    assert_eq!(clock.iso(theirs + SignedDuration::from_millis(900)), shown);
                     assert_eq!(clock.instant(When::Day(time.date())), Ok(theirs), "{time} in {name}");
                 }
             }

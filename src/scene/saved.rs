@@ -14,7 +14,7 @@ use crate::{
     terrain::{Buildings, Under},
 };
 
-const VERSION: u32 = 1;
+const VERSION: f64 = 1.0;
 
 /// In bytes, unpacked.
 const MAX_MANIFEST: u64 = 20_000_000;
@@ -35,8 +35,7 @@ const PLACEHOLDER_HEIGHT: f64 = 5.0;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Manifest {
-    format: String,
-    version: u32,
+    version: f64,
     link: String,
     elevation: Option<String>,
     drawn: Value,
@@ -90,12 +89,15 @@ impl SavedScene {
         (&mut file).take(2).read_to_end(&mut text).map_err(invalid)?;
         if text == b"PK" {
             let mut archive = ZipArchive::new(file).map_err(|_| invalid("it is damaged or cut short"))?;
-            let manifest = manifest_in(&member(&mut archive, "scene.json", MAX_MANIFEST)?);
+            let manifest = manifest_in(&member(&mut archive, "scene.json", MAX_MANIFEST)?)?;
             let manifest = manifest.ok_or(invalid("it is damaged, or is no scene"))?;
             return Self::of_manifest(manifest, |path| member(&mut archive, path, MAX_FILE));
         }
         file.take(Buildings::MAX_SIZE).read_to_end(&mut text).map_err(invalid)?;
-        let Some(manifest) = manifest_in(&text) else {
+        if text.trim_ascii().is_empty() {
+            return Err(invalid("it is empty; save the scene again"));
+        }
+        let Some(manifest) = manifest_in(&text)? else {
             let mut scene = Self::default();
             let source = scene.keep(vec![(name.into(), text)]);
             scene.spec.layers.push(Layer::Drawn(Plain { source }));
@@ -160,7 +162,7 @@ impl SavedScene {
         manifest: Manifest,
         mut read: impl FnMut(&str) -> Result<Vec<u8>, FormatError>,
     ) -> Result<Self, FormatError> {
-        let Manifest { version, link, elevation, drawn, layers, .. } = manifest;
+        let Manifest { version, link, elevation, drawn, layers } = manifest;
         if version > VERSION {
             return Err(invalid("it was saved by a newer Shadecast"));
         }
@@ -222,8 +224,17 @@ impl SavedScene {
     }
 }
 
-fn manifest_in(text: &[u8]) -> Option<Manifest> {
-    serde_json::from_slice::<Manifest>(text).ok().filter(|manifest| manifest.format == "shadecast-scene")
+/// `None` if the text does not call itself a scene.
+fn manifest_in(text: &[u8]) -> Result<Option<Manifest>, FormatError> {
+    #[derive(Deserialize)]
+    struct Head {
+        format: String,
+    }
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let is_scene = serde_json::from_slice::<Head>(text).is_ok_and(|head| head.format == "shadecast-scene");
+    is_scene
+        .then(|| serde_json::from_slice(text).map_err(|error| invalid(format!("it is damaged: {error}"))))
+        .transpose()
 }
 
 fn member(archive: &mut ZipArchive<impl Read + Seek>, path: &str, limit: u64) -> Result<Vec<u8>, FormatError> {

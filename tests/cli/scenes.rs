@@ -143,6 +143,21 @@ fn a_scene_chooses_no_server_and_says_what_it_lacks() {
 }
 
 #[test]
+fn an_empty_or_damaged_scene_is_never_taken_for_one_without_things() {
+    let desk = Desk::new().with_flat_world();
+    let drawn = collection(&[rectangle(BLOCK, json!({ "kind": "building", "height": 20 }))]);
+    let manifest =
+        |version| format!("\u{feff}{{\"format\":\"shadecast-scene\",\"version\":{version},\"drawn\":{drawn}}}");
+    let place = format!("point --dem flat --scene scene.json {} --date {DAY}", at(0.0, 0.0));
+    desk.write("scene.json", manifest("1.0"));
+    assert_hours(&desk.json(&place)["sun_hours"], &[(BLOCK, 20.0)]);
+    for (text, cause) in [(manifest("\"one\""), "it is damaged"), (" \n".into(), "it is empty")] {
+        desk.write("scene.json", text);
+        desk.refuses(&place, 1, cause);
+    }
+}
+
+#[test]
 #[ignore = "needs GDAL"]
 fn a_geotiff_carries_its_sources_assumptions_and_warnings_as_text() {
     let desk = desk_with_proposal();
