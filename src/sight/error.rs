@@ -23,7 +23,7 @@ pub enum SightError {
     /// The height above the ground is out of range.
     #[error("a height of {0} m above the ground is out of range: give 0 to 10,000")]
     Height(f64),
-    /// The work needs more tiles than [`Options::max_tiles`].
+    /// The work needs more tiles than [`Options::max_tiles`](super::Options::max_tiles).
     #[error("these places need more than {limit} elevation tiles at zoom {zoom}")]
     TooManyTiles {
         /// The limit.
