@@ -186,12 +186,15 @@ class _Request:
             values: Any = _lazy.array(recipe, len(bands), *chunks)
         else:
             values = self._at_once(recipe, raster)
+        # A Dask array warns piece by piece instead.
+        doubts = [] if chunks else raster.warnings()
+        warn(doubts)
         attrs = {"long_name": title, "units": unit, "method": raster.method.lstrip(", ")}
         if period := question.period:
             start, end = (time.isoformat() for time in self.clock.times([period.start, period.end]))
             attrs |= {"time": start} if start == end else {"start": start, "end": end, "timezone": period.zone}
             attrs |= {"between": period.between} if period.between else {}
-        attrs |= self.terrain._attrs(raster.assumptions(), [] if chunks else raster.warnings())
+        attrs |= self.terrain._attrs(raster.assumptions(), doubts)
         if question.by_month:
             return self._labelled(values, {"month": np.array(bands, "datetime64[s]")}, measure, attrs)
         if len(bands) > 1:
@@ -221,7 +224,6 @@ class _Request:
             west, south, east, north = (round(edge, 4) for edge in self.terrain.bounds or (-180, -85, 180, 85))
             where = f"it lies within longitudes {west} to {east} and latitudes {south} to {north}"
             raise ValueError(f"dem has no elevation anywhere on this grid; {where}")
-        warn(raster.warnings())
         return values
 
     def _labelled(self, values: Any, leading: dict[Hashable, Any], name: str, attrs: dict[str, str]) -> xr.DataArray:

@@ -36,6 +36,12 @@ pub struct Export<'a> {
     unknown: u64,
 }
 
+/// What a finished raster takes for granted, and why it may be wrong.
+struct Caveats {
+    assumptions: Vec<Assumption>,
+    warnings: Vec<String>,
+}
+
 impl<'a> Export<'a> {
     /// `title` begins the file's description.
     pub fn new(
@@ -119,9 +125,9 @@ impl<'a> Export<'a> {
         let scene = &self.image.scene;
         let sources = scene.sources().iter().filter(|source| source.kind != SourceKind::Weather || self.uses_weather());
         let sources = ("SOURCES", sources.map(DataSource::line).collect::<Vec<_>>().join("; "));
-        let warnings = scene.warnings_with(block_on(self.raster.warnings())?);
+        let caveats = self.caveats()?;
         let [assumptions, warnings] =
-            Labels::caveats(&Assumption::line(&block_on(self.raster.assumptions())?), &warnings);
+            Labels::caveats(&Assumption::line(&caveats.assumptions), &scene.warnings_with(caveats.warnings.clone()));
         let notes = &[sources, assumptions, warnings];
         let labels = Labels { bands, description, credit, notes, software: Labels::SHADECAST };
         let mut file = writer.finish(self.output.writer(), &labels).with_context(failed)?;
@@ -132,7 +138,7 @@ impl<'a> Export<'a> {
         }
         drop(file);
         self.unknown = unknown + before.values().map(|&unknown| u64::from(unknown)).sum::<u64>();
-        self.commit()?;
+        self.commit(caveats)?;
         spool.remove();
         Ok(())
     }
@@ -149,7 +155,7 @@ impl<'a> Export<'a> {
         let mut unknown = 0;
         write_png(encoder, |png| self.rows(levels, |_, rows| png.write_all(rows)).map(|count| unknown = count))?;
         self.unknown = unknown;
-        self.commit()
+        self.caveats().and_then(|caveats| self.commit(caveats))
     }
 
     pub fn write_picture(
@@ -166,7 +172,7 @@ impl<'a> Export<'a> {
             Ok(())
         })?;
         self.unknown = unknown;
-        self.commit()
+        self.caveats().and_then(|caveats| self.commit(caveats))
     }
 
     /// Calls `emit` with each strip of whole rows, from the top, and the number of its first row.
@@ -198,8 +204,11 @@ impl<'a> Export<'a> {
         )
     }
 
-    fn commit(self) -> Result<()> {
-        let (assumptions, warnings) = (block_on(self.raster.assumptions())?, block_on(self.raster.warnings())?);
+    fn caveats(&self) -> Result<Caveats> {
+        Ok(Caveats { assumptions: block_on(self.raster.assumptions())?, warnings: block_on(self.raster.warnings())? })
+    }
+
+    fn commit(self, Caveats { assumptions, warnings }: Caveats) -> Result<()> {
         self.output.commit()?;
         crate::output::note_assumptions(&assumptions);
         self.image.report(self.path, self.raster.zoom(), &self.backend, self.unknown);
