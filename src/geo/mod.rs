@@ -7,7 +7,6 @@ mod grid;
 mod position;
 mod shape;
 mod tile;
-#[cfg(feature = "files")]
 mod triangles;
 mod unit;
 
@@ -20,7 +19,6 @@ pub use position::{Degrees, LonLat, Mercator};
 pub use shape::Shape;
 pub(crate) use tile::{MAX_ZOOM, zoom_for};
 pub use tile::{TILE_SIZE, TileId, TileRange, texels_at};
-#[cfg(feature = "files")]
 pub(crate) use triangles::triangles_of;
 pub use unit::HeightUnit;
 
