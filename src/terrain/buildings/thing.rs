@@ -13,6 +13,9 @@ use crate::geo::{Mercator, TILE_SIZE, TileId, texels_at};
 /// The corners of a round crown. Its radius then varies by 1%.
 const CROWN_CORNERS: u32 = 16;
 
+/// A corner within so many metres of its mesh's foot is on the ground, wherever the elevation has that.
+const FOOTING: f64 = 0.5;
+
 /// A building or a tree on the Mercator square.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -143,6 +146,20 @@ impl Thing {
     /// Of a tree, the share of its height at which its crown begins.
     pub fn trunk(&self) -> Option<f32> {
         if let Form::Crown { trunk, .. } = self.form { Some(trunk) } else { None }
+    }
+
+    /// The metres above its foot at which a raised prism or a crown begins. A mesh has none, nor has a prism that
+    /// stands on the ground.
+    pub fn underside(&self) -> Option<f32> {
+        self.trunk().map(|trunk| trunk * self.height)
+    }
+
+    /// Each triangle of a mesh, and whether it is grounded: it has a side on the ground, and counts as solid down to
+    /// the ground. Any other face hides only what it spans. A model that was raised has no grounded face.
+    pub(crate) fn faces(&self) -> impl Iterator<Item = (&[DVec3; 3], bool)> {
+        let lowest = self.triangles().as_flattened().iter().fold(0.0, |lowest: f64, at| lowest.min(at.z));
+        let is_grounded = move |corners: &[DVec3; 3]| corners.iter().filter(|at| at.z < lowest + FOOTING).count() >= 2;
+        self.triangles().iter().map(move |corners| (corners, is_grounded(corners)))
     }
 
     /// Whether it is a tree that keeps its leaves all year.

@@ -33,6 +33,9 @@ pub(crate) const EXACT_ZOOM: u8 = 14;
 /// The finest zoom at which the ground under a thing is looked up, so that its top is the same at all beyond.
 pub(crate) const GROUND_ZOOM: u8 = 17;
 
+/// Crowns cast shade within so many texels of [`EXACT_ZOOM`], about 1.5 km: for places, on maps and in the live picture.
+pub(crate) const CROWN_REACH: f64 = 240.0;
+
 /// Somewhere that things come from.
 pub(crate) trait Things: Shareable {
     /// Those of [`Terrain::things`].

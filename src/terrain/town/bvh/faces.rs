@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Extent, FOOTING, Part, Shape, TileBvh, crossing, section};
+use super::{Extent, Part, Shape, TileBvh, crossing, section};
 use crate::terrain::{Thing, buildings::level_in};
 
 /// A face whose normal rises by less than this is upright.
@@ -123,9 +123,7 @@ impl TileBvh {
                     let (low, high) = if near.y <= far.y { (near, far) } else { (far, near) };
                     let share = ((level - low.y) / (high.y - low.y).max(1e-6)).clamp(0.0, 1.0);
                     let normal = Some(normal_of(corners)).filter(|normal| normal.z.abs() < UPRIGHT);
-                    let foot = corners.iter().fold(f32::MAX, |foot, corner| foot.min(corner.z));
-                    let reaches_ground = is_grounded && normal.is_some() && low.y < foot + FOOTING as f32;
-                    let bottom = if reaches_ground { f32::MIN } else { low.y };
+                    let bottom = if is_grounded && normal.is_some() { f32::MIN } else { low.y };
                     add(low.lerp(high, share).x, normal.map(Vec3::truncate), bottom..high.y);
                 }
             }

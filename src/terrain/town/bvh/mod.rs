@@ -24,9 +24,6 @@ const LEAF: usize = 4;
 /// solid from the ground up.
 const OVERHANG_REACH: f32 = 30.0;
 
-/// A face that comes within so many metres of its mesh's foot reaches the ground, wherever the elevation has that.
-const FOOTING: f64 = 0.5;
-
 /// Nothing nearer than so many metres is seen, so that a face does not hide what lies on it.
 const NEAREST: f32 = 0.005;
 
@@ -131,15 +128,13 @@ impl TileBvh {
                 let top = base + thing.height;
                 let highest = top + thing.rise(Estimate::High);
                 let extent = Extent { min: local(thing.min), max: local(thing.max), top, highest };
-                let underside = thing.trunk().map(|trunk| base + trunk * thing.height);
+                let underside = thing.underside().map(|underside| base + underside);
                 let shape = Shape::Upright { edges: thing.edges().map(|ends| ends.map(local)).collect(), underside };
                 parts.push(Part { extent, thing: index, shape });
             }
-            // A model that was raised off the ground has no footing.
-            let foot = thing.triangles().as_flattened().iter().fold(0.0, |lowest: f64, at| lowest.min(at.z));
-            for triangle in thing.triangles() {
+            for (triangle, is_grounded) in thing.faces() {
                 let corners = triangle.map(|at| local(at.truncate()).extend(base + at.z as f32));
-                let (extent, is_grounded) = (Extent::around(corners), triangle.iter().any(|at| at.z < foot + FOOTING));
+                let extent = Extent::around(corners);
                 if extent.max.cmpge(Vec2::ZERO).all() && extent.min.cmple(local(end)).all() {
                     parts.push(Part { extent, thing: index, shape: Shape::Face { corners, is_grounded } });
                 }
