@@ -71,8 +71,11 @@ fn main() -> io::Result<()> {
 fn write_shaders() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shaders");
     let (out, mut constants) = (PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()), BTreeSet::new());
-    for file in fs::read_dir("shaders")? {
+    for file in fs::read_dir("shaders")?.chain(fs::read_dir("shaders/compute")?) {
         let (file, mut code) = (file?, String::new());
+        if file.path().is_dir() {
+            continue;
+        }
         for line in fs::read_to_string(file.path())?.lines() {
             code.extend([line.split_once("//").map_or(line, |(code, _)| code).trim(), "\n"]);
             constants.extend(constant_for(line));

@@ -19,10 +19,13 @@
 //! |---|---|
 //! | none | [`geo`], [`sun`], [`scene`], [`query`], [`sight`], [`study`], and [`terrain`] with tiles, PMTiles, layers, buildings and trees |
 //! | `files` | `formats`: GeoTIFF and SRTM rasters, tables of points, GPX, models and weather; `scene::Files`, which opens them and saved scenes |
+//! | `compute` | Rasters on a GPU, through Vulkan, Metal or Direct3D |
 //! | `cli` | The `shadecast` program, whose `serve` then has no app |
 //! | `app` (default) | The program with the web app inside it |
 //! | `gpu`, `web`, `web-*` | The renderer and the wasm modules, which are not public API |
 
+#[doc(hidden)]
+pub mod compute;
 #[cfg(feature = "files")]
 pub mod formats;
 pub mod geo;

@@ -1,10 +1,9 @@
 //! Work that is spread over the cores where there are threads.
 
-use std::{cell::RefCell, sync::Weak};
+#[cfg(not(target_arch = "wasm32"))]
+use rayon::prelude::*;
 
 use crate::platform::offload;
-
-thread_local!(static BUSY: RefCell<Weak<()>> = const { RefCell::new(Weak::new()) });
 
 /// How many threads share the work.
 pub fn threads() -> usize {
@@ -25,23 +24,13 @@ pub async fn compute<T>(work: impl FnOnce() -> T) -> T {
     offload(work).await
 }
 
-/// Runs `work` on this thread alone for as long as `busy` has more owners than there are threads. While every thread
-/// has work of its own, sharing would only move data between their caches.
-pub fn unshared_while(busy: &Weak<()>, work: impl FnOnce()) {
-    let before = BUSY.replace(busy.clone());
-    work();
-    BUSY.set(before);
-}
-
 /// Calls `work` with the index and the items of each run of `length` items.
 pub fn for_each_run<T: Send>(items: &mut [T], length: usize, work: impl Fn(usize, &mut [T]) + Sync) {
     #[cfg(not(target_arch = "wasm32"))]
-    if BUSY.with_borrow(Weak::strong_count) <= threads() {
-        use rayon::prelude::*;
-
-        return items.par_chunks_mut(length).enumerate().for_each(|(index, run)| work(index, run));
-    }
-    items.chunks_mut(length).enumerate().for_each(|(index, run)| work(index, run));
+    let runs = items.par_chunks_mut(length);
+    #[cfg(target_arch = "wasm32")]
+    let runs = items.chunks_mut(length);
+    runs.enumerate().for_each(|(index, run)| work(index, run));
 }
 
 /// `make` of each of a few items, which are each worth a thread.

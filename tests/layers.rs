@@ -8,7 +8,7 @@ const LAYERS: &[&[&str]] = &[
     &["geo", "parallel"],
     &["sun"],
     &["terrain"],
-    &["formats", "visibility"],
+    &["compute", "formats", "visibility"],
     &["render", "sight"],
     &["study"],
     &["scene"],

@@ -12,7 +12,6 @@ use shadecast::{
 };
 
 use crate::{
-    backend::Backend,
     body::BodyChoice,
     caption::Caption,
     clock::{Period, ZoneChoice, captioned},
@@ -54,7 +53,6 @@ struct Film<'a> {
     image: &'a Image,
     zone: TimeZone,
     body: &'a BodyChoice,
-    backend: Backend,
     set: Set<'a>,
     captioned: bool,
 }
@@ -91,22 +89,22 @@ pub fn run(args: Args) -> Result<()> {
     let step = end.duration_since(start) / (args.frames as i32 - 1);
     let times: Vec<_> = (0..args.frames as i32).map(|frame| start + step * frame).collect();
 
-    let (set, backend) = (Set::load(&image, args.image.area.zoom)?, Backend::new(args.image.backend)?);
+    let set = Set::load(&image, args.image.settings(), times.len())?;
     let zone = args.zone.zone_at(image.centre())?;
-    let mut film = Film { image: &image, zone, body: &args.body, backend, set, captioned: !args.image.no_caption };
+    let mut film = Film { image: &image, zone, body: &args.body, set, captioned: !args.image.no_caption };
     if is_gif { film.write_gif(&args, &times) } else { film.write_folder(&args, &times) }?;
     output::note_assumptions(&shadecast::block_on(assumptions_of_area(
         &image.terrain,
         image.cells.area(),
-        film.set.zoom,
+        film.set.shader.zoom(),
     ))?);
-    image.report(&args.output, film.set.zoom, &film.backend, film.set.unknown);
+    image.report(&args.output, film.set.shader.zoom(), &film.set.shader.computed_on(), film.set.unknown);
     Ok(())
 }
 
 impl Film<'_> {
     fn frame(&mut self, time: Timestamp) -> Result<Vec<[u8; 4]>> {
-        let mut pixels = self.set.frame(&self.backend, (self.body.body, self.body.body.at(time)?))?;
+        let mut pixels = self.set.frame((self.body.body, self.body.body.at(time)?))?;
         if self.captioned {
             let title = captioned(time, &self.zone) + &self.body.remark(time)?;
             Caption::new(self.image.cells.size(), &title, None, &self.image.credit()).draw(&mut pixels, 0);
@@ -155,7 +153,7 @@ impl Film<'_> {
         let folder = output::folder_of(&args.output);
         let draft = drafts::draft(|| tempfile::Builder::new().prefix(".shadecast-").tempdir_in(folder));
         let (draft, image) = (draft.with_context(failed)?, self.image);
-        let title = format!("{} and shade, terrain zoom {}", self.body.title(), self.set.zoom);
+        let title = format!("{} and shade, terrain zoom {}", self.body.title(), self.set.shader.zoom());
         let frames = draft.path().join("frames");
         fs::create_dir(&frames).with_context(failed)?;
         let encode = |pixels: &mut [u8]| {

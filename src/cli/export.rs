@@ -10,13 +10,12 @@ use shadecast::{
     block_on,
     formats::{CogWriter, Labels, Sample, TileSamples},
     scene::{DataSource, SourceKind},
-    sight::{Assumption, Band, BlockTerrain, Measure, RasterSettings, SightError, SunRaster, WINDOW_SIZE, Window},
+    sight::{Assumption, Band, Measure, RasterSettings, SunRaster, WINDOW_SIZE, Window},
 };
 
 use crate::{
-    backend::{Backend, Choice},
     caption::Caption,
-    image::{Image, ImageArgs, write_png},
+    image::{Image, write_png},
     output::{self, Output},
     resume::Spool,
 };
@@ -27,7 +26,6 @@ pub const MASK_NO_DATA: u8 = 128;
 pub struct Export<'a> {
     image: &'a Image,
     pub raster: SunRaster,
-    backend: Backend,
     path: &'a Path,
     output: Output,
     /// A line that says what the file shows.
@@ -45,38 +43,20 @@ struct Caveats {
 impl<'a> Export<'a> {
     /// `title` begins the file's description.
     pub fn new(
-        (image, args): (&'a Image, &ImageArgs),
-        (measure, mut settings): (Measure, RasterSettings),
+        image: &'a Image,
+        (measure, settings): (Measure, RasterSettings),
         path: &'a Path,
         title: &str,
     ) -> Result<Self> {
-        (settings.zoom, settings.sun_by_sun) = (args.area.zoom, args.backend == Choice::Gpu);
         let raster = SunRaster::new(&image.terrain, image.cells.clone(), measure, settings)?;
         let output = Output::create(path)?;
-        if args.backend == Choice::Gpu && !raster.suits_a_gpu() {
-            eprintln!(
-                "note: the GPU makes only shade and total hours, on treeless ground and in Web Mercator; using the CPU"
-            );
-        }
-        let backend = Backend::new(if raster.suits_a_gpu() { args.backend } else { Choice::Cpu })?;
-        Ok(Self {
-            image,
-            description: format!("{title}{}", raster.method()),
-            raster,
-            backend,
-            path,
-            output,
-            unknown: 0,
-        })
+        Ok(Self { image, description: format!("{title}{}", raster.method()), raster, path, output, unknown: 0 })
     }
 
     /// Calls `take` with the windows that are `wanted`, a few at a time.
     fn windows(&self, wanted: impl Fn(UVec2) -> bool, mut take: impl FnMut(&[Window]) -> Result<()>) -> Result<u64> {
         let (bar, mut unknown) = (output::progress("Shading", 1000), 0);
-        let shader = self.backend.shader(self.raster.measure()).map(|shader| {
-            move |block: &BlockTerrain| shader(block).map_err(|error| SightError::Shader(error.to_string()))
-        });
-        let windows = self.raster.windows_by(shader, wanted, |share| bar.set_position((share * 1000.0) as u64));
+        let windows = self.raster.windows(wanted, |share| bar.set_position((share * 1000.0) as u64));
         block_on(async {
             let mut windows = pin!(windows.try_ready_chunks(64));
             while let Some(windows) = windows.try_next().await.map_err(|failed| failed.1)? {
@@ -211,7 +191,7 @@ impl<'a> Export<'a> {
     fn commit(self, Caveats { assumptions, warnings }: Caveats) -> Result<()> {
         self.output.commit()?;
         crate::output::note_assumptions(&assumptions);
-        self.image.report(self.path, self.raster.zoom(), &self.backend, self.unknown);
+        self.image.report(self.path, self.raster.zoom(), &self.raster.computed_on(), self.unknown);
         warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(())
     }

@@ -4,11 +4,11 @@ use anyhow::Result;
 use glam::UVec2;
 use shadecast::{
     block_on,
-    sight::{ImageShader, Measure, terrain_zoom},
+    sight::{ImageShader, RasterSettings, terrain_zoom},
     sun::{Body, Sun},
 };
 
-use crate::{backend::Backend, image::Image, picture, usage};
+use crate::{image::Image, picture, usage};
 
 /// The most pixels in a frame, and the most texels in its blocks.
 const MAX_PIXELS: u64 = 4096 * 2304;
@@ -16,35 +16,33 @@ const MAX_TEXELS: f64 = 48.0 * 1024.0 * 1024.0;
 
 pub struct Set<'a> {
     image: &'a Image,
-    pub zoom: u8,
-    shader: ImageShader,
+    frames: usize,
+    pub shader: ImageShader,
     gradients: Vec<[f32; 2]>,
     /// The pixels on unknown ground.
     pub unknown: u64,
 }
 
 impl<'a> Set<'a> {
-    pub fn load(image: &'a Image, wanted_zoom: Option<u8>) -> Result<Self> {
+    pub fn load(image: &'a Image, mut settings: RasterSettings, frames: usize) -> Result<Self> {
         let grid =
             image.cells.grid().ok_or_else(|| usage("a film is in Web Mercator; give --bounds in place of --like"))?;
-        let is_too_fine = |zoom| !ImageShader::fits(&image.terrain, grid, zoom, MAX_TEXELS);
-        let mut zoom = terrain_zoom(&image.terrain, grid, wanted_zoom)?;
-        while wanted_zoom.is_none() && zoom > grid.zoom() && is_too_fine(zoom) {
+        let is_too_fine = |settings: &_| anyhow::Ok(ImageShader::texels(&image.terrain, grid, settings)? > MAX_TEXELS);
+        let mut zoom = terrain_zoom(&image.terrain, grid, settings.zoom)?;
+        let is_chosen = settings.zoom.is_some();
+        while !is_chosen && zoom > grid.zoom() && is_too_fine(&settings)? {
             zoom -= 1;
+            settings.zoom = Some(zoom);
         }
-        if image.pixels() > MAX_PIXELS || is_too_fine(zoom) {
+        if image.pixels() > MAX_PIXELS || is_too_fine(&settings)? {
             return Err(usage("a film may be 4096 x 2304 pixels at most, at a --zoom close to that of its pixels"));
         }
-        let shader = block_on(ImageShader::load(&image.terrain, grid, zoom))?;
-        Ok(Self { image, zoom, gradients: shader.gradients(), shader, unknown: 0 })
+        let shader = block_on(ImageShader::load(&image.terrain, grid, &settings))?;
+        Ok(Self { image, frames, gradients: shader.gradients(), shader, unknown: 0 })
     }
 
-    pub fn frame(&mut self, backend: &Backend, (body, sun): (Body, Sun)) -> Result<Vec<[u8; 4]>> {
-        let measure = Measure::Shade { sun, soft: true };
-        let light = match backend.shader(&measure).filter(|_| self.image.terrain.canopy().is_none()) {
-            Some(gpu) => self.shader.sunlight_by(gpu)?,
-            None => self.shader.sunlight(sun, true),
-        };
+    pub fn frame(&mut self, (body, sun): (Body, Sun)) -> Result<Vec<[u8; 4]>> {
+        let light = block_on(self.shader.sunlight(sun, true, self.frames));
         self.unknown = light.iter().filter(|light| light.is_nan()).count() as u64;
         let cells = &self.image.cells;
         Ok(picture::shaded_relief(

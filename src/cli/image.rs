@@ -7,23 +7,18 @@ use shadecast::{
     formats::{Georeference, full_text, plain_text},
     geo::LonLat,
     scene::Scene,
-    sight::Cells,
+    sight::{Backend, Cells, RasterSettings},
     terrain::Terrain,
 };
 
-use crate::{
-    area::AreaArgs,
-    backend::{Backend, Choice},
-    output,
-    scene::SceneArgs,
-};
+use crate::{area::AreaArgs, output, scene::SceneArgs};
 
 /// What all commands that make images share.
 #[derive(clap::Args)]
 pub struct ImageArgs {
     /// What does the shading
     #[arg(long, value_enum, default_value_t)]
-    pub backend: Choice,
+    backend: Choice,
     /// Leave the time, the legend and the terrain's credit out of a picture
     #[arg(long)]
     pub no_caption: bool,
@@ -31,6 +26,31 @@ pub struct ImageArgs {
     pub area: AreaArgs,
     #[command(flatten)]
     scene: SceneArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Choice {
+    /// A hardware GPU if there is one and the work repays starting it, else the CPU
+    #[default]
+    Auto,
+    /// Vulkan, Metal or Direct3D, even through a software driver. If that fails, the CPU takes over
+    Gpu,
+    /// All cores
+    Cpu,
+}
+
+impl ImageArgs {
+    /// The engine's settings, as far as these options go.
+    pub fn settings(&self) -> RasterSettings {
+        let mut settings = RasterSettings::default();
+        settings.zoom = self.area.zoom;
+        settings.backend = match self.backend {
+            Choice::Auto => Backend::Auto,
+            Choice::Gpu => Backend::Gpu,
+            Choice::Cpu => Backend::Cpu,
+        };
+        settings
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,9 +110,9 @@ impl Image {
     }
 
     /// Says what was made, and warns of ground without data.
-    pub fn report(&self, path: &Path, zoom: u8, backend: &Backend, unknown: u64) {
+    pub fn report(&self, path: &Path, zoom: u8, computed_on: &str, unknown: u64) {
         let size = self.cells.size();
-        eprintln!("{}: {} x {} pixels at terrain zoom {zoom}, on {}", path.display(), size.x, size.y, backend.name());
+        eprintln!("{}: {} x {} pixels at terrain zoom {zoom}, on {computed_on}", path.display(), size.x, size.y);
         let percent = 100.0 * unknown as f64 / self.pixels() as f64;
         if percent >= 0.5 {
             let name = &self.terrain.coverage().name;

@@ -11,7 +11,6 @@ mod align;
 mod animate;
 mod area;
 mod args;
-mod backend;
 mod body;
 mod caption;
 mod clock;

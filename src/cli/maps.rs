@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use glam::DVec2;
-use shadecast::sight::{Measure, RasterSettings, Schedule, Sky, Span, flat_spans};
+use shadecast::sight::{self, Measure, Schedule, Sky, Span, flat_spans};
 
 use crate::{
     caption::{Caption, Legend},
@@ -20,11 +20,24 @@ pub struct Map {
     /// Metres above the surface
     #[arg(long, value_name = "M", default_value_t = 0.0, allow_negative_numbers = true)]
     height: f64,
+    /// What --height counts from
+    #[arg(long, value_enum, value_name = "WHAT", ignore_case = true, default_value_t)]
+    height_from: HeightFrom,
     /// A .tif with the values as float32, or a .png picture
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
     image: ImageArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum HeightFrom {
+    /// The ground, or the topmost roof
+    #[default]
+    #[value(alias = "auto")]
+    Surface,
+    /// The bare ground, also under roofs, bridges and crowns. Cells inside a building have no data
+    Ground,
 }
 
 /// The time that is summed.
@@ -37,7 +50,7 @@ struct Sum {
     /// One band for each month of the period
     #[arg(long, value_enum, value_name = "UNIT", ignore_case = true)]
     by: Option<By>,
-    /// Minutes from one look at the sun to the next [default: 5 for a day's hours; else 1 to 30, at other clock times each day]
+    /// Minutes from one look at the sun to the next [default: 5 for a day's hours, 2 among walls; else 1 to 30, at other clock times each day]
     #[arg(long, value_name = "MIN", allow_negative_numbers = true)]
     step: Option<f64>,
     #[command(flatten)]
@@ -149,9 +162,13 @@ impl Map {
         title: &str,
         (caption, band, legend): (&str, usize, Legend),
     ) -> Result<()> {
-        let mut settings = RasterSettings::default();
+        let mut settings = self.image.settings();
+        settings.height_from = match self.height_from {
+            HeightFrom::Surface => sight::HeightFrom::Surface,
+            HeightFrom::Ground => sight::HeightFrom::Ground,
+        };
         (settings.height, settings.relief) = (self.height, Format::of(&self.output)? == Format::Png);
-        let export = Export::new((image, &self.image), (measure, settings), &self.output, title)?;
+        let export = Export::new(image, (measure, settings), &self.output, title)?;
         if !settings.relief {
             return export.write_floats();
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use shadecast::sight::{Band, Measure, RasterSettings, Window};
+use shadecast::sight::{Band, Measure, Window};
 
 use crate::{
     body::BodyChoice,
@@ -40,10 +40,9 @@ pub fn run(args: Args) -> Result<()> {
     let time = clock.instant(args.time)?;
     let body = args.body.body;
     let (sun, title) = (body.at(time)?, format!("{} and shade at {}", args.body.title(), clock.iso(time)));
-    let mut settings = RasterSettings::default();
+    let mut settings = args.image.settings();
     settings.relief = format == Format::Png && !args.mask;
-    let export =
-        Export::new((&image, &args.image), (Measure::Shade { sun, soft: !args.mask }, settings), &args.output, &title)?;
+    let export = Export::new(&image, (Measure::Shade { sun, soft: !args.mask }, settings), &args.output, &title)?;
 
     let level = |&light: &f32| if light.is_nan() { MASK_NO_DATA } else { light as u8 * 255 };
     let mask = |window: &Window| window.values.iter().map(level).collect::<Vec<_>>();

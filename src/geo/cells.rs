@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2, UVec2};
 
-use super::{Area, GeoError, Grid, LonLat, MAX_LATITUDE, Mercator};
+use super::{Area, DataGrid, GeoError, Grid, LonLat, MAX_LATITUDE, Mercator};
 use crate::platform::Shareable;
 
 /// A coordinate reference system.
@@ -21,6 +21,8 @@ pub struct Cells {
     placement: DAffine2,
     /// Without one, those coordinates are Mercator's.
     projection: Option<Arc<dyn Projection>>,
+    /// With one, positions are on its square and not on Mercator's.
+    data_grid: Option<Arc<DataGrid>>,
     middle: DVec2,
     /// The length of a cell's two sides at the middle, in Mercator units.
     cell: DVec2,
@@ -29,7 +31,14 @@ pub struct Cells {
 impl From<Grid> for Cells {
     fn from(grid: Grid) -> Self {
         let placement = DAffine2::from_scale_angle_translation(grid.pixel_size(), 0.0, grid.area.extent().0);
-        Self { size: grid.size, placement, projection: None, middle: grid.area.centre.0, cell: grid.pixel_size() }
+        Self {
+            size: grid.size,
+            placement,
+            projection: None,
+            data_grid: None,
+            middle: grid.area.centre.0,
+            cell: grid.pixel_size(),
+        }
     }
 }
 
@@ -38,16 +47,37 @@ impl Cells {
     /// (0, 0) is the outer corner of the first cell.
     pub fn new(size: UVec2, placement: DAffine2, projection: Arc<dyn Projection>) -> Result<Self, GeoError> {
         let middle = size.as_dvec2() / 2.0;
-        let mut cells =
-            Self { size, placement, projection: Some(projection), middle: DVec2::splat(0.5), cell: DVec2::ZERO };
+        let mut cells = Self {
+            size,
+            placement,
+            projection: Some(projection),
+            data_grid: None,
+            middle: DVec2::splat(0.5),
+            cell: DVec2::ZERO,
+        };
         cells.middle = cells.position(middle);
-        cells.cell = DVec2::AXES
-            .map(|axis| cells.position(middle + axis / 2.0).distance(cells.position(middle - axis / 2.0)))
-            .into();
+        cells.cell = cells.measured();
         if !(cells.middle.is_finite() && cells.cell.min_element() > 0.0 && placement.inverse().is_finite()) {
             return Err(GeoError::Grid);
         }
         Ok(cells)
+    }
+
+    /// The lengths of the middle cell's sides.
+    fn measured(&self) -> DVec2 {
+        let middle = self.size.as_dvec2() / 2.0;
+        DVec2::AXES.map(|axis| self.position(middle + axis / 2.0).distance(self.position(middle - axis / 2.0))).into()
+    }
+
+    /// The same cells with their positions on the square of a raster's own grid.
+    pub(crate) fn on(&self, grid: &DataGrid) -> Self {
+        let cells = Self { data_grid: Some(Arc::new(grid.clone())), ..self.clone() };
+        Self { cell: cells.measured(), ..cells }
+    }
+
+    /// Whether positions follow from columns and rows by the placement alone.
+    fn is_linear(&self) -> bool {
+        self.projection.is_none() && self.data_grid.is_none()
     }
 
     /// Columns and rows.
@@ -97,6 +127,11 @@ impl Cells {
     }
 
     fn project(&self, at: DVec2) -> DVec2 {
+        let position = self.to_mercator(at);
+        self.data_grid.as_ref().map_or(position, |grid| grid.to_square(position))
+    }
+
+    fn to_mercator(&self, at: DVec2) -> DVec2 {
         let Some(projection) = &self.projection else { return at };
         let place = projection.to_lon_lat(at).filter(|place| place.lat.abs() <= MAX_LATITUDE);
         let at = place.map_or(DVec2::NAN, |place| place.to_mercator().0);
@@ -105,7 +140,7 @@ impl Cells {
 
     /// The corners of a Mercator rectangle that holds all between two columns and rows. It is empty off the map.
     pub(crate) fn extent(&self, from: DVec2, to: DVec2) -> (DVec2, DVec2) {
-        if self.projection.is_none() {
+        if self.is_linear() {
             return (self.position(from), self.position(to));
         }
         let nodes =
@@ -123,7 +158,7 @@ impl Cells {
     pub(crate) fn lattice(&self, from: DVec2, to: DVec2) -> Lattice<'_> {
         let mut lattice = Lattice { cells: self, step: 0.0, first: DVec2::ZERO, columns: 0, nodes: Vec::new() };
         // Interpolating over 16 cells misplaces one by 32 times its size over the earth's radius: 1% at 2 km.
-        if self.projection.is_some() && self.cell.max_element() < 5e-5 {
+        if !self.is_linear() && self.cell.max_element() < 5e-5 {
             let axes = self.placement.matrix2;
             lattice.step = (16.0 * axes.x_axis.length().max(axes.y_axis.length())).log2().round().exp2();
             let corners = [from, to, from.with_x(to.x), from.with_y(to.y)]
@@ -154,7 +189,7 @@ impl Lattice<'_> {
     #[inline]
     pub fn position(&self, at: DVec2) -> DVec2 {
         let at = self.cells.placement.transform_point2(at);
-        if self.cells.projection.is_none() {
+        if self.cells.is_linear() {
             return at;
         }
         let local = at / self.step - self.first;

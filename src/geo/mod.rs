@@ -3,6 +3,7 @@
 mod area;
 mod cells;
 mod compass;
+mod data_grid;
 mod grid;
 mod position;
 mod shape;
@@ -14,6 +15,8 @@ pub use area::{Area, Bounds};
 pub(crate) use cells::snapped;
 pub use cells::{Cells, Projection};
 pub use compass::compass_bearing;
+#[doc(hidden)]
+pub use data_grid::DataGrid;
 pub use grid::{Band, Grid, WINDOW_SIZE};
 pub use position::{Degrees, LonLat, Mercator};
 pub use shape::Shape;

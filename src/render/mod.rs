@@ -1,7 +1,7 @@
 //! Every GL call and object. One renderer and one set of shaders serve WebGL2 and EGL. It does no I/O.
 //!
 //! Imports run one way: `gl`; `constants`, `uniforms`, `cover` and `programs`; `atlas` and `sweep`; `ceiling`, `crowns` and
-//! `squares`; `plate`; `camera`, `layout`, `air` and `paint`; `live` and `offscreen`; `markers`, `sky` and `town`.
+//! `squares`; `plate`; `camera`, `layout`, `air` and `paint`; `live`; `markers`, `sky` and `town`.
 
 mod air;
 mod atlas;
@@ -27,7 +27,6 @@ mod town;
 mod uniforms;
 
 #[cfg(not(target_arch = "wasm32"))]
-mod offscreen;
 #[cfg(test)]
 mod tests;
 
@@ -38,7 +37,6 @@ pub use error::RenderError;
 pub use hours::Period;
 pub use live::{LiveView, Subject};
 #[cfg(not(target_arch = "wasm32"))]
-pub use offscreen::Offscreen;
 pub use paint::{Palette, Style};
 pub use programs::shader_source;
 pub use ramp::HOURS_RAMP;

@@ -31,9 +31,6 @@ pub enum SightError {
         /// The terrain zoom that was tried.
         zoom: u8,
     },
-    /// What a raster was given to shade its blocks with, such as a GPU, failed.
-    #[error("{0}")]
-    Shader(String),
     /// A period, a size or a pace is out of range.
     #[error("{0}")]
     OutOfRange(String),

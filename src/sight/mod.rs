@@ -1,4 +1,4 @@
-//! Answers in numbers, worked out on the CPU. Knows no GL.
+//! Answers in numbers. They are worked out on the CPU, and rasters also on a GPU. Knows no GL.
 //!
 //! | Question | Ask |
 //! |---|---|
@@ -53,8 +53,8 @@ pub use place::{
     WeatherEnergy,
 };
 #[doc(hidden)]
-pub use raster::{BlockTerrain, ImageShader};
-pub use raster::{Measure, RasterSettings, Sky, SunRaster, Window, hours_raster, shade_raster, terrain_zoom};
+pub use raster::ImageShader;
+pub use raster::{Backend, Measure, RasterSettings, Sky, SunRaster, Window, hours_raster, shade_raster, terrain_zoom};
 pub use route::{MAX_ROUTE_LENGTH, Pace, Route, Shares, TimeProblem, Timing};
 pub use states::{
     ExplainedStates, elevations, explained_states, sun_states, sun_states_of_windows, tiles_needed, zoom_for_places,

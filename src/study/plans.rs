@@ -11,8 +11,7 @@ use jiff::civil::DateTime;
 use super::{Brief, Clock, StudyOptions, brief::nearest_copy};
 use crate::{
     geo::{Area, TileRange},
-    platform::offload,
-    sight::{Grid, ImageShader, SightError},
+    sight::{Backend, Grid, ImageShader, RasterSettings, SightError},
     sun::{Sun, SunPosition},
     terrain::{Terrain, Thing, town::EXACT_ZOOM},
 };
@@ -98,13 +97,12 @@ async fn light(
     suns: &[Sun],
     mut progress: impl FnMut(f64),
 ) -> Result<Vec<Vec<u8>>, SightError> {
-    let shader = ImageShader::load(terrain, grid, grid.zoom().min(20)).await?;
+    let settings = RasterSettings { backend: Backend::Cpu, ..RasterSettings::default() };
+    let shader = ImageShader::load(terrain, grid, &settings).await?;
     let steps = |light: f32| if light.is_nan() { NO_GROUND } else { (light * f32::from(FULL)).round() as u8 };
     let mut images = Vec::new();
     for &sun in suns {
-        images.push(shader.sunlight(sun, true).into_iter().map(steps).collect());
-        // A worker hears here whether it is cancelled.
-        offload(|| ()).await;
+        images.push(shader.sunlight(sun, true, suns.len()).await.into_iter().map(steps).collect());
     }
     progress(1.0);
     Ok(images)

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use futures::future::try_join3;
 
 use super::{Coverage, Surface, Task, Terrain, TerrainError, Tile, town::Town};
-use crate::{geo::TileId, platform::offload};
+use crate::{
+    geo::{DataGrid, TileId},
+    platform::offload,
+};
 
 /// Whatever is lower than this many metres is undergrowth, and nobody stands beneath it.
 pub(super) const LOWEST_CANOPY: f32 = 2.0;
@@ -84,12 +87,26 @@ impl Surface for Overlay {
     }
 
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
+        self.tile_on(None, id)
+    }
+
+    fn grid_tile<'a>(&'a self, grid: &'a DataGrid, id: TileId) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
+        self.tile_on(Some(grid), id)
+    }
+}
+
+impl Overlay {
+    fn tile_on<'a>(
+        &'a self,
+        grid: Option<&'a DataGrid>,
+        id: TileId,
+    ) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
         Box::pin(async move {
-            let fine = self.fine.tile(id).await?;
+            let fine = self.fine.tile_on(grid, id).await?;
             if !fine.heights().contains(&Tile::VOID) {
                 return Ok(Some(fine));
             }
-            let wide = self.wide.tile(id).await?;
+            let wide = self.wide.tile_on(grid, id).await?;
             if fine.highest() == Tile::VOID {
                 return Ok(Some(wide));
             }
@@ -123,9 +140,27 @@ impl Surface for Raised {
     }
 
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
+        self.tile_on(None, id)
+    }
+
+    fn grid_tile<'a>(&'a self, grid: &'a DataGrid, id: TileId) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
+        self.tile_on(Some(grid), id)
+    }
+}
+
+impl Raised {
+    fn tile_on<'a>(
+        &'a self,
+        grid: Option<&'a DataGrid>,
+        id: TileId,
+    ) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
         Box::pin(async move {
-            let (base, bare, heights) =
-                try_join3(self.base.tile(id), self.base.bare().tile(id), self.heights.tile(id)).await?;
+            let (base, bare, heights) = try_join3(
+                self.base.tile_on(grid, id),
+                self.base.bare().tile_on(grid, id),
+                self.heights.tile_on(grid, id),
+            )
+            .await?;
             if heights.highest() <= 0.0 {
                 return Ok(Some(base));
             }

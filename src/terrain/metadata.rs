@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Encoding;
-use crate::geo::{Bounds, LonLat, MAX_LATITUDE};
+use crate::geo::{Area, Bounds, DataGrid, LonLat, MAX_LATITUDE};
 
 /// Names every provider in the link's text. Its title has the statements that their licences ask for, as
 /// `docs/attribution.md` of tilezen/joerd lists them.
@@ -54,6 +54,8 @@ pub struct Coverage {
     pub cell_size: Option<f64>,
     /// Of an overlay, the coverages that it is made of, the topmost first.
     pub(crate) parts: Vec<Coverage>,
+    /// The grids of its rasters that are fine enough to show walls.
+    pub(crate) grids: Vec<DataGrid>,
 }
 
 impl Coverage {
@@ -69,6 +71,17 @@ impl Coverage {
             })
         };
         self.parts.iter().find(has_it).map_or(self, |part| part.part_at(place))
+    }
+
+    /// The finest grid that has cells in an area. Of two that are as fine, it is the one with more of the area.
+    pub(crate) fn grid_in(&self, area: Area) -> Option<&DataGrid> {
+        let shared = |grid: &DataGrid| {
+            let (own, other) = (grid.area(), area.half_size);
+            let apart = (own.nearest_copy(area.centre).0 - own.centre.0).abs();
+            (own.half_size + other - apart).min(2.0 * own.half_size.min(other)).max(glam::DVec2::ZERO).element_product()
+        };
+        let within = self.grids.iter().rev().filter(|grid| shared(grid) > 0.0);
+        within.max_by(|a, b| a.zoom.cmp(&b.zoom).then(shared(a).total_cmp(&shared(b))))
     }
 
     /// The coverage of this terrain with `other` laid on it.
@@ -87,6 +100,7 @@ impl Coverage {
             data_zoom: self.data_zoom.max(other.data_zoom),
             has_walls,
             covered,
+            grids: [&self.grids[..], &other.grids].concat(),
             ..self.clone()
         }
     }

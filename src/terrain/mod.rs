@@ -17,6 +17,7 @@ mod layers;
 mod metadata;
 mod packed;
 mod pyramid;
+mod regrid;
 mod resample;
 mod sea;
 mod tile;

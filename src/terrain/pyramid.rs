@@ -8,9 +8,9 @@ use std::{
 
 use futures::future::try_join_all;
 
-use super::{Coverage, Shareable, Task, TerrainError, Tile, cache::Cache, resample, town::Settled};
+use super::{Coverage, Shareable, Task, TerrainError, Tile, cache::Cache, regrid::regridded, resample, town::Settled};
 use crate::{
-    geo::{Area, TileId},
+    geo::{Area, DataGrid, TileId},
     platform::offload,
 };
 
@@ -21,6 +21,12 @@ pub trait Surface: Shareable {
 
     /// The heights of a tile within the coverage, or `None` if it is missing and its parent should stand in.
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>>;
+
+    /// The heights of a tile of a raster's own grid, or `None` if they are to be interpolated from its Mercator tiles.
+    #[doc(hidden)]
+    fn grid_tile<'a>(&'a self, _: &'a DataGrid, _: TileId) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
+        Box::pin(async { Ok(None) })
+    }
 
     /// The ground beneath, if this surface adds buildings or trees to it.
     fn bare(&self) -> Option<&Terrain> {
@@ -48,6 +54,8 @@ enum Key {
     Own(TileId),
     /// A tile that was made from those of another zoom.
     Resampled(TileId),
+    /// A tile of the [`DataGrid`] with this key.
+    OnGrid(u64, TileId),
 }
 
 /// 64 MiB of tiles.
@@ -127,14 +135,41 @@ impl Terrain {
         })
     }
 
+    /// The heights of a tile of a raster's own grid or, without one, of the Mercator square.
+    pub(crate) fn tile_on(
+        &self,
+        grid: Option<&DataGrid>,
+        id: TileId,
+    ) -> Task<'static, Result<Arc<Tile>, TerrainError>> {
+        let Some(grid) = grid.cloned() else { return self.tile(id) };
+        let (terrain, cache, key) = (self.clone(), self.cache.clone(), Key::OnGrid(grid.key(), id));
+        let request = async move {
+            let tile = match terrain.surface.grid_tile(&grid, id).await? {
+                Some(tile) => tile,
+                None => Arc::new(regridded(&terrain, &grid, id).await?),
+            };
+            Ok(Some(if tile.highest() == Tile::VOID { Tile::void() } else { tile }))
+        };
+        Box::pin(async move { Ok(cache.get(key, Box::pin(request)).await?.unwrap_or_else(Tile::void)) })
+    }
+
     /// Several tiles at once. The first failure cancels the rest. To get no ground at all from a source that has
     /// [never delivered](Terrain::undelivered) is a failure too.
     pub async fn tiles(
         &self,
         ids: impl IntoIterator<Item = TileId>,
     ) -> Result<HashMap<TileId, Arc<Tile>>, TerrainError> {
+        self.tiles_on(None, ids).await
+    }
+
+    /// As [`Terrain::tiles`], on a raster's own grid if one is given.
+    pub(crate) async fn tiles_on(
+        &self,
+        grid: Option<&DataGrid>,
+        ids: impl IntoIterator<Item = TileId>,
+    ) -> Result<HashMap<TileId, Arc<Tile>>, TerrainError> {
         let ids: Vec<_> = ids.into_iter().collect();
-        let tiles = try_join_all(ids.iter().map(|&id| self.tile(id))).await?;
+        let tiles = try_join_all(ids.iter().map(|&id| self.tile_on(grid, id))).await?;
         let nothing = tiles.iter().all(|tile| tile.highest() == Tile::VOID);
         match nothing.then(|| self.bare().undelivered().pop()).flatten() {
             Some(error) => Err(error),

@@ -92,6 +92,9 @@ pub trait Indices<S: Simd>: Sized {
     /// The indices of the same columns in the rows before `y`, held within 0 and `last`, and the share of the way down.
     fn in_rows(self, y: Self::Along, last: f32, rows: Rows) -> (Self, Vector<S>);
 
+    /// The index of one lane.
+    fn of_lane(&self, lane: usize) -> usize;
+
     /// Every index with `step` added, wrapping around.
     fn moved(self, step: u32) -> Self;
 
@@ -119,6 +122,11 @@ impl<S: Simd> Indices<S> for Gathered<S> {
         let (row, down) = y.whole_and_fraction(last);
         let starts: u32x16<S> = ((row.min(rows.last) - rows.first).max(0) * rows.length).bitcast();
         (Self(starts + self.0), down)
+    }
+
+    #[inline(always)]
+    fn of_lane(&self, lane: usize) -> usize {
+        self.0[lane] as usize
     }
 
     #[inline(always)]
@@ -179,6 +187,11 @@ impl<S: Simd> Indices<S> for Consecutive<S> {
         let row = y as i32;
         let down = Vector::splat(self.0, y - row as f32);
         (self.moved(rows.start(row)), down)
+    }
+
+    #[inline(always)]
+    fn of_lane(&self, lane: usize) -> usize {
+        self.1 as usize + lane
     }
 
     #[inline(always)]

@@ -2,13 +2,15 @@
 
 use std::f64::consts::TAU;
 
-use crate::geo::{Area, MAX_ZOOM, TileId, TileRange, texels_at};
+use glam::DMat2;
+
+use crate::geo::{Area, DataGrid, LonLat, MAX_ZOOM, Mercator, TileId, TileRange, texels_at};
 
 /// The farthest that terrain casts a shadow, in metres.
 pub const MAX_REACH: f64 = 200_000.0;
 
 /// How far each ring reaches beyond the patch, in its own texels. With its slack that is just under one tile.
-const RING_REACH: f64 = 240.0;
+pub const RING_REACH: f64 = 240.0;
 
 /// How many texels past the padded patch a line may be sampled whatever the reach, since a GPU takes its cells in groups.
 pub const OVERRUN: f64 = 34.0;
@@ -28,6 +30,16 @@ pub struct Patch {
     pub zoom: u8,
     /// The finest zoom at which the terrain has detail.
     pub detail_zoom: u8,
+    /// Present if the area and the tiles are those of a raster's own grid, and not of the Mercator square.
+    pub on_grid: Option<OnGrid>,
+}
+
+/// Where a patch of a [`DataGrid`] lies. It is small enough for its cells to be all alike.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OnGrid {
+    centre: Mercator,
+    /// The cells in a metre eastward, and in one southward.
+    per_metre: DMat2,
 }
 
 /// The tiles of one zoom around a patch.
@@ -53,7 +65,31 @@ pub struct HeightRange {
 impl Patch {
     /// A patch at `zoom`, or at the finest zoom that is of use for terrain with detail down to `detail_zoom`.
     pub fn new(area: Area, zoom: u8, detail_zoom: u8) -> Self {
-        Self { area, zoom: zoom.min(detail_zoom + MAX_OVERZOOM).min(MAX_ZOOM), detail_zoom }
+        Self { area, zoom: zoom.min(detail_zoom + MAX_OVERZOOM).min(MAX_ZOOM), detail_zoom, on_grid: None }
+    }
+
+    /// An area of a raster's own grid, whose texels are the raster's cells.
+    pub fn of_grid(grid: &DataGrid, area: Area) -> Self {
+        let centre = Mercator(grid.to_mercator(area.centre.0));
+        let per_unit = grid.per_unit(centre.0) * texels_at(grid.zoom);
+        let per_metre = per_unit * DMat2::from_diagonal(centre.to_lon_lat().metres_per_unit().recip());
+        Self { area, zoom: grid.zoom, detail_zoom: grid.zoom, on_grid: Some(OnGrid { centre, per_metre }) }
+    }
+
+    /// Its centre on the Mercator square.
+    pub fn centre(&self) -> Mercator {
+        self.on_grid.map_or(self.area.centre, |on_grid| on_grid.centre)
+    }
+
+    /// Its centre in degrees.
+    pub fn place(&self) -> LonLat {
+        self.centre().to_lon_lat()
+    }
+
+    /// The texels in a metre eastward and in one southward, at its centre.
+    pub fn per_metre(&self) -> DMat2 {
+        let in_mercator = || DMat2::from_diagonal(self.texels() / self.place().metres_per_unit());
+        self.on_grid.map_or_else(in_mercator, |on_grid| on_grid.per_metre)
     }
 
     /// Texels in one Mercator unit.
@@ -84,7 +120,7 @@ impl Patch {
 
     /// By how many radians a great circle's azimuth turns over one texel eastward.
     pub(crate) fn convergence(&self) -> f64 {
-        self.area.centre.to_lon_lat().lat.to_radians().sin() * TAU / self.texels()
+        if self.on_grid.is_some() { 0.0 } else { self.place().lat.to_radians().sin() * TAU / self.texels() }
     }
 
     /// The tiles of all its rings.
@@ -94,18 +130,17 @@ impl Patch {
 
     /// The rings, finest first, out to [`MAX_REACH`].
     pub fn rings(&self) -> Vec<Ring> {
-        let metres = |at: crate::geo::Mercator| at.to_lon_lat().metres_per_unit().x / self.texels();
+        let metres = |at: Mercator| at.to_lon_lat().metres_per_unit().x / self.texels();
         let ring = |zoom: u8, reach: f64, slack: f64| {
             let area = self.area.grown((self.padding() + (reach + slack).max(OVERRUN)) / self.texels());
             Ring { tiles: TileRange::covering(area, zoom), area, reach }
         };
         if self.is_wide() {
             let (min, max) = self.area.extent();
-            let texel =
-                [min, max].map(|corner| metres(crate::geo::Mercator(corner.clamp(0.0 * corner, glam::DVec2::ONE))));
+            let texel = [min, max].map(|corner| metres(Mercator(corner.clamp(0.0 * corner, glam::DVec2::ONE))));
             return vec![ring(self.zoom, RING_REACH.min(MAX_REACH / texel[0].min(texel[1])).ceil(), 2.0)];
         }
-        let full_reach = MAX_REACH / metres(self.area.centre);
+        let full_reach = MAX_REACH * self.per_metre().x_axis.length();
         let (mut rings, mut zoom) = (Vec::new(), self.zoom);
         loop {
             let scale = f64::from(1 << (self.zoom - zoom));

@@ -60,6 +60,19 @@ impl RingTiles {
         dispatch!(Level::new(), simd => heights_in_tile(simd, tile, first, last))
     }
 
+    /// Where a position lies among its texels, whose centres are whole numbers.
+    pub fn texel_at(&self, position: DVec2) -> DVec2 {
+        position * self.texels - self.origin - 0.5
+    }
+
+    /// The height and the cover of one of its texels, or of the nearest.
+    #[inline(always)]
+    pub fn texel(&self, at: IVec2) -> (f32, f32) {
+        let USizeVec2 { x, y } = at.min(self.last).max(IVec2::ZERO).as_usizevec2();
+        let (tile, index) = (self.tile_at(x, y), y % TILE_SIZE * TILE_SIZE + x % TILE_SIZE);
+        (tile.heights()[index], tile.cover_at(index))
+    }
+
     /// The interpolated depth of the canopy at a Mercator position.
     pub fn cover(&self, position: DVec2) -> f32 {
         self.interpolate(position, Tile::cover_at)

@@ -5,8 +5,7 @@ use serde_json::json;
 use shadecast::{
     block_on,
     geo::{LonLat, texels_at},
-    render::Offscreen,
-    sight::{Options, Place, terrain_zoom},
+    sight::{Backend, Options, Place, terrain_zoom},
     terrain::Buildings,
 };
 
@@ -28,8 +27,8 @@ fn box_of(side: f64) -> Buildings {
 fn a_20_m_box_casts_its_analytic_shadow_to_within_a_pixel_on_both_back_ends() {
     let terrain = analytic(PLACE, 12, |_| 500.0).with_buildings(box_of(20.0));
     let (grid, pixel) = (square(PLACE.to_mercator(), 220, 18), PLACE.metres_per_unit().x / texels_at(18));
-    let (stage, mut gpu) =
-        (Stage::new(&terrain, grid, terrain_zoom(&terrain, grid, None).unwrap()), Offscreen::new().unwrap());
+    let zoom = terrain_zoom(&terrain, grid, None).unwrap();
+    let stages = [Backend::Cpu, Backend::Gpu].map(|backend| Stage::on(backend, &terrain, grid, zoom));
     for (altitude, azimuth) in [(45.0, 180.0), (30.0, 120.0), (32.0, 265.0)] {
         let sun = sun(PLACE, altitude, azimuth);
         let length = 20.0 / sun.position(PLACE, 500.0).altitude.radians().tan();
@@ -37,7 +36,7 @@ fn a_20_m_box_casts_its_analytic_shadow_to_within_a_pixel_on_both_back_ends() {
         let inside = |at: DVec2| at.abs().max_element() <= 10.0;
         let shaded =
             |at: DVec2| !inside(at) && (0..=200).any(|step| inside(at + toward * length * f64::from(step) / 200.0));
-        for mask in [stage.mask(sun, None), stage.mask(sun, Some(&mut gpu))] {
+        for mask in stages.iter().map(|stage| stage.mask(sun)) {
             assert!(share(&mask, |&light| light == 0.0) > 0.02);
             for (at, light) in pixels(grid).map(|at| metres_from(PLACE, at)).zip(mask) {
                 let steps =

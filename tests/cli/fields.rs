@@ -63,14 +63,14 @@ fn flat_ground_has_no_speckle_under_a_grazing_sun_and_a_spike_leaves_no_streak()
     assert_eq!(shaded, [0, 0, 0, 0, 10_000]);
 
     let spiked = analytic(ALPS, 12, |at| if at.abs().max_element() < 14.0 { 32_767.0 } else { 0.0 });
-    let mask = Stage::new(&spiked, square(ALPS.to_mercator(), 100, 12), 12).mask(sun(ALPS, 5.0, 123.0), None);
+    let mask = Stage::new(&spiked, square(ALPS.to_mercator(), 100, 12), 12).mask(sun(ALPS, 5.0, 123.0));
     assert!(!mask.contains(&0.0) && (1..=9).contains(&mask.iter().filter(|light| light.is_nan()).count()));
 }
 
 #[test]
 fn on_the_whole_world_night_begins_where_spa_puts_it() {
     let (grid, sun) = (square(Mercator(DVec2::splat(0.5)), 254, 0), sun(ALPS, 30.0, 200.0));
-    let mask = Stage::new(&analytic(ALPS, 0, |_| 0.0), grid, 0).mask(sun, None);
+    let mask = Stage::new(&analytic(ALPS, 0, |_| 0.0), grid, 0).mask(sun);
     let altitudes = pixels(grid).map(|at| sun.position(at.to_lon_lat(), 0.0).altitude.0);
     assert!(altitudes.zip(mask).all(|(altitude, light)| altitude.abs() < 0.01 || (altitude > 0.0) == (light == 1.0)));
 }

@@ -7,8 +7,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use shadecast::{
     block_on,
     geo::{Area, LonLat},
-    render::Offscreen,
-    sight::{Grid, Options, SunState, sun_states},
+    sight::{Backend, Grid, Options, SunState, sun_states},
     sun::Sun,
     terrain::{OpenOptions, Terrain, Under},
 };
@@ -38,7 +37,7 @@ fn sighted(terrain: &Terrain, grid: Grid, sun: Sun) -> Vec<bool> {
 /// How many pixels, and how many lines of sight, are lit in the first scene but not in the second.
 fn darkened(grid: Grid, zoom: u8, scenes: [(&Terrain, Sun); 2]) -> [usize; 2] {
     let lit = |mask: Vec<f32>| mask.into_iter().map(|light| light == 1.0).collect();
-    let masks = scenes.map(|(terrain, sun)| lit(Stage::new(terrain, grid, zoom).mask(sun, None)));
+    let masks = scenes.map(|(terrain, sun)| lit(Stage::new(terrain, grid, zoom).mask(sun)));
     [masks, scenes.map(|(terrain, sun)| sighted(terrain, grid, sun))]
         .map(|[first, second]| first.iter().zip(second).filter(|&(&first, second)| first && !second).count())
 }
@@ -80,17 +79,15 @@ proptest! {
     ) {
         let corner = grid.area.extent().0 + UVec2::new(x, y).as_dvec2() * grid.pixel_size();
         let part = Grid { area: Area::between(corner, corner + 36.0 * grid.pixel_size()), size: UVec2::splat(36) };
-        let [whole, part] = [grid, part].map(|grid| Stage::new(&SAMPLE, grid, zoom).mask(sun(place, altitude, azimuth), None));
+        let [whole, part] = [grid, part].map(|grid| Stage::new(&SAMPLE, grid, zoom).mask(sun(place, altitude, azimuth)));
         let cut: Vec<_> = whole.chunks(96).skip(y as usize).take(36).flat_map(|row| &row[x as usize..][..36]).collect();
         prop_assert!(cut.into_iter().eq(&part));
     }
 
     #[test]
     fn the_gpu_and_the_cpu_agree((place, grid, zoom) in views(), azimuth in 0.0..360.0, altitude in 0.0..30.0) {
-        thread_local!(static GPU: std::cell::RefCell<Offscreen> = Offscreen::new().unwrap().into());
-        let (stage, sun) = (Stage::new(&SAMPLE, grid, zoom), sun(place, altitude, azimuth));
-        let gpu = GPU.with_borrow_mut(|gpu| stage.mask(sun, Some(gpu)));
-        let agreed = share(stage.mask(sun, None).into_iter().zip(gpu), |(cpu, gpu)| cpu == gpu);
-        prop_assert!(agreed >= 0.996, "{agreed}");
+        let [cpu, gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| Stage::on(backend, &SAMPLE, grid, zoom).mask(sun(place, altitude, azimuth)));
+        let agreed = share(cpu.into_iter().zip(gpu), |(cpu, gpu)| cpu == gpu);
+        prop_assert!(agreed >= 0.9995, "{agreed}");
     }
 }

@@ -10,8 +10,7 @@ use serde_json::Value;
 use shadecast::{
     block_on,
     geo::{Area, Degrees, LonLat, Mercator, TileId, texels_at},
-    render::Offscreen,
-    sight::{Grid, ImageShader},
+    sight::{Backend, Grid, ImageShader, RasterSettings},
     sun::{Sun, SunPosition},
     terrain::{Coverage, Surface, Task, Terrain, TerrainError, Tile},
 };
@@ -196,25 +195,31 @@ pub fn sun(place: LonLat, altitude: f64, azimuth: f64) -> Sun {
 /// An image of a terrain, to be shaded under any suns.
 pub struct Stage {
     grid: Grid,
+    backend: Backend,
     shader: ImageShader,
 }
 
 impl Stage {
     pub fn new(terrain: &Terrain, grid: Grid, zoom: u8) -> Self {
-        Self { grid, shader: block_on(ImageShader::load(terrain, grid, zoom)).unwrap() }
+        Self::on(Backend::Cpu, terrain, grid, zoom)
     }
 
-    /// 1 in sun, 0 in shade and NaN on unknown ground: by the GPU if one is given.
-    pub fn mask(&self, sun: Sun, gpu: Option<&mut Offscreen>) -> Vec<f32> {
-        match gpu {
-            Some(gpu) => self.shader.sunlight_by(|it| gpu.sunlight(it.block, it.tiles, sun, false)).unwrap(),
-            None => self.shader.sunlight(sun, false),
-        }
+    pub fn on(backend: Backend, terrain: &Terrain, grid: Grid, zoom: u8) -> Self {
+        let mut settings = RasterSettings::default();
+        (settings.zoom, settings.backend) = (Some(zoom), backend);
+        Self { grid, backend, shader: block_on(ImageShader::load(terrain, grid, &settings)).unwrap() }
+    }
+
+    /// 1 in sun, 0 in shade and NaN on unknown ground.
+    pub fn mask(&self, sun: Sun) -> Vec<f32> {
+        let mask = block_on(self.shader.sunlight(sun, false, 1));
+        assert_eq!(self.shader.computed_on().contains("the CPU"), self.backend == Backend::Cpu);
+        mask
     }
 
     /// The pixels that are not in the sun, in metres east and north of a place.
     pub fn shadow(&self, sun: Sun, place: LonLat) -> Vec<DVec2> {
-        let dark = self.mask(sun, None).into_iter().zip(pixels(self.grid)).filter(|&(light, _)| light != 1.0);
+        let dark = self.mask(sun).into_iter().zip(pixels(self.grid)).filter(|&(light, _)| light != 1.0);
         dark.map(|(_, at)| metres_from(place, at)).collect()
     }
 }

@@ -3,6 +3,7 @@
 mod ascii_grid;
 mod band;
 mod census;
+mod data_grids;
 mod facts;
 mod file;
 mod foreign;
@@ -33,7 +34,7 @@ pub use self::{
 };
 use super::{FormatError, as_html, invalid};
 use crate::{
-    geo::{Area, Bounds, HeightUnit, TILE_SIZE, TileId, TileRange, texels_at},
+    geo::{Area, Bounds, DataGrid, HeightUnit, TILE_SIZE, TileId, TileRange, texels_at},
     platform::offload,
     terrain::{Coverage, Surface, Task, TerrainError, Tile, TileJson},
 };
@@ -123,10 +124,15 @@ impl Rasters {
 
     /// The heights of a tile at any zoom: interpolated where pixels are larger than texels, and averaged where not.
     pub fn make_tile(&self, id: TileId) -> Result<Tile, TerrainError> {
+        self.make_tile_on(None, id)
+    }
+
+    /// The same on a raster's own grid, if one is given. Its own cells are then copied as they are.
+    pub(crate) fn make_tile_on(&self, grid: Option<&DataGrid>, id: TileId) -> Result<Tile, TerrainError> {
         let mut heights = vec![f32::NAN; TILE_SIZE * TILE_SIZE];
         for (index, raster) in self.0.rasters.iter().enumerate() {
             let window = |level, corners| self.0.chunks.window(index, raster, level, corners);
-            let drawn = warp::draw(raster, id, &mut heights, self.1, window);
+            let drawn = warp::draw(raster, (grid, id), &mut heights, self.1, window);
             drawn.map_err(|reason| TerrainError::of_source(&raster.header.file.name, reason))?;
         }
         Ok(Tile::new(heights))
@@ -139,6 +145,7 @@ impl Mosaic {
         let mut coarsest_cell = 0.0;
         let (mut credits, mut doubts) = (Vec::new(), Vec::new());
         let mut censuses = Vec::new();
+        let mut zooms = Vec::new();
         for (index, raster) in described.into_iter().enumerate() {
             let (name, facts) = (raster.file.name.clone(), &raster.facts);
             let odd_unit = facts.unit.clone().and_then(Result::err).filter(|_| facts.height_unit().is_none());
@@ -164,6 +171,7 @@ impl Mosaic {
             }
             max_zoom = zoom.clamp(max_zoom, TileJson::MAX_ZOOM);
             coarsest_cell = cell.max(coarsest_cell);
+            zooms.push(zoom);
             rasters.push(raster);
         }
         warnings.extend(check_heights(&censuses)?);
@@ -184,6 +192,7 @@ impl Mosaic {
             has_walls: max_zoom >= Coverage::ZOOM_OF_WALLS,
             is_surface,
             cell_size: Some((coarsest_cell * 100.0).round() / 100.0),
+            grids: data_grids::of(rasters.iter().zip(zooms)),
             ..Coverage::default()
         };
         Ok(Self { rasters, coverage, chunks, warnings })
@@ -212,5 +221,10 @@ impl Surface for Rasters {
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
         let rasters = self.clone();
         Box::pin(offload(move || rasters.make_tile(id).map(|tile| Some(Arc::new(tile)))))
+    }
+
+    fn grid_tile<'a>(&'a self, grid: &'a DataGrid, id: TileId) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
+        let (rasters, grid) = (self.clone(), grid.clone());
+        Box::pin(offload(move || rasters.make_tile_on(Some(&grid), id).map(|tile| Some(Arc::new(tile)))))
     }
 }

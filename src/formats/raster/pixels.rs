@@ -39,8 +39,9 @@ impl Window {
         let last = self.size - 1;
         let at = (at / f64::from(1 << self.level) - self.origin.as_dvec2() - 0.5).clamp(DVec2::ZERO, last.as_dvec2());
         let height = |pixel: UVec2| self.heights[(pixel.y * self.size.x + pixel.x) as usize];
-        if height((at + 0.5).as_uvec2()).is_nan() {
-            return f32::NAN;
+        let nearest = (at + 0.5).as_uvec2();
+        if height(nearest).is_nan() || at.abs_diff_eq(nearest.as_dvec2(), 1e-6) {
+            return height(nearest);
         }
         let corner = at.as_uvec2();
         let (share, mut sum, mut weights) = ((at - corner.as_dvec2()).as_vec2(), 0.0, 0.0);

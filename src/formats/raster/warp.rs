@@ -1,11 +1,11 @@
-//! From a raster's own grid to Web Mercator.
+//! From a raster's own grid to the tiles of Web Mercator, or to those of a [`DataGrid`].
 
 use glam::{DVec2, UVec2};
 
 use super::{Header, Raster, pixels::Window};
 use crate::{
     formats::crs,
-    geo::{Area, Mercator, TILE_SIZE, TileId, texels_at},
+    geo::{Area, DataGrid, LonLat, Mercator, TILE_SIZE, TileId, snapped, texels_at},
 };
 
 /// Positions are projected at the corners of so many cells a side, and interpolated within them.
@@ -47,47 +47,64 @@ fn nodes() -> impl Iterator<Item = UVec2> {
     (0..=CELLS as u32).flat_map(|y| (0..=CELLS as u32).map(move |x| UVec2::new(x, y)))
 }
 
+/// What gives the column and the row of a place in a raster, or NaN.
+pub fn locator(Raster { header, area, .. }: &Raster) -> impl Fn(LonLat) -> DVec2 {
+    let (middle, middle_lon) =
+        (header.placement.transform_point2(header.size.as_dvec2() / 2.0), area.centre.to_lon_lat().lon);
+    let to_pixels = header.placement.inverse();
+    move |place| to_pixels.transform_point2(header.crs.locate(place, middle + DVec2::X * (place.lon - middle_lon)))
+}
+
 /// Fills those of a tile's `heights` that are NaN and lie on the raster. If it `is_stepped`, each pixel is level.
 pub fn draw(
     raster: &Raster,
-    id: TileId,
+    (grid, id): (Option<&DataGrid>, TileId),
     heights: &mut [f32],
     is_stepped: bool,
     window: impl Fn(u32, (UVec2, UVec2)) -> Result<Window, String>,
 ) -> Result<(), String> {
+    let (corner, texels, locate) = (id.area().extent().0, texels_at(id.z), locator(raster));
+    // The first texel whose centre lies on an area, and the one after the last.
+    let texels_on = |area: Area, corner: DVec2| {
+        let next_centre =
+            |at: DVec2| ((at - corner) * texels - 0.5).ceil().as_uvec2().min([TILE_SIZE as u32; 2].into());
+        <[DVec2; 2]>::from(area.extent()).map(next_centre)
+    };
+    if let Some(grid) = grid {
+        // Rounding makes the pixels of a raster on this very grid meet the texels exactly.
+        let pixel = |texel: DVec2| {
+            let position = raster.area.nearest_copy(Mercator(grid.to_mercator(corner + texel / texels)));
+            snapped(locate(position.to_lon_lat()) / 8.0) * 8.0
+        };
+        let [first, end] = texels_on(grid.around(raster.area), corner);
+        let cell = (end.saturating_sub(first).as_dvec2() / CELLS as f64).ceil();
+        return draw_part(&raster.header, ([first, end], cell), pixel, heights, is_stepped, &window);
+    }
     // A tile at the antimeridian, or the whole world's, may hold a part of two copies of the raster.
     let nearest = (raster.area.centre.0.x - id.area().centre.0.x).round();
     [0.0, -1.0, 1.0].into_iter().try_for_each(|copy| {
-        draw_copy(
-            raster,
-            (id.area().extent().0 + DVec2::X * (nearest + copy), texels_at(id.z)),
-            heights,
-            is_stepped,
-            &window,
-        )
+        let corner = corner + DVec2::X * (nearest + copy);
+        let [first, end] = texels_on(raster.area, corner);
+        let cell = end.saturating_sub(first + 1).max(UVec2::ONE).as_dvec2() / CELLS as f64;
+        let pixel = |texel: DVec2| locate(Mercator(corner + texel / texels).to_lon_lat());
+        draw_part(&raster.header, ([first, end], cell), pixel, heights, is_stepped, &window)
     })
 }
 
-fn draw_copy(
-    Raster { header, area, .. }: &Raster,
-    (corner, texels): (DVec2, f64),
+/// Draws the texels from `first` up to `end`. `pixel` places every `cell` of them in the raster.
+fn draw_part(
+    header: &Header,
+    ([first, end], cell): ([UVec2; 2], DVec2),
+    pixel: impl Fn(DVec2) -> DVec2,
     heights: &mut [f32],
     is_stepped: bool,
     window: impl Fn(u32, (UVec2, UVec2)) -> Result<Window, String>,
 ) -> Result<(), String> {
-    let next_centre = |at: DVec2| ((at - corner) * texels - 0.5).ceil().as_uvec2().min(UVec2::splat(TILE_SIZE as u32));
-    let (first, end) = (next_centre(area.extent().0), next_centre(area.extent().1));
     if first.cmpge(end).any() {
         return Ok(());
     }
-    let (size, to_pixels) = (header.size.as_dvec2(), header.placement.inverse());
-    let (middle, middle_lon) = (header.placement.transform_point2(size / 2.0), area.centre.to_lon_lat().lon);
-    let cell = (end - first - 1).max(UVec2::ONE).as_dvec2() / CELLS as f64;
-    let project = |node: UVec2| {
-        let place = Mercator(corner + (first.as_dvec2() + 0.5 + node.as_dvec2() * cell) / texels).to_lon_lat();
-        to_pixels.transform_point2(header.crs.locate(place, middle + DVec2::X * (place.lon - middle_lon)))
-    };
-    let mesh: Vec<_> = nodes().map(project).collect();
+    let size = header.size.as_dvec2();
+    let mesh: Vec<_> = nodes().map(|node| pixel(first.as_dvec2() + 0.5 + node.as_dvec2() * cell)).collect();
     let known = mesh.iter().filter(|at| at.is_finite());
     let (min, max) = known.fold((DVec2::MAX, DVec2::MIN), |(min, max), &at| (min.min(at), max.max(at)));
     if min.cmpge(size).any() || max.cmplt(DVec2::ZERO).any() {

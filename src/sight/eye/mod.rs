@@ -324,12 +324,7 @@ impl Eye {
         if let Some(roof) = roof.filter(|roof| self.footing == Footing::Roof && roof.level > floor + cover) {
             return sloping(&roof.thing.name, roof.level - ground, roof.gradient.as_dvec2());
         }
-        let step = around.cell().max(1.0);
-        let rise = DVec2::AXES.map(|axis| {
-            let [back, on] = [-step, step].map(|metres| around.ground(moved(self.position, axis * metres)));
-            back.zip(on).map_or(0.0, |(back, on)| (on.0 - back.0) / (2.0 * step))
-        });
-        sloping("", if self.footing == Footing::Roof { floor - ground } else { 0.0 }, rise.into())
+        sloping("", if self.footing == Footing::Roof { floor - ground } else { 0.0 }, around.gradient(self.position))
     }
 }
 

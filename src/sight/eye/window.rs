@@ -231,7 +231,7 @@ fn foot_of_ramp(around: &Surroundings, position: Mercator, facing: Degrees) -> O
 }
 
 fn floor_at(around: &Surroundings, position: Mercator) -> f64 {
-    around.ground(position).map_or(f64::NAN, |(floor, _)| floor)
+    around.ground_with_ramps(position).map_or(f64::NAN, |(floor, _)| floor)
 }
 
 fn steps(from: f64, to: f64) -> impl Iterator<Item = f64> {

@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use glam::Vec2;
+use glam::{DMat2, Vec2};
 
 use crate::{
-    geo::{Degrees, LonLat, OPTICAL_RADIUS, sea_horizon_slope},
+    geo::{Degrees, EARTH_RADIUS, LonLat, OPTICAL_RADIUS, sea_horizon_slope},
     sun::{SunPosition, refraction},
     visibility::{
         lanes::*,
@@ -23,7 +23,8 @@ pub struct BlockSky {
     pub lowest_sun: Degrees,
     /// The most by which a point's vertical leans from the centre's.
     lean: Degrees,
-    radians_per_texel: f32,
+    /// What a texel across and one down the block are in radians east, and in radians north, before Mercator's bending.
+    to_radians: [Vec2; 2],
     sin_cos_latitude: (f32, f32),
 }
 
@@ -39,9 +40,13 @@ pub struct LocalSky<S: Simd> {
 
 impl BlockSky {
     pub fn new(BlockRings { patch, relief, .. }: &BlockRings, height: f64) -> Self {
-        let centre = patch.area.centre.to_lon_lat();
-        let (sin, cos) = centre.lat.to_radians().sin_cos();
-        let lean = Degrees::from_radians(1.1 * patch.area.half_size.length() * TAU * cos);
+        let centre = patch.place();
+        let (to_radians, (sin, cos)) = match patch.on_grid {
+            Some(_) => (patch.per_metre().inverse() / EARTH_RADIUS, (0.0, 1.0)),
+            None => (DMat2::IDENTITY * (TAU / patch.texels()), centre.lat.to_radians().sin_cos()),
+        };
+        let to_corner = to_radians * (patch.area.half_size * patch.texels());
+        let lean = Degrees::from_radians(1.1 * to_corner.length() * cos);
         let highest = relief.highest[0].max(-11_000.0);
         let eyes = [relief.lowest.min(highest) + height, highest + height];
         let dip = sea_horizon_slope(eyes[1]).to_degrees();
@@ -50,7 +55,7 @@ impl BlockSky {
             eyes,
             lowest_sun: Degrees(dip - refraction(Degrees(-90.0), eyes[0]).0 - lean.0 - 0.3),
             lean,
-            radians_per_texel: (TAU / patch.texels()) as f32,
+            to_radians: [to_radians.row(0).as_vec2(), -to_radians.row(1).as_vec2()],
             sin_cos_latitude: (sin as f32, cos as f32),
         }
     }
@@ -70,14 +75,22 @@ impl BlockSky {
     pub fn toward(&self, sun: SunPosition, lower: Degrees) -> Direction {
         let apparent = sun.altitude.0 + refraction(sun.altitude, (self.eyes[0] + self.eyes[1]) / 2.0).0;
         let slope = (apparent - lower.0).clamp(-20.0, 89.0).to_radians().tan();
-        Direction { azimuth: sun.azimuth, aim: Aim::Sun(slope), least: self.least_slope(sun.altitude) }
+        let aim = Aim::Sun { slope, hiding: self.hiding_slope(sun.altitude) };
+        Direction { azimuth: sun.azimuth, aim, least: self.least_slope(sun.altitude) }
+    }
+
+    /// What a GPU needs for a [`LocalSky`].
+    pub fn numbers(&self) -> [f32; 6] {
+        let ([east, north], (sin, cos)) = (self.to_radians, self.sin_cos_latitude);
+        [east.x, east.y, north.x, north.y, sin, cos]
     }
 
     #[inline(always)]
     pub fn local_sky<S: Simd>(&self, simd: S, axis: Axis, group: &Group) -> LocalSky<S> {
         let (sin, cos) = self.sin_cos_latitude;
-        let [east, south] = axis.order([&group.across, &group.along]);
-        let (x, y) = (east.load(simd) * self.radians_per_texel, south.load(simd) * -self.radians_per_texel);
+        let [column, row] = axis.order([group.across.load(simd), group.along.load(simd)]);
+        let [east, north] = self.to_radians;
+        let (x, y) = (column * east.x + row * east.y, column * north.x + row * north.y);
         let eye = group.eye.load(simd).at_least(-11_000.0);
         // The standard atmosphere's (1 - u)^5.256, to within 0.1% up to 9,000 m.
         let u = eye * 2.255_77e-5;

@@ -8,23 +8,26 @@ use std::{
 };
 
 use async_lock::Semaphore;
-use futures::{Stream, StreamExt, TryStreamExt, stream};
-use glam::{UVec2, Vec2};
+use futures::{Stream, StreamExt, TryStreamExt, future::join, stream};
+use glam::UVec2;
 use web_time::Instant;
 
 use super::{
-    BlockTerrain, Measure, Sky, Window,
-    ground::{Ground, Shading, relief_steps},
-    plan::{Assembly, Job, Layout, Located},
-    tally::Method,
+    Backend, Measure, Sky, Window,
+    backend::Processor,
+    gpu,
+    ground::{Ground, Slopes},
+    plan::{Assembly, Job, Layout},
+    shading::{self, Shading},
+    sources::{Purpose, Sources},
+    tally::{Method, Tally},
     zoom,
 };
 use crate::{
-    geo::{Area, Band, Cells, Grid, WINDOW_SIZE},
+    geo::{Band, Cells, WINDOW_SIZE},
     parallel::{self, compute},
-    sight::{Assumption, DataEdge, Options, SightError, assumptions_of_area, caveats::warnings},
+    sight::{Assumption, DataEdge, HeightFrom, Options, SightError, assumptions_of_area, caveats::warnings},
     terrain::Terrain,
-    visibility::{Block, Patch, sweeps::BlockCanopy},
 };
 
 /// The most cells along a side.
@@ -38,7 +41,7 @@ const MAX_VALUES: u64 = 1 << 27;
 const MAX_BLOCKS: usize = 8;
 
 /// A block is shaded for so long before it tells its progress and can be stopped. A worker has only one thread to hear with.
-const SLICE: Duration = Duration::from_millis(if cfg!(target_arch = "wasm32") { 0 } else { 200 });
+const SLICE: Duration = Duration::from_millis(if cfg!(target_arch = "wasm32") { 0 } else { 50 });
 
 /// How a raster is worked out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,6 +49,11 @@ const SLICE: Duration = Duration::from_millis(if cfg!(target_arch = "wasm32") { 
 pub struct RasterSettings {
     /// Metres above the surface, 0 to 10,000.
     pub height: f64,
+    /// With [`HeightFrom::Ground`], the height counts from the bare ground, also under roofs and crowns, and a cell
+    /// inside a building has no value. Otherwise it counts from the topmost roof. It cannot count from the sea.
+    pub height_from: HeightFrom,
+    /// What works it out.
+    pub backend: Backend,
     /// The terrain zoom. By default it is that of the cells, or that of the data if this is finer and the work allows.
     pub zoom: Option<u8>,
     /// Adds two values to each cell for drawing relief: the surface's rise over run toward the east and the south.
@@ -71,13 +79,12 @@ pub struct RasterSettings {
 #[derive(Clone)]
 pub struct SunRaster {
     terrain: Terrain,
+    sources: Sources,
     layout: Layout,
     method: Arc<Method>,
+    processor: Arc<Processor>,
     settings: RasterSettings,
 }
-
-/// The type of the shader that [`SunRaster::windows`] does not give.
-type NoShader = fn(&BlockTerrain) -> Result<Vec<f32>, SightError>;
 
 impl SunRaster {
     /// Checks the request and chooses the terrain zoom and the method. No tile is read yet.
@@ -87,12 +94,15 @@ impl SunRaster {
         measure: Measure,
         settings: RasterSettings,
     ) -> Result<Self, SightError> {
-        let (cells, coverage): (Cells, _) = (cells.into(), terrain.coverage());
+        let cells: Cells = cells.into();
         let refuse = |reason: &str| Err(SightError::OutOfRange(reason.into()));
         Options { height: settings.height, ..Default::default() }.check()?;
         match &measure {
             _ if cells.size().min_element() == 0 || cells.size().max_element() > MAX_SIDE => {
                 return refuse("a raster must have from 1 to 262,144 cells a side");
+            }
+            _ if settings.height_from == HeightFrom::Sea => {
+                return refuse("a map's height counts from the surface or from the ground, and not from the sea");
             }
             Measure::Energy(_, sky)
                 if !((1.0..=10.0).contains(&sky.turbidity) && (0.0..=1.0).contains(&sky.albedo)) =>
@@ -104,19 +114,20 @@ impl SunRaster {
             }
             _ => {}
         }
-        let is_picture = settings.relief && matches!(measure, Measure::Shade { .. });
-        let usual = if is_picture { zoom::for_pictures } else { zoom::for_numbers };
-        let zoom = zoom::checked(terrain, &cells, settings.zoom.unwrap_or_else(|| usual(terrain, &cells)))?;
-        let at_centres = is_picture || matches!(measure, Measure::Shade { soft: false, .. });
-        let parts = if at_centres { UVec2::ONE } else { zoom::parts(terrain, &cells, zoom) };
-        let has_walls = zoom >= zoom::CLOSE_VIEW && coverage.max_zoom >= zoom::CLOSE_VIEW;
-        let is_sum = settings.zoom.is_none() && !matches!(measure, Measure::Shade { .. });
-        let zoom = if is_sum { zoom::for_sums(terrain, zoom) } else { zoom };
-        let patch = Patch::new(cells.area(), zoom, coverage.max_zoom);
+        let purpose = match measure {
+            Measure::Shade { .. } if settings.relief => Purpose::Picture,
+            Measure::Shade { soft: false, .. } => Purpose::Mask,
+            Measure::Shade { .. } => Purpose::Moment,
+            _ => Purpose::Sum,
+        };
+        let (sources, layout) = Sources::new(terrain, cells, purpose, &settings)?;
         Ok(Self {
             terrain: terrain.clone(),
-            layout: Layout { points: cells.divided(parts), cells, parts, patch },
-            method: Arc::new(Method::new(measure, has_walls, &settings)),
+            method: Arc::new(Method::new(measure, sources.has_walls, &settings)),
+            #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+            processor: Arc::new(Processor::new(settings.backend)),
+            sources,
+            layout,
             settings,
         })
     }
@@ -124,12 +135,12 @@ impl SunRaster {
     /// So many of its cells from a column and row on, as a raster that gives them the values that they have in the
     /// whole. A raster made of those cells alone might choose another terrain zoom.
     pub fn part(&self, offset: UVec2, size: UVec2) -> Result<Self, SightError> {
-        let Layout { cells, points, parts, patch } = &self.layout;
-        if size.min_element() == 0 || offset.saturating_add(size).cmpgt(cells.size()).any() {
+        if size.min_element() == 0 || offset.saturating_add(size).cmpgt(self.cells().size()).any() {
             return Err(SightError::OutOfRange("a part must have cells, and lie within its raster".into()));
         }
-        let (cells, points) = (cells.cropped(offset, size), points.cropped(offset * parts, size * parts));
-        Ok(Self { layout: Layout { cells, points, parts: *parts, patch: *patch }, ..self.clone() })
+        #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+        let processor = Arc::new(Processor::new(self.settings.backend));
+        Ok(Self { layout: self.layout.cropped(offset, size), processor, ..self.clone() })
     }
 
     /// The cells.
@@ -144,7 +155,12 @@ impl SunRaster {
 
     /// The terrain zoom.
     pub fn zoom(&self) -> u8 {
-        self.layout.patch.zoom
+        self.sources.zoom
+    }
+
+    /// What has worked out the values so far: `the CPU`, or the name of a GPU. If the CPU took a GPU's place, it says why.
+    pub fn computed_on(&self) -> String {
+        self.processor.name()
     }
 
     /// The values of each cell.
@@ -156,12 +172,15 @@ impl SunRaster {
     /// How it is worked out, to follow a title: ` in steps of 5.0 minutes, terrain zoom 12`.
     pub fn method(&self) -> String {
         let is_timed = matches!(self.measure(), Measure::Hours(_) | Measure::Energy(..) | Measure::Light(_));
-        let parts = self.layout.parts;
+        let (parts, height) = (self.layout.parts, self.settings.height);
+        let is_from_ground = self.settings.height_from == HeightFrom::Ground;
         let said = [
             is_timed.then(|| format!(" in steps of {:.1} minutes", self.method.step_minutes())),
             self.method.sector.map(|width| format!(", in sectors of {width} degrees")),
-            (self.settings.height > 0.0).then(|| format!(", {} m above the surface", self.settings.height)),
+            (height > 0.0 || is_from_ground)
+                .then(|| format!(", {height} m above the {}", if is_from_ground { "ground" } else { "surface" })),
             (parts != UVec2::ONE).then(|| format!(", the mean of {} x {} points a cell", parts.x, parts.y)),
+            self.layout.grid.as_ref().map(|_| ", on the elevation's own grid".into()),
             Some(format!(", terrain zoom {}", self.zoom())),
         ];
         said.into_iter().flatten().collect()
@@ -176,6 +195,11 @@ impl SunRaster {
                 "the elevation is finer than terrain zoom {zoom}, so its heights were averaged, which is too sunny; \
                  give zoom {data}, with a smaller area if need be"
             )
+        }));
+        warnings.extend(self.sources.is_too_wide.then(|| {
+            "the area is too wide for its buildings and trees to be read one by one, so most cast no shade, which is \
+             too sunny; take a smaller area, or give zoom 14"
+                .into()
         }));
         if let Measure::Energy(_, Sky { weather: Some(weather), .. }) = self.measure() {
             warnings.extend(weather.warnings(self.cells().middle(), f64::NAN));
@@ -223,32 +247,12 @@ impl SunRaster {
         wanted: impl Fn(UVec2) -> bool,
         progress: impl FnMut(f64),
     ) -> impl Stream<Item = Result<Window, SightError>> {
-        self.windows_by(None::<NoShader>, wanted, progress)
-    }
-
-    /// Whether the work is one band of suns over Web Mercator pixels on treeless ground, which a GPU can do.
-    #[doc(hidden)]
-    pub fn suits_a_gpu(&self) -> bool {
-        let is_suns =
-            matches!(self.measure(), Measure::Shade { .. } | Measure::Hours(_)) && self.method.sector.is_none();
-        is_suns && self.settings.height == 0.0 && self.cells().grid().is_some() && self.terrain.canopy().is_none()
-    }
-
-    /// As [`SunRaster::windows`]. If the work suits a GPU, `shader` may do it: it gives the values of a block's pixels.
-    #[doc(hidden)]
-    pub fn windows_by(
-        &self,
-        shader: Option<impl Fn(&BlockTerrain) -> Result<Vec<f32>, SightError>>,
-        wanted: impl Fn(UVec2) -> bool,
-        progress: impl FnMut(f64),
-    ) -> impl Stream<Item = Result<Window, SightError>> {
         let bands = self.bands().len();
         let jobs = self.layout.jobs(bands, wanted);
         let assembly = Assembly::new(self.layout.clone(), bands, &jobs);
         let at_once = parallel::threads().min(MAX_BLOCKS);
         #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
         let pipeline = Arc::new(Pipeline {
-            shader: shader.filter(|_| self.suits_a_gpu()),
             in_memory: Semaphore::new(at_once + 1),
             being_shaded: Semaphore::new(at_once),
             busy: Arc::new(()),
@@ -264,101 +268,106 @@ impl SunRaster {
         let assembled = shaded.buffered(2 * at_once + 1).and_then(move |shaded| {
             let assembly = pipeline.assembly.clone();
             compute(move || {
-                let Shaded { job, indices, values, eyes } = shaded;
+                let (job, (indices, values, has_ground)) = (shaded.job, shaded.points.unwrap_or_default());
                 let windows =
-                    assembly.lock().unwrap_or_else(PoisonError::into_inner).add(&job, &indices, &values, &eyes);
+                    assembly.lock().unwrap_or_else(PoisonError::into_inner).add(&job, &indices, &values, &has_ground);
                 Ok(stream::iter(windows).map(Ok))
             })
         });
         assembled.try_flatten()
     }
 
-    async fn shade<S, P>(&self, job: Job, pipeline: Arc<Pipeline<S, P>>) -> Result<Shaded, SightError>
-    where
-        S: Fn(&BlockTerrain) -> Result<Vec<f32>, SightError>,
-        P: FnMut(f64),
-    {
-        let _in_memory = pipeline.in_memory.acquire().await;
-        let (layout, is_energy) = (self.layout.clone(), matches!(self.measure(), Measure::Energy(..)));
-        let (Located { indices, places, steps }, job) = compute(move || (layout.locate(&job, is_energy), job)).await;
-        if indices.is_empty() {
-            return Ok(Shaded { job, indices, values: Vec::new(), eyes: Vec::new() });
-        }
-        let patch = job.patch;
-        let tiles = self.terrain.tiles(patch.tile_ids()).await?;
-        let canopy = BlockCanopy::load(&self.terrain, patch).await?;
-        let _being_shaded = (pipeline.being_shaded.acquire().await, pipeline.busy.clone());
-        let height = self.settings.height;
-        let bands = self.measure().bands().len();
-        let method = self.method.clone();
-        let mut ground = compute(move || {
-            let mut ground = Ground::new(patch, tiles, canopy, places, height);
-            if is_energy {
-                ground.gradients = ground.gradients_across(|point| steps[point]);
-            }
-            ground
-        })
-        .await;
-
-        let mut values;
-        if let Some(shader) = &pipeline.shader {
-            values = self.shade_by(shader, &ground, &indices)?;
-            pipeline.advance(indices.len() as f64);
-        } else {
-            let mut shading;
-            (shading, ground) = compute(move || (Shading::new(&ground, &method), ground)).await;
-            let mut told = 0.0;
-            while shading.done() < 1.0 {
-                let busy = Arc::downgrade(&pipeline.busy);
-                (shading, ground) = compute(move || {
-                    let start = Instant::now();
-                    loop {
-                        parallel::unshared_while(&busy, || shading.advance(&ground));
-                        if shading.done() >= 1.0 || start.elapsed() >= SLICE || busy.strong_count() == 0 {
-                            break;
-                        }
-                    }
-                    (shading, ground)
-                })
-                .await;
-                pipeline
-                    .advance((shading.done() - std::mem::replace(&mut told, shading.done())) * indices.len() as f64);
-            }
-            pipeline.advance((1.0 - told) * indices.len() as f64);
-            (values, ground) = compute(move || (shading.finish(&ground, bands), ground)).await;
-        }
-        if self.settings.relief {
-            let steps = relief_steps(&patch, self.layout.points.cell().x * patch.texels());
-            (values, ground) = compute(move || (with_relief(&values, bands, &ground, steps), ground)).await;
-        }
-        Ok(Shaded { job, indices, values, eyes: ground.eyes })
+    /// About the seconds that the CPU would take for so many points.
+    fn seconds(&self, points: f64) -> f64 {
+        let nanoseconds = self.sources.nanoseconds(&self.layout)[usize::from(self.method.sector.is_none())];
+        points * self.method.directions() * nanoseconds * 1e-9 / parallel::threads() as f64
     }
 
-    /// The values of some points, picked from the pixels of the rectangle around them.
-    fn shade_by(
-        &self,
-        shader: impl Fn(&BlockTerrain) -> Result<Vec<f32>, SightError>,
-        ground: &Ground,
-        indices: &[UVec2],
-    ) -> Result<Vec<f32>, SightError> {
-        let (first, last) = indices.iter().fold((UVec2::MAX, UVec2::MIN), |(min, max), &at| (min.min(at), max.max(at)));
-        let (min, max) = self.layout.points.extent(first.as_dvec2(), last.as_dvec2() + 1.0);
-        let pixels = Grid { area: Area::between(min, max), size: last - first + 1 };
-        let block = Block { patch: ground.around.patch, offset: first, pixels };
-        let image = shader(&BlockTerrain { block: &block, tiles: &ground.around.tiles })?;
-        let value = |index: &UVec2| image[((index.y - first.y) * pixels.size.x + index.x - first.x) as usize];
-        Ok(ground.darken_covered(indices.iter().map(value).collect()))
+    async fn shade<P: FnMut(f64)>(&self, job: Job, pipeline: Arc<Pipeline<P>>) -> Result<Shaded, SightError> {
+        let _in_memory = pipeline.in_memory.acquire().await;
+        let slopes = match self.measure() {
+            Measure::Energy(..) => Slopes::OfFaces,
+            _ if self.settings.relief => Slopes::OfRelief(self.layout.pixel()),
+            _ => Slopes::None,
+        };
+        let choose = self.processor.gpu(self.seconds(pipeline.points));
+        let (loaded, _) = join(self.sources.load(&self.layout, &job, slopes), choose).await;
+        let Some((indices, ground)) = loaded? else { return Ok(Shaded { job, points: None }) };
+        #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+        let ground = Arc::new(ground);
+        let _being_shaded = (pipeline.being_shaded.acquire().await, pipeline.busy.clone());
+        // The blocks share the threads, with some work to spare for those that finish early.
+        let threads = || (2 * parallel::threads() - 1).div_ceil(Arc::strong_count(&pipeline.busy) - 1);
+        let progress = |share: f64| pipeline.advance(share * indices.len() as f64);
+        let mut values = shade(&ground, &self.method, &self.processor, threads, progress).await;
+        if self.settings.relief {
+            let cells = values.chunks_exact(self.measure().bands().len()).zip(&ground.gradients);
+            values = cells.flat_map(|(values, gradient)| values.iter().copied().chain(gradient.to_array())).collect();
+        }
+        let mut has_ground: Vec<_> = ground.eyes.iter().map(|eye| !eye.is_nan()).collect();
+        ground.indoors.iter().for_each(|&number| has_ground[number as usize] = true);
+        Ok(Shaded { job, points: Some((indices, values, has_ground)) })
     }
 }
 
+/// The values of a block's points, from the GPU that the `processor` has chosen or else from the CPU. That sweeps as
+/// many batches side by side as `threads` says. `progress` hears each further share that is done.
+pub(super) async fn shade(
+    ground: &Arc<Ground>,
+    method: &Arc<Method>,
+    processor: &Processor,
+    threads: impl Fn() -> usize,
+    progress: impl Fn(f64),
+) -> Vec<f32> {
+    let (bands, method) = (method.measure().bands().len(), method.clone());
+    if ground.eyes.iter().all(|eye| eye.is_nan()) {
+        progress(1.0);
+        return vec![f32::NAN; ground.eyes.len() * bands];
+    }
+    let ground = ground.clone();
+    let make = move || {
+        let tally = method.tally(&ground.block_sky, ground.town.as_ref().and_then(|town| town.foliage));
+        Arc::new((ground, tally))
+    };
+    let block: Arc<(Arc<Ground>, Box<dyn Tally>)> = compute(make).await;
+
+    let mut sums = None;
+    if let Some(gpu) = processor.gpu(0.0).await.filter(|_| !block.1.directions().is_empty()) {
+        let (own, device) = (block.clone(), gpu.clone());
+        let queued = compute(move || gpu::submit(&device, &own.0, &*own.1)).await;
+        sums = processor.note(&gpu, queued.await);
+    }
+    let (mut shading, mut told) = (sums.is_none().then(|| Shading::new(&block.0, &*block.1)), 0.0);
+    while let Some(mut unfinished) = shading.take_if(|shading| shading.done() < 1.0 && !block.1.directions().is_empty())
+    {
+        let (own, threads) = (block.clone(), threads());
+        let advance = move || {
+            let start = Instant::now();
+            unfinished.advance(&own.0, &*own.1, threads);
+            while unfinished.done() < 1.0 && start.elapsed() < SLICE {
+                unfinished.advance(&own.0, &*own.1, threads);
+            }
+            unfinished
+        };
+        let done = shading.insert(compute(advance).await).done();
+        progress(done - std::mem::replace(&mut told, done));
+    }
+    progress(1.0 - told);
+    compute(move || {
+        let (ground, tally) = (&block.0, &*block.1);
+        let sums = sums.or(shading.map(|shading| shading.finish(ground, tally))).unwrap_or_default();
+        shading::values(ground, tally, &sums, bands)
+    })
+    .await
+}
+
 /// What the jobs of one raster share.
-struct Pipeline<S, P> {
-    shader: Option<S>,
+struct Pipeline<P> {
     /// Limits the blocks that are in memory: one more loads while the others are shaded.
     in_memory: Semaphore,
     /// Limits the blocks that are being shaded.
     being_shaded: Semaphore,
-    /// Counts the blocks that are being shaded, each of which holds a copy: see [`parallel::unshared_while`].
+    /// Counts the blocks that are being shaded, each of which holds a copy.
     busy: Arc<()>,
     /// The points that are done, and who wants to know.
     progress: Mutex<(f64, P)>,
@@ -366,7 +375,7 @@ struct Pipeline<S, P> {
     assembly: Arc<Mutex<Assembly>>,
 }
 
-impl<S, P: FnMut(f64)> Pipeline<S, P> {
+impl<P: FnMut(f64)> Pipeline<P> {
     fn advance(&self, points: f64) {
         let (done, listener) = &mut *self.progress.lock().unwrap_or_else(PoisonError::into_inner);
         *done += points;
@@ -376,12 +385,6 @@ impl<S, P: FnMut(f64)> Pipeline<S, P> {
 
 struct Shaded {
     job: Job,
-    indices: Vec<UVec2>,
-    values: Vec<f32>,
-    eyes: Vec<f32>,
-}
-
-fn with_relief(values: &[f32], bands: usize, ground: &Ground, steps: [Vec2; 2]) -> Vec<f32> {
-    let cells = values.chunks_exact(bands).zip(ground.gradients_across(|_| steps));
-    cells.flat_map(|(values, gradient)| values.iter().copied().chain(gradient.to_array())).collect()
+    /// The column and the row of each point, its values, and whether its ground is known.
+    points: Option<(Vec<UVec2>, Vec<f32>, Vec<bool>)>,
 }

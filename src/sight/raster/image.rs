@@ -1,92 +1,86 @@
 //! A Web Mercator image that is shaded under one sun after another, for films and a study's plans.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
+use futures::future::join_all;
 use glam::{UVec2, Vec2};
 
 use super::{
-    Measure,
-    ground::{Ground, Shading, relief_steps},
+    Measure, RasterSettings,
+    backend::Processor,
+    engine::shade,
+    ground::{Ground, Slopes},
+    plan::Layout,
+    sources::{Purpose, Sources},
     tally::Method,
 };
-use crate::{
-    geo::{Grid, TileId, snapped},
-    parallel,
-    sun::Sun,
-    terrain::{Terrain, TerrainError, Tile},
-    visibility::{Block, sweeps::BlockCanopy},
-};
-
-/// A block with the tiles of its rings: what a GPU is given to shade.
-pub struct BlockTerrain<'a> {
-    /// The block.
-    pub block: &'a Block,
-    /// The tiles of its rings.
-    pub tiles: &'a HashMap<TileId, Arc<Tile>>,
-}
+use crate::{geo::Grid, parallel, sight::SightError, sun::Sun, terrain::Terrain};
 
 /// Keeps an image's blocks in memory. Results run row by row from the north, with NaN on unknown ground.
 pub struct ImageShader {
     size: UVec2,
-    blocks: Vec<(Block, Ground)>,
+    /// Each with the column and the row of its points.
+    blocks: Vec<(Vec<UVec2>, Arc<Ground>)>,
+    zoom: u8,
+    processor: Processor,
+    /// About what one sun takes the CPU.
+    seconds: f64,
+}
+
+fn laid_out(terrain: &Terrain, grid: Grid, settings: &RasterSettings) -> Result<(Sources, Layout), SightError> {
+    Sources::new(terrain, grid.into(), Purpose::Picture, settings)
 }
 
 impl ImageShader {
-    /// Whether the blocks of an image have no more than so many texels in all, at a terrain zoom.
-    pub fn fits(terrain: &Terrain, grid: Grid, zoom: u8, texels: f64) -> bool {
-        let most = (texels / Block::side(zoom).powi(2)) as usize;
-        Block::covering(grid, zoom, terrain.coverage().max_zoom).nth(most).is_none()
+    /// The texels that the blocks of an image have in all.
+    pub fn texels(terrain: &Terrain, grid: Grid, settings: &RasterSettings) -> Result<f64, SightError> {
+        Ok(laid_out(terrain, grid, settings)?.1.texels())
     }
 
     /// Reads the tiles, and finds the ground under each pixel.
-    pub async fn load(terrain: &Terrain, grid: Grid, zoom: u8) -> Result<Self, TerrainError> {
-        let mut blocks = Vec::new();
-        for block in Block::covering(grid, zoom, terrain.coverage().max_zoom) {
-            let Block { patch, pixels, .. } = block;
-            let centre = patch.area.centre.0 * patch.texels();
-            let place = |x, y| (snapped(pixels.centre(UVec2::new(x, y)).0 * patch.texels()) - centre).as_vec2();
-            let places = (0..pixels.size.y).flat_map(|y| (0..pixels.size.x).map(move |x| place(x, y))).collect();
-            let tiles = terrain.tiles(patch.tile_ids()).await?;
-            let canopy = BlockCanopy::load(terrain, patch).await?;
-            blocks.push((block, Ground::new(patch, tiles, canopy, places, 0.0)));
+    pub async fn load(terrain: &Terrain, grid: Grid, settings: &RasterSettings) -> Result<Self, SightError> {
+        let ((sources, layout), mut blocks) = (laid_out(terrain, grid, settings)?, Vec::new());
+        for job in layout.jobs(1, |_| true) {
+            let block = sources.load(&layout, &job, Slopes::OfRelief(layout.pixel())).await?;
+            #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+            blocks.extend(block.map(|(indices, ground)| (indices, Arc::new(ground))));
         }
-        Ok(Self { size: grid.size, blocks })
+        let points = grid.size.as_dvec2().element_product();
+        let seconds = points * sources.nanoseconds(&layout)[1] * 1e-9 / parallel::threads() as f64;
+        Ok(Self { size: grid.size, blocks, zoom: sources.zoom, processor: Processor::new(settings.backend), seconds })
     }
 
-    /// The share of the sun's disc that shows; unless `soft`, 1 or 0 by its centre.
-    pub fn sunlight(&self, sun: Sun, soft: bool) -> Vec<f32> {
-        let method = Method::new(Measure::Shade { sun, soft }, false, &Default::default());
-        self.joined(parallel::map(&self.blocks, |(_, ground)| {
-            let mut shading = Shading::new(ground, &method);
-            // One sun is one batch.
-            shading.advance(ground);
-            shading.finish(ground, 1)
-        }))
+    /// The terrain zoom.
+    pub fn zoom(&self) -> u8 {
+        self.zoom
     }
 
-    /// The light that another `shader`, such as a GPU, gives each block's pixels. It knows of no crowns.
-    pub fn sunlight_by<E>(&self, mut shader: impl FnMut(&BlockTerrain) -> Result<Vec<f32>, E>) -> Result<Vec<f32>, E> {
-        let shade = |(block, ground): &(Block, Ground)| {
-            shader(&BlockTerrain { block, tiles: &ground.around.tiles }).map(|light| ground.darken_covered(light))
-        };
-        Ok(self.joined(self.blocks.iter().map(shade).collect::<Result<_, _>>()?))
+    /// As [`SunRaster::computed_on`](super::SunRaster::computed_on).
+    pub fn computed_on(&self) -> String {
+        self.processor.name()
+    }
+
+    /// The share of the sun's disc that shows; unless `soft`, 1 or 0 by its centre. It is one of so many `suns`.
+    pub async fn sunlight(&self, sun: Sun, soft: bool, suns: usize) -> Vec<f32> {
+        let method = Arc::new(Method::new(Measure::Shade { sun, soft }, false, &Default::default()));
+        // Sending the points costs a GPU about what one sun over bare ground costs the CPU.
+        let has_things = self.blocks.iter().any(|(_, ground)| ground.town.is_some());
+        self.processor.gpu(self.seconds * suns as f64 * f64::from(has_things)).await;
+        let light = self.blocks.iter().map(|(_, ground)| shade(ground, &method, &self.processor, || 1, |_| ()));
+        self.joined(join_all(light).await, f32::NAN)
     }
 
     /// The ground's rise over run toward the east and the south at each pixel, for drawing relief.
     pub fn gradients(&self) -> Vec<[f32; 2]> {
-        self.joined(parallel::map(&self.blocks, |(Block { patch, pixels, .. }, ground)| {
-            let steps = relief_steps(patch, pixels.pixel_size().x * patch.texels());
-            ground.gradients_across(|_| steps).iter().map(Vec2::to_array).collect()
-        }))
+        let of_block = |(_, ground): &(_, Arc<Ground>)| ground.gradients.iter().map(Vec2::to_array).collect();
+        self.joined(self.blocks.iter().map(of_block).collect(), [0.0; 2])
     }
 
     /// The whole image from the pixels of each block.
-    fn joined<T: Copy + Default>(&self, parts: Vec<Vec<T>>) -> Vec<T> {
-        let mut image = vec![T::default(); self.size.element_product() as usize];
-        for ((block, _), part) in self.blocks.iter().zip(parts) {
-            for (y, row) in (block.offset.y..).zip(part.chunks_exact(block.pixels.size.x as usize)) {
-                image[(y * self.size.x + block.offset.x) as usize..][..row.len()].copy_from_slice(row);
-            }
+    fn joined<T: Copy>(&self, parts: Vec<Vec<T>>, missing: T) -> Vec<T> {
+        let mut image = vec![missing; self.size.element_product() as usize];
+        for ((indices, _), part) in self.blocks.iter().zip(parts) {
+            indices.iter().zip(part).for_each(|(at, value)| image[(at.y * self.size.x + at.x) as usize] = value);
         }
         image
     }

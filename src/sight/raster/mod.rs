@@ -7,20 +7,27 @@
 //! | Point | Where a cell is judged: its centre, or one of many in a large cell | [`plan`] |
 //! | Block | A square of texels that is anchored to the world, and shaded as one | [`ground`] |
 //! | Sweep | A pass over a block that finds each point's skyline toward one azimuth | [`sweeps`](crate::visibility::sweeps) |
+//! | Packet | Sixteen points whose rays meet buildings and trees together | [`packets`](crate::visibility::packets) |
 //! | Tally | What turns skylines into a measure | [`tally`] |
 //!
 //! All that a point's value depends on is anchored to the world, so a raster equals its pieces.
 
+mod backend;
 mod block_sky;
 mod engine;
+mod gpu;
 mod ground;
 mod image;
 mod measure;
 mod plan;
+mod shading;
+mod sources;
+mod surface;
 mod tally;
 mod zoom;
 
-pub use self::image::{BlockTerrain, ImageShader};
+pub use self::image::ImageShader;
+pub use backend::Backend;
 pub use engine::{RasterSettings, SunRaster};
 use jiff::Timestamp;
 pub use measure::{Measure, Sky};

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use glam::{DVec2, I64Vec2, UVec2, Vec2};
 
 use crate::{
-    geo::{Area, Cells, WINDOW_SIZE, snapped},
-    visibility::{Block, Patch},
+    geo::{Area, Cells, DataGrid, WINDOW_SIZE, snapped, texels_at},
+    parallel,
+    visibility::{Patch, packets::Frame},
 };
 
 /// Wider rasters are made in upright panes of so many values a row, which bounds the windows that wait unfinished.
@@ -30,7 +31,13 @@ pub struct Window {
     pub unknown: usize,
 }
 
+/// The side of a block in texels: 1,024, but no more than a 64th of the world, so that its points share one sky.
+pub fn block_side(zoom: u8) -> f64 {
+    (texels_at(zoom) / 64.0).min(1024.0)
+}
+
 /// The points of some windows that lie in one block.
+#[derive(Clone)]
 pub struct Job {
     pub patch: Patch,
     /// The first cell of each window.
@@ -42,24 +49,55 @@ pub struct Job {
 pub struct Located {
     /// Each one's column and row among all points.
     pub indices: Vec<UVec2>,
-    /// In texels east and south of the block's centre.
+    /// In texels from the block's centre.
     pub places: Vec<Vec2>,
     /// The texels to the next column and to the next row, if they were asked for.
     pub steps: Vec<[Vec2; 2]>,
+    /// The metres east and south of the block's centre, if they were asked for.
+    pub offsets: Vec<Vec2>,
 }
 
 /// A raster's cells, and the points at which they are judged.
 #[derive(Clone)]
 pub struct Layout {
     pub cells: Cells,
-    /// A finer grid, with `parts` of its cells in each of the raster's.
+    /// A finer grid, with `parts` of its cells in each of the raster's. Its positions are those of the blocks.
     pub points: Cells,
     pub parts: UVec2,
-    /// Any patch at the raster's terrain zoom.
+    /// Any patch at the zoom that is swept.
     pub patch: Patch,
+    /// The raster's own grid that blocks are cut from, in place of the Mercator square.
+    pub grid: Option<DataGrid>,
+    /// A block's side in texels.
+    side: f64,
 }
 
 impl Layout {
+    /// Blocks are no wider than `most` Mercator units, if they can be so small.
+    pub fn new(cells: Cells, parts: UVec2, patch: Patch, grid: Option<DataGrid>, most: f64) -> Self {
+        let points = grid.as_ref().map_or_else(|| cells.clone(), |grid| cells.on(grid)).divided(parts);
+        let side = block_side(patch.zoom).min((most * patch.texels()).max(8.0));
+        Self { cells, points, parts, patch, grid, side }
+    }
+
+    /// So many of its cells from a column and row on.
+    pub fn cropped(&self, offset: UVec2, size: UVec2) -> Self {
+        let (cells, points) =
+            (self.cells.cropped(offset, size), self.points.cropped(offset * self.parts, size * self.parts));
+        Self { cells, points, ..self.clone() }
+    }
+
+    /// The texels from one point to the next in its row.
+    pub fn pixel(&self) -> f64 {
+        self.points.cell().x * self.patch.texels()
+    }
+
+    /// The texels of all its blocks.
+    pub fn texels(&self) -> f64 {
+        let [first, last] = self.blocks(UVec2::ZERO, self.points.size());
+        (last - first + 1).as_dvec2().element_product() * self.side.powi(2)
+    }
+
     fn window_size(&self, offset: UVec2) -> UVec2 {
         (self.cells.size() - offset).min(UVec2::splat(WINDOW_SIZE))
     }
@@ -67,12 +105,12 @@ impl Layout {
     /// The blocks that the points from one column and row up to another may lie in: the first and the last.
     fn blocks(&self, from: UVec2, end: UVec2) -> [I64Vec2; 2] {
         let (min, max) = self.points.extent(from.as_dvec2() + 0.5, end.as_dvec2() - 0.5);
-        [min, max].map(|at| (snapped(at * self.patch.texels()) / Block::side(self.patch.zoom)).floor().as_i64vec2())
+        [min, max].map(|at| (snapped(at * self.patch.texels()) / self.side).floor().as_i64vec2())
     }
 
     /// The jobs for the `wanted` windows, from the north.
     pub fn jobs(&self, bands: usize, wanted: impl Fn(UVec2) -> bool) -> Vec<Job> {
-        let side = Block::side(self.patch.zoom) / self.patch.texels();
+        let side = self.side / self.patch.texels();
         let crowded = side / self.points.cell().element_product().sqrt() > MAX_POINTS;
         let (size, mut jobs) = (self.cells.size(), BTreeMap::<_, Vec<_>>::new());
         let offsets = |end: u32| (0..end).step_by(WINDOW_SIZE as usize);
@@ -90,26 +128,36 @@ impl Layout {
         }
         let job = |((_, y, _, x, _), windows)| {
             let corner = I64Vec2::new(x, y).as_dvec2();
-            Job { patch: Patch { area: Area::between(corner * side, (corner + 1.0) * side), ..self.patch }, windows }
+            let area = Area::between(corner * side, (corner + 1.0) * side);
+            Job {
+                patch: self.grid.as_ref().map_or(Patch { area, ..self.patch }, |grid| Patch::of_grid(grid, area)),
+                windows,
+            }
         };
         jobs.into_iter().map(job).collect()
     }
 
     /// The points of a job, window by window. Within a row or a column they come in order.
-    pub fn locate(&self, job: &Job, with_steps: bool) -> Located {
-        let (texels, half) = (job.patch.texels(), Block::side(job.patch.zoom) / 2.0);
-        let centre = job.patch.area.centre.0 * texels;
-        let block = (centre / (2.0 * half)).floor().as_i64vec2();
-        let mut located = Located::default();
-        let whole = |&offset: &UVec2| (offset * self.parts, (offset + self.window_size(offset)) * self.parts);
-        let mut left: Vec<_> = job.windows.iter().rev().map(whole).collect();
-        let most = left
-            .iter()
-            .map(|(from, end)| (end - from).as_dvec2().element_product())
-            .sum::<f64>()
-            .min(MAX_POINTS.powi(2));
-        located.indices.reserve(most as usize);
-        located.places.reserve(most as usize);
+    pub fn locate(&self, job: &Job, with_steps: bool, frame: Option<&Frame>) -> Located {
+        let windows = parallel::map(&job.windows, |&offset| self.locate_window(&job.patch, offset, with_steps, frame));
+        fn joined<T: Copy>(windows: &[Located], list: impl Fn(&Located) -> &[T]) -> Vec<T> {
+            windows.iter().map(list).collect::<Vec<_>>().concat()
+        }
+        Located {
+            indices: joined(&windows, |own| &own.indices),
+            places: joined(&windows, |own| &own.places),
+            steps: joined(&windows, |own| &own.steps),
+            offsets: joined(&windows, |own| &own.offsets),
+        }
+    }
+
+    fn locate_window(&self, patch: &Patch, offset: UVec2, with_steps: bool, frame: Option<&Frame>) -> Located {
+        let (texels, half) = (patch.texels(), self.side / 2.0);
+        let centre = patch.area.centre.0 * texels;
+        let block = (centre / self.side).floor().as_i64vec2();
+        let in_mercator = frame.and(self.grid.as_ref()).map(|_| self.cells.divided(self.parts));
+        let (mut located, mut left) =
+            (Located::default(), vec![(offset * self.parts, (offset + self.window_size(offset)) * self.parts)]);
         while let Some((from, end)) = left.pop() {
             let ([first, last], size) = (self.blocks(from, end), end - from);
             if first.cmpgt(block).any() || last.cmplt(block).any() {
@@ -127,13 +175,17 @@ impl Layout {
                 continue;
             }
             let lattice = self.points.lattice(from.as_dvec2() - 0.5, end.as_dvec2() + 0.5);
+            let in_mercator = in_mercator.as_ref().map(|points| points.lattice(from.as_dvec2(), end.as_dvec2()));
             for index in (from.y..end.y).flat_map(|y| (from.x..end.x).map(move |x| UVec2::new(x, y))) {
                 let at = index.as_dvec2() + 0.5;
                 let place = snapped(lattice.position(at) * texels) - centre;
                 if place.cmpge(DVec2::splat(-half)).all() && place.cmplt(DVec2::splat(half)).all() {
                     located.indices.push(index);
                     located.places.push(place.as_vec2());
-                    if with_steps {
+                    if let Some(frame) = frame {
+                        located.offsets.push(frame.offset(in_mercator.as_ref().unwrap_or(&lattice).position(at)));
+                    }
+                    if with_steps && self.grid.is_none() {
                         let step = |axis: DVec2| {
                             (lattice.position(at + axis / 2.0) - lattice.position(at - axis / 2.0)) * texels
                         };
@@ -175,8 +227,8 @@ impl Assembly {
         self.jobs_left.keys().map(points).sum()
     }
 
-    /// Takes in a job's points with their `values` and `eyes`, and returns the windows that this completes.
-    pub fn add(&mut self, job: &Job, indices: &[UVec2], values: &[f32], eyes: &[f32]) -> Vec<Window> {
+    /// Takes in a job's points with their `values`, and returns the windows that this completes.
+    pub fn add(&mut self, job: &Job, indices: &[UVec2], values: &[f32], has_ground: &[bool]) -> Vec<Window> {
         let (bands, parts) = (self.bands, self.layout.parts);
         let (mut next, mut finished) = (0, Vec::new());
         for &offset in &job.windows {
@@ -187,7 +239,7 @@ impl Assembly {
             let cell_of = |index: &UVec2| if parts == UVec2::ONE { *index } else { index / parts }.wrapping_sub(offset);
             while let Some(cell) = indices.get(next).map(cell_of).filter(|cell| cell.cmplt(size).all()) {
                 let (cell, values) = ((cell.y * size.x + cell.x) as usize, &values[next * bands..][..bands]);
-                draft.counts[cell].1 |= !eyes[next].is_nan();
+                draft.counts[cell].1 |= has_ground[next];
                 if !values[0].is_nan() {
                     draft.counts[cell].0 += 1;
                     draft.sums[cell * bands..][..bands].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);

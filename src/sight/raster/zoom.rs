@@ -1,12 +1,13 @@
 //! How fine the terrain under a raster is.
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 
+use super::plan::block_side;
 use crate::{
-    geo::{Cells, Grid, texels_at, zoom_for},
+    geo::{Cells, Grid, TileRange, texels_at, zoom_for},
     sight::SightError,
     terrain::{Coverage, Terrain},
-    visibility::{Block, Patch},
+    visibility::Patch,
 };
 
 /// How many zooms finer than the cells the terrain may be, unless the raster is small. Each quadruples the work.
@@ -16,6 +17,9 @@ const MAX_BLOCKS: f64 = 256.0;
 /// The limits on extra zooms and on blocks for the zoom that numbers get by default.
 const USUAL_EXTRA_ZOOM: u8 = 2;
 const USUAL_BLOCKS: f64 = 128.0;
+
+/// The most tiles that a raster asks a service for in order to be finer than its cells. Places have the same limit.
+pub const MAX_TILES: f64 = 5000.0;
 
 /// A sweep may place the edge of a wall's shadow a texel or two off. From cells of this zoom on, that shows.
 pub const CLOSE_VIEW: u8 = 15;
@@ -39,7 +43,7 @@ fn of_cells(cells: &Cells) -> u8 {
 }
 
 fn blocks(cells: &Cells, zoom: u8) -> f64 {
-    (cells.size().as_dvec2() * cells.cell() * texels_at(zoom) / Block::side(zoom)).ceil().element_product()
+    (cells.size().as_dvec2() * cells.cell() * texels_at(zoom) / block_side(zoom)).ceil().element_product()
 }
 
 /// The zoom whose texels are about as fine as the elevation itself.
@@ -57,13 +61,17 @@ pub fn for_pictures(terrain: &Terrain, cells: &Cells) -> u8 {
     }
 }
 
-/// Averaged heights are too sunny, so numbers take the data's own zoom as far as the work allows. A worldwide service
-/// would have to send sixteen times the tiles for that, and is left at the zoom of the cells.
+/// Averaged heights are too sunny, so numbers take the data's own zoom as far as the work allows, and over a worldwide
+/// service as far as [`MAX_TILES`] does.
 pub fn for_numbers(terrain: &Terrain, cells: &Cells) -> u8 {
-    let (usual, coverage) = (for_pictures(terrain, cells), terrain.coverage());
-    let is_regional = coverage.bounds.is_some_and(|bounds| bounds.east - bounds.west < 90.0);
-    let finest = if is_regional || coverage.data_zoom.is_some() { of_data(terrain) } else { usual };
-    let is_affordable = |&zoom: &u8| zoom <= of_cells(cells) + USUAL_EXTRA_ZOOM || blocks(cells, zoom) <= USUAL_BLOCKS;
+    let (usual, finest, coverage) = (for_pictures(terrain, cells), of_data(terrain), terrain.coverage());
+    let is_own = coverage.bounds.is_some_and(|bounds| bounds.east - bounds.west < 90.0) || coverage.data_zoom.is_some();
+    // Blocks reach beyond the cells, and their coarser rings add a third.
+    let tiles = |zoom| (TileRange::covering(cells.area(), zoom).size().as_dvec2() + 8.0).element_product() * 4.0 / 3.0;
+    let is_affordable = |&zoom: &u8| {
+        let is_little_work = zoom <= of_cells(cells) + USUAL_EXTRA_ZOOM || blocks(cells, zoom) <= USUAL_BLOCKS;
+        is_little_work && (is_own || tiles(zoom) <= MAX_TILES)
+    };
     (usual..=finest).rev().find(is_affordable).unwrap_or(usual)
 }
 
@@ -84,8 +92,8 @@ pub fn checked(terrain: &Terrain, cells: &Cells, zoom: u8) -> Result<u8, SightEr
     Ok(zoom)
 }
 
-/// The points along each side of a cell: one, or one for each of the data's cells in a large one.
-pub fn parts(terrain: &Terrain, cells: &Cells, zoom: u8) -> UVec2 {
-    let across = cells.cell() * texels_at(zoom.min(of_data(terrain)));
+/// The points along each side of a cell that is so many of the data's cells `across`: one, or in a large cell one for
+/// each of those.
+pub fn parts(across: DVec2) -> UVec2 {
     if across.element_product().sqrt() < LARGE_CELL { UVec2::ONE } else { across.round().as_uvec2().max(UVec2::ONE) }
 }

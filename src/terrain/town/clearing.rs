@@ -6,9 +6,9 @@ use futures::future::try_join;
 
 use super::{Town, is_evergreen, marked_depth};
 use crate::{
-    geo::{Area, Mercator, TILE_SIZE, TileId, TileRange, texels_at},
+    geo::{Area, DataGrid, Mercator, TILE_SIZE, TileId, TileRange, texels_at},
     platform::offload,
-    terrain::{Coverage, Surface, Task, Terrain, TerrainError, Thing, Tile},
+    terrain::{Coverage, Surface, Task, Terrain, TerrainError, Thing, Tile, regrid::Texels},
 };
 
 /// The zoom at which rasters are examined: a texel is then 1.2 m at most.
@@ -85,7 +85,7 @@ struct Cut {
 impl Cut {
     async fn takes_any(&self) -> Result<bool, TerrainError> {
         for id in TileRange::covering(Area::between(self.outline.min, self.outline.max), EXAMINED_ZOOM).ids() {
-            let (before, after) = try_join(self.base.tile(id), self.cut(id)).await?;
+            let (before, after) = try_join(self.base.tile(id), self.cut(None, id)).await?;
             if before.heights().iter().zip(after.heights()).any(|(before, after)| before - after > 0.5) {
                 return Ok(true);
             }
@@ -93,16 +93,24 @@ impl Cut {
         Ok(false)
     }
 
-    async fn cut(&self, id: TileId) -> Result<Arc<Tile>, TerrainError> {
-        let base = self.base.tile(id).await?;
-        if !self.outline.touches(id) {
+    async fn cut(&self, grid: Option<&DataGrid>, id: TileId) -> Result<Arc<Tile>, TerrainError> {
+        let (base, area) = (self.base.tile_on(grid, id).await?, Area::between(self.outline.min, self.outline.max));
+        let is_on_grid = |grid: &DataGrid| TileRange::covering(grid.around(area), id.z).ids().any(|own| own == id);
+        if !grid.map_or_else(|| self.outline.touches(id), is_on_grid) {
             return Ok(base);
         }
-        let (ground, outline) = (self.ground.tile(id).await?, self.outline.clone());
+        let (ground, outline) = (self.ground.tile_on(grid, id).await?, self.outline.clone());
+        let texels = grid.map(|grid| Texels::of(grid, id));
         let Self { street, height, is_canopy, .. } = *self;
         let cut = move || {
             let mut limits = vec![f32::MAX; TILE_SIZE * TILE_SIZE];
-            outline.fill(id, |run| run.for_each(|at| limits[at] = street.unwrap_or(ground.heights()[at]) + height));
+            let mut limit = |index: usize| limits[index] = street.unwrap_or(ground.heights()[index]) + height;
+            match texels {
+                Some(texels) => {
+                    (0..TILE_SIZE * TILE_SIZE).filter(|&index| outline.covers(texels.position(index))).for_each(limit)
+                }
+                None => outline.fill(id, |run| run.for_each(&mut limit)),
+            }
             Tile::layered(|index| {
                 let (top, cover) = (base.heights()[index], base.cover_at(index));
                 match cover - (top - limits[index]).max(0.0) {
@@ -132,6 +140,10 @@ impl Surface for Cut {
     }
 
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
-        Box::pin(async move { self.cut(id).await.map(Some) })
+        Box::pin(async move { self.cut(None, id).await.map(Some) })
+    }
+
+    fn grid_tile<'a>(&'a self, grid: &'a DataGrid, id: TileId) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
+        Box::pin(async move { self.cut(Some(grid), id).await.map(Some) })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Foliage, Things, Town, canopy};
 use crate::{
-    geo::{Bounds, TileId},
+    geo::{Bounds, DataGrid, TileId},
     terrain::{
         Coverage, Surface, Task, Terrain, TerrainError, Thing, Tile,
         buildings::{
@@ -210,6 +210,10 @@ impl Surface for Wooded {
 
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
         Box::pin(async move { self.base.tile(id).await.map(Some) })
+    }
+
+    fn grid_tile<'a>(&'a self, grid: &'a DataGrid, id: TileId) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
+        Box::pin(async move { self.base.tile_on(Some(grid), id).await.map(Some) })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod fan;
 mod horizon;
+mod own_cells;
 mod ray;
 mod surroundings;
 pub mod vicinity;

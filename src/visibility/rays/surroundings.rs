@@ -2,8 +2,11 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use glam::DVec2;
+
 use super::{
     Obstructions, Ray, clears_after,
+    own_cells::OwnCells,
     vicinity::{Tiles, Vicinity},
 };
 use crate::{
@@ -15,6 +18,9 @@ use crate::{
     },
 };
 
+/// From this zoom on a raster's own cells are read, however much finer they are.
+const FINE_ZOOM: u8 = 18;
+
 /// All that rays from a patch can meet. Tiles that were not given are void.
 #[derive(Clone)]
 pub struct Surroundings {
@@ -24,6 +30,8 @@ pub struct Surroundings {
     pub vicinity: Vicinity,
     /// The first ring's bare ground, if that is not in `ring_tiles`.
     bare: Option<RingTiles>,
+    /// The ground near the eye, if it is from a raster that shows walls.
+    own_cells: Option<OwnCells>,
     /// What is known of the source of the heights near the eye.
     coverage: Coverage,
 }
@@ -32,7 +40,15 @@ impl Surroundings {
     pub fn new(patch: Patch, tiles: &HashMap<TileId, Arc<Tile>>) -> Self {
         let rings = patch.rings();
         let ring_tiles = rings.iter().map(|ring| RingTiles::new(ring.tiles, tiles)).collect();
-        Self { ring_tiles, patch, rings, vicinity: Vicinity::default(), bare: None, coverage: Coverage::default() }
+        Self {
+            ring_tiles,
+            patch,
+            rings,
+            vicinity: Vicinity::default(),
+            bare: None,
+            own_cells: None,
+            coverage: Coverage::default(),
+        }
     }
 
     /// The surroundings with their buildings and trees, and the bare ground. `tiles` are from
@@ -44,7 +60,9 @@ impl Surroundings {
             .town()
             .filter(|_| patch.zoom >= crate::terrain::town::EXACT_ZOOM)
             .map_or(terrain, |town| &town.backdrop);
-        if !near.is_bare() {
+        if let Some(grid) = near.coverage().grid_in(patch.area).filter(|grid| patch.zoom >= grid.zoom.min(FINE_ZOOM)) {
+            around.own_cells = Some(OwnCells::load(near, grid, &patch).await?);
+        } else if !near.is_bare() {
             let range = TileRange::covering(patch.area.grown((patch.padding() + 16.0) / patch.texels()), patch.zoom);
             around.bare = Some(RingTiles::new(range, &near.bare().tiles(range.ids()).await?));
         }
@@ -63,7 +81,12 @@ impl Surroundings {
 
     /// The height of the bare ground at a position in the patch, if it is known apart from the other heights.
     pub fn bare(&self, position: Mercator) -> Option<f64> {
-        Some(self.bare.as_ref()?.height(position.0)).filter(|&height| Tile::is_ground(height)).map(f64::from)
+        let in_tiles = || Some(self.bare.as_ref()?.height(position.0));
+        self.own_cells
+            .as_ref()
+            .map_or_else(in_tiles, |cells| cells.bare(position))
+            .filter(|&height| Tile::is_ground(height))
+            .map(f64::from)
     }
 
     /// Whether the heights near the eye are fine enough to show walls.
@@ -85,6 +108,26 @@ impl Surroundings {
 
     /// The height at which one stands at a position in the patch, if it is known, and the metres of canopy above.
     pub fn ground(&self, position: Mercator) -> Option<(f64, f64)> {
+        let Some((top, cover)) = self.own_cells.as_ref().map(|cells| cells.top(position)) else {
+            return self.ground_with_ramps(position);
+        };
+        Tile::is_ground(top).then(|| ((top - cover).into(), cover.into()))
+    }
+
+    /// The rise over run toward the east and the south of the ground at a position in the patch.
+    pub fn gradient(&self, position: Mercator) -> DVec2 {
+        if let Some(cells) = &self.own_cells {
+            return cells.gradient(position);
+        }
+        let (step, metres) = (self.cell().max(1.0), position.to_lon_lat().metres_per_unit());
+        DVec2::from(DVec2::AXES.map(|axis| {
+            let [back, on] = [-step, step].map(|step| self.ground(Mercator(position.0 + axis * step / metres)));
+            back.zip(on).map_or(0.0, |(back, on)| (on.0 - back.0) / (2.0 * step))
+        }))
+    }
+
+    /// As [`Surroundings::ground`], but a wall in a raster is the ramp that interpolation makes of it.
+    pub fn ground_with_ramps(&self, position: Mercator) -> Option<(f64, f64)> {
         let tiles = &self.ring_tiles[0];
         let top = Some(tiles.height(position.0)).filter(|&top| Tile::is_ground(top))?;
         let cover = if tiles.is_covered(position.0) { tiles.cover(position.0) } else { 0.0 };
@@ -116,7 +159,10 @@ impl Surroundings {
     pub fn look(&self, ray: &Ray, eye: f64, [least, enough]: [f64; 2], guess: Option<f64>) -> Obstructions<'_> {
         let mut seen = Obstructions::at(least, (-least * OPTICAL_RADIUS).clamp(1.0, MAX_REACH));
         self.vicinity.meet(ray, eye, &mut seen);
-        let ring_ranges = || self.ring_tiles.iter().zip(ray.ring_ranges(&self.patch, &self.rings));
+        self.own_cells.iter().for_each(|cells| cells.march(ray, eye, &mut seen));
+        let nearest = self.own_cells.as_ref().map_or(0.0, OwnCells::reach);
+        let beyond = |(from, to): (f64, f64)| (from.max(nearest), to);
+        let ring_ranges = || self.ring_tiles.iter().zip(ray.ring_ranges(&self.patch, &self.rings).map(beyond));
         let guessed = guess.and_then(|guess| {
             let (tiles, range) = ring_ranges().find(|(_, (from, to))| (*from..*to).contains(&guess))?;
             let step = ray.texel(tiles.zoom) / 2.0;

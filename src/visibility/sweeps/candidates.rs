@@ -1,14 +1,15 @@
 //! A point's skyline is the steepest of a few **candidates**: the occluders of the lines beside it, and three samples of
-//! the ground that is too near to leave to those.
+//! the ground that is too near to leave to those. On a raster's own grid, [`OwnCells`] reads that ground instead.
 //!
 //! Each candidate is tried for a whole row before the next. The processor overlaps the turns of a short loop.
 
 use glam::Vec2;
 
 use super::{
-    Group, MARCH, Occluders,
+    Group, MARCH, Memory,
     lines::{Leg, Lines},
     mosaic::Mosaic,
+    own_cells::OwnCells,
 };
 use crate::{
     geo::OPTICAL_RADIUS,
@@ -27,19 +28,21 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// Finds the skyline of each group. Between two lines, occluders `blend` as [`Memory::BLEND`](super::Memory::BLEND) says.
+    /// Finds the skyline of each group. `eyes_differ` says that neighbours may stand on a roof and in a street.
     #[inline(always)]
     pub fn look<S: Simd>(
         &self,
         simd: S,
         leg: Leg<'_>,
-        mosaic: &Mosaic,
-        occluders: &Occluders,
-        blend: f32,
+        (mosaic, own_cells): (&Mosaic, Option<&OwnCells<'_>>),
+        (memory, eyes_differ): (&impl Memory, bool),
         slopes: &mut [Lanes],
     ) {
         let lines = *leg.lines;
-        self.take(simd, Far { leg: leg.of(&lines), occluders, blend }, slopes);
+        self.take(simd, Far { leg: leg.of(&lines), memory, eyes: memory.eyes().filter(|_| eyes_differ) }, slopes);
+        if let Some(own_cells) = own_cells {
+            return own_cells.look(simd, self, slopes);
+        }
         self.take(simd, LastRow { lines, mosaic, row: self.index + lines.sense * (lines.skip + MARCH) }, slopes);
         for rows in [lines.lead, lines.lead + lines.texel] {
             self.take(simd, Near { lines, mosaic, rows }, slopes);
@@ -84,26 +87,45 @@ fn raise_to<S: Simd, N: Number<S>>(skyline: &mut Lanes, height: Vector<S>, eye: 
 }
 
 /// A blend of the occluders of the two lines that each point lies between. It comes first, and sets the skyline.
-struct Far<'a> {
+struct Far<'a, M> {
     leg: Leg<'a>,
-    occluders: &'a Occluders,
-    blend: f32,
+    memory: &'a M,
+    /// The lines' own eyes, if a point at another height must find its own occluders.
+    eyes: Option<&'a [f32]>,
 }
 
-impl Candidate for Far<'_> {
+/// An eye within so many metres of a line's own takes that line's occluder.
+const SAME_EYE: f32 = 0.25;
+
+impl<M: Memory> Candidate for Far<'_, M> {
     #[inline(always)]
     fn raise<S: Simd, I: Indices<S>>(&self, spots: &Spots<S, I>, eye: Vector<S>, skyline: &mut Lanes) -> Option<()> {
         let (lines, (index, share)) = (self.leg.lines, self.leg.line_through(spots)?);
-        let (height, sunward) = (index.pairs(&self.occluders.height), index.pairs(&self.occluders.sunward));
+        let occluders = self.memory.occluders();
+        let (height, sunward) = (index.pairs(&occluders.height), index.pairs(&occluders.sunward));
+        let (mut height, mut sunward) = ([height.0, height.1], [sunward.0, sunward.1]);
         let here = spots.along * spots.number(lines.metres_per_row * lines.sense as f32);
         let simd = eye.simd;
         let eye = eye - drop_at(simd, here);
-        let mut rise = [height.0 - eye, height.1 - eye];
-        let mut run = [sunward.0 - here.to_vector(simd), sunward.1 - here.to_vector(simd)];
-        if self.blend.is_finite() {
+        if let Some(eyes) = self.eyes {
+            let of_lines = index.pairs(eyes);
+            for (side, of_line) in [of_lines.0, of_lines.1].into_iter().enumerate() {
+                let mut lanes = (of_line - eye).abs().simd_gt(SAME_EYE).to_bitmask();
+                while lanes != 0 {
+                    let lane = lanes.trailing_zeros() as usize % LANES;
+                    let own = [eye[lane], here.to_vector(simd)[lane]];
+                    [height[side][lane], sunward[side][lane]] =
+                        self.memory.occluder_for(index.of_lane(lane) + side, own);
+                    lanes &= lanes - 1;
+                }
+            }
+        }
+        let mut rise = [height[0] - eye, height[1] - eye];
+        let mut run = [sunward[0] - here.to_vector(simd), sunward[1] - here.to_vector(simd)];
+        if M::BLEND.is_finite() {
             // Brought nearer along its own line of sight, a mountain does not outweigh the house that stands beside it.
             for side in 0..2 {
-                let nearer = run[side].at_most(self.blend * lines.metres_per_row);
+                let nearer = run[side].at_most(M::BLEND * lines.metres_per_row);
                 (rise[side], run[side]) = (rise[side] * nearer / run[side], nearer);
             }
         }

@@ -51,7 +51,7 @@ impl Memory for Ceiling {
     }
 
     #[inline(always)]
-    fn occluders(&mut self, _: Range<usize>, _: impl FnOnce(&mut [f32]) -> f32) -> &Occluders {
+    fn occluders(&self) -> &Occluders {
         &self.best
     }
 }

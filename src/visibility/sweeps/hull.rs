@@ -13,7 +13,7 @@ const GUARD: [f32; 2] = [-1e20, 2e7];
 
 /// Ground that stands above a line's tangent by less than this slope, 0.006°, counts as hidden. Without that, the
 /// earth's curve would make every texel of a sea a vertex.
-const GRAZING: f32 = 1e-4;
+pub const GRAZING: f32 = 1e-4;
 
 pub struct Hulls {
     /// The stacks, level by level: the vertex beneath another lies as many places before it as there are lines.
@@ -48,9 +48,9 @@ fn is_beneath(eye: [f32; 2], near: [f32; 2], far: [f32; 2]) -> bool {
 }
 
 impl Hulls {
-    /// `skip` is the number of rows that are too near to shade a point.
-    pub fn new(skip: i32, is_above_ground: bool) -> Self {
-        Self::empty(1, (skip > 0 || is_above_ground).then_some(skip + 1))
+    /// `lag` is as [`Lines::lag`](super::lines::Lines::lag) gives it.
+    pub fn new(lag: i32) -> Self {
+        Self::empty(1, (lag > 0).then_some(lag))
     }
 
     fn empty(lines: usize, lag: Option<i32>) -> Self {
@@ -145,25 +145,49 @@ impl Memory for Hulls {
     }
 
     #[inline(always)]
-    fn occluders(&mut self, lines: Range<usize>, eyes: impl FnOnce(&mut [f32]) -> f32) -> &Occluders {
-        let Some(raised) = &mut self.raised else { return &self.tangents };
+    fn aim(&mut self, lines: Range<usize>, eyes: impl FnOnce(&mut [f32]) -> f32) {
+        let Some(raised) = &mut self.raised else { return };
         let (sunward, level) = (eyes(&mut raised.eyes), self.tops.len());
         for line in lines {
-            let (eye, end) = ([raised.eyes[line], sunward], self.tops[line] as usize + level);
+            let end = self.tops[line] as usize + level;
             self.vertices[end] = self.last.get(line);
-            // Seen from outside, a convex hull rises to one peak. That is seldom far from where it last was.
-            let mut at = (raised.places[line] as usize).min(end);
-            while at < end && !is_beneath(eye, self.vertices[at + level], self.vertices[at]) {
-                at += level;
-            }
-            while is_beneath(eye, self.vertices[at], self.vertices[at - level]) {
-                at -= level;
-            }
+            let at = tangent(&self.vertices, level, [raised.places[line] as usize, end], [raised.eyes[line], sunward]);
             raised.places[line] = at as u32;
             raised.tangents.set(line, self.vertices[at]);
         }
-        &raised.tangents
     }
+
+    #[inline(always)]
+    fn occluders(&self) -> &Occluders {
+        self.raised.as_ref().map_or(&self.tangents, |raised| &raised.tangents)
+    }
+
+    #[inline(always)]
+    fn eyes(&self) -> Option<&[f32]> {
+        self.raised.as_ref().map(|raised| &raised.eyes[..])
+    }
+
+    #[inline(always)]
+    fn occluder_for(&self, line: usize, eye: [f32; 2]) -> [f32; 2] {
+        let (Some(raised), level) = (&self.raised, self.tops.len()) else { return self.tangents.get(line) };
+        let places = [raised.places[line] as usize, self.tops[line] as usize + level];
+        self.vertices[tangent(&self.vertices, level, places, eye)]
+    }
+}
+
+/// Where an eye's tangent is on the stack that ends at `end`, whose vertices lie `level` apart.
+///
+/// Seen from outside, a convex hull rises to one peak. That is seldom far from the `last` one that was found.
+#[inline(always)]
+fn tangent(vertices: &[[f32; 2]], level: usize, [last, end]: [usize; 2], eye: [f32; 2]) -> usize {
+    let mut at = last.min(end);
+    while at < end && !is_beneath(eye, vertices[at + level], vertices[at]) {
+        at += level;
+    }
+    while is_beneath(eye, vertices[at], vertices[at - level]) {
+        at -= level;
+    }
+    at
 }
 
 #[cfg(test)]
@@ -174,11 +198,11 @@ mod tests {
     fn each_tangent_is_the_steepest_of_all_the_ground_passed_from_the_ground_or_above_it() {
         let ground = |row: usize, line: usize| ((row * row * 31 + row * line * 17) % 101) as f32;
         for lift in [0.0, 40.0] {
-            let mut hulls = Hulls::new(0, lift > 0.0).refined(3, |_| 0.0);
+            let mut hulls = Hulls::new(i32::from(lift > 0.0)).refined(3, |_| 0.0);
             for row in 0..200 {
                 hulls.pass(0..3, &[0, 1, 2].map(|line| ground(row, line)), -30.0 * row as f32);
                 let own = row + hulls.lag() as usize;
-                let found = hulls.occluders(0..3, |eyes| {
+                hulls.aim(0..3, |eyes| {
                     (0..3).for_each(|line| eyes[line] = ground(own, line) + lift);
                     -30.0 * own as f32
                 });
@@ -187,7 +211,7 @@ mod tests {
                         (height - ground(own, line) - lift) / (sunward + 30.0 * own as f32)
                     };
                     let all = (0..own).map(|row| slope([ground(row, line), -30.0 * row as f32]));
-                    assert_eq!(slope(found.get(line)), all.fold(f32::MIN, f32::max), "{lift} {row} {line}");
+                    assert_eq!(slope(hulls.occluders().get(line)), all.fold(f32::MIN, f32::max), "{lift} {row} {line}");
                 }
             }
         }

@@ -8,8 +8,9 @@ use std::ops::Range;
 use glam::{DVec2, IVec2};
 
 use super::{
-    Axis, BlockRings, Group, Points,
+    Axis, BlockRings, Group, MARCH, Points,
     mosaic::{Corners, Frame, Mosaic},
+    own_cells::NEAR_ROWS,
 };
 use crate::{
     geo::{Degrees, OPTICAL_RADIUS},
@@ -34,15 +35,20 @@ pub struct Direction {
 #[derive(Clone, Copy, Debug)]
 pub enum Aim {
     /// The skyline need only be right near this slope.
-    Sun(f64),
+    Sun {
+        slope: f64,
+        /// A skyline above this slope hides all of the sun from any point.
+        hiding: f64,
+    },
     /// It must be right at every altitude, and stands for a sector of so many degrees.
     Sector(f64),
 }
 
 impl Direction {
-    /// Texels east and south in one metre.
-    pub(super) fn metre(self, patch: &Patch) -> DVec2 {
-        patch.area.centre.to_lon_lat().metre_toward(self.azimuth) * patch.texels()
+    /// The columns and rows of texels in one metre.
+    fn metre(self, patch: &Patch) -> DVec2 {
+        let (east, north) = self.azimuth.radians().sin_cos();
+        patch.per_metre() * DVec2::new(east, -north)
     }
 
     /// The axis that its lines run nearest to, and 1 if the sun lies toward the east or the south on that, else -1.
@@ -56,7 +62,7 @@ impl Direction {
 #[derive(Clone, Copy)]
 pub struct Lines<'a> {
     around: &'a BlockRings,
-    axis: Axis,
+    pub axis: Axis,
     least: f64,
     /// The share of its reach at which a ring gives way to the next.
     reach: f64,
@@ -65,27 +71,27 @@ pub struct Lines<'a> {
     /// What `across` gains in one row at the centre, from -1 to 1.
     pub slant: f64,
     /// What the slant gains with each texel across and along.
-    bend: DVec2,
+    pub bend: DVec2,
     /// The length of a line from one row to the next at the centre.
     pub metres_per_row: f32,
     /// The share by which `metres_per_row` grows with each texel across and along.
-    growth: [f32; 2],
+    pub growth: [f32; 2],
     /// The rows from a point to the first ground that can shade it.
     pub lead: f32,
     /// The rows in a texel's length of a line.
     pub texel: f32,
-    /// The whole rows in the lead.
+    /// The whole rows that are too near to be left to the lines.
     pub skip: i32,
 }
 
 /// The least and the most of some lines' names.
-type Names = [f64; 2];
+pub type Names = [f64; 2];
 
 /// For each row of points, the lines that they lie between, and those that are still needed from that row on.
 pub struct Wanted {
     first_row: i32,
     rows: Vec<(Names, Names)>,
-    all: Names,
+    pub all: Names,
 }
 
 impl<'a> Lines<'a> {
@@ -112,8 +118,23 @@ impl<'a> Lines<'a> {
             growth: growth.as_vec2().into(),
             lead: lead as f32,
             texel: secant.sqrt().recip() as f32,
-            skip: (lead - 0.01).round() as i32,
+            skip: if patch.on_grid.is_some() { NEAR_ROWS - 1 } else { (lead - 0.01).round() as i32 },
         }
+    }
+
+    /// How many rows sunward of a point the lines are asked for its occluders. With 0, they know those of the ground
+    /// beneath it, which will not do for eyes that `are_raised`.
+    pub fn lag(&self, aim: Aim, are_raised: bool) -> i32 {
+        match aim {
+            _ if self.is_on_grid() => NEAR_ROWS,
+            Aim::Sun { .. } => self.skip + MARCH + 1,
+            Aim::Sector(_) if self.skip > 0 || are_raised => self.skip + 1,
+            Aim::Sector(_) => 0,
+        }
+    }
+
+    pub fn is_on_grid(&self) -> bool {
+        self.around.patch.on_grid.is_some()
     }
 
     /// At `along`, the line named `name` lies at `name * spread + shift`. This gives the spread and the shift.
@@ -123,12 +144,12 @@ impl<'a> Lines<'a> {
     }
 
     #[inline(always)]
-    fn curve(&self) -> f64 {
+    pub fn curve(&self) -> f64 {
         (self.bend.x * self.slant + self.bend.y) / 2.0
     }
 
     #[inline(always)]
-    fn name(&self, across: f64, along: f64) -> f64 {
+    pub fn name(&self, across: f64, along: f64) -> f64 {
         let (spread, shift) = self.at(along);
         (across - shift) / spread
     }
@@ -155,8 +176,8 @@ impl<'a> Lines<'a> {
         Wanted { first_row: points.first_row, rows, all }
     }
 
-    /// The legs that can shade the block, finest first.
-    pub fn legs(&self, wanted: &Wanted) -> Vec<Leg<'_>> {
+    /// The legs that can shade the points between two of its lines, finest first.
+    pub fn legs(&self, wanted: Names) -> Vec<Leg<'_>> {
         let BlockRings { patch, rings, relief, .. } = self.around;
         let half = patch.area.half_size.x * patch.texels() + patch.padding() + 2.0;
         let (mut legs, mut inner) = (Vec::new(), None);
@@ -167,8 +188,7 @@ impl<'a> Lines<'a> {
             if inner.is_none_or(|inner| outer > inner) {
                 let frame = self.around.frame(index, self.axis);
                 // Each ring has a line more to either side than the finer one needs.
-                let [first, last] =
-                    [(0, -3.0), (1, 3.0)].map(|(end, more)| (wanted.all[end] / frame.step + more).floor());
+                let [first, last] = [(0, -3.0), (1, 3.0)].map(|(end, more)| (wanted[end] / frame.step + more).floor());
                 // Rings overlap a little, so that no crest falls between them.
                 let inner = inner.map(|inner| inner - 2.0 * frame.step);
                 legs.push(Leg { lines: self, frame, inner, outer, first, count: (last - first) as usize + 1 });
@@ -185,10 +205,10 @@ pub struct Leg<'a> {
     pub lines: &'a Lines<'a>,
     pub frame: Frame,
     /// Half the sides of the squares between which the ring serves. The finest has no inner one.
-    inner: Option<f64>,
-    outer: f64,
+    pub inner: Option<f64>,
+    pub outer: f64,
     /// Line `i` is named `(first + i + 0.5) * step`, and so does not depend on which points are asked for.
-    first: f64,
+    pub first: f64,
     pub count: usize,
 }
 
@@ -299,8 +319,7 @@ impl Leg<'_> {
         let (origin, gain) = (0.5 * spread + (shift - first.x) / step, spread - 1.0);
         let sunward = along * f64::from(self.lines.metres_per_row) * f64::from(self.lines.sense);
         let lift = lift - (sunward * sunward / (2.0 * OPTICAL_RADIUS)) as f32;
-        // Unknown ground counts as sea, which hides no more than the sea-level horizon does.
-        let sea = self.lines.around.relief.lowest.min(0.0) as f32;
+        let sea = self.lines.around.sea();
         // Lines are almost a texel apart, so they gain or lose a whole column only once in a long run.
         let (row, mut start) = (mosaic.row(row), lines.start);
         while start < lines.end {

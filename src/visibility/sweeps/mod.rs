@@ -9,32 +9,42 @@
 //! |---|---|---|
 //! | The one best occluder | One sun | [`ceiling`] |
 //! | The upper convex hull | Every altitude | [`hull`] |
-//! | Rectangles | Crowns, in a sweep of their own | [`canopy`] |
 //!
 //! Heights on a line are lowered by the earth's drop from the block's centre, in which terms light runs straight.
 //! The coarsest ring is swept first, and each finer one begins with what the last remembers.
 
 mod candidates;
-mod canopy;
 mod ceiling;
 mod hull;
 mod lines;
 mod mosaic;
+mod own_cells;
+mod plain;
 mod points;
 mod strips;
 
 use std::ops::Range;
 
 pub use self::{
-    canopy::BlockCanopy,
     lines::{Aim, Direction},
     mosaic::{Axis, BlockRings, Surface},
+    plain::{PlainLines, PlainSweeps},
     points::{Group, Points},
     strips::sweep,
 };
 
 /// The rows of texels at which a point looks itself.
 const MARCH: i32 = 2;
+
+/// The numbers that the GPU's sweep shares with this one, as WGSL writes them.
+pub fn shared_constants() -> [(&'static str, String); 4] {
+    [
+        ("MARCH", MARCH.to_string()),
+        ("NEAR_ROWS", own_cells::NEAR_ROWS.to_string()),
+        ("GRAZING", format!("{:?}", hull::GRAZING)),
+        ("BLEND", format!("{:?}", hull::Hulls::BLEND)),
+    ]
+}
 
 /// An occluder for each line: its lowered height, and how many metres sunward of the block's centre it lies.
 #[derive(Clone)]
@@ -76,6 +86,18 @@ trait Memory: Send {
     /// How many rows behind the last one passed lie the points whose occluders are known.
     fn lag(&self) -> i32;
 
-    /// The occluders for those points. `eyes` gives each line's lowered eye there, and how far sunward that is.
-    fn occluders(&mut self, lines: Range<usize>, eyes: impl FnOnce(&mut [f32]) -> f32) -> &Occluders;
+    /// Finds the occluders for those points. `eyes` gives each line's lowered eye there, and how far sunward that is.
+    fn aim(&mut self, _lines: Range<usize>, _eyes: impl FnOnce(&mut [f32]) -> f32) {}
+
+    fn occluders(&self) -> &Occluders;
+
+    /// The eye that each line's occluder was found for, if another eye might have another.
+    fn eyes(&self) -> Option<&[f32]> {
+        None
+    }
+
+    /// A line's occluder for another eye, which is a lowered height and a distance sunward.
+    fn occluder_for(&self, line: usize, _eye: [f32; 2]) -> [f32; 2] {
+        self.occluders().get(line)
+    }
 }

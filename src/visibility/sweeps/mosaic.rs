@@ -50,6 +50,11 @@ impl BlockRings {
         Self { patch, rings, relief, tiles }
     }
 
+    /// The level of unknown ground. It counts as sea, which hides no more than the sea-level horizon does.
+    pub fn sea(&self) -> f32 {
+        self.relief.lowest.min(0.0) as f32
+    }
+
     pub(super) fn frame(&self, ring: usize, axis: Axis) -> Frame {
         let (texels, (min, max)) = (texels_at(self.rings[ring].tiles.zoom), self.rings[ring].area.extent());
         let (corner, end) = ((min * texels).floor().as_ivec2(), (max * texels).ceil().as_ivec2());
@@ -73,6 +78,13 @@ impl BlockRings {
 pub struct Surface(Mosaic);
 
 impl Surface {
+    /// The height of the texel whose centre lies half a texel east and south of a place.
+    #[inline]
+    pub fn texel(&self, place: IVec2) -> f32 {
+        let at = place - (self.0.first - 0.5).as_ivec2();
+        self.0.heights[self.0.rows.start(at.y) as usize + at.x as usize]
+    }
+
     /// The heights at places in texels east and south of the block's centre. Unknown ground is NaN.
     pub fn heights(&self, east: Lanes, south: Lanes) -> Lanes {
         #[inline(always)]
@@ -96,7 +108,7 @@ pub struct Frame {
     pub ring: usize,
     axis: Axis,
     /// The world's texels to the west and the north of it.
-    corner: IVec2,
+    pub corner: IVec2,
     pub size: IVec2,
     /// The centre of the first texel, across and along, in the block's texels from its centre.
     pub first: DVec2,
@@ -146,6 +158,21 @@ impl Mosaic {
                 Axis::EastWest => transpose(source, target, stride, [count.y, count.x]),
             }
         }
+    }
+
+    pub fn heights(&self) -> &[f32] {
+        &self.heights
+    }
+
+    /// The index among its heights at which a row begins.
+    #[inline(always)]
+    pub fn start(&self, row: i32) -> u32 {
+        self.rows.start(row)
+    }
+
+    /// The heights from one row to the next.
+    pub fn stride(&self) -> i32 {
+        self.size.x
     }
 
     /// The heights from the start of a row on.

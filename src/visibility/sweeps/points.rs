@@ -25,6 +25,8 @@ pub struct Points {
     pub axis: Axis,
     /// The metres by which the eyes are above the surface.
     pub height: f32,
+    /// Whether one may stand on a roof, and the next in the street.
+    pub eyes_differ: bool,
     pub groups: Vec<Group>,
     /// For each group that is [evenly spaced](are_evenly_spaced), its first and last `across`, and its `along`. That is so where cells are
     /// the texels.
@@ -45,7 +47,7 @@ pub(super) struct Row {
 
 impl Points {
     /// `places` are in texels east and south of the block's centre. One whose eye is NaN is left out.
-    pub fn new(axis: Axis, places: &[Vec2], eyes: &[f32], height: f32) -> Self {
+    pub fn new(axis: Axis, places: &[Vec2], eyes: &[f32], height: f32, eyes_differ: bool) -> Self {
         // A cast rounds toward zero, which is down once the value has been made positive.
         const MIDDLE: u16 = 2048;
         let row_of: Vec<_> =
@@ -89,6 +91,6 @@ impl Points {
             }
             row.extent = [least.into_iter().fold(f32::MAX, f32::min), most.into_iter().fold(f32::MIN, f32::max)];
         }
-        Self { axis, height, groups, even, numbers, first_row: i32::from(first) - i32::from(MIDDLE), rows }
+        Self { axis, height, eyes_differ, groups, even, numbers, first_row: i32::from(first) - i32::from(MIDDLE), rows }
     }
 }

@@ -10,38 +10,37 @@ use super::{
     hull::Hulls,
     lines::{Leg, Lines, Wanted},
     mosaic::{Corners, Mosaic},
+    own_cells::OwnCells,
 };
-use crate::{parallel, visibility::lanes::*};
+use crate::visibility::lanes::*;
 
 /// Hears of a run of groups, with each direction's skyline for them as rise over run.
 pub type Listener<'a> = &'a mut dyn FnMut(Range<usize>, Vec<&[Lanes]>);
 
-/// Sweeps toward `directions`, which share a course and a kind of aim, in strips of so many rows.
-pub fn sweep(around: &BlockRings, points: &Points, directions: &[Direction], strip: i32, listener: Listener<'_>) {
+/// The rows of a strip. Its heights, points and skylines then stay in a core's own cache.
+const STRIP: i32 = 32;
+
+/// Sweeps toward `directions`, which share a course and a kind of aim.
+pub fn sweep(around: &BlockRings, points: &Points, directions: &[Direction], listener: Listener<'_>) {
     let lines: Vec<_> = directions.iter().map(|&direction| Lines::new(around, direction)).collect();
     let (mut suns, mut sectors) = (Vec::new(), Vec::new());
     for (lines, direction) in lines.iter().zip(directions).filter(|_| !points.groups.is_empty()) {
+        let lag = lines.lag(direction.aim, points.height > 0.0 || points.eyes_differ);
         match direction.aim {
-            Aim::Sun(slope) => suns.push(Sweep::new(lines, points, Ceiling::new(slope as f32, lines.skip + MARCH + 1))),
-            Aim::Sector(_) => sectors.push(Sweep::new(lines, points, Hulls::new(lines.skip, points.height > 0.0))),
+            Aim::Sun { slope, .. } => suns.push(Sweep::new(lines, points, Ceiling::new(slope as f32, lag))),
+            Aim::Sector(_) => sectors.push(Sweep::new(lines, points, Hulls::new(lag))),
         }
     }
-    together(around, points, &mut suns, strip, listener);
-    together(around, points, &mut sectors, strip, listener);
+    together(around, points, &mut suns, listener);
+    together(around, points, &mut sectors, listener);
 }
 
-fn together<M: Memory>(
-    around: &BlockRings,
-    points: &Points,
-    sweeps: &mut [Sweep<'_, M>],
-    strip: i32,
-    listener: Listener<'_>,
-) {
+fn together<M: Memory>(around: &BlockRings, points: &Points, sweeps: &mut [Sweep<'_, M>], listener: Listener<'_>) {
     let Some(lines) = sweeps.first().map(|sweep| sweep.lines) else { return };
     // Strips overlap by the rows that points look at themselves, which must stay a small part of them.
-    let (strip, mut mosaic) = (strip.max(8 * lines.skip), Mosaic::default());
+    let (strip, mut mosaic) = (STRIP.max(8 * lines.skip), Mosaic::default());
     for frame in (0..around.rings.len()).rev().map(|ring| around.frame(ring, points.axis)) {
-        parallel::for_each_run(sweeps, 1, |_, sweep| sweep[0].enter(frame.ring));
+        sweeps.iter_mut().for_each(|sweep| sweep.enter(frame.ring));
         for passed in (0..frame.size.y).step_by(strip as usize) {
             let rows = if lines.sense > 0 {
                 frame.size.y - passed - strip..frame.size.y - passed
@@ -52,11 +51,9 @@ fn together<M: Memory>(
             let Some(corners) = reads.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else { continue };
             mosaic.stitch(around, frame, corners);
             let groups = sweeps[0].leg(frame.ring).map_or(0..0, |leg| leg.groups_in(&rows, points, &sweeps[0].wanted));
-            parallel::for_each_run(
-                sweeps,
-                1,
-                |_, sweep| dispatch!(Level::new(), simd => pass(simd, &mut sweep[0], frame.ring, &mosaic, &rows, points, &groups)),
-            );
+            for sweep in &mut *sweeps {
+                dispatch!(Level::new(), simd => pass(simd, sweep, frame.ring, &mosaic, &rows, points, &groups));
+            }
             if !groups.is_empty() {
                 listener(groups, sweeps.iter().map(|sweep| &sweep.slopes[..]).collect());
             }
@@ -78,7 +75,7 @@ struct Sweep<'a, M> {
 impl<'a, M: Memory> Sweep<'a, M> {
     fn new(lines: &'a Lines<'a>, points: &Points, memory: M) -> Self {
         let wanted = lines.wanted(points);
-        Self { lines, legs: lines.legs(&wanted), wanted, memory, heights: Vec::new(), slopes: Vec::new() }
+        Self { lines, legs: lines.legs(wanted.all), wanted, memory, heights: Vec::new(), slopes: Vec::new() }
     }
 
     fn leg(&self, ring: usize) -> Option<&Leg<'a>> {
@@ -117,6 +114,8 @@ fn pass<S: Simd, M: Memory>(
     let Some((leg, rows)) = sweep.leg(ring).map(|leg| (*leg, sweep.ahead(leg, strip))) else { return };
     let Sweep { lines, wanted, memory, heights, slopes, .. } = sweep;
     slopes.resize(groups.len(), Lanes::default());
+    let own_cells =
+        if lines.is_on_grid() && !groups.is_empty() { Some(OwnCells::new(simd, lines, mosaic)) } else { None };
     for step in 0..rows.end - rows.start {
         let row = if lines.sense > 0 { rows.end - 1 - step } else { rows.start + step };
         let crossing = leg.crossing(row, wanted, memory.lag());
@@ -126,13 +125,19 @@ fn pass<S: Simd, M: Memory>(
         }
         let behind = row - lines.sense * memory.lag();
         if let Some((own, between)) = leg.points_in(behind, points, wanted) {
-            let occluders = memory.occluders(
+            memory.aim(
                 between.clone(),
                 #[inline(always)]
                 |eyes| leg.sample(simd, mosaic, behind, between.clone(), points.height, eyes),
             );
             let row = Row { index: behind, groups: &points.groups[own.clone()], even: &points.even[own.clone()] };
-            row.look(simd, leg, mosaic, occluders, M::BLEND, &mut slopes[own.start - groups.start..]);
+            row.look(
+                simd,
+                leg,
+                (mosaic, own_cells.as_ref()),
+                (memory, points.eyes_differ),
+                &mut slopes[own.start - groups.start..],
+            );
         }
     }
 }

@@ -6,19 +6,19 @@
 use std::f64::consts::{FRAC_PI_4, PI};
 
 use super::{
-    Adder, Batch, BlockSky, BlockSun, Direction, Edge, Ground, Skyline, Taken, Tally,
+    Adder, Batch, BlockSky, BlockSun, Counting, Direction, Ground, Kernel, Layer, Lookup, Taken, Tally,
     sectors::{Altitudes, Sector, sum_downward},
+    tables,
 };
 use crate::{
     geo::Degrees,
-    parallel,
     sight::raster::Sky,
     sun::{SunPosition, refraction},
     visibility::lanes::*,
 };
 
 /// A clear sky is brighter higher up. Tables are made for levels so many metres apart, and blended.
-const LEVEL: f64 = 500.0;
+pub const LEVEL: f64 = 500.0;
 
 /// The columns when months are not summed apart.
 const DIRECT: usize = 0;
@@ -35,11 +35,10 @@ pub struct EnergyTally<const COLUMNS: usize> {
     suns: Vec<Vec<Vec<Sunlight>>>,
     altitudes: Altitudes,
     lowest_level: f64,
-    /// For each level and column, the even sky's light on open level ground, and what such ground reflects.
-    even: Vec<[f64; COLUMNS]>,
+    /// For each layer, level and column, what the layer takes of the even sky's light on open level ground.
+    even: [Vec<[f64; COLUMNS]>; 4],
+    /// For each level and column, what such ground reflects.
     reflected: Vec<[f64; COLUMNS]>,
-    /// What any crown takes of `even`, and what more an evergreen takes.
-    even_taken: [Vec<[f64; COLUMNS]>; 2],
     /// For each row, `up` and `level` of the even sky above it, for a sector of one radian.
     sky_above: Vec<[f64; 2]>,
 }
@@ -62,16 +61,15 @@ impl<const COLUMNS: usize> EnergyTally<COLUMNS> {
         let levels = ((block_sky.eyes[1] / LEVEL).floor() - lowest_level) as usize + 2;
         // Rows are then 0.4° apart at an altitude of 30°. Low suns bring little, and the roundings cancel.
         let (sectors, altitudes) = (Sector::all(seen, width), Altitudes::new(block_sky, 256));
-        let (mut even, mut reflected) = (vec![[0.0; COLUMNS]; levels], vec![[0.0; COLUMNS]; levels]);
-        let mut even_taken = [even.clone(), even.clone()];
+        let mut reflected = vec![[0.0; COLUMNS]; levels];
+        let mut even = std::array::from_fn(|_| reflected.clone());
         let mut sunlight = |level: usize, BlockSun { sample, sun, taken }: &BlockSun| {
             let height = (lowest_level + level as f64) * LEVEL;
             let altitude = Degrees(sun.altitude.0 + refraction(sun.altitude, height).0);
             let light = sky.sunshine(sample.time, SunPosition { altitude, ..*sun }, height);
             let ((up, along), kilowatt_hours) = (altitude.radians().sin_cos(), sample.hours / 1000.0);
             let column = if COLUMNS == 2 { DIFFUSE } else { sample.band };
-            even[level][column] += light.even() * kilowatt_hours;
-            for (sums, share) in even_taken.iter_mut().zip([taken.by_crowns, taken.by_evergreens]) {
+            for (sums, share) in even.iter_mut().zip(*taken) {
                 sums[level][column] += light.even() * kilowatt_hours * f64::from(share);
             }
             reflected[level][column] += light.global * sky.albedo * kilowatt_hours;
@@ -100,23 +98,18 @@ impl<const COLUMNS: usize> EnergyTally<COLUMNS> {
             lowest_level,
             even,
             reflected,
-            even_taken,
         }
     }
 
     /// For each level and row, the light that comes from above that row in a sector.
-    fn table(&self, &Skyline { direction: sector, edge, .. }: &Skyline<'_>) -> Vec<Row<COLUMNS>> {
-        let even = match edge {
-            Edge::Ground => &self.even,
-            Edge::UnderCrowns | Edge::OverCrowns => &self.even_taken[0],
-            Edge::UnderEvergreens | Edge::OverEvergreens => &self.even_taken[1],
-        };
-        let width = self.widths[sector] * f64::from(edge.weight(Taken { by_crowns: 1.0, by_evergreens: 1.0 }));
-        let mut table = vec![[[0.0; COLUMNS]; 2]; self.even.len() * self.altitudes.count];
+    fn table(&self, sector: usize, layer: Layer) -> Vec<Row<COLUMNS>> {
+        let (even, width) = (&self.even[layer as usize], self.widths[sector]);
+        let mut table = vec![[[0.0; COLUMNS]; 2]; self.reflected.len() * self.altitudes.count];
         for ((rows, suns), even) in table.chunks_mut(self.altitudes.count).zip(&self.suns[sector]).zip(even) {
             for sun in suns {
                 let (direct, diffuse) = if COLUMNS == 2 { (DIRECT, DIFFUSE) } else { (sun.band, sun.band) };
-                for (sums, part) in rows[sun.row].iter_mut().zip(sun.parts.map(|part| part * edge.weight(sun.taken))) {
+                for (sums, part) in rows[sun.row].iter_mut().zip(sun.parts.map(|part| part * sun.taken[layer as usize]))
+                {
                     sums[direct] += sun.beam * part;
                     sums[diffuse] += sun.halo * part;
                 }
@@ -133,7 +126,7 @@ impl<const COLUMNS: usize> EnergyTally<COLUMNS> {
     #[inline(always)]
     fn level<S: Simd>(&self, eyes: Vector<S>) -> ([i32; LANES], [f32; LANES]) {
         let levels = eyes * LEVEL.recip() as f32 - self.lowest_level as f32;
-        let (below, share) = levels.whole_and_fraction(self.even.len() as f32 - 1.001);
+        let (below, share) = levels.whole_and_fraction(self.reflected.len() as f32 - 1.001);
         (*below, *share)
     }
 }
@@ -147,16 +140,25 @@ impl<const COLUMNS: usize> Tally for EnergyTally<COLUMNS> {
         &[0.0; COLUMNS]
     }
 
-    fn adder(&self, skylines: &[Skyline<'_>]) -> Adder<'_> {
-        let tables = parallel::map(skylines, |skyline| self.table(skyline));
-        Box::new(
-            move |batch, first, sums| dispatch!(Level::new(), simd => add(simd, self, &tables, batch, first, sums)),
-        )
+    fn adder(&self, directions: &[usize], layers: &[Layer]) -> Adder<'_> {
+        let tables = tables(directions, layers, |sector, layer| self.table(sector, layer));
+        Box::new(move |batch, sums| dispatch!(Level::new(), simd => add(simd, self, &tables, batch, sums)))
+    }
+
+    fn kernel(&self) -> (Kernel, Lookup) {
+        let (lowest_level, levels) = (self.lowest_level as f32, self.reflected.len() as u32);
+        (Kernel::Energy, Lookup { lowest_level, levels, ..self.altitudes.lookup() })
+    }
+
+    fn counting(&self, direction: usize, layers: &[Layer]) -> (Counting, Vec<Vec<f32>>) {
+        let table = |sector, layer| self.table(sector, layer).into_flattened().into_flattened();
+        (Counting::default(), tables(&[direction], layers, table))
     }
 
     fn finish(&self, ground: &Ground, point: usize, sums: &[f32], bands: &mut [f32]) {
         let cos_tilt = (1.0 + ground.gradients[point].length_squared()).sqrt().recip();
-        let at = (f64::from(ground.eyes[point]) / LEVEL - self.lowest_level).clamp(0.0, self.even.len() as f64 - 1.001);
+        let at =
+            (f64::from(ground.eyes[point]) / LEVEL - self.lowest_level).clamp(0.0, self.reflected.len() as f64 - 1.001);
         let (below, above, share) =
             (&self.reflected[at as usize], &self.reflected[at as usize + 1], at - (at as usize) as f64);
         let reflected =
@@ -178,11 +180,11 @@ fn add<S: Simd, const COLUMNS: usize>(
     energy: &EnergyTally<COLUMNS>,
     tables: &[Vec<Row<COLUMNS>>],
     batch: &Batch<'_>,
-    first: usize,
     sums: &mut [f32],
 ) {
-    let (rows_per_level, mut seen) = (energy.altitudes.count, vec![([0; LANES], Lanes::default()); tables.len()]);
-    for (group, sums) in (first..).zip(sums.as_chunks_mut::<COLUMNS>().0.as_chunks_mut::<LANES>().0) {
+    let (rows_per_level, mut seen) =
+        (energy.altitudes.count, vec![([0; LANES], Lanes::default()); batch.skylines.len()]);
+    for (group, sums) in sums.as_chunks_mut::<COLUMNS>().0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let local_sky = batch.ground.block_sky.local_sky(simd, batch.axis, &batch.groups[group]);
         let (level, share) = energy.level(batch.groups[group].eye.load(simd));
         let gradients = each(|lane| batch.ground.gradients[batch.numbers[group * LANES + lane] as usize]);
@@ -199,9 +201,10 @@ fn add<S: Simd, const COLUMNS: usize>(
         for (lane, sums) in sums.iter_mut().enumerate() {
             // For the level below and the one above, each part of the light.
             let mut light = [[[0.0; COLUMNS]; 2]; 2];
-            for (table, (rows, rise)) in tables.iter().zip(&seen) {
+            for (skyline, (rows, rise)) in batch.skylines.iter().zip(&seen) {
+                let table = &tables[skyline.table];
                 let row = level[lane] as usize * rows_per_level + rows[lane] as usize;
-                let weights = [[1.0; COLUMNS], [rise.0[lane]; COLUMNS]];
+                let weights = [[skyline.sign; COLUMNS], [rise.0[lane] * skyline.sign; COLUMNS]];
                 for (sums, row) in light.iter_mut().zip([&table[row], &table[row + rows_per_level]]) {
                     let parts = row.as_flattened().iter().zip(weights.as_flattened());
                     sums.as_flattened_mut()

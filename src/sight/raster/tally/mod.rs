@@ -9,8 +9,10 @@ mod energy;
 mod sectors;
 mod suns;
 
-use glam::Vec2;
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, Vec2};
 
+pub use self::energy::LEVEL;
 use super::{Measure, RasterSettings, block_sky::BlockSky, ground::Ground};
 use crate::{
     geo::{Degrees, LonLat},
@@ -20,6 +22,7 @@ use crate::{
     terrain::Foliage,
     visibility::{
         lanes::{LANES, Lanes},
+        packets::Layer,
         sweeps::{Axis, Direction, Group},
     },
 };
@@ -30,6 +33,13 @@ const MONTHS: usize = LANES;
 /// A sweep with hulls and its table cost about as much as so many sweeps toward one sun.
 const SECTOR_COST: f64 = 3.0;
 
+/// A period of fewer days has the finest sectors: within a season of a solstice the sun grazes the same ridges daily.
+const SHORT_PERIOD: f64 = 130.0;
+
+/// Among walls a place has many edges of shadows in a day, and each may be half a step off. Steps are then so many
+/// minutes by default.
+const STEP_AMONG_WALLS: f64 = 2.0;
+
 /// A rough picture has steps and sectors so many times as wide.
 const ROUGH: f64 = 6.0;
 
@@ -39,17 +49,28 @@ pub trait Tally: Send + Sync {
     /// What each point's sums begin with.
     fn empty(&self) -> &[f32];
 
-    /// What adds up these skylines, and those of the same directions in the strips that follow.
-    fn adder(&self, skylines: &[Skyline<'_>]) -> Adder<'_>;
+    /// What adds up the skylines of some directions, with the bands of some layers.
+    fn adder(&self, directions: &[usize], layers: &[Layer]) -> Adder<'_>;
+
+    /// Adds the sums of other directions to those of the same points.
+    fn merge(&self, sums: &mut [f32], others: &[f32]) {
+        sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
+    }
 
     /// Turns the sums of one of the ground's points into its bands.
     fn finish(&self, ground: &Ground, point: usize, sums: &[f32], bands: &mut [f32]);
+
+    /// How a GPU counts for it.
+    fn kernel(&self) -> (Kernel, Lookup);
+
+    /// What a GPU needs to count one direction, with a table for each of some layers if it has tables.
+    fn counting(&self, direction: usize, layers: &[Layer]) -> (Counting, Vec<Vec<f32>>);
 }
 
-/// Adds a batch to the sums of its points, from the group with some index on.
-pub type Adder<'a> = Box<dyn Fn(&Batch<'_>, usize, &mut [f32]) + Sync + 'a>;
+/// Adds a batch to the sums of its points. Its own total comes first, so that merging sums rounds the same way.
+pub type Adder<'a> = Box<dyn Fn(&Batch<'_>, &mut [f32]) + Sync + 'a>;
 
-/// The skylines of a strip's points toward some directions.
+/// The skylines of some points toward some directions.
 pub struct Batch<'a> {
     pub ground: &'a Ground,
     pub axis: Axis,
@@ -59,6 +80,9 @@ pub struct Batch<'a> {
     pub skylines: &'a [Skyline<'a>],
 }
 
+/// The ground's skyline, or an edge of a band above it. A tally counts the light above each; so a band takes its
+/// layer's share of all above its lower edge, and gives back that of all above its upper one. A direction's bands
+/// follow its ground.
 #[derive(Clone, Copy)]
 pub struct Skyline<'a> {
     /// Its place among the tally's directions.
@@ -67,40 +91,76 @@ pub struct Skyline<'a> {
     pub heading: Vec2,
     /// For each group of points.
     pub slopes: &'a [Lanes],
-    pub edge: Edge,
+    pub layer: Layer,
+    /// -1 for a lower edge, and else 1.
+    pub sign: f32,
+    /// Its place among the adder's directions and layers, layer by layer of each direction.
+    pub table: usize,
 }
 
-/// What a [`Skyline`] is the edge of. A tally counts the light above each; so a crown takes its share of all above its
-/// lower edge, and gives back that of all above its upper one. A direction's crowns follow its ground.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Edge {
-    Ground,
-    UnderCrowns,
-    OverCrowns,
-    /// Evergreens are among the crowns, and come once more for what they take beyond bare ones.
-    UnderEvergreens,
-    OverEvergreens,
-}
-
-/// The share of some light that any crown takes, and the further share that an evergreen takes.
-#[derive(Clone, Copy)]
-struct Taken {
-    by_crowns: f32,
-    by_evergreens: f32,
-}
-
-impl Edge {
-    /// The factor with which light above this edge is added, if crowns take these shares of it.
-    #[inline(always)]
-    fn weight(self, taken: Taken) -> f32 {
-        match self {
-            Self::Ground => 1.0,
-            Self::UnderCrowns => -taken.by_crowns,
-            Self::OverCrowns => taken.by_crowns,
-            Self::UnderEvergreens => -taken.by_evergreens,
-            Self::OverEvergreens => taken.by_evergreens,
-        }
+impl<'a> Skyline<'a> {
+    pub fn of_ground(index: usize, direction: &Direction, table: usize, slopes: &'a [Lanes]) -> Self {
+        let heading = DVec2::from(direction.azimuth.radians().sin_cos()).as_vec2();
+        Self { direction: index, heading, slopes, layer: Layer::Ground, sign: 1.0, table }
     }
+
+    /// The next edge toward the same direction, or for [`Layer::Ground`] this skyline with other slopes.
+    pub fn followed_by<'b>(&self, layer: Layer, layers: &[Layer], slopes: &'b [Lanes]) -> Skyline<'b> {
+        let Self { direction, heading, .. } = *self;
+        let place = |layer: Layer| layers.iter().take_while(|&&other| other < layer).count();
+        let sign = if layer == Layer::Ground { 1.0 } else { -self.sign };
+        Skyline { direction, heading, slopes, layer, sign, table: self.table + place(layer) - place(self.layer) }
+    }
+}
+
+/// By [`Layer`], the share of some light that it takes beyond what the later layers do. The ground takes all.
+type Taken = [f32; 4];
+
+/// `make` of each layer of each direction, as [`Skyline::table`] counts them.
+fn tables<T>(directions: &[usize], layers: &[Layer], make: impl Fn(usize, Layer) -> T) -> Vec<T> {
+    directions
+        .iter()
+        .flat_map(|&direction| layers.iter().map(move |&layer| (direction, layer)))
+        .map(|(direction, layer)| make(direction, layer))
+        .collect()
+}
+
+/// The ways of counting in `shaders/compute/tally.wgsl`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kernel {
+    /// The time in the sun. Steps of whole seconds add up without rounding.
+    Seconds,
+    /// The share of one sun's disc that shows.
+    Disc,
+    /// The clock's minutes at which the first lit step begins and the last one ends.
+    FirstAndLast,
+    Hours,
+    Sky,
+    Energy,
+}
+
+/// How a GPU finds a row in a tally's tables.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Lookup {
+    lowest_altitude: f32,
+    altitude_scale: f32,
+    rows: u32,
+    lowest_level: f32,
+    levels: u32,
+}
+
+/// What a GPU needs to count one direction.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Counting {
+    weights: Taken,
+    /// By layer, where its table begins.
+    pub tables: [u32; 4],
+    /// A sun's true altitude, the seconds that it stands for, and the clock's minutes at the ends of those.
+    altitude: f32,
+    seconds: f32,
+    clock: [f32; 2],
 }
 
 /// How a measure is worked out. It is the same for every block, so that none shows its edges.
@@ -116,10 +176,13 @@ impl Method {
     pub fn new(measure: Measure, has_walls: bool, settings: &RasterSettings) -> Self {
         let coarser = if settings.rough { ROUGH } else { 1.0 };
         // In a long period the errors of wide sectors cancel; in a short one the sun draws too few paths for that.
-        let width = |schedule: &Schedule| match schedule.minutes() / 1440.0 {
-            ..20.0 => coarser,
-            _ if has_walls => 2.0 * coarser,
-            _ => f64::min(5.0 * coarser, 20.0),
+        let width = |schedule: &Schedule| {
+            let width = match schedule.minutes() / 1440.0 {
+                ..SHORT_PERIOD => 1.0,
+                _ if has_walls || schedule.months().len() > 1 => 2.0,
+                _ => 5.0,
+            };
+            f64::min(width * coarser, 20.0)
         };
         let fine = |schedule: &Schedule, count: f64| {
             (schedule.fine_samples((count / coarser) as usize), Some(width(schedule)))
@@ -130,7 +193,9 @@ impl Method {
             Measure::SkyView => (Vec::new(), Some(f64::min(coarser * if has_walls { 2.0 } else { 5.0 }, 20.0))),
             Measure::Energy(schedule, _) => fine(schedule, 20_000.0),
             Measure::Hours(schedule) => {
-                let samples = schedule.samples_every(schedule.step_minutes() * coarser);
+                let is_few_days = schedule.minutes() < 3.0 * 1440.0;
+                let step = if has_walls && is_few_days { STEP_AMONG_WALLS } else { schedule.step_minutes() };
+                let samples = schedule.samples_every(step * coarser);
                 // The sun is up half of the time, and passes about two thirds of the compass.
                 let is_cheaper = samples.len() as f64 / 2.0 < SECTOR_COST * 240.0 / width(schedule);
                 let is_one_band = schedule.months().len() <= 1;
@@ -146,6 +211,11 @@ impl Method {
 
     pub fn measure(&self) -> &Measure {
         &self.measure
+    }
+
+    /// About how many directions it sweeps.
+    pub fn directions(&self) -> f64 {
+        self.sector.map_or((self.samples.len() as f64 / 2.0).max(1.0), |width| 300.0 / width)
     }
 
     /// The longest step between two samples of the sun, in minutes.
@@ -173,10 +243,8 @@ impl Method {
             passing if is_sun_or_shade => f32::from(!Foliage::is_sun(passing)),
             passing => 1.0 - passing as f32,
         };
-        let taken_in = |in_leaf| Taken {
-            by_crowns: taken_while(in_leaf),
-            by_evergreens: taken_while(true) - taken_while(in_leaf),
-        };
+        let taken_in =
+            |in_leaf| [1.0, 1.0 - taken_while(true), taken_while(true) - taken_while(in_leaf), taken_while(in_leaf)];
         let taken = |sun: Sun| taken_in(foliage.is_none_or(|foliage| foliage.in_leaf_under(sun, block_sky.centre)));
         let seen = |sample: &SunSample| BlockSun {
             sample: *sample,

@@ -1,10 +1,11 @@
 //! Sector by sector: the sun keeps returning to the same azimuths, so one skyline serves all its visits to a sector.
 //! A table says what it delivers there above each altitude.
 
-use super::{Adder, Batch, BlockSky, BlockSun, Direction, Ground, Skyline, Taken, Tally};
+use super::{
+    Adder, Batch, BlockSky, BlockSun, Counting, Direction, Ground, Kernel, Layer, Lookup, Taken, Tally, tables,
+};
 use crate::{
     geo::Degrees,
-    parallel,
     visibility::{lanes::*, sweeps::Aim},
 };
 
@@ -58,6 +59,15 @@ impl Altitudes {
         Self { lowest, scale: (count - 1) as f32 / (90.0 - lowest).sqrt(), count }
     }
 
+    pub fn lookup(&self) -> Lookup {
+        Lookup {
+            lowest_altitude: self.lowest,
+            altitude_scale: self.scale,
+            rows: self.count as u32,
+            ..Lookup::default()
+        }
+    }
+
     /// The altitude of a row in degrees.
     pub fn of(&self, row: usize) -> f64 {
         f64::from((row as f32 / self.scale).powi(2) + self.lowest)
@@ -101,10 +111,10 @@ impl<const BANDS: usize> Hours<BANDS> {
     }
 
     /// For each row, the hours for which the sun stands above it in a sector.
-    fn table(&self, skyline: &Skyline<'_>) -> Vec<[f32; BANDS]> {
+    fn table(&self, sector: usize, layer: Layer) -> Vec<[f32; BANDS]> {
         let mut table = vec![[0.0; BANDS]; self.altitudes.count];
-        for BlockSun { sample, sun, taken } in &self.sectors[skyline.direction].seen {
-            table[self.altitudes.below(sun.altitude)][sample.band] += sample.hours as f32 * skyline.edge.weight(*taken);
+        for BlockSun { sample, sun, taken } in &self.sectors[sector].seen {
+            table[self.altitudes.below(sun.altitude)][sample.band] += sample.hours as f32 * taken[layer as usize];
         }
         sum_downward(table.as_flattened_mut(), BANDS);
         table
@@ -120,11 +130,19 @@ impl<const BANDS: usize> Tally for Hours<BANDS> {
         &[0.0; BANDS]
     }
 
-    fn adder(&self, skylines: &[Skyline<'_>]) -> Adder<'_> {
-        let tables = parallel::map(skylines, |skyline| self.table(skyline));
+    fn adder(&self, directions: &[usize], layers: &[Layer]) -> Adder<'_> {
+        let tables = tables(directions, layers, |sector, layer| self.table(sector, layer));
         Box::new(
-            move |batch, first, sums| dispatch!(Level::new(), simd => add_hours(simd, self.altitudes, &tables, batch, first, sums)),
+            move |batch, sums| dispatch!(Level::new(), simd => add_hours(simd, self.altitudes, &tables, batch, sums)),
         )
+    }
+
+    fn kernel(&self) -> (Kernel, Lookup) {
+        (Kernel::Hours, self.altitudes.lookup())
+    }
+
+    fn counting(&self, direction: usize, layers: &[Layer]) -> (Counting, Vec<Vec<f32>>) {
+        (Counting::default(), tables(&[direction], layers, |sector, layer| self.table(sector, layer).into_flattened()))
     }
 
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {
@@ -138,21 +156,20 @@ fn add_hours<S: Simd, const BANDS: usize>(
     altitudes: Altitudes,
     tables: &[Vec<[f32; BANDS]>],
     batch: &Batch<'_>,
-    first: usize,
     sums: &mut [f32],
 ) {
-    let mut rows = vec![[0; LANES]; tables.len()];
-    for (group, sums) in (first..).zip(sums.as_chunks_mut::<BANDS>().0.as_chunks_mut::<LANES>().0) {
+    for (group, sums) in sums.as_chunks_mut::<BANDS>().0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let local_sky = batch.ground.block_sky.local_sky(simd, batch.axis, &batch.groups[group]);
-        for (skyline, rows) in batch.skylines.iter().zip(&mut rows) {
-            *rows = altitudes.nearest(local_sky.threshold(skyline.slopes[group].load(simd), skyline.heading));
+        let mut own = [[0.0; BANDS]; LANES];
+        for skyline in batch.skylines {
+            let rows = altitudes.nearest(local_sky.threshold(skyline.slopes[group].load(simd), skyline.heading));
+            let table = &tables[skyline.table][..];
+            for (own, row) in own.iter_mut().zip(rows) {
+                let hours = table[(row as usize).min(table.len() - 1)];
+                own.iter_mut().zip(hours).for_each(|(own, hours)| *own += hours * skyline.sign);
+            }
         }
-        for (lane, sums) in sums.iter_mut().enumerate() {
-            *sums = tables.iter().zip(&rows).fold(*sums, |sums, (table, rows)| {
-                let hours = table[rows[lane] as usize];
-                std::array::from_fn(|band| sums[band] + hours[band])
-            });
-        }
+        sums.as_flattened_mut().iter_mut().zip(own.as_flattened()).for_each(|(sum, own)| *sum += own);
     }
 }
 
@@ -180,8 +197,16 @@ impl Tally for SkyView {
         &[0.0]
     }
 
-    fn adder(&self, _: &[Skyline<'_>]) -> Adder<'_> {
-        Box::new(|batch, first, sums| dispatch!(Level::new(), simd => add_sky(simd, self.taken, batch, first, sums)))
+    fn adder(&self, _: &[usize], _: &[Layer]) -> Adder<'_> {
+        Box::new(|batch, sums| dispatch!(Level::new(), simd => add_sky(simd, self.taken, batch, sums)))
+    }
+
+    fn kernel(&self) -> (Kernel, Lookup) {
+        (Kernel::Sky, Lookup::default())
+    }
+
+    fn counting(&self, _: usize, _: &[Layer]) -> (Counting, Vec<Vec<f32>>) {
+        (Counting { weights: self.taken, ..Counting::default() }, Vec::new())
     }
 
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {
@@ -190,13 +215,13 @@ impl Tally for SkyView {
 }
 
 #[inline(always)]
-fn add_sky<S: Simd>(simd: S, taken: Taken, batch: &Batch<'_>, first: usize, sums: &mut [f32]) {
-    for (group, sums) in (first..).zip(sums.chunks_exact_mut(LANES)) {
-        let mut sum = Vector::from_slice(simd, sums);
+fn add_sky<S: Simd>(simd: S, taken: Taken, batch: &Batch<'_>, sums: &mut [f32]) {
+    for (group, sums) in sums.chunks_exact_mut(LANES).enumerate() {
+        let mut sum = Vector::splat(simd, 0.0);
         for skyline in batch.skylines {
             let slope = skyline.slopes[group].load(simd).at_least(0.0);
-            sum += skyline.edge.weight(taken) / (slope * slope + 1.0);
+            sum += taken[skyline.layer as usize] * skyline.sign / (slope * slope + 1.0);
         }
-        sum.store_slice(sums);
+        (Vector::from_slice(simd, sums) + sum).store_slice(sums);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use super::{Adder, Batch, BlockSky, BlockSun, Direction, Edge, Ground, Measure, Skyline, Tally};
+use super::{Adder, Batch, BlockSky, BlockSun, Counting, Direction, Ground, Kernel, Layer, Lookup, Measure, Tally};
 use crate::{geo::Degrees, sun::DISC_RADIUS, visibility::lanes::*};
 
 pub struct Suns {
@@ -11,26 +11,16 @@ pub struct Suns {
     /// For each sun, the range of slopes in which a skyline needs the exact test: its middle, and the square of half
     /// its width.
     doubtful: Vec<[f32; 2]>,
-    sum: Sum,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Sum {
-    /// The time in the sun. Steps of whole seconds add up without rounding.
-    Seconds,
-    /// The share of one sun's disc that shows.
-    Disc,
-    /// The clock's minutes at which the first lit step begins and the last one ends.
-    FirstAndLast,
+    sum: Kernel,
 }
 
 impl Suns {
     pub(super) fn new(block_sky: &BlockSky, seen: Vec<BlockSun>, measure: &Measure) -> Self {
         let (sum, lower) = match measure {
             // Choosing occluders for the disc's lower edge keeps those that hide only a part of it.
-            Measure::Shade { soft: true, .. } => (Sum::Disc, DISC_RADIUS),
-            Measure::Light(_) => (Sum::FirstAndLast, Degrees(0.0)),
-            _ => (Sum::Seconds, Degrees(0.0)),
+            Measure::Shade { soft: true, .. } => (Kernel::Disc, DISC_RADIUS),
+            Measure::Light(_) => (Kernel::FirstAndLast, Degrees(0.0)),
+            _ => (Kernel::Seconds, Degrees(0.0)),
         };
         let doubtful = |seen: &BlockSun| {
             let (least, most) = (block_sky.least_slope(seen.sun.altitude), block_sky.hiding_slope(seen.sun.altitude));
@@ -53,34 +43,55 @@ impl Tally for Suns {
     }
 
     fn empty(&self) -> &[f32] {
-        if self.sum == Sum::FirstAndLast { &[f32::MAX, f32::MIN] } else { &[0.0] }
+        if self.sum == Kernel::FirstAndLast { &[f32::MAX, f32::MIN] } else { &[0.0] }
     }
 
-    fn adder(&self, _: &[Skyline<'_>]) -> Adder<'_> {
-        Box::new(move |batch, first, sums| dispatch!(Level::new(), simd => add(simd, self, batch, first, sums)))
+    fn adder(&self, _: &[usize], _: &[Layer]) -> Adder<'_> {
+        Box::new(move |batch, sums| dispatch!(Level::new(), simd => add(simd, self, batch, sums)))
+    }
+
+    fn merge(&self, sums: &mut [f32], others: &[f32]) {
+        for (index, (sum, &other)) in sums.iter_mut().zip(others).enumerate() {
+            *sum = match self.sum {
+                Kernel::FirstAndLast if index % 2 == 0 => sum.min(other),
+                Kernel::FirstAndLast => sum.max(other),
+                _ => *sum + other,
+            };
+        }
+    }
+
+    fn kernel(&self) -> (Kernel, Lookup) {
+        (self.sum, Lookup::default())
+    }
+
+    fn counting(&self, direction: usize, _: &[Layer]) -> (Counting, Vec<Vec<f32>>) {
+        let BlockSun { sample, sun, taken } = self.seen[direction];
+        let clock = [-30.0, 30.0].map(|minutes| (sample.clock + sample.hours * minutes) as f32);
+        let (altitude, seconds) = (sun.altitude.0 as f32, (sample.hours * 3600.0) as f32);
+        (Counting { weights: taken, tables: [0; 4], altitude, seconds, clock }, Vec::new())
     }
 
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {
         match self.sum {
-            Sum::Seconds => bands[0] = sums[0] / 3600.0,
-            Sum::Disc => bands[0] = sums[0],
-            Sum::FirstAndLast if sums[0] <= sums[1] => bands[..2].copy_from_slice(sums),
-            Sum::FirstAndLast => {}
+            Kernel::Seconds => bands[0] = sums[0] / 3600.0,
+            Kernel::Disc => bands[0] = sums[0],
+            Kernel::FirstAndLast if sums[0] <= sums[1] => bands[..2].copy_from_slice(sums),
+            _ => {}
         }
     }
 }
 
 #[inline(always)]
-fn add<S: Simd>(simd: S, suns: &Suns, batch: &Batch<'_>, first: usize, sums: &mut [f32]) {
+fn add<S: Simd>(simd: S, suns: &Suns, batch: &Batch<'_>, sums: &mut [f32]) {
     let zero = Vector::splat(simd, 0.0);
-    for (group, sums) in (first..).zip(sums.chunks_exact_mut(LANES * suns.empty().len())) {
+    for (group, sums) in sums.chunks_exact_mut(LANES * suns.empty().len()).enumerate() {
         let local_sky = batch.ground.block_sky.local_sky(simd, batch.axis, &batch.groups[group]);
-        let mut sum = Vector::from_slice(simd, &sums[..LANES]);
+        let mut sum = zero;
         let (mut earliest, mut latest) = (Vector::splat(simd, f32::MAX), Vector::splat(simd, f32::MIN));
         let mut lit = zero;
         for (index, skyline) in batch.skylines.iter().enumerate() {
             let BlockSun { sample, sun, taken } = &suns.seen[skyline.direction];
-            let weight = skyline.edge.weight(*taken);
+            let weight = taken[skyline.layer as usize] * skyline.sign;
             let slopes = skyline.slopes[group].load(simd);
             let [middle, reach] = suns.doubtful[skyline.direction];
             let above = slopes - middle;
@@ -89,26 +100,26 @@ fn add<S: Simd>(simd: S, suns: &Suns, batch: &Batch<'_>, first: usize, sums: &mu
             } else {
                 let clearance = sun.altitude.0 as f32 - local_sky.threshold(slopes, skyline.heading);
                 lit += match suns.sum {
-                    Sum::Disc => Lanes(clearance.to_array().map(disc_share)).load(simd) * weight,
+                    Kernel::Disc => Lanes(clearance.to_array().map(disc_share)).load(simd) * weight,
                     _ => clearance.above(0.0, weight, 0.0),
                 };
             }
-            // The edges of a sun's crowns follow its skyline, and all of them count before its light is added.
-            if batch.skylines.get(index + 1).is_some_and(|next| next.edge != Edge::Ground) {
+            // The edges of a sun's bands follow its skyline, and all of them count before its light is added.
+            if batch.skylines.get(index + 1).is_some_and(|next| next.layer != Layer::Ground) {
                 continue;
             }
             let lit = std::mem::replace(&mut lit, zero).at_least(0.0).at_most(1.0);
             match suns.sum {
-                Sum::Seconds => sum += lit * (sample.hours * 3600.0) as f32,
-                Sum::Disc => sum = lit,
-                Sum::FirstAndLast => {
+                Kernel::Seconds => sum += lit * (sample.hours * 3600.0) as f32,
+                Kernel::Disc => sum = lit,
+                _ => {
                     let half_step = sample.hours * 30.0;
                     earliest = earliest.at_most(lit.above(0.5, (sample.clock - half_step) as f32, f32::MAX));
                     latest = latest.at_least(lit.above(0.5, (sample.clock + half_step) as f32, f32::MIN));
                 }
             }
         }
-        if suns.sum == Sum::FirstAndLast {
+        if suns.sum == Kernel::FirstAndLast {
             // Each point's first and last light lie side by side.
             let (low, high) = sums.split_at_mut(LANES);
             let (first, last) = Vector::from_slice(simd, low).deinterleave(Vector::from_slice(simd, high));
@@ -116,7 +127,7 @@ fn add<S: Simd>(simd: S, suns: &Suns, batch: &Batch<'_>, first: usize, sums: &mu
             both.0.store_slice(low);
             both.1.store_slice(high);
         } else {
-            sum.store_slice(sums);
+            (Vector::from_slice(simd, sums) + sum).store_slice(sums);
         }
     }
 }
