@@ -114,7 +114,7 @@ fn count_sun(index: u32) {
     if MEASURE == SECONDS {
         total[0] += share * sweeps[index].counting.seconds;
     } else if MEASURE == DISC {
-        total[0] = share;
+        total[0] = max(total[0], 1.0 - share);
     } else if MEASURE == FIRST_AND_LAST && share > 0.5 {
         total[0] = min(total[0], sweeps[index].counting.begins);
         total[COLUMNS - 1] = max(total[COLUMNS - 1], sweeps[index].counting.ends);

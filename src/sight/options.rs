@@ -4,7 +4,7 @@ use super::{HeightFrom, SightError};
 use crate::{geo::Degrees, terrain::Terrain, visibility::Patch};
 
 /// A texel is then 60 cm at most. Finer zooms cost many tiles and change little.
-const FINEST_USUAL_ZOOM: u8 = 18;
+pub(super) const FINEST_USUAL_ZOOM: u8 = 18;
 
 /// How a line of sight is taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

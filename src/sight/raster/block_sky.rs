@@ -71,10 +71,19 @@ impl BlockSky {
         (altitude.0 + lift + self.lean.0 + 0.3).min(89.999).to_radians().tan()
     }
 
-    /// The sweep for one sun. Occluders are chosen for an altitude that is `lower` than its centre's.
-    pub fn toward(&self, sun: SunPosition, lower: Degrees) -> Direction {
-        let apparent = sun.altitude.0 + refraction(sun.altitude, (self.eyes[0] + self.eyes[1]) / 2.0).0;
-        let slope = (apparent - lower.0).clamp(-20.0, 89.0).to_radians().tan();
+    /// The sweep for one sun, or for the edge of its disc that lies so much `higher` than its centre.
+    ///
+    /// A line keeps the occluder of the highest shadow at one slope, which is the steepest at which any point sees that
+    /// sun. At a lower slope a distant ridge's shadow would displace a near one, and then fail to reach the points
+    /// that see the sun higher.
+    pub fn toward(&self, sun: SunPosition, higher: Degrees) -> Direction {
+        let seen_from = |lean: f64| {
+            let altitude = Degrees(sun.altitude.0 + lean);
+            let apparent = altitude.0 + refraction(altitude, self.eyes[0]).0 + higher.0;
+            // Lines are lowered by the earth's drop, which tilts their horizontal there.
+            apparent.clamp(-20.0, 89.0).to_radians().tan() - lean.to_radians() * EARTH_RADIUS / OPTICAL_RADIUS
+        };
+        let slope = seen_from(self.lean.0).max(seen_from(-self.lean.0));
         let aim = Aim::Sun { slope, hiding: self.hiding_slope(sun.altitude) };
         Direction { azimuth: sun.azimuth, aim, least: self.least_slope(sun.altitude) }
     }

@@ -22,6 +22,7 @@ pub struct ImageShader {
     /// Each with the column and the row of its points.
     blocks: Vec<(Vec<UVec2>, Arc<Ground>)>,
     zoom: u8,
+    has_walls: bool,
     processor: Processor,
     /// About what one sun takes the CPU.
     seconds: f64,
@@ -47,7 +48,14 @@ impl ImageShader {
         }
         let points = grid.size.as_dvec2().element_product();
         let seconds = points * sources.nanoseconds(&layout)[1] * 1e-9 / parallel::threads() as f64;
-        Ok(Self { size: grid.size, blocks, zoom: sources.zoom, processor: Processor::new(settings.backend), seconds })
+        Ok(Self {
+            size: grid.size,
+            blocks,
+            zoom: sources.zoom,
+            has_walls: sources.has_walls,
+            processor: Processor::new(settings.backend),
+            seconds,
+        })
     }
 
     /// The terrain zoom.
@@ -62,7 +70,7 @@ impl ImageShader {
 
     /// The share of the sun's disc that shows; unless `soft`, 1 or 0 by its centre. It is one of so many `suns`.
     pub async fn sunlight(&self, sun: Sun, soft: bool, suns: usize) -> Vec<f32> {
-        let method = Arc::new(Method::new(Measure::Shade { sun, soft }, false, &Default::default()));
+        let method = Arc::new(Method::new(Measure::Shade { sun, soft }, self.has_walls, &Default::default()));
         // Sending the points costs a GPU about what one sun over bare ground costs the CPU.
         let has_things = self.blocks.iter().any(|(_, ground)| ground.town.is_some());
         self.processor.gpu(self.seconds * suns as f64 * f64::from(has_things)).await;

@@ -209,6 +209,8 @@ pub struct Assembly {
 }
 
 struct Draft {
+    offset: UVec2,
+    size: UVec2,
     sums: Vec<f32>,
     /// For each cell, how many of its points have values, and whether any has ground.
     counts: Vec<(u32, bool)>,
@@ -229,37 +231,62 @@ impl Assembly {
 
     /// Takes in a job's points with their `values`, and returns the windows that this completes.
     pub fn add(&mut self, job: &Job, indices: &[UVec2], values: &[f32], has_ground: &[bool]) -> Vec<Window> {
-        let (bands, parts) = (self.bands, self.layout.parts);
-        let (mut next, mut finished) = (0, Vec::new());
+        let (bands, parts, mut first) = (self.bands, self.layout.parts, 0);
+        let mut own = Vec::new();
         for &offset in &job.windows {
             let size = self.layout.window_size(offset);
-            let count = size.element_product() as usize;
-            let empty = || Draft { sums: vec![0.0; count * bands], counts: vec![(0, false); count] };
-            let mut draft = self.drafts.remove(&offset).unwrap_or_else(empty);
-            let cell_of = |index: &UVec2| if parts == UVec2::ONE { *index } else { index / parts }.wrapping_sub(offset);
-            while let Some(cell) = indices.get(next).map(cell_of).filter(|cell| cell.cmplt(size).all()) {
-                let (cell, values) = ((cell.y * size.x + cell.x) as usize, &values[next * bands..][..bands]);
-                draft.counts[cell].1 |= has_ground[next];
-                if !values[0].is_nan() {
-                    draft.counts[cell].0 += 1;
-                    draft.sums[cell * bands..][..bands].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
-                }
-                next += 1;
-            }
-            let left = self.jobs_left.entry(offset).or_insert(1);
-            *left -= 1;
-            if *left > 0 {
-                self.drafts.insert(offset, draft);
-                continue;
-            }
-            for (sums, &(count, _)) in
-                draft.sums.chunks_exact_mut(bands).zip(&draft.counts).filter(|cell| cell.1.0 != 1)
-            {
-                sums.iter_mut().for_each(|sum| *sum = if count == 0 { f32::NAN } else { *sum / count as f32 });
-            }
-            let unknown = draft.counts.iter().filter(|(_, known)| !known).count();
-            finished.push(Window { offset, size, values: draft.sums, unknown });
+            // The points come window by window.
+            let count =
+                indices[first..].partition_point(|index| (index / parts).wrapping_sub(offset).cmplt(size).all());
+            let left = self.jobs_left.entry(offset).and_modify(|left| *left -= 1).or_default();
+            let draft =
+                self.drafts.remove(&offset).unwrap_or(Draft { offset, size, sums: Vec::new(), counts: Vec::new() });
+            own.push((draft, first..first + count, *left == 0));
+            first += count;
         }
-        finished
+        parallel::for_each_run(&mut own, 1, |_, own| {
+            let (draft, points, is_last) = &mut own[0];
+            draft.add(
+                parts,
+                &indices[points.clone()],
+                (&values[points.start * bands..], bands),
+                &has_ground[points.start..],
+            );
+            if *is_last {
+                draft.take_means(bands);
+            }
+        });
+        let (finished, waiting): (Vec<_>, Vec<_>) = own.into_iter().partition(|&(.., is_last)| is_last);
+        self.drafts.extend(waiting.into_iter().map(|(draft, ..)| (draft.offset, draft)));
+        let window = |(Draft { offset, size, sums, counts }, ..)| Window {
+            offset,
+            size,
+            values: sums,
+            unknown: counts.iter().filter(|(_, known)| !known).count(),
+        };
+        finished.into_iter().map(window).collect()
+    }
+}
+
+impl Draft {
+    fn add(&mut self, parts: UVec2, indices: &[UVec2], (values, bands): (&[f32], usize), has_ground: &[bool]) {
+        let cells = self.size.element_product() as usize;
+        self.sums.resize(cells * bands, 0.0);
+        self.counts.resize(cells, (0, false));
+        for ((index, values), has_ground) in indices.iter().zip(values.chunks_exact(bands)).zip(has_ground) {
+            let cell = if parts == UVec2::ONE { *index } else { index / parts } - self.offset;
+            let cell = (cell.y * self.size.x + cell.x) as usize;
+            self.counts[cell].1 |= has_ground;
+            if !values[0].is_nan() {
+                self.counts[cell].0 += 1;
+                self.sums[cell * bands..].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+            }
+        }
+    }
+
+    fn take_means(&mut self, bands: usize) {
+        for (sums, &(count, _)) in self.sums.chunks_exact_mut(bands).zip(&self.counts).filter(|cell| cell.1.0 != 1) {
+            sums.iter_mut().for_each(|sum| *sum = if count == 0 { f32::NAN } else { *sum / count as f32 });
+        }
     }
 }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     geo::{Cells, TileRange, texels_at},
     parallel::compute,
-    sight::{HeightFrom, SightError},
+    sight::{HeightFrom, SightError, options::FINEST_USUAL_ZOOM},
     terrain::{Foliage, Terrain, TerrainError, town::EXACT_ZOOM},
     visibility::{
         Patch,
@@ -89,8 +89,11 @@ impl Sources {
         };
         let grid = ground.coverage().grid_in(cells.area()).filter(|grid| ground_zoom >= grid.zoom);
         let woods = town.map_or(terrain.canopy(), |town| town.woods.as_ref());
-        let woods_zoom =
-            terrain.coverage().data_zoom.map_or(zoom, |data| (zoom + 1).min(data + 1).max(zoom.min(EXACT_ZOOM)));
+        // Crowns have the texels that they have for places, unless the terrain is coarser than its data.
+        let woods_zoom = match terrain.coverage().data_zoom {
+            Some(data) if zoom >= data => (data + 2).min(FINEST_USUAL_ZOOM).max(data).max(zoom.min(EXACT_ZOOM)),
+            _ => zoom,
+        };
         let sources = Self {
             zoom,
             ground: ground.clone(),

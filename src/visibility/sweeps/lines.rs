@@ -22,6 +22,9 @@ use crate::{
     },
 };
 
+/// The widest sector in degrees that is swept as closely as a single sun.
+const NARROW_SECTOR: f64 = 1.0;
+
 /// What a sweep looks toward.
 #[derive(Clone, Copy, Debug)]
 pub struct Direction {
@@ -128,6 +131,8 @@ impl<'a> Lines<'a> {
         match aim {
             _ if self.is_on_grid() => NEAR_ROWS,
             Aim::Sun { .. } => self.skip + MARCH + 1,
+            // Narrow sectors are for a sun that may run along the nearest ground, which a point must then read itself.
+            Aim::Sector(..=NARROW_SECTOR) => self.skip + MARCH + 1,
             Aim::Sector(_) if self.skip > 0 || are_raised => self.skip + 1,
             Aim::Sector(_) => 0,
         }

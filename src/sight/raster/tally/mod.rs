@@ -130,7 +130,7 @@ fn tables<T>(directions: &[usize], layers: &[Layer], make: impl Fn(usize, Layer)
 pub enum Kernel {
     /// The time in the sun. Steps of whole seconds add up without rounding.
     Seconds,
-    /// The share of one sun's disc that shows.
+    /// The most of one sun's disc that any sweep finds hidden.
     Disc,
     /// The clock's minutes at which the first lit step begins and the last one ends.
     FirstAndLast,
@@ -167,6 +167,7 @@ pub struct Counting {
 pub struct Method {
     measure: Measure,
     samples: Vec<SunSample>,
+    has_walls: bool,
     /// The width of a sector in degrees, unless each sun has its own sweep.
     pub sector: Option<f64>,
 }
@@ -206,7 +207,7 @@ impl Method {
                 }
             }
         };
-        Self { measure, samples, sector }
+        Self { measure, samples, has_walls, sector }
     }
 
     pub fn measure(&self) -> &Measure {
@@ -263,7 +264,7 @@ impl Method {
                 0 | 1 => Box::new(sectors::Hours::<1>::new(block_sky, seen, width)),
                 _ => Box::new(sectors::Hours::<MONTHS>::new(block_sky, seen, width)),
             },
-            (measure, _) => Box::new(suns::Suns::new(block_sky, seen, measure)),
+            (measure, _) => Box::new(suns::Suns::new(block_sky, seen, measure, self.has_walls)),
         }
     }
 }

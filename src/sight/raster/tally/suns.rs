@@ -15,25 +15,25 @@ pub struct Suns {
 }
 
 impl Suns {
-    pub(super) fn new(block_sky: &BlockSky, seen: Vec<BlockSun>, measure: &Measure) -> Self {
-        let (sum, lower) = match measure {
-            // Choosing occluders for the disc's lower edge keeps those that hide only a part of it.
-            Measure::Shade { soft: true, .. } => (Kernel::Disc, DISC_RADIUS),
-            Measure::Light(_) => (Kernel::FirstAndLast, Degrees(0.0)),
-            _ => (Kernel::Seconds, Degrees(0.0)),
+    /// A soft edge on open ground takes two sweeps, unless there `are_walls`, whose own shadows are sharp.
+    pub(super) fn new(block_sky: &BlockSky, seen: Vec<BlockSun>, measure: &Measure, are_walls: bool) -> Self {
+        // The occluders for the disc's lower edge are those that hide a part of it. Those for its upper edge hide all.
+        let (sum, edges): (_, &[f64]) = match measure {
+            Measure::Shade { soft: true, .. } => (Kernel::Disc, if are_walls { &[-1.0] } else { &[-1.0, 1.0] }),
+            Measure::Light(_) => (Kernel::FirstAndLast, &[0.0]),
+            _ => (Kernel::Seconds, &[0.0]),
         };
+        let toward = |seen: BlockSun| {
+            edges.iter().map(move |edge| (seen, block_sky.toward(seen.sun, Degrees(edge * DISC_RADIUS.0))))
+        };
+        let (seen, directions): (Vec<_>, _) = seen.into_iter().flat_map(toward).unzip();
         let doubtful = |seen: &BlockSun| {
             let (least, most) = (block_sky.least_slope(seen.sun.altitude), block_sky.hiding_slope(seen.sun.altitude));
             // A low sun may be behind the sea's horizon, which is no part of a skyline.
             [(least + most) / 2.0, if least > 0.0 { ((most - least) / 2.0).powi(2) } else { f64::INFINITY }]
                 .map(|value| value as f32)
         };
-        Self {
-            doubtful: seen.iter().map(doubtful).collect(),
-            directions: seen.iter().map(|seen| block_sky.toward(seen.sun, lower)).collect(),
-            seen,
-            sum,
-        }
+        Self { doubtful: seen.iter().map(doubtful).collect(), directions, seen, sum }
     }
 }
 
@@ -54,7 +54,7 @@ impl Tally for Suns {
         for (index, (sum, &other)) in sums.iter_mut().zip(others).enumerate() {
             *sum = match self.sum {
                 Kernel::FirstAndLast if index % 2 == 0 => sum.min(other),
-                Kernel::FirstAndLast => sum.max(other),
+                Kernel::FirstAndLast | Kernel::Disc => sum.max(other),
                 _ => *sum + other,
             };
         }
@@ -74,7 +74,7 @@ impl Tally for Suns {
     fn finish(&self, _: &Ground, _: usize, sums: &[f32], bands: &mut [f32]) {
         match self.sum {
             Kernel::Seconds => bands[0] = sums[0] / 3600.0,
-            Kernel::Disc => bands[0] = sums[0],
+            Kernel::Disc => bands[0] = if self.seen.is_empty() { 0.0 } else { 1.0 - sums[0] },
             Kernel::FirstAndLast if sums[0] <= sums[1] => bands[..2].copy_from_slice(sums),
             _ => {}
         }
@@ -111,7 +111,7 @@ fn add<S: Simd>(simd: S, suns: &Suns, batch: &Batch<'_>, sums: &mut [f32]) {
             let lit = std::mem::replace(&mut lit, zero).at_least(0.0).at_most(1.0);
             match suns.sum {
                 Kernel::Seconds => sum += lit * (sample.hours * 3600.0) as f32,
-                Kernel::Disc => sum = lit,
+                Kernel::Disc => sum = sum.at_least(1.0 - lit),
                 _ => {
                     let half_step = sample.hours * 30.0;
                     earliest = earliest.at_most(lit.above(0.5, (sample.clock - half_step) as f32, f32::MAX));
@@ -126,6 +126,8 @@ fn add<S: Simd>(simd: S, suns: &Suns, batch: &Batch<'_>, sums: &mut [f32]) {
             let both = first.at_most(earliest).interleave(last.at_least(latest));
             both.0.store_slice(low);
             both.1.store_slice(high);
+        } else if suns.sum == Kernel::Disc {
+            sum.at_least(Vector::from_slice(simd, sums)).store_slice(sums);
         } else {
             (Vector::from_slice(simd, sums) + sum).store_slice(sums);
         }
