@@ -258,7 +258,7 @@ impl Assembly {
         });
         let (finished, waiting): (Vec<_>, Vec<_>) = own.into_iter().partition(|&(.., is_last)| is_last);
         self.drafts.extend(waiting.into_iter().map(|(draft, ..)| (draft.offset, draft)));
-        let window = |(Draft { offset, size, sums, counts }, ..)| Window {
+        let window = |(Draft { offset, size, sums, counts }, ..): (Draft, _, _)| Window {
             offset,
             size,
             values: sums,
