@@ -3,11 +3,14 @@
 use std::{
     fs,
     io::{self, BufWriter, Write},
+    iter,
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use tempfile::NamedTempFile;
 
 use crate::{drafts, usage};
@@ -73,11 +76,39 @@ pub fn print(text: &str) -> Result<()> {
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
-/// A bar on a terminal's standard error, which is gone once it is dropped.
+/// A bar on a terminal's standard error, which is gone once it is dropped. A log gets a line now and then instead.
 pub fn progress(doing: &'static str, total: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(total).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear)
+    let bar = ProgressBar::new(total).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear);
+    if bar.is_hidden() {
+        let watched = bar.downgrade();
+        thread::spawn(move || {
+            for pause in pauses() {
+                thread::sleep(pause);
+                let Some(bar) = watched.upgrade().filter(|bar| !bar.is_finished()) else { return };
+                // A log that has gone is no reason to stop the work.
+                let _ = writeln!(
+                    io::stderr(),
+                    "{}",
+                    progress_line(doing, bar.position() as f64 / total as f64, bar.elapsed())
+                );
+            }
+        });
+    }
+    bar
+}
+
+/// The times between the lines of a log: none for a short run, and one a minute for a long one.
+fn pauses() -> impl Iterator<Item = Duration> {
+    [10, 20, 30].into_iter().chain(iter::repeat(60)).map(Duration::from_secs)
+}
+
+fn progress_line(doing: &str, share: f64, elapsed: Duration) -> String {
+    match Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - share.min(1.0)) / share) {
+        Ok(left) => format!("{doing}: {:.0}%, about {} left", (100.0 * share).floor(), HumanDuration(left)),
+        Err(_) => format!("{doing}: 0% after {}", HumanDuration(elapsed)),
+    }
 }
 
 /// Users' text without the characters that would steer a terminal.
@@ -90,4 +121,10 @@ pub fn note_assumptions(assumptions: &[shadecast::sight::Assumption]) {
     if !assumptions.is_empty() {
         eprintln!("assumed: {}", shadecast::sight::Assumption::line(assumptions));
     }
+}
+
+#[test]
+fn a_log_is_told_the_time_left_once_any_work_is_done() {
+    let line = |share| progress_line("Shading", share, Duration::from_secs(60));
+    assert_eq!([0.25, 0.0].map(line), ["Shading: 25%, about 3 minutes left", "Shading: 0% after 60 seconds"]);
 }
