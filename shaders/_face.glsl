@@ -4,7 +4,7 @@
 //   z     Metres above sea level. The lowest four bits tell neighbouring things apart
 //   w     Bits 0-15 the normal, 16-19 the paint (0 where nothing shows), 20-21 the kind, 22-31 the height above the foot
 
-// A wall of a model may stand under eaves, which the heights know only as a solid.
+// A wall of a model may stand under eaves, which in a courtyard the heights know only as a solid.
 const uint MODEL = 1u;
 const uint CROWN = 2u;
 const uint UNDERSIDE = 3u;

@@ -10,5 +10,7 @@ const uint VERDICT_BITS = 3u;
 
 // Of a square alone: it lies outside the view, or under a finer picture.
 const uint UNSEEN = 4u;
+// Of a square alone, in a view with things overhead: it is in doubt, but none of those can shade it.
+const uint OPEN_DOUBT = 5u;
 
 const int HALF_SEGMENT = SEGMENT_LENGTH / 2;

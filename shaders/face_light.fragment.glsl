@@ -27,9 +27,12 @@ const float WIDEST_EAVES = 1.5;
 // Where the heights fall by more metres than these within two texels, a roof ends.
 const float EAVES_DROP = 1.0;
 
-float faceClearance(uvec4 face, vec2 at, bool known) {
+// A top among the spans overhead is rounded by up to this share of its height above the sea.
+const float TOP_ROUNDING = 1.0 / 16384.0;
+
+// It moves `at` and `eye` to where the line of sight is clear of the face itself.
+float faceClearance(uvec4 face, inout vec2 at, inout float eye, bool known) {
     vec3 normal = normalOf(face);
-    float eye = uintBitsToFloat(face.z);
     float metres = stepLength(at);
     float slope = sunSlope(altitudeAt(sunward(at)), eye);
     vec2 toward = heading(at);
@@ -63,7 +66,10 @@ float faceClearance(uvec4 face, vec2 at, bool known) {
         }
     }
     float top = heightAt(toRing(at));
-    return top > eye + lift ? -1.0 : sunClearance(at, max(eye, top));
+    float clear = top > eye + lift ? -1.0 : sunClearance(at, max(eye, top));
+    // A raised roof is a flight of steps among the spans overhead.
+    if (normal.z > 0.2) eye += abs(eye) * TOP_ROUNDING + STAND_OFF * metres * length(normal.xy) / normal.z;
+    return clear;
 }
 
 void main() {
@@ -74,10 +80,12 @@ void main() {
     bool finer = all(lessThan(abs(u_finer_origin + u_finer_axes * local), vec2(0.9999)));
     if (paintOf(face) == 0u || finer || !(known || u_widest)) discard;
 
-    float clear = faceClearance(face, u_to_frame * offset, known);
+    vec2 at = u_to_frame * offset;
+    float eye = uintBitsToFloat(face.z);
+    float clear = faceClearance(face, at, eye, known);
     // A crown's own light is that on its outside.
     bool open = clear <= -1.0 || !known || kindOf(face) == CROWN;
-    float passing = open ? 1.0 : throughCrowns(u_to_frame * offset, uintBitsToFloat(face.z));
+    float passing = open ? 1.0 : throughOverhead(at, eye);
 #ifdef HOURS
     uint sum = fromBytes(texelFetch(u_sum, ivec2(gl_FragCoord.xy), 0).rgb);
     colour = vec4(toBytes(sum + (clear > 0.0 ? uint(float(u_ticks) * passing + 0.5) : 0u)), 1.0);

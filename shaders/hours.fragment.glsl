@@ -10,6 +10,6 @@ void main() {
     vec2 at = pixelPlace();
     float ground = heightAt(toRing(at));
     uint sum = u_starts_sum ? 0u : fromBytes(texelFetch(u_sum, ivec2(gl_FragCoord.xy), 0).rgb);
-    if (sunClearance(at, max(ground, LOWEST_GROUND)) > 0.0) sum += uint(float(u_ticks) * throughCrowns(at, ground) + 0.5);
+    if (sunClearance(at, max(ground, LOWEST_GROUND)) > 0.0) sum += uint(float(u_ticks) * throughOverhead(at, ground) + 0.5);
     colour = isGround(ground) ? vec4(toBytes(sum), 1.0) : vec4(0.0);
 }

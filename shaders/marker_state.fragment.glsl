@@ -37,7 +37,7 @@ void main() {
     float ground = heightAt(toRing(at));
     float height = uintBitsToFloat(marker.z);
     uint state = sunClearance(at, max(ground, LOWEST_GROUND) + height) > 0.0 ? SUN : SHADE;
-    if (state == SUN && throughCrowns(at, ground + height) <= 0.5) state = SHADE;
+    if (state == SUN && throughOverhead(at, ground + height) <= 0.5) state = SHADE;
     uint given = texelFetch(u_given, min(texel, textureSize(u_given, 0) - 1), 0).r;
     state = given > 0u ? given - 1u : isGround(ground) ? state : UNKNOWN;
 #ifdef RAISED

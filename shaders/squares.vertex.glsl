@@ -4,6 +4,8 @@
 
 uniform sampler2D u_verdicts;
 uniform bool u_marched;
+// Whether the squares to be marched are those of OPEN_DOUBT.
+uniform bool u_open;
 uniform float u_square;
 
 // As sunlight.fragment.glsl would write it.
@@ -18,7 +20,8 @@ void main() {
     bool merged = group == group.xxxx;
     uint verdict = uint(255.0 * group.x + 0.5);
     v_fill = vec4(verdict == ALL_SUN, 0.0, 0.0, verdict != UNSEEN);
-    bool wanted = (verdict == IN_DOUBT) == u_marched && (!merged || ((square.x | square.y) & 1) == 0);
+    bool own = u_marched ? verdict == (u_open ? OPEN_DOUBT : IN_DOUBT) : verdict != IN_DOUBT && verdict != OPEN_DOUBT;
+    bool wanted = own && (!merged || ((square.x | square.y) & 1) == 0);
 
     float side = merged ? 2.0 : 1.0;
     gl_PointSize = wanted ? side * u_square : 1.0;

@@ -49,12 +49,18 @@ uint verdictOn(vec2 pixel, vec2 half_) {
         } while (part <= to);
     } while (++line < centre + reach.y + 1.0 && (met == 1u << ALL_SHADE || met == 1u << ALL_SUN || met == 0u));
 
-#if defined(COVERED) || defined(CROWNS)
+#ifdef COVERED
     bool sunny = false;
 #else
     bool sunny = met == 1u << ALL_SUN;
 #endif
-    return sunny ? ALL_SUN : met == 1u << ALL_SHADE ? ALL_SHADE : IN_DOUBT;
+    if (met == 1u << ALL_SHADE) return ALL_SHADE;
+#ifdef OVERHEAD
+    bool open = isOpenOverhead(middle, mat2(abs(u_picture_axes[0]), abs(u_picture_axes[1])) * half_);
+    return !open ? IN_DOUBT : sunny ? ALL_SUN : OPEN_DOUBT;
+#else
+    return sunny ? ALL_SUN : IN_DOUBT;
+#endif
 }
 
 void main() {

@@ -54,6 +54,8 @@ impl TileSupply for HashMap<TileId, Arc<Tile>> {
 #[derive(Default)]
 pub struct Atlas {
     sheets: HashMap<u8, Sheet>,
+    /// Whether each sheet also has the [peaks](Tile::peaks) of its tiles.
+    has_peaks: bool,
     /// Counts the uploads, so that whatever was made from older heights can tell.
     pub revision: u64,
     /// The rings that were stitched last, with their lowest and highest ground, once no better tile can come.
@@ -63,6 +65,7 @@ pub struct Atlas {
 /// A texture in which tile (x, y) has its place modulo the texture's size.
 struct Sheet {
     texture: Texture,
+    peaks: Option<Texture>,
     capacity: IVec2,
     slots: Vec<Option<Slot>>,
 }
@@ -101,6 +104,18 @@ pub fn awaits(ring: &Ring, supply: &impl TileSupply) -> bool {
 }
 
 impl Atlas {
+    pub fn with_peaks() -> Self {
+        Self { has_peaks: true, ..Self::default() }
+    }
+
+    pub fn heights(&self, zoom: u8) -> Option<&Texture> {
+        Some(&self.sheets.get(&zoom)?.texture)
+    }
+
+    pub fn peaks(&self, zoom: u8) -> Option<&Texture> {
+        self.sheets.get(&zoom)?.peaks.as_ref()
+    }
+
     /// Uploads those tiles of `rings` that are not in place yet, for about `budget` at most.
     pub fn stitch(
         &mut self,
@@ -169,8 +184,10 @@ impl Atlas {
             if !self.sheets.get(&zoom).is_some_and(fits) {
                 self.sheets.remove(&zoom);
                 let texture = Texture::new(gl, Format::Heights, capacity.as_uvec2() * TILE_SIZE as u32)?;
-                self.sheets
-                    .insert(zoom, Sheet { texture, capacity, slots: vec![None; capacity.element_product() as usize] });
+                let peaks =
+                    self.has_peaks.then(|| Texture::new(gl, Format::Heights, texture.size() / Tile::SQUARE as u32));
+                let slots = vec![None; capacity.element_product() as usize];
+                self.sheets.insert(zoom, Sheet { texture, peaks: peaks.transpose()?, capacity, slots });
             }
         }
         Ok(())
@@ -234,6 +251,10 @@ impl Sheet {
             let marked = covered.then(|| tile.heights_marked());
             let heights = marked.as_deref().unwrap_or(tile.heights());
             self.texture.write(at.rem_euclid(self.capacity).as_uvec2() * side, UVec2::splat(side), heights);
+            if let Some(peaks) = &self.peaks {
+                let side = side / Tile::SQUARE as u32;
+                peaks.write(at.rem_euclid(self.capacity).as_uvec2() * side, UVec2::splat(side), tile.peaks());
+            }
         }
         self.slots[index] = Some(Slot { at, freshness, lowest: tile.lowest(), highest: tile.highest() });
     }

@@ -27,12 +27,17 @@ pub const MARKER_DOT: u32 = 8;
 /// A marker's state keeps the ground's height in a signed 16-bit number of these metres, which reaches 9,830 m.
 pub const GROUND_UNIT: f64 = 0.3;
 
-/// The metres within which a crown shades the live map: as far as a tree of 20 m does under a sun 7.6° high.
-pub const CROWN_REACH: f64 = 150.0;
+/// The bits of a span overhead that mark a solid, and else an evergreen. The bits below count its depth: the square
+/// of their number, times so many metres. So a crown may be 160 m deep and a solid 650 m, and 10 m are good to 0.16.
+pub const OPAQUE: u32 = 512;
+pub const EVERGREEN: u32 = 256;
+pub const DEPTH_UNIT: f64 = 0.0025;
 
-/// A crown's depth is one of so many steps of so many metres.
-pub const CROWN_STEPS: u32 = 512;
-pub const CROWN_STEP: f64 = 0.25;
+/// The side of a cell of the overhead ceiling, in the finest texels of what is overhead.
+pub const OVERHEAD_CELL: f64 = 8.0;
+
+/// A step among the spans overhead is a texel long, or this share of its distance if that is more.
+const OVERHEAD_GROWTH: f64 = 1.0 / 32.0;
 
 /// A ceiling is made for the sun as refracted at a patch's middle height. Ground lies within so many metres of that,
 /// in all but the Himalaya's deepest views.
@@ -51,15 +56,18 @@ pub fn declarations() -> String {
         ("LOWEST_GROUND", Tile::LOWEST.into()),
         ("HIGHEST_GROUND", Tile::HIGHEST.into()),
         ("GROUND_UNIT", GROUND_UNIT),
-        ("CROWN_REACH", CROWN_REACH),
-        ("CROWN_STEP", CROWN_STEP),
+        ("DEPTH_UNIT", DEPTH_UNIT),
+        ("OVERHEAD_CELL", OVERHEAD_CELL),
+        ("OVERHEAD_GROWTH", OVERHEAD_GROWTH),
+        ("PEAK_SQUARE", Tile::SQUARE as f64),
         ("REFRACTION_SPREAD", low - high),
     ];
     let integers = [
         ("SEGMENT_LENGTH", SEGMENT_LENGTH as u32),
         ("GROUP_SEGMENTS", GROUP_SEGMENTS),
         ("CEILING_LEVELS", CEILING_LEVELS),
-        ("CROWN_STEPS", CROWN_STEPS),
+        ("OPAQUE", OPAQUE),
+        ("EVERGREEN", EVERGREEN),
         ("MARKER_ROW", MARKER_ROW),
         ("MARKER_RUN", MARKER_RUN),
         ("MARKER_DOT", MARKER_DOT),

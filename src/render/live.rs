@@ -7,9 +7,9 @@ use glam::{DVec2, UVec2};
 use super::{
     Camera, HOURS_RAMP, Period, RenderError, Style, TileSupply,
     atlas::{Stitched, awaits, places},
-    crowns::{self, Crowns},
     gl::{Format, Gl, Texture},
     layout::{Limits, layout},
+    overhead::{self, Overhead},
     paint::{Content, paint, paint_unknown},
     plate::{Framing, HARD, Plate, Resources, SOFT, TICKS_PER_HOUR},
     programs::Kind,
@@ -137,13 +137,13 @@ impl LiveView {
         Self::in_order(self.rings())
     }
 
-    /// The same for a canopy.
-    pub fn wanted_crowns(&self) -> Vec<TileId> {
-        Self::in_order(self.crown_rings())
+    /// The same for what is overhead.
+    pub fn wanted_overhead(&self) -> Vec<TileId> {
+        Self::in_order(self.overhead_rings())
     }
 
-    fn crown_rings(&self) -> Vec<Ring> {
-        self.framings.iter().filter_map(|framing| crowns::ring_of(&framing.patch)).collect()
+    fn overhead_rings(&self) -> Vec<Ring> {
+        self.framings.iter().filter_map(|framing| overhead::rings_of(&framing.patch)).flatten().collect()
     }
 
     fn in_order(rings: Vec<Ring>) -> Vec<TileId> {
@@ -161,14 +161,21 @@ impl LiveView {
     /// Forgets the uploaded tiles. The old picture stays until the new terrain is there.
     pub fn replace_terrain(&mut self) {
         self.resources.atlas.invalidate();
-        (self.view, self.resources.crowns) = (None, None);
+        (self.view, self.resources.overhead, self.resources.programs.overhead) = (None, None, false);
     }
 
-    /// Lets light pass the crowns of a `canopy`. It comes before [`LiveView::prepare`].
-    pub fn plant(&mut self, canopy: &impl TileSupply, foliage: Foliage) -> Result<(), RenderError> {
-        let (rings, Resources { programs, atlas, crowns, .. }) = (self.crown_rings(), &mut self.resources);
-        let kept = crowns.take().map_or_else(|| Crowns::new(&programs.gl, foliage), Ok)?;
-        atlas.revision += u64::from(crowns.insert(kept).stitch(&programs.gl, &rings, canopy)?);
+    /// Lets light pass the crowns and the raised solids of a `supply`. It comes before [`LiveView::prepare`].
+    pub fn hang(&mut self, supply: &impl TileSupply, foliage: Foliage) -> Result<(), RenderError> {
+        let (rings, Resources { programs, atlas, overhead, .. }) = (self.overhead_rings(), &mut self.resources);
+        let (before, is_needed) = (overhead.take(), Overhead::is_needed(&rings, supply));
+        programs.overhead = false;
+        if is_needed {
+            let kept = overhead.insert(before.map_or_else(|| Overhead::new(&programs.gl, foliage), Ok)?);
+            programs.overhead = true;
+            atlas.revision += u64::from(kept.stitch(&programs.gl, &rings, supply)?);
+        } else if before.is_some() {
+            atlas.revision += 1;
+        }
         Ok(())
     }
 
@@ -183,7 +190,6 @@ impl LiveView {
     ) -> Result<bool, RenderError> {
         self.lit = false;
         self.resources.programs.set_covered(supply.is_covered());
-        self.resources.programs.set_crowns(self.resources.crowns.is_some());
         // The old picture is better than one with holes, unless it shows another time.
         let same_light = self.shaded.as_ref().is_none_or(|shaded| shaded.sun == subject.sun);
         if same_light && self.framings.iter().any(|framing| awaits(&framing.rings[0], supply)) {

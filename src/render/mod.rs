@@ -1,6 +1,6 @@
 //! Every GL call and object. One renderer and one set of shaders serve WebGL2 and EGL. It does no I/O.
 //!
-//! Imports run one way: `gl`; `constants`, `uniforms`, `cover` and `programs`; `atlas` and `sweep`; `ceiling`, `crowns` and
+//! Imports run one way: `gl`; `constants`, `uniforms`, `cover` and `programs`; `atlas` and `sweep`; `ceiling`, `overhead` and
 //! `squares`; `plate`; `camera`, `layout`, `air` and `paint`; `live`; `markers`, `sky` and `town`.
 
 mod air;
@@ -9,13 +9,13 @@ mod camera;
 mod ceiling;
 mod constants;
 mod cover;
-mod crowns;
 mod error;
 pub mod gl;
 mod hours;
 mod layout;
 mod live;
 pub mod markers;
+mod overhead;
 mod paint;
 mod plate;
 mod programs;

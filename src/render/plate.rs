@@ -8,8 +8,8 @@ use super::{
     RenderError,
     atlas::Atlas,
     ceiling::{Plan, Scratch, bind_sweep},
-    crowns::Crowns,
     gl::{Format, Pass, Target},
+    overhead::Overhead,
     programs::{Kind, Method, Programs},
     squares::{Shown, Squares},
     sweep::Sweep,
@@ -33,13 +33,13 @@ pub const TICKS_PER_HOUR: f64 = 1800.0;
 pub struct Resources {
     pub programs: Programs,
     pub atlas: Atlas,
-    pub crowns: Option<Crowns>,
+    pub overhead: Option<Overhead>,
     pub scratch: Scratch,
 }
 
 impl Resources {
     pub fn new(gl: super::gl::Gl) -> Self {
-        Self { programs: Programs::new(gl), atlas: Atlas::default(), crowns: None, scratch: Scratch::default() }
+        Self { programs: Programs::new(gl), atlas: Atlas::default(), overhead: None, scratch: Scratch::default() }
     }
 }
 
@@ -67,6 +67,7 @@ pub struct Plate {
     /// The other half of a running sum.
     spare: Option<Target>,
     ceiling: Option<Target>,
+    overhead_ceiling: Option<Target>,
     /// Room for the verdicts on the picture's squares.
     verdicts: Option<Target>,
     light: Option<Light>,
@@ -91,7 +92,16 @@ pub fn northing(position: Mercator) -> f64 {
 
 impl Plate {
     pub fn new(framing: Framing) -> Self {
-        Self { framing, picture: None, relief_picture: None, spare: None, ceiling: None, verdicts: None, light: None }
+        Self {
+            framing,
+            picture: None,
+            relief_picture: None,
+            spare: None,
+            ceiling: None,
+            overhead_ceiling: None,
+            verdicts: None,
+            light: None,
+        }
     }
 
     /// Turns to other ground, keeping the targets.
@@ -107,6 +117,12 @@ impl Plate {
         if let Some(sweep) = &sweep {
             let plan = Plan { patch, rings, range: &range, sweep, spread };
             plan.draw(&resources.programs, &resources.atlas, &mut resources.scratch, &mut self.ceiling)?;
+            match &resources.overhead {
+                Some(overhead) => {
+                    overhead.draw_ceiling(&resources.programs, (patch, sweep, &range), &mut self.overhead_ceiling)?
+                }
+                None => self.overhead_ceiling = None,
+            }
         }
         self.light = Some(Light { sun, sweep, range });
         Ok(())
@@ -137,8 +153,8 @@ impl Plate {
         if let (Some(Light { sun, sweep: Some(sweep), range }), Some(ceiling)) = (&self.light, &self.ceiling) {
             bind_sweep(pass, sweep, range);
             pass.texture(u::CEILING, ceiling);
-            if let Some(crowns) = &resources.crowns {
-                crowns.bind(pass, patch, sweep.forward, *sun);
+            if let Some(overhead) = &resources.overhead {
+                overhead.bind(pass, (patch, sweep, range), self.overhead_ceiling.as_ref(), *sun);
             }
         } else if let Some(Light { sun, range, .. }) = &self.light {
             pass.set(u::SUN, sun_from(patch.area.centre, *sun))
@@ -199,7 +215,7 @@ impl Plate {
         let (target, in_doubt) = (Target::new(gl, Format::Colour, size)?, Target::new(gl, Format::Colour, size)?);
         in_doubt.clear();
         let mut pass = Pass::offscreen(&program, &target, size + 1);
-        pass.texture(u::VERDICTS, &in_doubt).set(u::MARCHED, true).set(u::SQUARE, 1.0);
+        pass.texture(u::VERDICTS, &in_doubt).set(u::MARCHED, true).set(u::OPEN, false).set(u::SQUARE, 1.0);
         let to_frame = self.bind_light(&mut pass, resources);
         self.bind_pixels(&mut pass, Grid { area: Area::between(position.0, position.0), size }, to_frame);
         if swept {

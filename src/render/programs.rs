@@ -21,10 +21,10 @@ const AIR: &str = glsl!("_air");
 const BYTES: &str = glsl!("_bytes");
 const CEILING: &str = glsl!("_ceiling");
 const COVER: &str = glsl!("cover.vertex");
-const CROWNS: &str = glsl!("_crowns");
 const FACE: &str = glsl!("_face");
 const GROUP: &str = glsl!("_group");
 const MARKER: &str = glsl!("_marker");
+const OVERHEAD: &str = concat!(glsl!("_overhead_legs"), glsl!("_overhead"));
 const PICTURE: &str = glsl!("_picture");
 const PROJECT: &str = glsl!("_project");
 const RING: &str = glsl!("_ring");
@@ -64,6 +64,7 @@ pub enum Kind {
     Segments,
     Carry,
     Spread,
+    OverheadCeiling,
     Sunlight(Method),
     Verdict,
     /// The squares that need a march, or else those that are filled.
@@ -111,11 +112,25 @@ impl Kind {
         Self::Squares { marched: true },
     ];
 
+    /// Whether it reads what is overhead.
+    fn looks_overhead(self) -> bool {
+        matches!(
+            self,
+            Self::OverheadCeiling
+                | Self::Verdict
+                | Self::Squares { marched: true }
+                | Self::FaceLight { .. }
+                | Self::Sunlight(Method::Swept)
+                | Self::Hours(Method::Swept)
+                | Self::MarkerState { method: Method::Swept, .. }
+        )
+    }
+
     /// The parts of the vertex and of the fragment shader, in order.
     fn parts(self) -> (Vec<&'static str>, Vec<&'static str>) {
         let lit = |method, main: &[&'static str]| match method {
-            Method::Swept => [&[RING, SUN, SWEEP, CEILING, glsl!("_swept_light"), CROWNS], main].concat(),
-            Method::Marched => [&[RING, SUN, glsl!("_marched_light"), "#undef CROWNS", CROWNS], main].concat(),
+            Method::Swept => [&[RING, SUN, SWEEP, CEILING, glsl!("_swept_light"), OVERHEAD], main].concat(),
+            Method::Marched => [&[RING, SUN, glsl!("_marched_light"), "#undef OVERHEAD", OVERHEAD], main].concat(),
         };
         let define = |on, line| if on { line } else { "" };
         let placed = |flat, main: &[&'static str]| {
@@ -126,8 +141,9 @@ impl Kind {
             Self::Segments => vec![RING, SUN, SWEEP, GROUP, glsl!("segments.fragment")],
             Self::Carry => vec![SUN, SWEEP, GROUP, glsl!("carry.fragment")],
             Self::Spread => vec![SUN, SWEEP, GROUP, CEILING, glsl!("spread.fragment")],
+            Self::OverheadCeiling => vec![SUN, SWEEP, glsl!("_overhead_legs"), glsl!("overhead_ceiling.fragment")],
             Self::Sunlight(method) => lit(method, &[PICTURE, glsl!("sunlight.fragment")]),
-            Self::Verdict => vec![SUN, SWEEP, PICTURE, glsl!("verdict.fragment")],
+            Self::Verdict => vec![SUN, SWEEP, PICTURE, OVERHEAD, glsl!("verdict.fragment")],
             Self::Squares { marched } => {
                 let fragment =
                     if marched { Self::Sunlight(Method::Swept).parts().1 } else { vec![glsl!("squares.fragment")] };
@@ -192,14 +208,16 @@ pub fn shader_source(gl: &Gl, parts: &[&str]) -> String {
 pub struct Programs {
     pub gl: Gl,
     covered: bool,
-    crowns: bool,
-    compiled: RefCell<HashMap<Kind, Rc<Program>>>,
-    foreseen: RefCell<HashMap<Kind, Linking>>,
+    /// Whether light has anything overhead to pass. A view without pays nothing for that.
+    pub overhead: bool,
+    /// By their kind, and by whether they look overhead.
+    compiled: RefCell<HashMap<(Kind, bool), Rc<Program>>>,
+    foreseen: RefCell<HashMap<(Kind, bool), Linking>>,
 }
 
 impl Programs {
     pub fn new(gl: Gl) -> Self {
-        Self { gl, covered: false, crowns: false, compiled: RefCell::default(), foreseen: RefCell::default() }
+        Self { gl, covered: false, overhead: false, compiled: RefCell::default(), foreseen: RefCell::default() }
     }
 
     /// Whether heights carry a canopy's mark. Looking for it costs a fetch, so other terrain does without.
@@ -209,37 +227,37 @@ impl Programs {
         }
     }
 
-    /// Whether light has crowns to pass. Terrain without them pays nothing for that.
-    pub fn set_crowns(&mut self, crowns: bool) {
-        if std::mem::replace(&mut self.crowns, crowns) != crowns {
-            (self.compiled, self.foreseen) = Default::default();
-        }
-    }
-
     /// Lets the driver compile programs that will be needed, side by side and without waiting for it.
     pub fn foresee(&self, kinds: impl IntoIterator<Item = Kind>) -> Result<(), RenderError> {
-        for kind in kinds.into_iter().filter(|kind| !self.compiled.borrow().contains_key(kind)) {
-            if let Entry::Vacant(entry) = self.foreseen.borrow_mut().entry(kind) {
-                entry.insert(self.begin(kind)?);
+        let keys = kinds.into_iter().map(|kind| (kind, self.overhead && kind.looks_overhead()));
+        for key in keys.filter(|key| !self.compiled.borrow().contains_key(key)) {
+            if let Entry::Vacant(entry) = self.foreseen.borrow_mut().entry(key) {
+                entry.insert(self.begin(key)?);
             }
         }
         Ok(())
     }
 
     pub fn get(&self, kind: Kind) -> Result<Rc<Program>, RenderError> {
-        match self.compiled.borrow_mut().entry(kind) {
+        self.variant(kind, self.overhead)
+    }
+
+    /// The program for light that has anything `overhead` to pass, or for light that has not.
+    pub fn variant(&self, kind: Kind, overhead: bool) -> Result<Rc<Program>, RenderError> {
+        let key = (kind, overhead && kind.looks_overhead());
+        match self.compiled.borrow_mut().entry(key) {
             Entry::Occupied(entry) => Ok(entry.get().clone()),
             Entry::Vacant(entry) => {
-                let linking = self.foreseen.borrow_mut().remove(&kind).map_or_else(|| self.begin(kind), Ok)?;
+                let linking = self.foreseen.borrow_mut().remove(&key).map_or_else(|| self.begin(key), Ok)?;
                 Ok(entry.insert(Rc::new(linking.finish(&format!("{kind:?}"))?)).clone())
             }
         }
     }
 
-    fn begin(&self, kind: Kind) -> Result<Linking, RenderError> {
+    fn begin(&self, (kind, overhead): (Kind, bool)) -> Result<Linking, RenderError> {
         let (vertex, mut fragment) = kind.parts();
         fragment.splice(..0, self.covered.then_some("#define COVERED"));
-        fragment.splice(..0, self.crowns.then_some("#define CROWNS"));
+        fragment.splice(..0, overhead.then_some("#define OVERHEAD"));
         let [vertex, fragment] = [vertex, fragment].map(|parts| shader_source(&self.gl, &parts));
         Linking::begin(&self.gl, &vertex, &fragment)
     }

@@ -70,13 +70,15 @@ impl Squares {
         bind(&mut pass);
         pass.set(u::SQUARE, side).set(u::PICTURE_SIZE, self.pixels.as_dvec2()).fill();
 
-        for marched in [true, false] {
-            let program = programs.get(Kind::Squares { marched })?;
+        // Only squares that something overhead may shade pay for the program that looks there.
+        let open_squares = programs.overhead.then_some((true, true));
+        for (marched, is_open) in [(true, false), (false, false)].into_iter().chain(open_squares) {
+            let program = programs.variant(Kind::Squares { marched }, programs.overhead && !is_open)?;
             let mut pass = Pass::offscreen(&program, picture, self.viewport());
             if marched {
                 bind(&mut pass);
             }
-            pass.texture(u::VERDICTS, verdicts).set(u::MARCHED, marched).set(u::SQUARE, side);
+            pass.texture(u::VERDICTS, verdicts).set(u::MARCHED, marched).set(u::OPEN, is_open).set(u::SQUARE, side);
             pass.points(self.count().element_product(), 1);
         }
         Ok(())

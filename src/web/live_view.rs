@@ -11,6 +11,7 @@ use crate::{
     golden,
     render::{Camera, Form, Globe, LiveView, Palette, Period, Style, Subject, gl::Gl},
     sun::{Body, Moon, Sun},
+    terrain::{Foliage, town::Layers},
 };
 
 /// How long one frame may spend on stitching.
@@ -21,8 +22,9 @@ const UPLOAD_BUDGET: Duration = Duration::from_millis(4);
 pub struct WebLiveView {
     pub(super) live: Option<LiveView>,
     loader: Option<Loader>,
-    /// Loads the terrain's canopy.
-    crowns: Option<Loader>,
+    /// Loads the terrain's crowns and raised solids.
+    overhead: Option<Loader>,
+    foliage: Foliage,
     pub(super) subject: Subject,
 }
 
@@ -75,7 +77,8 @@ impl WebLiveView {
         Ok(Self {
             live: None,
             loader: None,
-            crowns: None,
+            overhead: None,
+            foliage: Foliage::default(),
             subject: Subject { sun: Sun::at_unix_ms(time)?, period: None, style },
         })
     }
@@ -92,8 +95,9 @@ impl WebLiveView {
     /// `notify` is called when a tile has arrived, or with an error when one has failed.
     #[wasm_bindgen(js_name = setTerrain)]
     pub fn set_terrain(&mut self, terrain: &WebTerrain, notify: js_sys::Function) {
-        self.crowns = terrain.terrain.canopy().map(|canopy| Loader::new(canopy.clone(), notify.clone()));
-        self.loader = Some(Loader::new(terrain.terrain.clone(), notify));
+        let Layers { solids, overhead } = terrain.terrain.layers();
+        self.overhead = overhead.map(|overhead| Loader::new(overhead, notify.clone()));
+        (self.loader, self.foliage) = (Some(Loader::new(solids, notify)), terrain.terrain.foliage());
         self.live.iter_mut().for_each(LiveView::replace_terrain);
     }
 
@@ -143,10 +147,10 @@ impl WebLiveView {
         };
         if live.look(camera.0, loader.terrain.coverage().max_zoom, max_pixel_ratio, markers) {
             loader.want(&live.wanted_tiles());
-            self.crowns.iter().for_each(|crowns| crowns.want(&live.wanted_crowns()));
+            self.overhead.iter().for_each(|overhead| overhead.want(&live.wanted_overhead()));
         }
-        if let Some(crowns) = &self.crowns {
-            live.plant(crowns, loader.terrain.foliage())?;
+        if let Some(overhead) = &self.overhead {
+            live.hang(overhead, self.foliage)?;
         }
         live.look_at_town()?;
         let finished = live.prepare(loader, &self.subject, UPLOAD_BUDGET, steps)?;
@@ -184,13 +188,13 @@ impl WebLiveView {
     }
 
     pub fn retry(&self) {
-        self.loader.iter().chain(&self.crowns).for_each(Loader::retry);
+        self.loader.iter().chain(&self.overhead).for_each(Loader::retry);
     }
 
     /// How many tiles have arrived, are on their way, and have failed.
     #[wasm_bindgen(js_name = tileCounts)]
     pub fn tile_counts(&self) -> Vec<u32> {
-        let counts = [&self.loader, &self.crowns].map(|loader| loader.as_ref().map_or([0; 3], Loader::counts));
+        let counts = [&self.loader, &self.overhead].map(|loader| loader.as_ref().map_or([0; 3], Loader::counts));
         (0..3).map(|kind| counts[0][kind] + counts[1][kind]).collect()
     }
 

@@ -21,7 +21,7 @@ use crate::{
     terrain::{
         Coverage, Foliage, Surface, Task, Terrain, TerrainError, Thing, Tile,
         cache::Cache,
-        town::{EXACT_ZOOM, Things, Town, among},
+        town::{EXACT_ZOOM, Layers, Things, Town, among, canopy_coverage},
     },
 };
 
@@ -38,6 +38,8 @@ enum Part {
     Backdrop,
     Canopy,
     Woods,
+    Solids,
+    Overhead,
     Things,
     DrawnThings,
 }
@@ -241,7 +243,11 @@ impl WebTerrain {
                 foliage: town.foliage,
             })
         });
-        Ok(part(Part::Whole, coverage, bare.clone()).with_town(town.transpose()?).into())
+        let layers = Layers {
+            solids: part(Part::Solids, coverage.clone(), bare.clone()),
+            overhead: Some(part(Part::Overhead, canopy_coverage(), None)),
+        };
+        Ok(part(Part::Whole, coverage, bare.clone()).with_town(town.transpose()?).with_layers(layers).into())
     }
 
     pub fn describe(&self) -> Result<Ts<TerrainDescription>, Thrown> {
@@ -276,6 +282,8 @@ async fn content_of(terrain: &Terrain, PartTile { id, part }: PartTile) -> Resul
         Part::Backdrop => Some(town.backdrop),
         Part::Canopy => town.canopy,
         Part::Woods => town.woods,
+        Part::Solids => Some(terrain.layers().solids),
+        Part::Overhead => terrain.layers().overhead,
     };
     let tile = heights.ok_or_else(|| damaged(id))?.tile(id).await?;
     Ok(Content::of_tile(&tile))

@@ -15,6 +15,9 @@ pub struct ThingColumns {
     heights: Js<Float32Array>,
     feet: Js<Float32Array>,
     trunks: Js<Float32Array>,
+    undersides: Js<Float32Array>,
+    /// Two values for each thing.
+    anchors: Js<Float64Array>,
     evergreen: Js<Uint8Array>,
     low_guesses: Js<Float32Array>,
     high_guesses: Js<Float32Array>,
@@ -44,6 +47,8 @@ impl ThingColumns {
             heights: numbers(|thing| Some(thing.height)),
             feet: numbers(Thing::foot),
             trunks: numbers(Thing::trunk),
+            undersides: numbers(Thing::underside),
+            anchors: things.iter().flat_map(|thing| thing.anchor().to_array()).collect(),
             evergreen: things.iter().map(|thing| u8::from(thing.is_evergreen())).collect(),
             low_guesses: numbers(|thing| Some(thing.guess?.low)),
             high_guesses: numbers(|thing| Some(thing.guess?.high)),
@@ -64,7 +69,8 @@ impl ThingColumns {
         let [ring_counts, triangle_counts, name_lengths, ring_lengths] =
             [&self.ring_counts, &self.triangle_counts, &self.name_lengths, &self.ring_lengths].map(|it| it.to_vec());
         let [ring_corners, triangle_corners] = [&self.ring_corners, &self.triangle_corners].map(|it| it.to_vec());
-        let evergreen = self.evergreen.to_vec();
+        let (undersides, anchors, evergreen) =
+            (self.undersides.to_vec(), self.anchors.to_vec(), self.evergreen.to_vec());
 
         // Each thing takes its share off the front of these.
         let mut ring_lengths = &ring_lengths[..];
@@ -78,7 +84,10 @@ impl ThingColumns {
             let prism = Thing::new(rings, heights[index])?;
             let mut thing = match (number(&trunks), take(&mut triangles, *triangle_counts.get(index)?)?) {
                 (Some(trunk), _) => prism.leafy(trunk).evergreen(*evergreen.get(index)? == 1),
-                (None, []) => prism,
+                (None, []) => {
+                    let anchor = *anchors.as_chunks().0.get(index)?;
+                    prism.raised(number(&undersides).unwrap_or(0.0)).anchored(anchor.into())
+                }
                 (None, triangles) => prism.with_mesh(triangles.to_vec(), number(&feet)),
             };
             thing.name = str::from_utf8(take(&mut names, *name_lengths.get(index)?)?).ok()?.into();

@@ -20,6 +20,8 @@ pub struct StandingThings {
     names: Vec<String>,
     grounds: Js<Float32Array>,
     heights: Js<Float32Array>,
+    /// 0 for all but a raised prism and a crown.
+    undersides: Js<Float32Array>,
     /// NaN for a building.
     trunks: Js<Float32Array>,
     /// The number of each thing's first ring, and then the number of all rings.
@@ -62,6 +64,7 @@ impl StandingThings {
             names: things.iter().map(|(thing, _)| thing.name.clone()).collect(),
             grounds: things.iter().map(|&(_, ground)| ground).collect(),
             heights: things.iter().map(|(thing, _)| thing.height).collect(),
+            undersides: things.iter().map(|(thing, _)| thing.underside().unwrap_or(0.0)).collect(),
             trunks: things.iter().map(|(thing, _)| thing.trunk().unwrap_or(f32::NAN)).collect(),
             first_rings: Js::of(&first_rings),
             ring_starts: Js::of(&ring_starts),

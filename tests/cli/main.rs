@@ -17,6 +17,7 @@ mod moon;
 mod outputs;
 mod plot;
 mod properties;
+mod raised;
 mod rasters;
 mod references;
 mod released;

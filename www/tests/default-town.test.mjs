@@ -18,6 +18,39 @@ const headline = (page) => region(page, 'Place').locator('.stack:not([aria-busy=
 const untilInSun = (page, [lng, lat], expected) =>
   page.waitForFunction(([at, expected]) => window.shadecast.shade.inSun(at) === expected, [{ lng, lat }, expected]);
 
+describe('a station’s canopy', () => {
+  const canopy = block([-10, -4, 10, 4], { height: 9, min_height: 8 });
+  const app = useApp(madeUpWorld({ type: 'FeatureCollection', features: [canopy] }));
+  /** The sun is due south, and 19.6 degrees high: a roof at 8 m has its shadow 22.5 m north. */
+  const link = 'map=18.5/47/11&t=2026-12-21T11:14Z';
+
+  test('the sun passes beneath it, on the map and at a pin', async () => {
+    const page = await app.open(link, { config: SHIPPED, ...DESK });
+    await untilInSun(page, lngLatAt(0, 23), false);
+    await untilInSun(page, lngLatAt(0, 10), true);
+    await page.mouse.click(...Object.values(await pointAt(page, lngLatAt(0, 0))));
+    await headline(page).filter({ hasText: 'In sun' }).waitFor();
+    await settled(page);
+    await screenshot(page, 'default-town/canopy');
+    assert.deepEqual(page.problems, []);
+  });
+
+  test('a drawn building is opened beneath, and its link keeps that', async () => {
+    const drawn = 'drawn=building/9/469999000:110002000:0:2000:700:0:0:-2000/Roof';
+    const page = await app.open(`${link}&${drawn}`, { config: SHIPPED, ...DESK });
+    await untilInSun(page, lngLatAt(22, 0), false);
+    await showData(page);
+    await page.getByLabel('Open beneath, m').fill('8');
+    await page.keyboard.press('Enter');
+    await untilInSun(page, lngLatAt(22, 0), true);
+    await page.waitForURL(/drawn=building\/9::::8\//);
+    await screenshot(page, 'default-town/drawn-canopy');
+    const fresh = await app.open(page.url().split('#')[1], { config: SHIPPED, ...DESK });
+    await untilInSun(fresh, lngLatAt(22, 16), false);
+    await untilInSun(fresh, lngLatAt(22, 0), true);
+  });
+});
+
 describe('a made-up town', () => {
   /** The neighbour to the south has no mapped height. Those like it have a median of 18 m. */
   const mapped = [9, 12, 15, 18, 21, 24, 40].map((height, at) =>

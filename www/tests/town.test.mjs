@@ -4,7 +4,18 @@ import { readFileSync } from 'node:fs';
 import { cone } from './support/cone.mjs';
 import { bundlePage, decodePng, encodePng, launch, needsShared, openPage, pixel, reply } from './support/index.mjs';
 import { screenshot, serve, shared } from './support/index.mjs';
-import { block, dot, HOME, HOUSE_OBJ, isBlocked, lngLatAt, metresOf, STREET, toward } from './support/town.mjs';
+import {
+  block,
+  collection,
+  dot,
+  HOME,
+  HOUSE_OBJ,
+  isBlocked,
+  lngLatAt,
+  metresOf,
+  STREET,
+  toward,
+} from './support/town.mjs';
 import { after, before, test } from './support/in-chromium.mjs';
 import { assertWithin } from './support/limits.mjs';
 
@@ -37,6 +48,12 @@ const showBuildings = (source, features, view, options) =>
 const setDate = (date) => page.evaluate((date) => window.shade.setDate(new Date(date)).whenIdle(), date);
 const facesInView = (step) => page.evaluate((step) => window.facesInView(step), step);
 const isLit = (picture, { x, y }) => pixel(picture, x, y)[0] > 90;
+/** Whether a ray tracer finds the sun on a face, among triangles in metres from an origin. */
+function isSunny(triangles, face, sun, origin) {
+  const normal = toward(90 - face.tilt, face.azimuth);
+  const from = metresOf([face.lng, face.lat, face.height], origin).map((part, axis) => part + 0.02 * normal[axis]);
+  return dot(sun, normal) > 0 && !isBlocked(triangles, from, sun);
+}
 const southWall = (faces) =>
   faces.filter(({ kind, thing, azimuth }) => kind === 'wall' && thing.name === 'House' && Math.abs(azimuth - 180) < 1);
 
@@ -151,6 +168,114 @@ test('a crown casts lighter shade, lighter still when bare, and the sun passes b
   assert.deepEqual(page.problems, []);
 });
 
+/** The triangles of a box from one corner to the other, in metres east, north and up. */
+function boxOf(from, to) {
+  const corner = (bits) => from.map((least, axis) => ((bits >> axis) & 1 ? to[axis] : least));
+  const sides = ['0132', '4576', '0154', '2376', '0264', '1375'].map((side) => [...side].map(corner));
+  return sides.flatMap(([a, b, c, d]) => [
+    [a, b, c],
+    [a, c, d],
+  ]);
+}
+
+const modelOf = (triangles) => ({
+  type: 'Feature',
+  properties: { faces: 'ground' },
+  geometry: {
+    type: 'MultiPolygon',
+    coordinates: triangles.map((corners) => [corners.map(([east, north, up]) => [...lngLatAt(east, north), up])]),
+  },
+});
+
+test('the sun passes beneath a raised part, a bridge, a balcony and a sail, as a ray tracer finds it', async (t) => {
+  const canopy = boxOf([-24, -4, 6], [-12, 8, 7]);
+  const house = [...boxOf([-6, 4, 0], [6, 12, 9]), ...boxOf([-4, 1.5, 5], [4, 4, 5.3])];
+  const bridge = [
+    [-10, -8],
+    [8, 10],
+  ]
+    .flatMap(([west, east]) => boxOf([west, -14, 0], [east, -10, 5]))
+    .concat(boxOf([-10, -14, 5], [10, -10, 6]));
+  const sail = [
+    [
+      [12, -4, 3],
+      [24, -4, 4],
+      [18, 8, 6],
+    ],
+  ];
+  const features = [block([-24, -4, -12, 8], { height: 7, min_height: 6 }), ...[house, bridge, sail].map(modelOf)];
+  const triangles = [canopy, house, bridge, sail].flat();
+  const view = { center: lngLatAt(0, 0), zoom: 19, pitch: 55, bearing: 15 };
+  await showBuildings(LEVEL, collection(...features), view, { date: NOON });
+  const faces = await facesInView(3);
+  assert.ok(
+    faces.every((face) => metresOf([face.lng, face.lat])[0] > -11.9 || face.height > 5.99),
+    'no wall is drawn beneath',
+  );
+  const spots = Array.from({ length: 60 * 40 }, (_, at) => [(at % 60) - 29.7, Math.floor(at / 60) - 17.7, 0]);
+  const grounds = await page.evaluate(
+    (places) =>
+      places
+        .map((at) => window.map.project(at))
+        .map(({ x, y }) => ({ x: Math.floor(x) + 0.5, y: Math.floor(y) + 0.5 }))
+        .filter(({ x, y }) => x > 0 && x < 480 && y > 0 && y < 360 && !window.buildings.pick(x, y))
+        .map(({ x, y }) => ({ x, y, ...window.map.unproject([x, y]), height: 0, tilt: 0, azimuth: 0 })),
+    spots.map(([east, north]) => lngLatAt(east, north)),
+  );
+  const wrong = { faces: 0, grounds: 0 };
+  const dates = ['2026-12-21T11:00Z', '2026-06-21T08:00Z', '2026-09-23T15:00Z'];
+  for (const date of dates) {
+    await setDate(date);
+    const picture = await screenshot(page, `town/raised-${date.slice(5, 7)}`);
+    const { altitude, azimuth } = await page.evaluate((at) => window.sunPosition(window.shade.date, at), HOME);
+    for (const [name, seen] of Object.entries({ faces, grounds })) {
+      const isWrong = (face) => isSunny(triangles, face, toward(altitude, azimuth), HOME) !== isLit(picture, face);
+      wrong[name] += seen.filter(isWrong).length / seen.length / dates.length;
+    }
+  }
+  const agreeing = (share) => `${(100 - 100 * share).toFixed(1)}%`;
+  t.diagnostic(
+    `${agreeing(wrong.faces)} of ${faces.length} faces agree, and ${agreeing(wrong.grounds)} of ${grounds.length} on the ground`,
+  );
+  assertWithin(wrong.grounds, 0.012, 'share of the ground in the wrong light');
+  assertWithin(wrong.faces, 0.005, 'share of faces in the wrong light');
+  assert.deepEqual(page.problems, []);
+});
+
+test('a wood shades the live map from as far as it shades a place, at any zoom', async () => {
+  // The sun is about 3 degrees high.
+  const date = '2026-09-23T16:48:30Z';
+  const { altitude, azimuth } = await page.evaluate(
+    ([date, at]) => window.sunPosition(new Date(date), at),
+    [date, HOME],
+  );
+  const [east, north] = toward(0, azimuth);
+  for (const distance of [60, 250, 1200]) {
+    const ray = distance * Math.tan((altitude * Math.PI) / 180);
+    const [x, y] = [east * distance, north * distance];
+    for (const [height, share] of [
+      [1.5 * ray, 0.2],
+      [0.7 * ray, 1],
+    ]) {
+      const wood = block([x - 10, y - 25, x + 10, y + 25], { height });
+      for (const zoom of [15, 19]) {
+        await page.evaluate(
+          async ([source, wood, view, date]) => {
+            const foliage = { transmission: [0.2, 0.2] };
+            const { terrain } = await window.withTrees(await window.Terrain.open(source), wood, foliage);
+            window.map.remove();
+            await window.show(view, { source: terrain, date });
+          },
+          [LEVEL, wood, { center: lngLatAt(0, 0), zoom }, date],
+        );
+        const shown = Math.round(pixel(await screenshot(page), 240, 180)[0] / 25.5) / 10;
+        assert.equal(shown, share, `${height} m high at ${distance} m, at zoom ${zoom}`);
+      }
+    }
+  }
+  assert.deepEqual(page.problems, []);
+});
+
 test('a model is placed, turned and raised, a building tells its sides, and a broken model is refused', async () => {
   const annex = block([20, 0, 30, 12], { height: 15 });
   const { face, sides, refusal } = await page.evaluate(
@@ -214,11 +339,7 @@ test('the walls and pitched roofs of a real model are lit as a ray tracer finds 
         lat,
       });
       for (const face of faces) {
-        const [sun, normal] = [toward(altitude, azimuth), toward(90 - face.tilt, face.azimuth)];
-        const from = metresOf([face.lng, face.lat, face.height], { lng, lat }).map(
-          (part, axis) => part + 0.02 * normal[axis],
-        );
-        agreeing += Number((dot(sun, normal) > 0 && !isBlocked(triangles, from, sun)) === isLit(picture, face));
+        agreeing += Number(isSunny(triangles, face, toward(altitude, azimuth), { lng, lat }) === isLit(picture, face));
         all++;
       }
     }

@@ -73,7 +73,7 @@ impl Observer {
             period.first().map_or(0.0, |span| span.start.as_millisecond() as f64 + span.hours().min(24.0) * 1.8e6);
         let season = (&self.foliage, self.foliage.in_leaf(first_noon, self.eye.place));
         let sky_component = self.eye.facing.map_or(f64::NAN, |facing| horizon.vertical_sky_component(facing, season));
-        let judge = horizon.judge();
+        let judge = &horizon.judge();
         let Some(chart) = &self.chart else { return self.by_the_second(period, judge, sky_component) };
 
         let hours = chart.hours(&horizon);
@@ -128,6 +128,11 @@ impl Observer {
             }
             let trace = |ray: usize, floor: f64| {
                 let seen = self.eye.look(&self.around, ray, floor, f64::INFINITY);
+                // Only the whole ray tells whether such an overhang rests on the skyline.
+                if seen.has_solid_overhangs() {
+                    let seen = self.eye.obstructions(&self.around, ray);
+                    return TracedRay { altitude: seen.altitude(), is_exact: true, seen };
+                }
                 TracedRay { altitude: seen.altitude(), is_exact: floor == dip || seen.slope > floor, seen }
             };
             // The sun sinks by less than a degree while it is beside one ray.

@@ -30,8 +30,8 @@ const LOWEST_WALL: f64 = 2.0;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum HeightFrom {
-    /// Where a person would be. A point on a building stands on its roof, but one under a model's balcony or arcade
-    /// stays under it. Lines and routes stay on the ground. A window goes to its building's wall.
+    /// Where a person would be. A point on a building stands on its roof, but one under a raised part, a balcony
+    /// or an arcade stays under it. Lines and routes stay on the ground. A window goes to its building's wall.
     #[default]
     Auto,
     /// The topmost surface there, be it a roof or a balcony. Within half a metre of a wall, a window's height counts
@@ -175,9 +175,10 @@ impl Eye {
             return Err(Nowhere::Underground(ground));
         }
         let is_over = |top: f64| level > top - 0.25;
+        let roof = roof.and(around.vicinity.roof_at(position, level)).filter(|roof| roof.level > floor + cover);
         let footing = match &roof {
             _ if foot.is_some() => Footing::Wall,
-            Some(roof) if sheltered.is_none() && is_over(roof.level) => Footing::Roof,
+            Some(roof) if sheltered.is_none_or(|floor| floor >= roof.level) && is_over(roof.level) => Footing::Roof,
             _ if floor - ground > LOWEST_WALL && is_over(floor) => Footing::Roof,
             _ if around.is_surface() => Footing::Surface,
             _ => Footing::Ground,
@@ -278,7 +279,9 @@ impl Eye {
         let just_below = Degrees(sun.altitude.0 - 1e-9).radians().tan();
         let (rays, share) = rays_around(sun.azimuth);
         let mut seen = rays.map(|ray| self.look(around, ray, just_below, slope));
-        if (seen[0].slope > slope) != (seen[1].slope > slope) {
+        let [before, after] = seen.each_ref().map(|seen| seen.slope > slope);
+        // Only a whole ray tells whether a solid overhang rests on the skyline.
+        if before != after || (!before && seen.iter().any(Obstructions::has_solid_overhangs)) {
             seen = rays.map(|ray| self.obstructions(around, ray));
         }
         Light::between(sun.altitude, share, seen.each_ref().map(|seen| (seen.altitude(), &seen.overhangs[..])))
@@ -293,15 +296,15 @@ impl Eye {
 
     /// The building whose wall or roof it is on.
     pub fn building<'a>(&self, around: &'a Surroundings) -> Option<&'a Arc<Thing>> {
-        let roof = || around.vicinity.roof(self.position).filter(|_| self.footing == Footing::Roof);
+        let roof = || around.vicinity.roof_at(self.position, self.level).filter(|_| self.footing == Footing::Roof);
         self.wall(around).map(|wall| wall.thing).or_else(|| Some(roof()?.thing))
     }
 
     /// The surface beneath the eye, or the wall behind it.
     pub fn stands_on(&self, around: &Surroundings) -> StandsOn {
         let tenths = |value: f64| (value * 10.0).round() / 10.0 + 0.0;
-        let roof = around.vicinity.roof(self.position);
-        let covered = self.is_shut_in || roof.as_ref().is_some_and(|roof| roof.level > self.level);
+        let roof = around.vicinity.roof_at(self.position, self.level);
+        let covered = self.is_shut_in || around.vicinity.roofs(self.position).any(|roof| roof.level > self.level);
         let face = |name: &str, above_ground: f64, tilt: f64, toward: DVec2| StandsOn {
             kind: self.footing,
             covered,

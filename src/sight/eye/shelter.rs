@@ -1,9 +1,9 @@
-//! Open space beneath a model: under a balcony, an arcade or eaves, as against inside a solid or a room.
+//! Open space beneath a building: under a raised part, a balcony, an arcade or eaves, as against inside a solid or a room.
 
 use glam::Vec2;
 
 use super::{OFF_FACE, moved};
-use crate::{geo::Mercator, visibility::rays::Surroundings};
+use crate::{geo::Mercator, terrain::town::Roof, visibility::rays::Surroundings};
 
 /// One stands on a face that leaves fewer metres beneath it, such as a deck or a ramp.
 const HEADROOM: f64 = 1.8;
@@ -15,16 +15,21 @@ pub const KNEE: f64 = 0.5;
 const WAYS: u32 = 72;
 const FARTHEST: f32 = 50.0;
 
-/// The level of the floor at a position on `ground`, if that is in the open air beneath a model.
+/// The level of the floor at a position on `ground`, if that is in the open air beneath a building.
 pub fn floor_beneath(around: &Surroundings, position: Mercator, ground: f64) -> Option<f64> {
-    let mut levels: Vec<_> = around.vicinity.roofs(position).map(|roof| roof.level).collect();
-    levels.sort_unstable_by(f64::total_cmp);
+    // The levels between which each is solid. A mesh's face has no depth.
+    let span = |roof: Roof| match roof.thing.triangles() {
+        [] => [roof.underside.unwrap_or(f64::MIN), roof.level],
+        _ => [roof.level, roof.level + OFF_FACE],
+    };
+    let mut spans: Vec<_> = around.vicinity.roofs(position).map(span).collect();
+    spans.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
     let mut floor = ground;
-    for level in levels {
-        if level - floor >= HEADROOM {
+    for [underside, top] in spans {
+        if underside - floor >= HEADROOM {
             return is_outdoors(around, position, floor + KNEE, Vec2::X).then_some(floor);
         }
-        floor = floor.max(level + OFF_FACE);
+        floor = floor.max(top);
     }
     None
 }
@@ -32,9 +37,9 @@ pub fn floor_beneath(around: &Surroundings, position: Mercator, ground: f64) -> 
 /// Whether a level line leads from a position to the open sky without meeting a wall. `first` is the likeliest way.
 pub fn is_outdoors(around: &Surroundings, position: Mercator, level: f64, first: Vec2) -> bool {
     let above = |at: Mercator| around.vicinity.roofs(at).filter(|roof| roof.level > level);
-    if above(position).next().is_none() {
+    if above(position).all(|roof| roof.clears(level)) {
         return true;
-    } else if above(position).any(|roof| roof.thing.triangles().is_empty()) {
+    } else if above(position).any(|roof| roof.encloses(level)) {
         return false;
     }
     let leads_out = |way: u32| {

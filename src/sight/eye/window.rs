@@ -114,9 +114,10 @@ impl Search<'_> {
             let outer = (!is_plain).then(|| self.way_out(wall.thing, wall.outward)).flatten();
             return outer.map(|(foot, _)| foot).or(on_near);
         }
-        let roof = self.around.vicinity.roof(self.position).filter(|_| may_leave);
+        let roof = self.around.vicinity.roof_at(self.position, self.level).filter(|_| may_leave);
         let is_shut = |level: f64| !is_outdoors(self.around, self.position, level, self.facing);
-        let is_within = || is_shut(self.ground + KNEE) || is_shut(self.level);
+        let is_raised = roof.as_ref().is_some_and(|roof| roof.underside.is_some());
+        let is_within = || is_raised || is_shut(self.ground + KNEE) || is_shut(self.level);
         let own = near.as_ref().map(|wall| wall.thing).filter(|_| may_leave);
         let own = own.or(roof.map(|roof| roof.thing).filter(|_| is_within()));
         own.and_then(|own| self.wall_of(own)).or(on_near)
@@ -130,12 +131,13 @@ impl Search<'_> {
             wall.offset.length() - wall.outward.dot(self.facing) + 4.0 * faults
         };
         let walls = self.around.vicinity.walls(self.position, WALL_REACH as f32, self.facing);
+        // Beneath a raised part there is no wall.
+        let walls = walls.filter(|wall| wall.thing.underside().is_none() || wall.levels.start <= self.level);
         walls.map(|wall| (misfit(&wall), wall)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, wall)| wall)
     }
 
     fn is_built_over(&self, foot: Foot) -> bool {
-        let over = self.around.vicinity.roof(foot.position);
-        over.is_some_and(|roof| roof.level > self.level && roof.thing.triangles().is_empty())
+        self.around.vicinity.roofs(foot.position).any(|roof| roof.encloses(self.level))
     }
 
     /// The building's wall that best faces the right way, of those that lie ahead. A free one wins over a party wall.
@@ -167,7 +169,8 @@ impl Search<'_> {
         let is_own = |face: &&Crossing| face.thing == own;
         // A window above the eaves belongs to the wall beneath it.
         let is_too_high = faces.iter().filter(is_own).all(|face| f64::from(face.levels.end) < self.level);
-        let level = if is_too_high { self.ground + KNEE } else { self.level };
+        let lowest = faces.iter().filter(is_own).map(|face| face.levels.start).reduce(f32::min).unwrap_or(f32::MIN);
+        let level = if is_too_high { (self.ground + KNEE).max(f64::from(lowest) + 0.05) } else { self.level };
         let foot =
             |face: &Crossing| Foot::outside(self.position, heading * face.distance, face.onward.unwrap_or(heading));
 

@@ -36,8 +36,8 @@ impl Span {
 /// The true altitude of the sun's centre at an almanac's sunrise, when its upper edge meets a flat horizon.
 const SUNRISE_ALTITUDE: Degrees = Degrees(-0.8333);
 
-/// Neither the sun nor the moon climbs or sinks faster, in degrees a millisecond.
-const FASTEST_CLIMB: f64 = 0.26 / 60_000.0;
+/// Neither the sun nor the moon moves faster across the sky, in degrees a millisecond.
+const FASTEST: f64 = 0.26 / 60_000.0;
 
 /// Sun or shade that lasts for less than this many milliseconds may be missed.
 const SHORTEST_STEP: i64 = 30_000;
@@ -64,8 +64,8 @@ fn body_above(body: Body, place: LonLat, period: Span, altitude: Degrees) -> Res
     })
 }
 
-/// The spans in which `judge` holds, to the second. It also says by how many degrees the body must at least climb or
-/// sink before that can change.
+/// The spans in which `judge` holds, to the second. It also says by how many degrees the body must at least move
+/// before that can change.
 pub(crate) fn find(body: Body, period: Span, judge: impl Fn(Sun) -> (bool, f64)) -> Result<Vec<Span>, SightError> {
     let (start, end) = period.checked()?;
     let path = SunPath::of(body, start as f64, end as f64)?;
@@ -74,7 +74,7 @@ pub(crate) fn find(body: Body, period: Span, judge: impl Fn(Sun) -> (bool, f64))
     let mut edges = if lit { vec![start] } else { Vec::new() };
     while time < end {
         // Steps end on the clock's half minutes, so that a day has the same spans within any period.
-        let safe = time + ((margin / FASTEST_CLIMB) as i64).max(SHORTEST_STEP);
+        let safe = time + ((margin / FASTEST) as i64).max(SHORTEST_STEP);
         let next = (safe - safe.rem_euclid(SHORTEST_STEP)).min(end);
         let was_lit = lit;
         (lit, margin) = judge(next);

@@ -21,7 +21,7 @@ pub struct SunIntervals {
 }
 
 impl SunIntervals {
-    /// `judge` gives a sun's light, and says by how many degrees the sun must at least climb or sink before its light can change.
+    /// `judge` gives a sun's light, and says by how many degrees the sun must at least move before its light can change.
     /// `crowns` are the kinds of light through crowns that it may give.
     pub fn find(
         (body, period): (Body, Span),

@@ -20,9 +20,9 @@ pub fn roofed(prism: &Thing, rise: f64, ridge: Option<f64>) -> Option<Thing> {
     let (crest, half) = (cuts[0].midpoint(*cuts.last()?), (cuts.last()? - cuts[0]) / 2.0);
     cuts.insert(cuts.partition_point(|&cut| cut < crest), crest);
 
-    let height = f64::from(prism.height);
-    let foot = |at: DVec2| (middle + along.rotate(at) / metres).extend(0.0);
-    let top = |at: DVec2| foot(at).with_z(height - rise.min(height) * (at.y - crest).abs() / half);
+    let (height, underside) = (f64::from(prism.height), f64::from(prism.underside().unwrap_or(0.0)));
+    let foot = |at: DVec2| (middle + along.rotate(at) / metres).extend(underside);
+    let top = |at: DVec2| foot(at).with_z(height - rise.min(height - underside) * (at.y - crest).abs() / half);
     let at_cut = |[from, to]: [DVec2; 2], cut: f64| from.lerp(to, (cut - from.y) / (to.y - from.y));
     let crosses = |[from, to]: &[DVec2; 2], cut: f64| (from.y < cut) != (to.y < cut);
     let mut triangles = Vec::new();
@@ -38,7 +38,13 @@ pub fn roofed(prism: &Thing, rise: f64, ridge: Option<f64>) -> Option<Thing> {
         let crossing = sides.iter().filter(|side| crosses(side, strip[0].midpoint(strip[1])));
         let mut ends: Vec<_> = crossing.map(|&side| [at_cut(side, strip[0]), at_cut(side, strip[1])]).collect();
         ends.sort_unstable_by(|a, b| (a[0].x + a[1].x).total_cmp(&(b[0].x + b[1].x)));
-        ends.as_chunks().0.iter().for_each(|[left, right]| add([left[0], right[0], right[1], left[1]].map(top)));
+        for [left, right] in ends.as_chunks().0 {
+            let corners = [left[0], right[0], right[1], left[1]];
+            add(corners.map(top));
+            if underside > 0.0 {
+                add(corners.map(foot));
+            }
+        }
     }
     Thing::of_mesh(triangles, false)
 }

@@ -107,18 +107,19 @@ fn are_slender(footprints: &[(Thing, Stated)]) -> bool {
     let is_slender = |(thing, stated): &&(Thing, Stated)| {
         *stated == Stated::Mapped
             && thing.triangles().is_empty()
+            && thing.underside().is_none()
             && f64::from(thing.height) > SLENDER * thing.area().sqrt()
     };
     let count = footprints.iter().filter(is_slender).count();
     count >= TELLING && 2 * count > footprints.len()
 }
 
-/// The building with an outline and a height, as its feature describes it.
-pub fn building(rings: Vec<Vec<DVec2>>, height: f32, feature: &Feature) -> Option<Thing> {
+/// The building with an outline, the metres beneath it and a height, as its feature describes it.
+pub fn building(rings: Vec<Vec<DVec2>>, [underside, height]: [f32; 2], feature: &Feature) -> Option<Thing> {
     /// The work for a pitched roof grows with the square of the corners.
     const MOST_CORNERS: usize = 1000;
     let number = |key| feature.tag(key).parse::<f64>().ok().filter(|number| number.is_finite());
-    let prism = Thing::new(rings, height)?;
+    let prism = Thing::new(rings, height)?.raised(underside);
     let rise = number("roof_rise").filter(|&rise| rise > 0.0 && prism.edges().count() <= MOST_CORNERS);
     let roofed = rise.and_then(|rise| gable::roofed(&prism, rise, number("ridge")));
     Some(roofed.unwrap_or(prism).named(feature.tag("name")))
@@ -143,7 +144,8 @@ impl Reader<'_> {
             self.footprints.extend(mesh.map(|mesh| (mesh, Stated::Mapped)));
             return Ok(());
         }
-        let (height, polygons) = (self.height_in(feature.tags), feature.polygons()?);
+        let tags = &[self.unit.map(|unit| (tags::UNIT_KEY, unit)).as_slice(), feature.tags].concat();
+        let (height, polygons) = (self.height_in(tags), feature.polygons()?);
         if polygons.is_empty() || OTHER_KINDS.contains(&feature.tag("kind")) {
             self.without_polygon += 1;
             return Ok(());
@@ -151,9 +153,10 @@ impl Reader<'_> {
         self.without_height += usize::from(height.is_none());
         let stated = if height.is_some() { Stated::Mapped } else { Stated::Missing };
         for rings in polygons {
-            let footprint = match height.or(self.default_height) {
-                Some(height) => building(rings, height, feature),
-                None => Thing::new(rings, PLACEHOLDER).map(|prism| prism.named(feature.tag("name"))),
+            let is_raised = tags::underside(tags, self.default_height) > 0.0;
+            let footprint = match height.or(self.default_height.filter(|_| !is_raised)) {
+                Some(height) => building(rings, [tags::underside(tags, Some(height)), height], feature),
+                None => guess::unmeasured(rings, tags, self.default_height).map(|it| it.named(feature.tag("name"))),
             };
             self.without_size += usize::from(footprint.is_none());
             self.footprints.extend(footprint.map(|footprint| (footprint, stated)));
@@ -161,11 +164,10 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn height_in(&mut self, own: &[(&str, &str)]) -> Option<f32> {
-        if self.field.is_none() && tags::has_placeholder(own) {
+    fn height_in(&mut self, tags: &[(&str, &str)]) -> Option<f32> {
+        if self.field.is_none() && tags::has_placeholder(tags) {
             return None;
         }
-        let tags = &[self.unit.map(|unit| (tags::UNIT_KEY, unit)).as_slice(), own].concat();
         let named = self.field.and_then(|field| tags::height_under(tags, &[field]));
         self.in_field += usize::from(named.is_some());
         let height = named.filter(|&height| height > 0.0).or_else(|| tags::height(tags)).or(named);

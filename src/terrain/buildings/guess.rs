@@ -4,7 +4,7 @@ use geo_index::rtree::{RTree, RTreeBuilder, RTreeIndex, sort::HilbertSort};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::Thing;
+use super::{Thing, resting, tags, thing::ROOF_DEPTH};
 use crate::geo::Mercator;
 
 /// The metres that OpenMapTiles gives a building whose height nobody has mapped.
@@ -23,6 +23,12 @@ const MOST_UNLIKE: f64 = 3.0;
 
 /// A footprint of fewer square metres is a shed or a garage. Mapped buildings that small are mostly towers.
 const SHED: f64 = 35.0;
+
+/// The metres of a roof without walls that states none, and the most that it probably has.
+const OPEN_ROOF: [f32; 2] = [4.0, 6.0];
+
+/// A raised part that states only where it begins is so many metres deep at least.
+const STOREY: f32 = 3.0;
 
 /// The metres between which the height of a building probably lies, where its source does not give it. They are equal
 /// if the user has named one height for all such buildings.
@@ -63,25 +69,43 @@ pub enum Stated {
     Suspect,
 }
 
-/// The buildings, of which those without a height get the one that is `given`, or else a guess.
+/// The building of an outline whose `tags` state no height. It awaits [`completed`].
+pub fn unmeasured(rings: Vec<Vec<DVec2>>, tags: &[(&str, &str)], given: Option<f32>) -> Option<Thing> {
+    let underside = tags::underside(tags, None);
+    if tags::is_open_roof(tags) {
+        let height = if underside > 0.0 { underside + ROOF_DEPTH } else { given.unwrap_or(OPEN_ROOF[0]) };
+        let mut roof = Thing::new(rings, height)?.raised(height - ROOF_DEPTH);
+        roof.guess = Some(Guess { low: height, high: if given.is_some() { height } else { height.max(OPEN_ROOF[1]) } });
+        return Some(roof);
+    }
+    let height = given.unwrap_or(PLACEHOLDER);
+    Some(Thing::new(rings, if underside > 0.0 { height.max(underside + STOREY) } else { height })?.raised(underside))
+}
+
+/// The buildings, of which those without a height get the one that is `given`, or else a guess. Raised parts come to
+/// rest on what is beneath them.
 pub fn completed(buildings: Vec<(Thing, Stated)>, given: Option<f32>) -> Vec<Thing> {
     let is_mapped = |(_, stated): &&(Thing, Stated)| *stated == Stated::Mapped;
     let has_doubts = !buildings.iter().all(|building| is_mapped(&building));
     let mapped = Mapped::new(buildings.iter().filter(|_| has_doubts).filter(is_mapped).map(|(thing, _)| thing));
     let complete = |(mut thing, stated): (Thing, Stated)| {
+        let least = thing.underside().map_or(0.0, |underside| underside + STOREY);
         let [low, height, high] = match (stated, given) {
+            _ if thing.guess.is_some() => return thing,
             (Stated::Mapped, _) => return thing,
-            (Stated::Missing, Some(height)) => [height; 3],
-            (Stated::Missing, None) => mapped.heights_like(&thing),
+            (Stated::Missing, Some(height)) => [height.max(least); 3],
+            (Stated::Missing, None) => mapped.heights_like(&thing).map(|height| height.max(least)),
             (Stated::Suspect, _) => {
                 let [low, _, high] = mapped.heights_like(&thing);
-                [low.min(thing.height), thing.height, high.max(thing.height)]
+                [low.max(least).min(thing.height), thing.height, high.max(thing.height)]
             }
         };
         (thing.height, thing.guess) = (height, Some(Guess { low, high }));
         thing
     };
-    buildings.into_iter().map(complete).collect()
+    let mut things: Vec<_> = buildings.into_iter().map(complete).collect();
+    resting::settle(&mut things);
+    things
 }
 
 /// The low, the likely and the high metres of a building with a footprint, where no neighbour tells.

@@ -1,9 +1,11 @@
 //! Buildings, drawn into a terrain's heights as solids, and kept with their exact shapes beside those.
 
+mod columns;
 pub(crate) mod features;
 mod gable;
 pub(crate) mod geojson;
 mod guess;
+pub(super) mod resting;
 pub(crate) mod tags;
 mod thing;
 mod tiled;
@@ -11,6 +13,7 @@ mod vector_tile;
 
 use std::{borrow::Borrow, sync::Arc};
 
+pub(super) use columns::Columns;
 use futures::future::try_join;
 pub(crate) use guess::Estimate;
 pub use guess::Guess;
@@ -49,7 +52,8 @@ impl Buildings {
     /// The largest GeoJSON file in bytes.
     pub const MAX_SIZE: u64 = 500_000_000;
 
-    /// Reads the polygons of a GeoJSON file in WGS84. Heights are in `height`, `render_height` or `building:levels`.
+    /// Reads the polygons of a GeoJSON file in WGS84. Heights are in `height`, `render_height` or `building:levels`,
+    /// and a raised part begins at `min_height` or `building:min_level`.
     /// A building that states none gets `default_height` or, if that is `None`, a [guess](Guess) from its neighbours.
     pub fn from_geojson(
         name: &str,

@@ -1,6 +1,6 @@
 //! Heights as people tag them.
 
-use super::guess::PLACEHOLDER;
+use super::{guess::PLACEHOLDER, thing::ROOF_DEPTH};
 
 const METRES_PER_LEVEL: f32 = 3.0;
 const METRES_PER_FOOT: f32 = 0.3048;
@@ -26,6 +26,10 @@ const LEVEL_KEYS: [&str; 9] = [
     "storeysAboveGround",
 ];
 
+/// Where a raised part begins, in metres and in the storeys beneath it.
+const UNDERSIDE_KEYS: [&str; 3] = ["min_height", "render_min_height", "building:min_height"];
+const SKIPPED_LEVEL_KEYS: [&str; 3] = ["building:min_level", "building_min_level", "min_floor"];
+
 pub fn check_default(height: Option<f64>) -> Result<Option<f32>, String> {
     match height {
         Some(height) if !(0.0..=TALLEST.into()).contains(&height) => {
@@ -42,6 +46,21 @@ pub fn height(tags: &[(&str, &str)]) -> Option<f32> {
     let roof = || first(tags, &["roof:levels"], |_, count| levels(count)).unwrap_or(0.0);
     let by_levels = || Some(height_under(tags, &LEVEL_KEYS)? + roof());
     stated.filter(|&height| height > 0.0).or_else(by_levels).or(stated)
+}
+
+/// The metres of open space beneath a building, which are 0 for most. A roof without walls needs its `height`.
+pub fn underside(tags: &[(&str, &str)], height: Option<f32>) -> f32 {
+    // Beside a `max_height`, a `min_height` is the lowest point of the roof, as surveys give it.
+    let stated = height_under(tags, &UNDERSIDE_KEYS).filter(|_| height_under(tags, &["max_height"]).is_none());
+    let by_levels = first(tags, &SKIPPED_LEVEL_KEYS, |_, count| levels(count));
+    let of_roof = height.filter(|_| is_open_roof(tags)).map(|height| height - ROOF_DEPTH);
+    [stated, by_levels, of_roof].into_iter().flatten().find(|&metres| metres > 0.0).unwrap_or(0.0)
+}
+
+/// Whether OpenStreetMap's `building` or Overture's `class` names a roof without walls.
+pub fn is_open_roof(tags: &[(&str, &str)]) -> bool {
+    let is_among = |text: &str, words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    tags.iter().any(|(key, value)| is_among(key, &["building", "class"]) && is_among(value, &["roof", "carport"]))
 }
 
 /// Whether a building's only height is the one that OpenMapTiles makes up for those without tags.
@@ -126,6 +145,16 @@ mod tests {
         assert_eq!(height(&[("height", "12 m"), (UNIT_KEY, "ft")]), Some(12.0));
         assert_eq!(height(&[("height", "null"), ("num_floors", "7"), (UNIT_KEY, "ft")]), Some(21.0));
         assert_eq!(height_under(&[("Floors", "7")], &["floors"]), Some(21.0));
+    }
+
+    #[test]
+    fn a_part_begins_at_its_stated_height_or_storey_and_a_roof_has_no_walls() {
+        let beneath = |tags: &[(&str, &str)]| underside(tags, Some(9.0));
+        assert_eq!(beneath(&[("min_height", "10"), (UNIT_KEY, "ft"), ("building:min_level", "2")]), 3.048);
+        assert_eq!(beneath(&[("render_min_height", "0"), ("min_floor", "2")]), 6.0);
+        assert_eq!(beneath(&[("building", "roof")]), 8.5);
+        assert_eq!(beneath(&[("MIN_HEIGHT", "7"), ("MAX_HEIGHT", "9")]), 0.0);
+        assert_eq!(beneath(&[("building:min_level", "-1"), ("building", "yes")]), 0.0);
     }
 
     #[test]

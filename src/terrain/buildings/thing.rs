@@ -16,6 +16,9 @@ const CROWN_CORNERS: u32 = 16;
 /// A corner within so many metres of its mesh's foot is on the ground, wherever the elevation has that.
 const FOOTING: f64 = 0.5;
 
+/// The metres from the underside to the top of a roof without walls.
+pub(super) const ROOF_DEPTH: f32 = 0.5;
+
 /// A building or a tree on the Mercator square.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -38,6 +41,8 @@ pub struct Thing {
 enum Form {
     /// Upright walls under a level roof.
     Prism,
+    /// A prism with open space beneath it, up to so many metres. Its heights count from the ground at `anchor`.
+    Raised { underside: f32, anchor: DVec2 },
     /// Heights count from the foot. That lies on the ground, unless its level above the sea is given.
     Mesh { triangles: Vec<[DVec3; 3]>, foot: Option<f32> },
     /// A prism of leaves, which begins at this share of the height.
@@ -79,6 +84,21 @@ impl Thing {
         Some(Self::new(vec![corners.collect()], height)?.leafy(0.0))
     }
 
+    /// The same outline as a prism that begins so many metres above the ground. It stands on the ground unless that
+    /// is more than 0 and less than its height.
+    pub fn raised(self, underside: f32) -> Self {
+        let is_raised = underside > 0.0 && underside < self.height;
+        Self { form: if is_raised { Form::Raised { underside, anchor: self.anchor() } } else { Form::Prism }, ..self }
+    }
+
+    /// The same, with another [anchor](Thing::anchor) if it is a raised prism.
+    pub(crate) fn anchored(mut self, at: DVec2) -> Self {
+        if let Form::Raised { anchor, .. } = &mut self.form {
+            *anchor = at;
+        }
+        self
+    }
+
     /// The same outline as a crown, which begins at the share `trunk` of its height.
     pub fn leafy(self, trunk: f32) -> Self {
         Self { form: Form::Crown { trunk, is_evergreen: self.is_evergreen() }, ..self }
@@ -100,12 +120,16 @@ impl Thing {
         Self { name: name.trim().chars().take(200).collect(), ..self }
     }
 
-    /// The same with another height, which is no guess. A mesh is squeezed.
+    /// The same with another height, which is no guess. A mesh is squeezed, and a raised prism stays raised.
     pub(crate) fn with_height(mut self, height: f32) -> Self {
         if let Form::Mesh { triangles, .. } = &mut self.form {
             triangles.as_flattened_mut().iter_mut().for_each(|corner| corner.z *= f64::from(height / self.height));
         }
-        Self { height, guess: None, ..self }
+        let thing = Self { height, guess: None, ..self };
+        match thing.form {
+            Form::Raised { underside, .. } if underside >= height => thing.raised(height - ROOF_DEPTH),
+            _ => thing,
+        }
     }
 
     /// The same, a Mercator step away, where it stands on the ground.
@@ -115,7 +139,8 @@ impl Thing {
             triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner += step.extend(0.0));
             *foot = None;
         }
-        Self { min: self.min + step, max: self.max + step, ..self }
+        let anchor = self.anchor() + step;
+        Self { min: self.min + step, max: self.max + step, ..self }.anchored(anchor)
     }
 
     /// A number that follows from its shape, and so is the same in every tile and thread. It has 48 bits.
@@ -124,7 +149,8 @@ impl Thing {
         let corners = self.rings[0].iter().flat_map(|corner| corner.to_array());
         // Two vector tiles that share a building each make their own guess.
         let height = self.guess.is_none().then_some(self.height.into());
-        corners.chain(height).for_each(|number| number.to_bits().hash(&mut hasher));
+        let underside = self.underside().filter(|_| !self.is_tree()).map(f64::from);
+        corners.chain(height).chain(underside).for_each(|number| number.to_bits().hash(&mut hasher));
         hasher.finish() >> 16
     }
 
@@ -151,14 +177,28 @@ impl Thing {
     /// The metres above its foot at which a raised prism or a crown begins. A mesh has none, nor has a prism that
     /// stands on the ground.
     pub fn underside(&self) -> Option<f32> {
-        self.trunk().map(|trunk| trunk * self.height)
+        match self.form {
+            Form::Raised { underside, .. } => Some(underside),
+            Form::Crown { trunk, .. } => Some(trunk * self.height),
+            Form::Prism | Form::Mesh { .. } => None,
+        }
+    }
+
+    /// The position from whose ground its heights count: its middle, or that of the part on which it rests.
+    pub(crate) fn anchor(&self) -> DVec2 {
+        if let Form::Raised { anchor, .. } = self.form { anchor } else { self.middle() }
+    }
+
+    /// The metres above its foot up to which a mesh's corners are on the ground.
+    pub(crate) fn footing(&self) -> f64 {
+        self.triangles().as_flattened().iter().fold(0.0, |lowest: f64, at| lowest.min(at.z)) + FOOTING
     }
 
     /// Each triangle of a mesh, and whether it is grounded: it has a side on the ground, and counts as solid down to
     /// the ground. Any other face hides only what it spans. A model that was raised has no grounded face.
     pub(crate) fn faces(&self) -> impl Iterator<Item = (&[DVec3; 3], bool)> {
-        let lowest = self.triangles().as_flattened().iter().fold(0.0, |lowest: f64, at| lowest.min(at.z));
-        let is_grounded = move |corners: &[DVec3; 3]| corners.iter().filter(|at| at.z < lowest + FOOTING).count() >= 2;
+        let footing = self.footing();
+        let is_grounded = move |corners: &[DVec3; 3]| corners.iter().filter(|at| at.z < footing).count() >= 2;
         self.triangles().iter().map(move |corners| (corners, is_grounded(corners)))
     }
 
@@ -237,14 +277,26 @@ impl Thing {
             let top = base + self.height;
             return self.fill(id, |run| tops[run].iter_mut().for_each(|height| *height = height.max(top)));
         }
+        self.cover(id, |index, level| tops[index] = tops[index].max(base + level));
+    }
+
+    /// Turns a corner of a mesh into texels of a tile, in which the first texel's centre is 0.
+    pub(crate) fn to_texels(&self, id: TileId) -> impl Fn(DVec3) -> DVec3 + Copy {
         let (corner, texels) = (self.corner_of(id), texels_at(id.z));
+        move |at| ((at.truncate() - corner) * texels - 0.5).extend(at.z)
+    }
+
+    /// Calls `paint` with each texel of a tile, numbered row by row, and the metres above the foot of each of a
+    /// mesh's faces over its centre.
+    pub(crate) fn cover(&self, id: TileId, mut paint: impl FnMut(usize, f32)) {
+        let to_texels = self.to_texels(id);
         for triangle in self.triangles() {
-            let [a, b, c] = triangle.map(|at| ((at.truncate() - corner) * texels - 0.5).extend(at.z));
+            let [a, b, c] = triangle.map(to_texels);
             let [first, end] = [a.min(b).min(c).ceil(), a.max(b).max(c).floor() + 1.0]
                 .map(|at| at.truncate().as_usizevec2().min([TILE_SIZE; 2].into()));
             for (x, y) in (first.y..end.y).flat_map(|y| (first.x..end.x).map(move |x| (x, y))) {
                 if let Some(level) = level_in([a, b, c], DVec2::new(x as f64, y as f64)) {
-                    tops[y * TILE_SIZE + x] = tops[y * TILE_SIZE + x].max(base + level as f32);
+                    paint(y * TILE_SIZE + x, level as f32);
                 }
             }
         }

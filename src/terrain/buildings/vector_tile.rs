@@ -66,12 +66,16 @@ fn add_layer(
         }
         let mapped = tags::height(&tags).filter(|_| untagged.keeps_placeholders || !tags::has_placeholder(&tags));
         let stated = if mapped.is_some() { Stated::Mapped } else { Stated::Missing };
-        let height = mapped.or(untagged.height).unwrap_or(guess::PLACEHOLDER);
+        let underside = tags::underside(&tags, mapped);
         let rings = rings(&packed(&feature, 4)?)?;
         // An outline runs clockwise, and its holes follow it.
         for polygon in rings.chunk_by(|_, next| twice_area(next) < 0.0) {
             let placed = polygon.iter().map(|ring| ring.iter().map(|&at| min + at * unit).collect());
-            footprints.extend(Thing::new(placed.collect(), height).map(|thing| (thing, stated)));
+            let thing = match mapped {
+                Some(height) => Thing::new(placed.collect(), height).map(|prism| prism.raised(underside)),
+                None => guess::unmeasured(placed.collect(), &tags, untagged.height),
+            };
+            footprints.extend(thing.map(|thing| (thing, stated)));
         }
     }
     Some(())

@@ -6,20 +6,27 @@
 //! | [`Terrain::things`] | Buildings and trees with their exact shapes | Lines of sight near the eye |
 //! | The backdrop | Its tiles without those things | The same |
 //! | [`Terrain::canopy`] | The top and the depth of every crown | Pictures and rasters |
+//! | [`Layers`] | The solids, apart from the crowns and the raised parts that light passes beneath | The live picture |
 
 mod bvh;
 mod canopy;
 mod clearing;
 mod foliage;
+mod layers;
 mod proposal;
 mod trees;
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::HashSet,
+    sync::{Arc, OnceLock},
+};
 
 use futures::future::try_join;
 
 pub(crate) use self::bvh::{Crossing, Hit, Line, Roof, TileBvh, Wall};
-pub(crate) use self::canopy::{is_evergreen, marked_depth};
+pub(crate) use self::canopy::{coverage as canopy_coverage, is_evergreen, marked_depth};
+#[doc(hidden)]
+pub use self::layers::Layers;
 pub use self::{foliage::Foliage, proposal::Proposal, trees::Trees};
 use super::{Shareable, Task, Terrain, TerrainError, Thing, Tile, cache::Cache};
 use crate::{
@@ -111,6 +118,7 @@ impl Town {
 pub(super) struct Settled {
     town: Town,
     bvhs: Cache<Arc<TileBvh>>,
+    layers: OnceLock<Layers>,
 }
 
 impl Terrain {
@@ -134,11 +142,11 @@ impl Terrain {
     /// The metres above sea level of each thing's foot, over ground of a zoom; [`Tile::VOID`] where that is unknown.
     pub async fn bases(&self, things: &[Arc<Thing>], zoom: u8) -> Result<Vec<f32>, TerrainError> {
         let zoom = zoom.min(GROUND_ZOOM);
-        let home = |thing: &Arc<Thing>| TileId::containing(Mercator(thing.middle()), zoom);
+        let home = |thing: &Arc<Thing>| TileId::containing(Mercator(thing.anchor()), zoom);
         let homes: HashSet<_> = things.iter().filter(|thing| thing.foot().is_none()).map(home).collect();
         let ground = if homes.is_empty() { Default::default() } else { self.bare().tiles(homes).await? };
         let base = |thing: &Arc<Thing>| {
-            let texel = (thing.middle().fract_gl() * texels_at(zoom)).as_usizevec2() % TILE_SIZE;
+            let texel = (thing.anchor().fract_gl() * texels_at(zoom)).as_usizevec2() % TILE_SIZE;
             thing.foot().unwrap_or_else(|| ground[&home(thing)].row(texel.y)[texel.x])
         };
         Ok(things.iter().map(base).collect())
@@ -148,6 +156,26 @@ impl Terrain {
     /// with voids between them, and their depths as its [cover](Tile::cover).
     pub fn canopy(&self) -> Option<&Terrain> {
         self.town()?.canopy.as_ref()
+    }
+
+    /// Its solids, apart from what has open space beneath it.
+    #[doc(hidden)]
+    pub fn layers(&self) -> Layers {
+        match self.settled.as_deref() {
+            Some(Settled { town: town @ Town { things: Some(things), .. }, layers, .. }) => {
+                layers.get_or_init(|| Layers::of(town, things, self.coverage())).clone()
+            }
+            _ => Layers { solids: self.clone(), overhead: self.canopy().cloned() },
+        }
+    }
+
+    /// The same with [layers](Terrain::layers) that another thread draws.
+    #[cfg(all(feature = "web", target_arch = "wasm32"))]
+    pub(crate) fn with_layers(self, layers: Layers) -> Self {
+        if let Some(settled) = &self.settled {
+            settled.layers.get_or_init(|| layers);
+        }
+        self
     }
 
     /// What light its crowns let through.
@@ -176,7 +204,7 @@ impl Terrain {
         /// About 100 MB.
         const CACHED_PARTS: usize = 1 << 20;
         let bvhs = || Cache::weighing(CACHED_PARTS, |bvh: &Arc<TileBvh>| bvh.len() + CACHED_PARTS / 1024);
-        self.settled = town.map(|town| Arc::new(Settled { town, bvhs: bvhs() }));
+        self.settled = town.map(|town| Arc::new(Settled { town, bvhs: bvhs(), layers: OnceLock::new() }));
         self
     }
 

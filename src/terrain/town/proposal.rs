@@ -13,7 +13,7 @@ use crate::{
         buildings::{
             self,
             features::{self, Feature},
-            geojson, tags,
+            geojson, resting, tags,
         },
     },
 };
@@ -81,6 +81,7 @@ impl Proposal {
             false => Ok(()),
         };
         features::each(bytes, &mut add).map_err(TerrainError::Proposal)?;
+        resting::settle(&mut proposal.added);
         Ok(proposal)
     }
 
@@ -143,8 +144,9 @@ impl Proposal {
             self.added.extend(geojson::mesh(feature)?);
         } else {
             let height = tags::height(feature.tags).ok_or(format!("{name} needs a height of up to 1,000 m"))?;
-            let polygons = feature.polygons()?.into_iter();
-            self.added.extend(polygons.filter_map(|rings| geojson::building(rings, height, feature)));
+            let (polygons, levels) =
+                (feature.polygons()?.into_iter(), [tags::underside(feature.tags, Some(height)), height]);
+            self.added.extend(polygons.filter_map(|rings| geojson::building(rings, levels, feature)));
         }
         Ok(())
     }

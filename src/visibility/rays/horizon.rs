@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Obstructions, Overhang, RAYS, azimuth_of, rays_around};
+use super::{Obstructions, Overhang, RAYS, RAYS_PER_DEGREE, azimuth_of, rays_around};
 use crate::{
     geo::Degrees,
     sun::{Panel, SunPosition},
@@ -87,12 +87,33 @@ impl<Maker> Horizon<Maker> {
         }
     }
 
-    /// Gives a sun's [light](Horizon::light), and the degrees that it must at least climb or sink before that can change.
-    pub fn judge(&self) -> impl Fn(SunPosition) -> (Light, f64) + Copy {
-        let tops = self.overhangs.iter().flatten().map(|overhang| overhang.high.into());
-        let highest = self.skyline.iter().copied().chain(tops).fold(-90.0, f64::max);
-        let lowest = self.skyline.iter().copied().fold(90.0, f64::min);
-        move |sun| (self.light(sun), (sun.altitude.0 - highest).max(lowest - sun.altitude.0))
+    /// Gives a sun's [light](Horizon::light), and the degrees that it must at least move before that can change.
+    pub fn judge(&self) -> impl Fn(SunPosition) -> (Light, f64) {
+        /// The degrees across the sectors of each division of the sky.
+        const WIDTHS: [usize; 4] = [1, 4, 15, 90];
+        const OPEN: [f64; 2] = [90.0, -90.0];
+        let top = |ray: usize| self.overhangs[ray].last().map_or(self.skyline[ray], |overhang| overhang.high.into());
+        let of_rays: Vec<_> = (0..RAYS).map(|ray| [self.skyline[ray], top(ray)]).collect();
+        let join = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        let all = of_rays.iter().copied().fold(OPEN, join);
+        // The lowest skyline and the highest obstruction of each sector and of its two neighbours.
+        let divisions = WIDTHS.map(|width| {
+            let rays = width * RAYS_PER_DEGREE;
+            let sector = |first: usize| (first..=first + rays).map(|ray| of_rays[ray % RAYS]).fold(OPEN, join);
+            let own: Vec<_> = (0..RAYS).step_by(rays).map(sector).collect();
+            let around =
+                |at: usize| [own.len() - 1, 0, 1].map(|step| own[(at + step) % own.len()]).into_iter().fold(OPEN, join);
+            let aside = (width as f64).to_radians().sin().to_degrees();
+            (rays, aside, (0..own.len()).map(around).collect::<Vec<_>>())
+        });
+        move |sun| {
+            let clearance = |[lowest, highest]: [f64; 2]| (sun.altitude.0 - highest).max(lowest - sun.altitude.0);
+            let (ray, shrink) = (rays_around(sun.azimuth).0[0], sun.altitude.radians().cos());
+            // The sun must reach the obstructions nearby, or else leave their sectors.
+            let margins =
+                divisions.iter().map(|(rays, aside, sectors)| clearance(sectors[ray / rays]).min(aside * shrink));
+            (self.light(sun), margins.fold(clearance(all), f64::max))
+        }
     }
 
     /// The kinds of light that its crowns let through.
@@ -173,6 +194,31 @@ mod tests {
 
     fn level(skyline: f64, overhangs: Vec<Overhang<()>>) -> Horizon<()> {
         Horizon { skyline: vec![skyline; RAYS], overhangs: vec![overhangs; RAYS] }
+    }
+
+    #[test]
+    fn the_light_does_not_change_within_the_margin_of_a_judgement() {
+        let mut sky = level(0.0, vec![]);
+        sky.skyline =
+            (0..RAYS).map(|ray| 20.0 + 15.0 * (ray as f64 / 90.0).sin() + f64::from(ray % 97 == 0) * 30.0).collect();
+        sky.overhangs[700].push(Overhang { low: 75.0, high: 85.0, light: Light::Hidden, distance: 1.0, maker: None });
+        let toward = |sun: SunPosition| {
+            (glam::DVec2::from_angle(sun.azimuth.radians()) * sun.altitude.radians().cos())
+                .extend(sun.altitude.radians().sin())
+        };
+        let sun_at =
+            |azimuth: f64, altitude: f64| SunPosition { azimuth: Degrees(azimuth), altitude: Degrees(altitude) };
+        let all: Vec<_> = (0..RAYS * 90).map(|at| sun_at((at / 90) as f64 / 4.0, (at % 90) as f64)).collect();
+        let seen: Vec<_> = all.iter().map(|&sun| (toward(sun), sky.light(sun))).collect();
+        let (judge, mut wide) = (sky.judge(), 0);
+        for &sun in all.iter().step_by(613) {
+            let ((light, margin), from) = (judge(sun), toward(sun));
+            let nearest =
+                seen.iter().filter(|other| other.1 != light).map(|other| other.0.dot(from)).fold(-1.0, f64::max);
+            assert!(margin <= nearest.acos().to_degrees() + 1e-6, "{sun:?}: {margin}");
+            wide += usize::from(margin > 0.5);
+        }
+        assert!(wide > 170, "{wide} of 212");
     }
 
     #[test]

@@ -26,6 +26,9 @@ use crate::{
 
 pub type Tiles = HashMap<TileId, Arc<Tile>>;
 
+/// Faces that meet leave a gap of fewer degrees.
+const CRACK: f32 = 0.02;
+
 /// The heights that lines of sight read.
 pub async fn tiles(terrain: &Terrain, ids: impl IntoIterator<Item = TileId>) -> Result<Tiles, TerrainError> {
     let Some(town) = terrain.town() else { return terrain.tiles(ids).await };
@@ -35,7 +38,7 @@ pub async fn tiles(terrain: &Terrain, ids: impl IntoIterator<Item = TileId>) -> 
     Ok(near)
 }
 
-/// Something that a ray meets with sky beneath it: a crown, a balcony or eaves.
+/// Something that a ray meets with sky beneath it: a crown, a raised part, a balcony or eaves.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Overhang<Maker> {
     /// The altitudes of its lower and its upper edge, in degrees.
@@ -77,11 +80,14 @@ impl Obstructions<'_> {
         self.slope.atan().to_degrees()
     }
 
+    /// Whether anything solid has sky beneath it.
+    pub fn has_solid_overhangs(&self) -> bool {
+        self.overhangs.iter().any(|overhang| !overhang.is_crown())
+    }
+
     /// Cuts the overhangs so that they overlap nothing. Of two, the one that lets less light through wins, and then
     /// the nearer.
     pub fn without_overlaps(mut self) -> Self {
-        /// Faces that meet leave a gap of fewer degrees.
-        const CRACK: f32 = 0.02;
         if self.overhangs.is_empty() {
             return self;
         }
@@ -93,6 +99,7 @@ impl Obstructions<'_> {
                 (self.distance, self.maker) = (overhang.distance.into(), overhang.maker);
             }
         }
+        self.overhangs.retain(|overhang| overhang.high > skyline);
         self.overhangs.sort_by(|a, b| a.light.cmp(&b.light).then(a.distance.total_cmp(&b.distance)));
         let mut kept: Vec<Overhang<_>> = Vec::new();
         for overhang in self.overhangs {
@@ -175,6 +182,11 @@ impl Vicinity {
         self.roofs(at).max_by(|a, b| a.level.total_cmp(&b.level))
     }
 
+    /// The same without the raised parts that are above a level.
+    pub fn roof_at(&self, at: Mercator, level: f64) -> Option<Roof<'_>> {
+        self.roofs(at).filter(|roof| !roof.clears(level)).max_by(|a, b| a.level.total_cmp(&b.level))
+    }
+
     /// As [`TileBvh::crossings`], the nearest first.
     pub fn crossings(&self, at: Mercator, heading: Vec2, range: Range<f32>, level: f32) -> Vec<Crossing<'_>> {
         let mut found: Vec<_> = self.nearest().flat_map(|bvh| bvh.crossings(at.0, heading, &range, level)).collect();
@@ -195,7 +207,10 @@ impl Vicinity {
             let line = Line { origin: ray.at(0.0), per_metre: ray.heading(), eye, range, estimate: self.estimate };
             for bvh in bvhs {
                 bvh.cross(&line, seen.slope as f32, |Hit { thing, distance, low, high }| {
-                    if let Some(low) = low {
+                    // A solid that reaches down to another is part of the skyline, which rules out what is behind it.
+                    // Without a maker, the slope is only that from which the search began.
+                    let joins = |low: f32| seen.maker.is_some() && low <= seen.slope as f32 + CRACK.to_radians();
+                    if let Some(low) = low.filter(|&low| thing.is_tree() || !joins(low)) {
                         let [low, high] = [low, high].map(|slope| slope.atan().to_degrees());
                         let light = if thing.is_tree() { Light::of_crown(thing.is_evergreen()) } else { Light::Hidden };
                         seen.overhangs.push(Overhang { low, high, light, distance, maker: Some(thing) });

@@ -139,7 +139,8 @@ function insideOf({ indices, floats }: Shell, first: number): Xy {
 /** Positions count from `origin`. */
 export function shellOf(standing: Thing[], origin: Xy) {
   const shell = new Shell(origin);
-  const things = standing.map(({ name, ground: foot, height, trunk, rings: degrees, triangles }): BlockThing => {
+  const things = standing.map((thing): BlockThing => {
+    const { name, ground: foot, height, underside, trunk, rings: degrees, triangles } = thing;
     const [rings, first] = [ringsOf(degrees), shell.indices.length];
     const outline = rings[0]!;
     const end = (pick: (a: number, b: number) => number, axis: 0 | 1) =>
@@ -149,15 +150,17 @@ export function shellOf(standing: Thing[], origin: Xy) {
     const level = (ring: Xy[], above: number, width = 1) =>
       ring.map((at): Corner => [x + width * (at[0] - x), y + width * (at[1] - y), foot + above, foot]);
     const prism = (bottom: number, side: number, top: number) => {
+      const bottoms = rings.map((ring) => level(ring, bottom));
       const tops = rings.map((ring) => level(ring, height));
-      rings.forEach((ring, at) => shell.band(level(ring, bottom), tops[at]!, side));
+      bottoms.forEach((ring, at) => shell.band(ring, tops[at]!, side));
       shell.lid(tops, top);
+      if (bottom > 0) shell.lid(bottoms, side);
     };
 
     shell.serial++;
     if (triangles.length > 0) addModel(shell, triangles, foot);
-    else if (trunk === undefined) prism(-SKIRT, WALL, ROOF);
-    else if (rings.length > 1 || outline.length !== ROUND) prism(trunk * height, OF_CROWN | CROWN, OF_CROWN | CROWN);
+    else if (trunk === undefined) prism(underside > 0 ? underside : -SKIRT, WALL, ROOF);
+    else if (rings.length > 1 || outline.length !== ROUND) prism(underside, OF_CROWN | CROWN, OF_CROWN | CROWN);
     else {
       const stem = outline.filter((_, at) => at % 4 === 0);
       shell.band(level(stem, -SKIRT, TRUNK_WIDTH), level(stem, height * (trunk + 0.05), TRUNK_WIDTH), TRUNK);

@@ -9,6 +9,8 @@ export interface Thing {
   /** The metres above sea level of its foot, and from there to its top. */
   ground: number;
   height: number;
+  /** The metres above its foot at which a raised part or a crown begins, or else 0. */
+  underside: number;
   /** Of a tree, the share of its height at which its crown begins. */
   trunk?: number;
   /** Its outline and then its holes, as longitudes and latitudes. Of a mesh, the convex hull. */
@@ -30,6 +32,7 @@ export function thingsOf(columns: StandingThings): Thing[] {
       name,
       ground: grounds[index]!,
       height: heights[index]!,
+      underside: columns.undersides[index]!,
       trunk: Number.isNaN(trunks[index]) ? undefined : trunks[index],
       rings: own,
       triangles: triangles.subarray(triangleStarts[index], triangleStarts[index + 1]),

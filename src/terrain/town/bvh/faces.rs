@@ -14,8 +14,22 @@ const UPRIGHT: f32 = 0.02;
 pub struct Roof<'a> {
     pub thing: &'a Arc<Thing>,
     pub level: f64,
+    /// The level at which a raised prism begins.
+    pub underside: Option<f64>,
     /// Its rise over run toward the east and the south.
     pub gradient: Vec2,
+}
+
+impl Roof<'_> {
+    /// Whether it is that of a raised prism, with open space at a level.
+    pub fn clears(&self, level: f64) -> bool {
+        self.underside.is_some_and(|underside| underside > level + 0.01)
+    }
+
+    /// Whether it is that of a prism which is solid at a level.
+    pub fn encloses(&self, level: f64) -> bool {
+        self.thing.triangles().is_empty() && self.level > level && !self.clears(level)
+    }
 }
 
 /// The point of a wall that is nearest to a position.
@@ -47,17 +61,18 @@ impl TileBvh {
         let is_near = |_: &_, extent: &Extent| extent.is_near(local, 0.0);
         self.search(Vec2::ZERO, &mut roofs, is_near, |roofs, Part { extent, thing, shape }| {
             let found = match shape {
-                Shape::Upright { edges, underside: None } if encloses(edges, local) => {
-                    Some((extent.top.into(), Vec2::ZERO))
+                Shape::Upright { edges, underside } if !self.things[*thing].is_tree() && encloses(edges, local) => {
+                    Some((extent.top.into(), underside.map(f64::from), Vec2::ZERO))
                 }
                 Shape::Upright { .. } => None,
                 &Shape::Face { corners, .. } => {
                     let normal = normal_of(corners);
                     let level = level_in(corners.map(|at| at.as_dvec3()), local.as_dvec2());
-                    level.filter(|_| normal.z.abs() > UPRIGHT).map(|level| (level, -normal.xy() / normal.z))
+                    level.filter(|_| normal.z.abs() > UPRIGHT).map(|level| (level, None, -normal.xy() / normal.z))
                 }
             };
-            roofs.extend(found.map(|(level, gradient)| Roof { thing: &self.things[*thing], level, gradient }));
+            let thing = &self.things[*thing];
+            roofs.extend(found.map(|(level, underside, gradient)| Roof { thing, level, underside, gradient }));
         });
         roofs
     }
@@ -78,9 +93,10 @@ impl TileBvh {
                 walls.push(Wall { thing: &self.things[*thing], offset: foot - local, outward, levels });
             };
             match shape {
-                Shape::Upright { edges, underside: None } => {
+                Shape::Upright { edges, underside } if !self.things[*thing].is_tree() => {
+                    let lowest = underside.unwrap_or(f32::MIN);
                     for (foot, normal) in edges.iter().filter_map(|&ends| nearest(ends)) {
-                        add(foot, if encloses(edges, foot + normal * 0.01) { -normal } else { normal }, f32::MIN);
+                        add(foot, if encloses(edges, foot + normal * 0.01) { -normal } else { normal }, lowest);
                     }
                 }
                 &Shape::Face { corners: [a, b, c], is_grounded } if normal_of([a, b, c]).z.abs() < UPRIGHT => {
@@ -110,10 +126,10 @@ impl TileBvh {
                 found.extend(range.contains(&distance).then_some(crossing));
             };
             match shape {
-                Shape::Upright { edges, underside: None } => {
+                Shape::Upright { edges, underside } if !self.things[*thing].is_tree() => {
                     for &ends @ [from, to] in edges {
                         if let Some((distance, _)) = crossing(origin, heading, ends) {
-                            add(distance, Some((to - from).perp()), f32::MIN..extent.top);
+                            add(distance, Some((to - from).perp()), underside.unwrap_or(f32::MIN)..extent.top);
                         }
                     }
                 }

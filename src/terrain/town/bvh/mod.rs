@@ -20,10 +20,6 @@ use crate::{
 /// The most parts in a box that is not split.
 const LEAF: usize = 4;
 
-/// Light passes beneath the parts of a mesh that overhang within so many metres of the eye. Farther ones count as
-/// solid from the ground up.
-const OVERHANG_REACH: f32 = 30.0;
-
 /// Nothing nearer than so many metres is seen, so that a face does not hide what lies on it.
 const NEAREST: f32 = 0.005;
 
@@ -63,7 +59,7 @@ struct Part {
 }
 
 enum Shape {
-    /// A prism's sides. A crown has an underside.
+    /// A prism's sides. A crown and a raised part have an underside.
     Upright {
         edges: Box<[[Vec2; 2]]>,
         underside: Option<f32>,
@@ -226,15 +222,19 @@ impl TileBvh {
                     let rise = self.things[*thing].rise(line.estimate);
                     for inside in distances.as_chunks::<2>().0 {
                         // A roof under the eye stays under it, whatever the estimate.
-                        if line.estimate == Estimate::Likely || underside.is_some() || inside[0] > 0.0 {
+                        let is_overhead = underside.is_some_and(|level| level > eye) || self.things[*thing].is_tree();
+                        if line.estimate == Estimate::Likely || is_overhead || inside[0] > 0.0 {
                             piece(inside.map(|at| Vec2::new(at, extent.top + rise)), underside.map(|level| [level; 2]));
                         }
                     }
                 }
                 &Shape::Face { corners, is_grounded } => {
                     if let Some([near, far]) = section(origin, heading, corners) {
-                        let overhangs = !is_grounded && near.x < OVERHANG_REACH && near.y.min(far.y) > eye;
-                        piece([near, far], overhangs.then_some([near.y, far.y]));
+                        // A face under the eye hides all that is lower, however near it begins.
+                        let is_underfoot = line.range.0 == 0.0
+                            && near.x <= NEAREST
+                            && near.y + (far.y - near.y) * (-near.x / (far.x - near.x)).clamp(0.0, 1.0) <= eye;
+                        piece([near, far], (!is_grounded && !is_underfoot).then_some([near.y, far.y]));
                     }
                 }
             }

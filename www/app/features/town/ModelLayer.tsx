@@ -54,11 +54,6 @@ export function ModelLayer({ model }: { model: ModelFile }) {
       )}
       {!needsCrs && (found ? !found.isLocated : failure !== undefined) && <Placing model={model} />}
       <Switch label="It stands already" value={model.existing} />
-      {found && (
-        <p class="note">
-          On the map, overhangs count as solid down to the ground. A pin’s own answers see beneath them.
-        </p>
-      )}
       <Warnings list={warnings} />
       <Failure what="It casts no shade." error={failure} />
     </LayerCard>

@@ -13,7 +13,7 @@ function acrossOf({ corners }: Planned): number {
   return Number((((Math.atan2(...longest) * 180) / Math.PI + 450) % 180).toFixed(2));
 }
 
-/** A drawn building's roof, and whether it is proposed. */
+/** A drawn building's roof, the open space beneath it, and whether it is proposed. */
 export function PlannedFields({ building }: { building: Planned }) {
   const { more, height } = building;
   const change = (changes: More) =>
@@ -32,6 +32,10 @@ export function PlannedFields({ building }: { building: Planned }) {
     () => more.value.roof_rise ?? 0,
     (roof_rise) => change({ roof_rise }),
   );
+  const underside = lens(
+    () => more.value.min_height ?? 0,
+    (metres) => change({ min_height: metres || undefined }),
+  );
   const existing = lens(
     () => !!more.value.existing,
     (on) => change({ existing: on || undefined }),
@@ -48,6 +52,7 @@ export function PlannedFields({ building }: { building: Planned }) {
           <NumberField label="Eaves below the ridge, m" value={rise} min={0.1} max={MAX_HEIGHT} />
         )}
       </div>
+      <NumberField label="Open beneath, m" value={underside} min={0} max={Math.max(0, height.value - 0.1)} />
       <Switch label="It stands already" value={existing} />
     </>
   );

@@ -22,6 +22,7 @@ function checked(
   const more = {
     ...(within(given.roof_rise, MAX_HEIGHT) && Number(given.roof_rise) > 0 && { roof_rise: given.roof_rise }),
     ...(within(given.ridge, 360) && { ridge: given.ridge }),
+    ...(within(given.min_height, MAX_HEIGHT) && Number(given.min_height) > 0 && { min_height: given.min_height }),
     ...(given.existing === true && { existing: true }),
   };
   return plannedOf(name.slice(0, LONGEST_NAME), height, corners, more as More);
@@ -36,15 +37,15 @@ export function buildingIn({ properties, geometry }: GeoJSON.Feature): Planned |
 }
 
 /**
- * `building/HEIGHT:ROOF:RIDGE:EXISTING/CORNERS/NAME` for each, with `~` between. Each corner is given as the step from
- * the corner before.
+ * `building/HEIGHT:ROOF:RIDGE:EXISTING:MIN_HEIGHT/CORNERS/NAME` for each, with `~` between. Each corner is given
+ * as the step from the corner before.
  */
 export function writeDrawn(buildings: Planned[]): string {
   const write = ({ name, height, corners, more }: Planned) => {
     const steps = corners.flatMap(([lng, lat]) => [lat, lng]).map((degrees) => Math.round(degrees * STEPS_PER_DEGREE));
     const outline = steps.map((step, index) => step - (steps[index - 2] ?? 0)).join(':');
-    const { roof_rise, ridge, existing } = more.value;
-    const numbers = [height.value, roof_rise, ridge, existing && 1].join(':').replace(/:+$/, '');
+    const { roof_rise, ridge, existing, min_height } = more.value;
+    const numbers = [height.value, roof_rise, ridge, existing && 1, min_height].join(':').replace(/:+$/, '');
     return `building/${numbers}/${outline}/${name.value.toWellFormed().replaceAll('%', '%25').replaceAll('~', '%7E')}`;
   };
   return buildings.map(write).join('~');
@@ -55,7 +56,9 @@ export function readDrawn(text: string): Planned[] {
   return text.split('~').map((thing) => {
     const [, numbers = '', outline = '', name = ''] =
       /^building\/([^/]+)\/(-?\d+(?::-?\d+)*)\/(.*)$/s.exec(thing) ?? [];
-    const [height, roof_rise, ridge, existing] = numbers.split(':').map((text) => (text ? Number(text) : NaN));
+    const [height, roof_rise, ridge, existing, min_height] = numbers
+      .split(':')
+      .map((text) => (text ? Number(text) : NaN));
     const steps = outline.split(':').map(Number);
     for (let index = 2; index < steps.length; index++) steps[index]! += steps[index - 2]!;
     const corner = (_: unknown, at: number) =>
@@ -64,7 +67,7 @@ export function readDrawn(text: string): Planned[] {
       decodeURIComponent(name),
       height,
       Array.from({ length: Math.ceil(steps.length / 2) }, corner),
-      { roof_rise, ridge, existing: existing === 1 },
+      { roof_rise, ridge, existing: existing === 1, min_height },
     );
     if (!building) throw new RangeError('It is no drawn thing.');
     return building;

@@ -18,6 +18,8 @@ export interface More {
   roof_rise?: number;
   /** The ridge's azimuth, if it does not run along the longest wall. */
   ridge?: number;
+  /** The metres of open space beneath it. */
+  min_height?: number;
   /** The building stands already. If not, it is part of the proposal. */
   existing?: true;
 }
