@@ -5,6 +5,14 @@ use rayon::prelude::*;
 
 use crate::platform::offload;
 
+/// `Sync` where there are threads.
+#[cfg(not(target_arch = "wasm32"))]
+use std::marker::Sync as Shared;
+
+/// `Sync` where there are threads.
+#[cfg(target_arch = "wasm32")]
+use crate::platform::Shareable as Shared;
+
 /// How many threads share the work.
 pub fn threads() -> usize {
     #[cfg(not(target_arch = "wasm32"))]
@@ -25,7 +33,7 @@ pub async fn compute<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Calls `work` with the index and the items of each run of `length` items.
-pub fn for_each_run<T: Send>(items: &mut [T], length: usize, work: impl Fn(usize, &mut [T]) + Sync) {
+pub fn for_each_run<T: Send>(items: &mut [T], length: usize, work: impl Fn(usize, &mut [T]) + Shared) {
     #[cfg(not(target_arch = "wasm32"))]
     let runs = items.par_chunks_mut(length);
     #[cfg(target_arch = "wasm32")]
@@ -34,14 +42,14 @@ pub fn for_each_run<T: Send>(items: &mut [T], length: usize, work: impl Fn(usize
 }
 
 /// `make` of each of a few items, which are each worth a thread.
-pub fn map<T: Sync, U: Send>(items: &[T], make: impl Fn(&T) -> U + Sync) -> Vec<U> {
+pub fn map<T: Shared, U: Send>(items: &[T], make: impl Fn(&T) -> U + Shared) -> Vec<U> {
     let mut made: Vec<_> = items.iter().map(|_| None).collect();
     for_each_run(&mut made, 1, |index, made| made[0] = Some(make(&items[index])));
     made.into_iter().flatten().collect()
 }
 
 /// `make` of every index below `count`.
-pub fn collect<T: Send + Clone + Default>(count: usize, make: impl Fn(usize) -> T + Sync) -> Vec<T> {
+pub fn collect<T: Send + Clone + Default>(count: usize, make: impl Fn(usize) -> T + Shared) -> Vec<T> {
     const RUN: usize = 64;
     let mut items = vec![T::default(); count];
     for_each_run(&mut items, RUN, |run, items| {

@@ -4,7 +4,7 @@ use super::{GeoError, LonLat, Mercator};
 
 /// Ground between two meridians and two parallels. Across the antimeridian, `east` exceeds 180.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "web", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "web-crates", derive(serde::Serialize, serde::Deserialize))]
 pub struct Bounds {
     /// The western edge in degrees.
     pub west: f64,

@@ -17,7 +17,7 @@ const MARGIN: f64 = 220_000.0;
 
 /// Where the cells of some rasters lie. It is plain data that any thread can use, without the rasters' CRS.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "web", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "web-crates", derive(serde::Serialize, serde::Deserialize))]
 pub struct DataGrid {
     /// The zoom of the square whose texels are the cells.
     pub zoom: u8,

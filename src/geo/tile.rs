@@ -22,7 +22,7 @@ pub(crate) fn zoom_for(pixel_size: f64) -> u8 {
 
 /// A tile of the XYZ scheme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "web", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "web-crates", derive(serde::Serialize, serde::Deserialize))]
 pub struct TileId {
     /// The zoom: the world is `2^z` tiles wide.
     pub z: u8,

@@ -27,7 +27,7 @@ const AWS_CREDIT: &str = "<a href=\"https://github.com/tilezen/joerd/blob/master
 
 /// What a surface covers. Zooms are terrain zooms: those of 256 px tiles.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "web", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "web-crates", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Coverage {
     /// A name to show.
@@ -60,7 +60,7 @@ pub struct Coverage {
 
 impl Coverage {
     /// Rasters with detail at this zoom have pixels of a few metres at most, and so may show walls.
-    #[cfg(any(feature = "files", feature = "web-answers"))]
+    #[cfg(feature = "files")]
     pub(crate) const ZOOM_OF_WALLS: u8 = 17;
 
     /// That of the source which has the ground at a place.

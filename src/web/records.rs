@@ -9,11 +9,28 @@ use super::{
     values::{Js, span, unix_ms},
 };
 use crate::{
-    geo::LonLat,
+    geo::{DataGrid, LonLat, TileId},
     scene::UpAxis,
     sight::{Exposure, Stand},
     sun::{self, WeatherRecord},
+    terrain::Coverage,
 };
+
+/// What some rasters cover, with the grids of their own cells. Only the modules read its members.
+#[derive(Serialize, Deserialize, Tsify)]
+#[tsify(type = "object")]
+pub struct RastersDescription {
+    pub coverage: Coverage,
+}
+
+/// Names a tile of some rasters: on a `grid` of their own, or else on the Mercator square. Only the modules read its
+/// members.
+#[derive(Serialize, Deserialize, Tsify)]
+#[tsify(type = "object")]
+pub struct RastersTile {
+    pub grid: Option<DataGrid>,
+    pub id: TileId,
+}
 
 /// A year of weather at one station, which stands for every year.
 #[derive(Serialize, Deserialize, Tsify)]

@@ -16,7 +16,7 @@ use super::{
     values::Js,
 };
 use crate::{
-    geo::{TILE_SIZE, TileId},
+    geo::{DataGrid, TILE_SIZE, TileId},
     platform::set_slice,
     terrain::{
         Coverage, Foliage, Surface, Task, Terrain, TerrainError, Thing, Tile,
@@ -50,6 +50,8 @@ enum Part {
 pub struct PartTile {
     id: TileId,
     part: Part,
+    /// The raster's own grid that the tile is cut from, in place of the Mercator square.
+    grid: Option<DataGrid>,
 }
 
 /// The answer to a request for a tile. Only the modules read its members.
@@ -132,9 +134,10 @@ struct Link {
 }
 
 impl Link {
-    async fn ask(&self, id: TileId, part: Part) -> Result<Content, TerrainError> {
+    async fn ask(&self, tile: PartTile) -> Result<Content, TerrainError> {
+        let id = tile.id;
         let failed = |thrown| TerrainError::of_tile(id, message_of(thrown));
-        let tile = PartTile { id, part }.into_ts().map_err(|error| TerrainError::of_tile(id, error))?;
+        let tile = tile.into_ts().map_err(|error| TerrainError::of_tile(id, error))?;
         let request: Request = self.request.call1(&JsValue::UNDEFINED, &tile.into()).map_err(failed)?.unchecked_into();
         let _cancel = OnDrop(request.cancel());
         let answer = JsFuture::from(request.tile()).await.map_err(failed)?;
@@ -144,7 +147,9 @@ impl Link {
     }
 
     async fn things(&self, id: TileId, part: Part) -> Result<Vec<Arc<Thing>>, TerrainError> {
-        let Content::Things(columns) = self.ask(id, part).await? else { return Err(damaged(id)) };
+        let Content::Things(columns) = self.ask(PartTile { id, part, grid: None }).await? else {
+            return Err(damaged(id));
+        };
         columns.things().ok_or_else(|| damaged(id))
     }
 }
@@ -175,7 +180,22 @@ impl Surface for Remote {
     }
 
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
-        Box::pin(async move { self.link.ask(id, self.part).await?.into_tile().ok_or_else(|| damaged(id)).map(Some) })
+        self.tile_on(None, id)
+    }
+
+    fn grid_tile<'a>(&'a self, grid: &'a DataGrid, id: TileId) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
+        match self.coverage.data_zoom {
+            Some(_) => self.tile_on(Some(grid.clone()), id),
+            // Heights that come from no raster are interpolated in this thread, which spares the page that work.
+            None => Box::pin(async { Ok(None) }),
+        }
+    }
+}
+
+impl Remote {
+    fn tile_on(&self, grid: Option<DataGrid>, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
+        let content = self.link.ask(PartTile { id, part: self.part, grid });
+        Box::pin(async move { content.await?.into_tile().ok_or_else(|| damaged(id)).map(Some) })
     }
 }
 
@@ -273,7 +293,7 @@ impl WebTerrain {
     }
 }
 
-async fn content_of(terrain: &Terrain, PartTile { id, part }: PartTile) -> Result<Content, TerrainError> {
+async fn content_of(terrain: &Terrain, PartTile { id, part, grid }: PartTile) -> Result<Content, TerrainError> {
     let town = terrain.town_so_far();
     let heights = match part {
         Part::Things => return Ok(Content::Things(ThingColumns::of(&terrain.things(id).await?))),
@@ -285,6 +305,6 @@ async fn content_of(terrain: &Terrain, PartTile { id, part }: PartTile) -> Resul
         Part::Solids => Some(terrain.layers().solids),
         Part::Overhead => terrain.layers().overhead,
     };
-    let tile = heights.ok_or_else(|| damaged(id))?.tile(id).await?;
+    let tile = heights.ok_or_else(|| damaged(id))?.tile_on(grid.as_ref(), id).await?;
     Ok(Content::of_tile(&tile))
 }

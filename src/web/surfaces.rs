@@ -9,17 +9,15 @@ use wasm_bindgen::prelude::*;
 
 use super::{
     calls::unless,
+    records::{RastersDescription, RastersTile},
     terrain::WebTerrain,
     thrown::{Thrown, message_of},
     values::{Js, given},
 };
 use crate::{
-    geo::{Bounds, TILE_SIZE, TileId},
+    geo::{Bounds, DataGrid, TILE_SIZE, TileId},
     platform::offload,
-    terrain::{
-        Buildings, Coverage, Foliage, OpenOptions, Proposal, Surface, Task, Terrain, TerrainError, Tile, TileJson,
-        Trees,
-    },
+    terrain::{Buildings, Coverage, Foliage, OpenOptions, Proposal, Surface, Task, Terrain, TerrainError, Tile, Trees},
 };
 
 /// The zoom of the vector tiles that have every building, in most basemaps.
@@ -28,7 +26,7 @@ const BUILDINGS_ZOOM: u8 = 14;
 /// Heights that the readers' module makes in this thread.
 struct ForeignHeights {
     coverage: Coverage,
-    /// From z, x and y to 256 x 256 heights.
+    /// From a [`RastersTile`] to 256 x 256 heights.
     tile: Function,
 }
 
@@ -38,8 +36,19 @@ impl Surface for ForeignHeights {
     }
 
     fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
+        self.tile_on(None, id)
+    }
+
+    fn grid_tile<'a>(&'a self, grid: &'a DataGrid, id: TileId) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
+        self.tile_on(Some(grid.clone()), id)
+    }
+}
+
+impl ForeignHeights {
+    fn tile_on(&self, grid: Option<DataGrid>, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
         Box::pin(offload(move || {
-            let heights = self.tile.call3(&JsValue::UNDEFINED, &id.z.into(), &id.x.into(), &id.y.into());
+            let wanted = RastersTile { grid, id }.into_ts().map_err(|error| TerrainError::of_tile(id, error))?;
+            let heights = self.tile.call1(&JsValue::UNDEFINED, &wanted.into());
             let heights = heights.map_err(|thrown| TerrainError::of_tile(id, message_of(thrown)))?;
             let heights = heights.unchecked_into::<Float32Array>().to_vec();
             if heights.len() != TILE_SIZE * TILE_SIZE {
@@ -103,13 +112,13 @@ fn layered(
 
 #[wasm_bindgen]
 impl WebTerrain {
-    /// `tile` is a function from z, x and y to 256 x 256 heights.
+    /// `tile` gives 256 x 256 heights.
     #[wasm_bindgen(js_name = ofHeights)]
-    pub fn of_heights(description: Ts<TileJson>, tile: Function) -> Result<WebTerrain, Thrown> {
-        let mut coverage = description.to_rust()?.coverage().map_err(|reason| Thrown::new(&reason))?;
-        coverage.has_walls = coverage.max_zoom >= Coverage::ZOOM_OF_WALLS;
-        // The readers make texels two zooms finer than their cells.
-        coverage.data_zoom = Some(coverage.max_zoom.saturating_sub(2));
+    pub fn of_heights(
+        description: Ts<RastersDescription>,
+        #[wasm_bindgen(unchecked_param_type = "(tile: RastersTile) => Float32Array")] tile: Function,
+    ) -> Result<WebTerrain, Thrown> {
+        let RastersDescription { coverage } = description.to_rust()?;
         Ok(Terrain::new(ForeignHeights { coverage, tile }).into())
     }
 

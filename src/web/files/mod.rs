@@ -10,14 +10,13 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::{
-    records::{PlainGeoJson, PositionColumns, TrackColumns, Weather},
+    records::{PlainGeoJson, PositionColumns, RastersDescription, RastersTile, TrackColumns, Weather},
     thrown::Thrown,
     values::{Js, given, unix_ms},
 };
 use crate::{
     formats::{HeightUnit, RasterFile, RasterOptions, Rasters, Track, geojson_in_degrees, read_weather},
-    geo::TileId,
-    terrain::{Surface, TileJson},
+    terrain::Surface,
 };
 
 #[wasm_bindgen(js_name = readTrack)]
@@ -75,15 +74,16 @@ impl WebRasters {
         Self(self.0.stepped())
     }
 
-    pub fn description(&self) -> Result<Ts<TileJson>, Thrown> {
-        Ok(TileJson::of(self.0.coverage()).into_ts()?)
+    pub fn description(&self) -> Result<Ts<RastersDescription>, Thrown> {
+        Ok(RastersDescription { coverage: self.0.coverage().clone() }.into_ts()?)
     }
 
     pub fn warnings(&self) -> Vec<String> {
         self.0.warnings().into()
     }
 
-    pub fn tile(&self, z: u8, x: u32, y: u32) -> Result<Vec<f32>, Thrown> {
-        Ok(self.0.make_tile(TileId { z, x, y }).map_err(|error| Thrown::new(&error.reason()))?.heights().into())
+    pub fn tile(&self, tile: Ts<RastersTile>) -> Result<Vec<f32>, Thrown> {
+        let RastersTile { grid, id } = tile.to_rust()?;
+        Ok(self.0.make_tile_on(grid.as_ref(), id).map_err(|error| Thrown::new(&error.reason()))?.heights().into())
     }
 }

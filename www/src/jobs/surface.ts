@@ -27,7 +27,7 @@ export async function elevation(
   for (const { name, data } of input.files) given.add(name, await bytesOf(data));
   const opened = given.open(input.crs, input.zUnit, input.surface);
   const rasters = input.canopy ? opened.stepped() : opened;
-  const terrain = answers().WebTerrain.ofHeights(rasters.description(), (...at: TileAt) => rasters.tile(...at));
+  const terrain = answers().WebTerrain.ofHeights(rasters.description(), (wanted) => rasters.tile(wanted));
   return { warnings: rasters.warnings(), description: terrain.describe(), terrain: keep(terrain) };
 }
 
