@@ -76,7 +76,8 @@ impl Coverage {
     /// The finest grid that has cells in an area. Of two that are as fine, it is the one with more of the area.
     pub(crate) fn grid_in(&self, area: Area) -> Option<&DataGrid> {
         let shared = |grid: &DataGrid| {
-            let (own, other) = (grid.area(), area.half_size);
+            // The area of a place is a point, which counts as some millimetres.
+            let (own, other) = (grid.area(), area.half_size.max(glam::DVec2::splat(1e-10)));
             let apart = (own.nearest_copy(area.centre).0 - own.centre.0).abs();
             (own.half_size + other - apart).min(2.0 * own.half_size.min(other)).max(glam::DVec2::ZERO).element_product()
         };
