@@ -1,4 +1,4 @@
-//! Trims the shaders and types their uniforms. Finds or builds the web app that the `app` feature embeds, and names its
+//! Trims the shaders and types their uniforms. Finds or builds the web app that the `server` feature embeds, and names its
 //! folder in `SHADECAST_APP`.
 
 use std::collections::BTreeSet;
@@ -49,7 +49,7 @@ const UNIFORM_TYPES: [(&str, &str); 11] = [
 fn main() -> io::Result<()> {
     write_shaders()?;
     println!("cargo::rerun-if-changed=tiles-cache/sample");
-    if env::var_os("CARGO_FEATURE_APP").is_none() || env::var("CARGO_CFG_TARGET_ARCH").as_deref() == Ok("wasm32") {
+    if env::var_os("CARGO_FEATURE_SERVER").is_none() || env::var("CARGO_CFG_TARGET_ARCH").as_deref() == Ok("wasm32") {
         return Ok(());
     }
     println!("cargo::rerun-if-env-changed=SHADECAST_APP_DIR");

@@ -22,7 +22,7 @@
 //! | `compute` | Rasters on a GPU, through Vulkan, Metal or Direct3D |
 //! | `cli` | The `shadecast` program, whose `serve` then has no app |
 //! | `app` (default) | The program with the web app inside it |
-//! | `gpu`, `web`, `web-*` | The renderer and the wasm modules, which are not public API |
+//! | `gpu`, `program`, `server`, `web`, `web-*` | The renderer, parts of the program, and the wasm modules, which are not public API |
 
 #[doc(hidden)]
 pub mod compute;

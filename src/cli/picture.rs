@@ -3,9 +3,8 @@
 use glam::{UVec2, Vec3};
 use rayon::prelude::*;
 use shadecast::{
-    render::HOURS_RAMP,
     sight::Cells,
-    sun::{Body, Sun},
+    sun::{Body, HOURS_RAMP, Sun},
 };
 
 /// Pixels of a row that share the sun's position and colour.

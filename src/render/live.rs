@@ -5,7 +5,7 @@ use std::{ops::Range, time::Duration};
 use glam::{DVec2, UVec2};
 
 use super::{
-    Camera, HOURS_RAMP, Period, RenderError, Style, TileSupply,
+    Camera, Period, RenderError, Style, TileSupply,
     atlas::{Stitched, awaits, places},
     gl::{Format, Gl, Texture},
     layout::{Limits, layout},
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     geo::{Grid, Mercator, TileId},
-    sun::Sun,
+    sun::{HOURS_RAMP, Sun},
     terrain::Foliage,
     visibility::Ring,
 };

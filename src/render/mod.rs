@@ -19,7 +19,6 @@ mod overhead;
 mod paint;
 mod plate;
 mod programs;
-mod ramp;
 mod sky;
 mod squares;
 mod sweep;
@@ -36,7 +35,5 @@ pub use camera::{Camera, Globe};
 pub use error::RenderError;
 pub use hours::Period;
 pub use live::{LiveView, Subject};
-#[cfg(not(target_arch = "wasm32"))]
 pub use paint::{Palette, Style};
 pub use programs::shader_source;
-pub use ramp::HOURS_RAMP;

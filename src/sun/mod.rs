@@ -5,6 +5,7 @@ mod lunar_series;
 mod moon;
 mod path;
 mod position;
+mod ramp;
 mod refraction;
 mod seasons;
 mod state;
@@ -16,6 +17,8 @@ pub use energy::{Irradiance, Panel, Sunshine};
 pub use moon::{Body, Moon, UnknownBody};
 pub use path::SunPath;
 pub use position::{DISC_RADIUS, Sun, SunPosition, TimeOutOfRange};
+#[doc(hidden)]
+pub use ramp::HOURS_RAMP;
 pub use refraction::{pressure_ratio, refraction};
 pub use seasons::seasons;
 pub use state::SunState;

@@ -218,7 +218,7 @@ impl WebLiveView {
 
     /// The colours of the hours' ramp as 0xRRGGBBAA.
     pub fn ramp() -> Vec<u32> {
-        crate::render::HOURS_RAMP.map(u32::from_be_bytes).into()
+        crate::sun::HOURS_RAMP.map(u32::from_be_bytes).into()
     }
 
     #[wasm_bindgen(js_name = inSun)]

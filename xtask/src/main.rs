@@ -19,7 +19,7 @@ const USAGE: &str = "\
 usage: cargo xtask TASK
 
   serve [ARGS]           build everything and serve the map; ARGS go to `shadecast serve`
-  test                   run all tests: Rust, EGL, Python and browser
+  test                   run all tests: Rust, EGL, Vulkan, Python and browser
   lint                   rustfmt, clippy (native and wasm), ESLint, Prettier, tsc, ruff and mypy
   pytest [ARGS]          build the Python package in place, on a quick app, and test it; ARGS go to pytest
   bench NAME [ARGS]      run the benchmark in benches/NAME
@@ -62,10 +62,12 @@ fn task(arguments: &[&str]) -> Result<()> {
 }
 
 fn serve(arguments: &[&str]) -> Result<()> {
+    // A server needs none of the native code for a GPU, which takes minutes to compile.
+    let lean = ["--profile", "lean", "--no-default-features", "--features", "server"];
     // The wasm modules come one after another, each on one core, so the library must not hold them up.
-    side_by_side(|| build::app(Effort::Local), || run(humble_cargo().args(["build", "--profile", "lean", "--lib"])))?;
+    side_by_side(|| build::app(Effort::Local), || run(humble_cargo().args(["build", "--lib"]).args(lean)))?;
     // The library makes the tiles. The program around it only has to start.
-    run(cargo().args(["rustc", "--profile", "lean", "--bin", "shadecast", "--", "-Copt-level=0"]))?;
+    run(cargo().args(["rustc", "--bin", "shadecast"]).args(lean).args(["--", "-Copt-level=0"]))?;
     run(command(&program("lean").to_string_lossy()).arg("serve").args(arguments))
 }
 

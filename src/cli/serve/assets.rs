@@ -14,9 +14,9 @@ use axum::{
 use flate2::{Compression, read::GzEncoder};
 use include_dir::{Dir, File};
 
-#[cfg(feature = "app")]
+#[cfg(feature = "server")]
 static APP: Dir = include_dir::include_dir!("$SHADECAST_APP");
-#[cfg(not(feature = "app"))]
+#[cfg(not(feature = "server"))]
 static APP: Dir = Dir::new("", &[]);
 
 /// Each file is compressed when it is first asked for, and never again.
@@ -48,7 +48,7 @@ impl Asset {
 pub async fn file(uri: Uri, request: HeaderMap) -> Response {
     let path = if uri.path() == "/" { "index.html" } else { uri.path().trim_start_matches('/') };
     let Some(asset) = ASSETS.get(Path::new(path)) else {
-        let reason = if cfg!(feature = "app") { "Not found." } else { "This build has no `app` feature." };
+        let reason = if cfg!(feature = "server") { "Not found." } else { "This build has no `app` feature." };
         return (StatusCode::NOT_FOUND, reason).into_response();
     };
     let kind = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
