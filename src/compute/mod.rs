@@ -10,6 +10,8 @@
 //! | 3 | Written, and read back | The result |
 //! | 4 to 7 | Read | The work's [`inputs`](Work::inputs) |
 
+#[cfg(all(feature = "web-answers", target_arch = "wasm32"))]
+mod browser;
 #[cfg(all(feature = "compute", not(target_arch = "wasm32")))]
 mod native;
 mod resident;
@@ -110,10 +112,19 @@ impl Gpu {
 #[cfg(all(feature = "compute", not(target_arch = "wasm32")))]
 pub use native::{START_SECONDS, close, is_open, open};
 
-#[cfg(not(all(feature = "compute", not(target_arch = "wasm32"))))]
+#[cfg(all(feature = "web-answers", target_arch = "wasm32"))]
+pub use browser::{START_SECONDS, close, is_open, open};
+
+#[cfg(not(any(
+    all(feature = "compute", not(target_arch = "wasm32")),
+    all(feature = "web-answers", target_arch = "wasm32")
+)))]
 pub use absent::*;
 
-#[cfg(not(all(feature = "compute", not(target_arch = "wasm32"))))]
+#[cfg(not(any(
+    all(feature = "compute", not(target_arch = "wasm32")),
+    all(feature = "web-answers", target_arch = "wasm32")
+)))]
 mod absent {
     use super::{Arc, Gpu};
 

@@ -15,11 +15,14 @@ use super::{
     records::{RasterBand, Weather},
     terrain::WebTerrain,
     thrown::Thrown,
-    values::{given, instant},
+    values::{Js, given, instant},
 };
 use crate::{
+    compute,
     geo::{Bounds, LonLat},
-    sight::{Assumption, Cells, Grid, Measure, Projection, RasterSettings, Schedule, Sky, SunRaster},
+    sight::{
+        Assumption, Backend, Cells, Grid, HeightFrom, Measure, Projection, RasterSettings, Schedule, Sky, SunRaster,
+    },
     sun::Sun,
 };
 
@@ -60,6 +63,8 @@ pub struct RasterQuestion {
     albedo: Option<f64>,
     weather: Option<Weather>,
     above: f64,
+    height_from: HeightFrom,
+    backend: Backend,
     zoom: Option<u8>,
     rough: bool,
 }
@@ -146,14 +151,38 @@ impl Projection for ForeignProjection {
 
 /// Some rows of a raster, and what holds for all of it.
 #[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
 pub struct RasterStrip {
     zoom: u8,
     bounds: [f64; 4],
     bands: Vec<RasterBand>,
     /// How it was made, in words that follow a title.
     method: String,
+    computed_on: String,
+    /// Whether a GPU has done all the work.
+    is_from_gpu: bool,
     assumptions: Vec<Assumption>,
     warnings: Vec<String>,
+}
+
+/// What comes of asking for some rows.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub enum RasterOutcome {
+    Made(RasterStrip),
+    /// The backend was not `cpu`, and no GPU takes the work, which several workers may then share. If the work was
+    /// worth a GPU, this is the reason, as a clause that follows "since".
+    LeftToCpu(Option<String>),
+}
+
+/// Why the GPU that this thread has tried to open is of no use.
+async fn lack_of_gpu(backend: Backend) -> Option<String> {
+    match compute::is_open().then(compute::open)?.await {
+        Ok(gpu) if backend == Backend::Auto && !gpu.driver.is_hardware() => {
+            Some(format!("{} is a program that stands in for a GPU", gpu.driver.name()))
+        }
+        opened => opened.err(),
+    }
 }
 
 #[wasm_bindgen]
@@ -167,35 +196,43 @@ impl WebTerrain {
         end: u32,
         progress: Function,
         stop: Promise,
-    ) -> Result<Ts<RasterStrip>, Thrown> {
+    ) -> Result<Ts<RasterOutcome>, Thrown> {
         let failure = Rc::new(OnceCell::new());
         let projection = projection.map(|function| ForeignProjection { function, failure: failure.clone() });
-        let strip = unless(stop, async {
+        let outcome = unless(stop, async {
             let question = given(question)?;
-            let RasterQuestion { above: height, zoom, rough, .. } = question;
-            let settings = RasterSettings { height, zoom, rough, ..RasterSettings::default() };
+            let RasterQuestion { above: height, height_from, backend, zoom, rough, .. } = question;
+            let settings = RasterSettings { height, height_from, backend, zoom, rough, ..RasterSettings::default() };
             let raster =
                 SunRaster::new(&self.terrain, question.cells(projection)?, question.into_measure()?, settings)?;
+            if backend != Backend::Cpu && !raster.has_gpu().await {
+                return Ok(RasterOutcome::LeftToCpu(lack_of_gpu(backend).await));
+            }
             let samples = raster.rows(top..end, |share| tell(&progress, share)).await?;
             let band_count = raster.bands().len();
             let bands = raster.bands().into_iter().enumerate().map(|(index, band)| RasterBand {
                 name: band.name,
                 unit: band.unit,
-                values: samples.iter().skip(index).step_by(band_count).copied().collect(),
+                values: match band_count {
+                    1 => Js::of(&samples),
+                    _ => samples.iter().skip(index).step_by(band_count).copied().collect(),
+                },
             });
-            Ok(RasterStrip {
+            Ok(RasterOutcome::Made(RasterStrip {
                 zoom: raster.zoom(),
                 bounds: Bounds::of(raster.cells().area()).to_array(),
                 bands: bands.collect(),
                 method: raster.method(),
+                computed_on: raster.computed_on(),
+                is_from_gpu: raster.has_gpu().await,
                 warnings: raster.warnings().await?,
                 assumptions: raster.assumptions().await?,
-            })
+            }))
         })
         .await;
         match failure.get() {
             Some(thrown) => Err(Thrown::again(thrown)),
-            None => Ok(strip?.into_ts()?),
+            None => Ok(outcome?.into_ts()?),
         }
     }
 }

@@ -4,7 +4,8 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
-import { openElevation, sunRaster, Terrain, toGeoTiff } from '../lib/index.js';
+import { buildScene, openElevation, sunRaster, surveyPlace, Terrain, toGeoTiff } from '../lib/index.js';
+import { GRID_MIDDLE } from './support/files.mjs';
 import { output, repo, shared } from './support/folders.mjs';
 import { needs, needsShared } from './support/needs.mjs';
 import { serve } from './support/server.mjs';
@@ -94,6 +95,37 @@ test('the strips of several workers join into what one gives, and a rough pictur
   assert.ok(apart.some(Boolean));
 });
 
+test('the rim of a flat roof in 1 m cells has the whole sky, on a map and for a place', needs('GDAL'), async () => {
+  const isRoof = (cell) => [cell % 40, Math.floor(cell / 40)].every((at) => at >= 15 && at < 25);
+  const heights = Array.from({ length: 1600 }, (_, cell) => (isRoof(cell) ? 115 : 100));
+  const [text, file] = [output('roof.asc'), output('roof.tif')];
+  writeFileSync(text, `ncols 40\nnrows 40\nxllcorner 499980\nyllcorner 5199980\ncellsize 1\n${heights.join(' ')}\n`);
+  execFileSync('gdal_translate', ['-q', '-a_srs', 'EPSG:32632', text, file]);
+  const roof = await openElevation(readFileSync(file), { surface: true });
+  const scene = await buildScene({ elevation: sample, layers: [{ kind: 'overlay', source: file, surface: true }] });
+  const summer = { from: new Date('2026-06-21T00:00Z'), to: new Date('2026-06-22T00:00Z') };
+  // The centre of the roof's north-eastern cell.
+  const corner = { lng: GRID_MIDDLE.lng + 4.5 / 76_090, lat: GRID_MIDDLE.lat + 4.5 / 111_126 };
+
+  for (const terrain of [roof, scene.after]) {
+    const sky = await sunRaster(terrain, { like: readFileSync(file), measure: 'sky' });
+    assert.match(sky.description, /on the elevation's own grid/);
+    assertWithin(1 - Math.min(...sky.values.filter((_, cell) => isRoof(cell))), 1e-5, 'sky that the roof lacks');
+    assert.ok(sky.values[20 * 40 + 25] < 0.7, 'the foot of the wall');
+    const hours = await sunRaster(terrain, { like: readFileSync(file), ...summer });
+    assertWithin(Math.min(...hours.values.filter((_, cell) => isRoof(cell))) - 15.8, 0.1, 'hours on the roof');
+
+    const place = await surveyPlace(terrain, corner);
+    assertWithin(place.elevation - 115, 0.001, 'metres of the rim');
+    assert.ok(Math.max(...place.horizon) <= 0.01, `the rim's skyline reaches ${Math.max(...place.horizon)} degrees`);
+  }
+});
+
+test('without WebGPU the CPU does the work, and the result says so', async () => {
+  const { backend, computedOn } = await sunRaster(sample, { ...VIEW, measure: 'sky', backend: 'gpu' });
+  assert.deepEqual([backend, computedOn], ['cpu', 'the CPU, since there is no WebGPU here']);
+});
+
 test('a raster warns of averaged heights, and of data that ends nearby', needsShared, async () => {
   const lidar = await openElevation(readFileSync(shared('samples/elevation/bilbao/DEM.tif')));
   const request = { bounds: lidar.info.bounds, width: 20, height: 20, date: new Date('2026-12-21T09:00Z') };
@@ -110,6 +142,8 @@ test('requests that cannot work are named', async () => {
     [{ ...WINTER, by: 'month', timeZone: 'Mars' }, /Mars/],
     [{ ...WINTER, between: 'noon', timeZone }, /09:00-17:30/],
     [{ ...WINTER, measure: 'light', timeZone }, /one day/],
+    [{ ...WINTER, backend: 'cuda' }, /'auto', 'cpu' or 'gpu'/],
+    [{ ...WINTER, heightFrom: 'sea' }, /'surface' or 'ground'/],
     [{ ...WINTER, above: -1 }, /0 to 10,000/],
     [{ ...WINTER, width: 9000, height: 9000 }, /8,192/],
     [{ ...WINTER, ...UTM, crs: 'EPSG:1' }, /not known/],

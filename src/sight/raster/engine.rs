@@ -163,6 +163,12 @@ impl SunRaster {
         self.processor.name()
     }
 
+    /// Chooses what works out all its cells, which may open a GPU, and tells whether that is a GPU that has not failed.
+    #[cfg(all(feature = "web-answers", target_arch = "wasm32"))]
+    pub(crate) async fn has_gpu(&self) -> bool {
+        self.processor.gpu(self.seconds(self.layout.points.size().as_dvec2().element_product())).await.is_some()
+    }
+
     /// The values of each cell.
     pub fn bands(&self) -> Vec<Band> {
         let relief = ["east", "south"].map(|name| Band { name: name.into(), unit: "rise over run".into() });

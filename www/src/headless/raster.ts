@@ -4,10 +4,10 @@ import { toSend, type FileData } from '../core/files.js';
 import { timeOf } from '../core/sun.js';
 import type { WorkOptions } from '../core/work.js';
 import type { Terrain } from '../terrain/terrain.js';
-import { inParts, rangesOf } from '../threads/parts.js';
-import { run, WORKERS } from '../threads/run.js';
+import { run } from '../threads/run.js';
 import type { Assumption } from './assumptions.js';
 import { checkZoom } from './sight.js';
+import { stripsOf } from './strips.js';
 
 export type { RasterBand, RasterMeasure };
 
@@ -17,7 +17,7 @@ export interface RasterArea {
   bounds: [west: number, south: number, east: number, north: number];
   width: number;
   height: number;
-  /** The terrain zoom: if absent, the one that matches the pixels, or that of your own finer data. */
+  /** The terrain zoom: if absent, that of the pixels, or of the data if this is finer and the work allows. */
   zoom?: number;
 }
 
@@ -52,6 +52,10 @@ export interface RasterOptions {
   timeZone?: string;
   /** Metres above the surface: 0 if absent. */
   above?: number;
+  /** With `ground`, `above` counts from the ground under roofs and crowns, and a cell inside a building is NaN. */
+  heightFrom?: 'auto' | 'surface' | 'ground';
+  /** `auto`, if absent, takes a hardware GPU where the work repays opening it. The CPU takes over from a GPU that is lacking or fails. */
+  backend?: 'auto' | 'cpu' | 'gpu';
   /** For `energy`: what `readWeather` gives. Without it the sky is always clear. */
   weather?: Weather;
   /** For `energy`: the clear sky's Linke turbidity, 3 if absent. */
@@ -70,6 +74,10 @@ export interface SunRaster extends Required<RasterArea>, Omit<RasterBand, 'name'
   /** Present unless the cells are Web Mercator pixels. */
   grid?: GridOnFile;
   description: string;
+  /** `gpu` if a GPU has done all the work. */
+  backend: 'cpu' | 'gpu';
+  /** `the CPU`, or the name of a GPU. Where the CPU took a GPU's place, it says why. */
+  computedOn: string;
   /** The terrain's credit. */
   attribution: string;
   /** Why the values may be wrong, each with the remedy. */
@@ -85,15 +93,12 @@ const TITLES: Record<RasterMeasure, string> = {
   light: 'First and last direct sun',
 };
 
-/** The rows that the engine finishes together. */
-const WINDOW = 256;
-
 /** What a request asks, apart from its cells. */
 type Asked = Omit<RasterQuestion, 'width' | 'height' | 'placement'>;
 
 function askedBy(request: RasterRequest): Asked {
   const { measure = 'date' in request ? 'shade' : 'hours', by, between, timeZone } = request;
-  const { above = 0, turbidity, albedo, weather, rough = false } = request;
+  const { above = 0, turbidity, albedo, weather, rough = false, heightFrom = 'auto', backend = 'auto' } = request;
   const dates = 'date' in request ? [request.date] : 'from' in request ? [request.from, request.to] : [];
   const isSum = measure === 'hours' || measure === 'energy';
   const needsClock = measure === 'light' || (isSum && (dates.length === 1 || by || between));
@@ -104,6 +109,8 @@ function askedBy(request: RasterRequest): Asked {
     by !== undefined && by !== 'month' && "by must be 'month'.",
     !isSum && (by || between) && 'by and between go with hours and energy.',
     measure !== 'energy' && weather && 'weather goes with energy.',
+    !['auto', 'surface', 'ground'].includes(heightFrom) && "A map's heightFrom must be 'auto', 'surface' or 'ground'.",
+    !['auto', 'cpu', 'gpu'].includes(backend) && "backend must be 'auto', 'cpu' or 'gpu'.",
     needsClock && !timeZone && "Days, months and clock times need the place's timeZone, such as Europe/Vienna.",
   ].find(Boolean);
   if (fault) throw new RangeError(fault);
@@ -120,6 +127,8 @@ function askedBy(request: RasterRequest): Asked {
     albedo,
     weather,
     above,
+    heightFrom,
+    backend,
     zoom: checkZoom(request.zoom),
     rough,
   };
@@ -158,7 +167,7 @@ async function cellsOf(request: RasterRequest, { signal }: WorkOptions) {
   };
 }
 
-/** A measure of the sun for every cell of a grid, worked out on the CPU by the workers, whatever a map shows. */
+/** A measure of the sun for every cell of a grid, worked out by the workers or a GPU, whatever a map shows. */
 export async function sunRaster(
   terrain: Terrain,
   request: RasterRequest,
@@ -168,18 +177,15 @@ export async function sunRaster(
   const cells = await cellsOf(request, options);
   const { width, height, grid } = cells;
 
-  // A raster equals its pieces, so each worker takes a strip.
-  const ranges = rangesOf(height, Math.max(Math.ceil(height / WORKERS / WINDOW), 2) * WINDOW);
-  const sizes = ranges.map(([top, end]) => end - top);
-  const strips = await inParts(sizes, options, (index, stripOptions) => {
-    const [top, end] = ranges[index]!;
-    return run('raster', { terrain, ...asked, ...cells, top, end }, stripOptions);
-  });
-
-  const { zoom, method, bounds } = strips[0]!;
+  const strips = await stripsOf({ terrain, ...asked, ...cells }, options);
+  const { zoom, method, bounds, computedOn, isFromGpu } = strips[0]!;
   const bands = strips[0]!.bands.map(({ name, unit }, band) => {
     const values = new Float32Array(width * height);
-    strips.forEach((strip, index) => values.set(strip.bands[band]!.values, ranges[index]![0] * width));
+    let filled = 0;
+    for (const strip of strips) {
+      values.set(strip.bands[band]!.values, filled);
+      filled += strip.bands[band]!.values.length;
+    }
     return { name, unit, values };
   });
   return {
@@ -192,6 +198,8 @@ export async function sunRaster(
     bands,
     ...(grid && { grid }),
     description: titleOf(asked) + method,
+    backend: isFromGpu ? 'gpu' : 'cpu',
+    computedOn,
     attribution: terrain.info.attribution,
     assumptions: strips[0]!.assumptions,
     warnings: [...new Set(strips.flatMap((strip) => strip.warnings)), ...(grid?.warning ? [grid.warning] : [])],

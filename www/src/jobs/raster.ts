@@ -1,6 +1,8 @@
 import type { RasterQuestion } from '../../wasm/shadecast_answers.js';
 import type { GridOnFile, RasterToWrite } from '../../wasm/shadecast_files.js';
+import { answers } from '../core/answers.js';
 import { bytesOf, type SentFile } from '../core/files.js';
+import { openGpu } from '../gpu/device.js';
 import type { JobContext, OnTerrain } from './context.js';
 
 /** The rows from `top` up to `end`. A `grid` gives the CRS of a question that has a transform. */
@@ -8,6 +10,7 @@ export async function raster(
   input: OnTerrain & RasterQuestion & { grid?: GridOnFile; top: number; end: number },
   { stop, onProgress, readers }: JobContext,
 ) {
+  answers().offerGpu(openGpu);
   const projection = input.grid && new (await readers()).WebProjection(input.grid);
   try {
     const toLonLat = projection && ((x: number, y: number) => projection.toLonLat(x, y));

@@ -89,7 +89,9 @@ function thread(index: number): Thread {
   return known && !known.ended ? known : (threads[index] = new Thread(PATIENCE));
 }
 
-function threadFor(fileSize?: number): Thread {
+function threadFor({ fileSize, needsGpu }: RunOptions): Thread {
+  // Other jobs go to the last worker last.
+  if (needsGpu) return thread(WORKERS - 1);
   if (fileSize !== undefined) return fileSize > LARGE_FILE ? new Thread(0) : thread(WORKERS);
   // Of equals the first is taken, since it is the likeliest to have the tiles.
   const pool = Array.from({ length: WORKERS }, (_, index) => thread(index));
@@ -99,6 +101,8 @@ function threadFor(fileSize?: number): Thread {
 export interface RunOptions extends WorkOptions {
   /** For a job that reads a file, its bytes. The job then runs apart from the long computations. */
   fileSize?: number;
+  /** The job runs in the one worker that opens a GPU, which keeps its kernels and tiles from job to job. */
+  needsGpu?: boolean;
   /** What the job keeps does not need the kept objects that it was given, so it does not hold them. */
   outlivesKept?: boolean;
 }
@@ -128,7 +132,7 @@ async function runToTheEnd(name: string, input: object, options: RunOptions): Pr
       if (end) (member instanceof Kept && options.outlivesKept ? endingsOfJob : endings).push(end);
       return message;
     });
-    const chosen = home ?? threadFor(options.fileSize);
+    const chosen = home ?? threadFor(options);
     const taken = (member: unknown) => {
       if (!isKeeping(member)) return member;
       const release = chosen.hold(member.kept);

@@ -1,0 +1,4 @@
+// Hands the package's main entry to the tests.
+import * as core from 'shadecast';
+
+Object.assign(window, core);
