@@ -40,6 +40,7 @@ describe('a station’s canopy', () => {
     const page = await app.open(`${link}&${drawn}`, { config: SHIPPED, ...DESK });
     await untilInSun(page, lngLatAt(22, 0), false);
     await showData(page);
+    await button(page, 'Trees, models, proposal and study').click();
     await page.getByLabel('Open beneath, m').fill('8');
     await page.keyboard.press('Enter');
     await untilInSun(page, lngLatAt(22, 0), true);
