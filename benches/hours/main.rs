@@ -1,4 +1,5 @@
 //! Times the raster engine beside WhiteboxTools, `insolation` and GRASS `r.sun`, and beside itself. Linux only.
+//! `races.py` has the races that go through the Python package, and runs alone too.
 //!
 //! The view is `equinox-dawn` over Innsbruck, 1280 x 800 cells. The year is 2026, and the day 2026-09-23 in steps of
 //! 30 minutes. The peers see only the view's cells; Shadecast also sees the terrain around them.
@@ -50,12 +51,14 @@ enum Row {
     Threads,
     /// A year of 1,000 windows in Innsbruck beside a year of one place
     Windows,
+    /// Those of `races.py`: `solweig`, `topocalc` and `sun-solar-radiation`, the GPU, lidar, threads and trees
+    Races,
 }
 
 #[derive(Parser)]
 struct Args {
     /// The rows to run
-    #[arg(value_enum, default_values = ["day", "year", "grass", "measures", "tenfold", "threads", "windows"])]
+    #[arg(value_enum, default_values = ["day", "year", "grass", "measures", "tenfold", "threads", "windows", "races"])]
     rows: Vec<Row>,
     /// Also make a map of 16,384 x 16,384 pixels, to see its memory
     #[arg(long)]
@@ -94,6 +97,7 @@ fn main() -> Result<()> {
             Row::Tenfold => bench.tenfold(),
             Row::Threads => bench.threads(),
             Row::Windows => bench.windows(Path::new(&args.shared)),
+            Row::Races => peers::races(&args.shared).map(|()| Value::Null),
         };
         figures.extend(found?.as_object().cloned().unwrap_or_default());
     }
@@ -166,6 +170,9 @@ impl Bench<'_> {
         let daylight: f64 =
             flat_spans(self.view.area.centre.to_lon_lat(), year()?)?.iter().map(|day| day.hours()).sum();
         say_how_far_apart(&self.on_the_same_cells(YEAR)?, &shares, daylight as f32);
+        let plain = Grid { size: UVec2::new(32, 20), ..self.view };
+        let (_, shares) = peers::whitebox(self.folder, plain, &[500.0; 32 * 20])?;
+        println!("  on level, open ground, where 1 is right, its share is {:.3}", shares[10 * 32 + 16]);
         Ok(json!({ "whitebox_speedup": theirs.cpu / ours.cpu, "whitebox_cpu_s": theirs.cpu, "year_cpu_s": ours.cpu }))
     }
 

@@ -1,4 +1,4 @@
-//! WhiteboxTools and PyPI's `insolation`, on the view's cells.
+//! WhiteboxTools and PyPI's `insolation`, on the view's cells, and the races of `races.py`.
 
 use std::{env, fs, path::Path, process::Command};
 
@@ -10,6 +10,19 @@ use crate::process::{Cost, measure};
 /// The side of a cell at the view's middle in metres.
 fn cell(view: Grid) -> f64 {
     view.pixel_size().x * view.area.centre.to_lon_lat().metres_per_unit().x
+}
+
+fn python() -> Command {
+    Command::new(env::var_os("PYTHON").unwrap_or("python3".into()))
+}
+
+/// Runs `races.py`, which prints its own results.
+pub fn races(shared: &str) -> Result<()> {
+    let mut command = python();
+    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hours/races.py"));
+    let status = command.args(["--shared", shared, "--program", env!("CARGO_BIN_EXE_shadecast")]).status()?;
+    ensure!(status.success(), "a race did not end; they need a $PYTHON with the package `shadecast`");
+    Ok(())
 }
 
 pub fn read_floats(path: &Path) -> Result<Vec<f32>> {
@@ -41,7 +54,7 @@ pub fn whitebox(folder: &Path, view: Grid, heights: &[f32]) -> Result<(Cost, Vec
 /// The CPU seconds of `insolation`'s loop over some suns, and for each cell how many of them it sees.
 pub fn insolation(folder: &Path, view: Grid, heights: &[f32], suns: &[SunPosition]) -> Result<(f64, Vec<f32>)> {
     write_heights(folder, view, heights)?;
-    let mut command = Command::new(env::var_os("PYTHON").unwrap_or("python3".into()));
+    let mut command = python();
     command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hours/day.py")).current_dir(folder);
     command.args([view.size.x.to_string(), cell(view).to_string()]);
     command.args(suns.iter().map(|sun| format!("{},{}", sun.altitude.radians(), sun.azimuth.radians())));
