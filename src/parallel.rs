@@ -48,6 +48,15 @@ pub fn map<T: Shared, U: Send>(items: &[T], make: impl Fn(&T) -> U + Shared) -> 
     made.into_iter().flatten().collect()
 }
 
+/// Whatever `make` gives for each of many items, in their order.
+pub fn filter_map<T: Sync, U: Send>(items: &[T], make: impl Fn(&T) -> Option<U> + Sync) -> Vec<U> {
+    let runs: Vec<_> = items.chunks(2048).collect();
+    let made = map(&runs, |run| run.iter().filter_map(&make).collect::<Vec<_>>());
+    let mut all = Vec::with_capacity(made.iter().map(Vec::len).sum());
+    made.into_iter().for_each(|mut run| all.append(&mut run));
+    all
+}
+
 /// `make` of every index below `count`.
 pub fn collect<T: Send + Clone + Default>(count: usize, make: impl Fn(usize) -> T + Shared) -> Vec<T> {
     const RUN: usize = 64;

@@ -103,7 +103,9 @@ fn meet_section(near: vec2f, far: vec2f, depth: f32) {
     if depth == GROUNDED {
         stand(high);
     } else {
-        hang(min(slope_of(levels.x - depth, ends.x), slope_of(levels.y - depth, ends.y)), high);
+        let low = min(slope_of(levels.x - depth, ends.x), slope_of(levels.y - depth, ends.y));
+        // A face under the eye hides all that is lower, however near it begins.
+        hang(select(low, -ZENITH, ends.x <= NEAREST && near.y - climb * near.x <= beam.eye), high);
     }
 }
 

@@ -237,3 +237,22 @@ impl Driver for Wgpu {
         }))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{block_on, compute::Dispatch};
+
+    #[test]
+    fn a_device_gives_its_result_until_it_is_lost_and_then_an_error() {
+        let driver = futures::executor::block_on(Wgpu::open()).unwrap();
+        let source = "@group(0) @binding(3) var<storage, read_write> result: array<f32>;
+            @compute @workgroup_size(1) fn main() { result[0] = 7.0; }";
+        let batches = vec![vec![Dispatch { kernel: "main", groups: [1, 1], uniform: Vec::new() }]];
+        let (tiles, inputs) = Default::default();
+        let work = Work { source: source.into(), tiles, inputs, scratch_size: 0, result_length: 1, batches };
+        assert_eq!(block_on(driver.submit(&work, &[])), Ok(vec![7.0]));
+        driver.device.destroy();
+        assert!(block_on(driver.submit(&work, &[])).unwrap_err().contains("failed"));
+    }
+}

@@ -3,8 +3,12 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, DVec4};
 
 use super::{Body, Sun, TimeOutOfRange};
+use crate::parallel;
 
 const DAY: f64 = 86_400_000.0;
+
+/// The knots that are worth a thread.
+const RUN: usize = 24;
 
 /// The sun or the moon through a period, for work that needs it at very many instants. SPA runs once a day, at
 /// midnight UTC, and the moon's series every three hours. What lies between is interpolated to within 0.001°.
@@ -37,7 +41,11 @@ impl SunPath {
             let light = body.at_unix_ms((first_day + days) * DAY)?;
             Ok(turned(light.direction(), -days).extend(light.parallax()))
         };
-        Ok(Self { first_day, knots_a_day, knots: (0..=last).map(knot).collect::<Result<_, _>>()? })
+        let mut knots: Vec<_> = (0..=last).map(|_| Ok(DVec4::ZERO)).collect();
+        parallel::for_each_run(&mut knots, RUN, |run, knots| {
+            (run * RUN..).zip(knots).for_each(|(index, own)| *own = knot(index))
+        });
+        Ok(Self { first_day, knots_a_day, knots: knots.into_iter().collect::<Result<_, _>>()? })
     }
 
     /// The light at an instant of the period, in Unix milliseconds.

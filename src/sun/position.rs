@@ -89,7 +89,21 @@ impl Sun {
 
     /// Where the sun would be seen from `place` without an atmosphere.
     pub fn true_position(self, place: LonLat) -> SunPosition {
-        let local = place.local_axes().transpose() * self.direction;
+        self.seen_toward(place.local_axes().transpose() * self.direction)
+    }
+
+    /// What gives the true position of many suns at one place, if that is above an altitude.
+    pub(crate) fn above(lowest: Degrees, place: LonLat) -> impl Fn(Self) -> Option<SunPosition> {
+        let (to_local, least) = (place.local_axes().transpose(), lowest.radians().sin());
+        move |sun| {
+            Some(to_local * sun.direction)
+                .filter(|local| local.z - sun.parallax > least)
+                .map(|local| sun.seen_toward(local))
+        }
+    }
+
+    /// Its true position, if it lies in a direction east, north and up from the earth's centre.
+    fn seen_toward(self, local: DVec3) -> SunPosition {
         SunPosition {
             altitude: Degrees::from_radians((local.z - self.parallax).atan2(local.truncate().length())),
             azimuth: Degrees(local.x.atan2(local.y).to_degrees().rem_euclid(360.0)),

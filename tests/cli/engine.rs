@@ -1,8 +1,8 @@
 //! The raster engine as a library: against lines of sight, against shapes whose answer is known, and against itself.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use glam::{DAffine2, DVec2, UVec2};
+use glam::{DVec2, UVec2};
 use shadecast::{
     block_on,
     geo::{Area, Degrees, LonLat, Mercator, texels_at},
@@ -12,7 +12,7 @@ use shadecast::{
     terrain::{OpenOptions, Terrain, Under},
 };
 
-use crate::support::*;
+use crate::{cells::*, support::*};
 
 const ALPS: LonLat = LonLat { lon: 11.0, lat: 47.0 };
 
@@ -21,52 +21,6 @@ const HILLS: LonLat = LonLat { lon: -84.375, lat: 36.3 };
 
 static SAMPLE: LazyLock<Terrain> =
     LazyLock::new(|| block_on(Terrain::open("sample", &OpenOptions::default())).unwrap());
-
-fn span(start: &str, end: &str) -> Span {
-    Span { start: start.parse().unwrap(), end: end.parse().unwrap() }
-}
-
-fn year() -> Schedule {
-    Schedule::new(span("2026-01-01T00:00Z", "2027-01-01T00:00Z"), None).unwrap()
-}
-
-fn values(terrain: &Terrain, cells: impl Into<Cells>, measure: Measure, height: f64) -> Vec<f32> {
-    let mut settings = RasterSettings::default();
-    settings.height = height;
-    block_on(SunRaster::new(terrain, cells, measure, settings).unwrap().values(|_| {})).unwrap()
-}
-
-/// Metres from a place, on axes that are turned by 20° from true north.
-struct Turned(LonLat);
-
-impl Projection for Turned {
-    fn to_lon_lat(&self, at: DVec2) -> Option<LonLat> {
-        Some(offset(self.0, DVec2::from_angle(20f64.to_radians()).rotate(at)).to_lon_lat())
-    }
-}
-
-fn turned(place: LonLat, corner: DVec2, cell: f64, side: u32) -> Cells {
-    let placement = DAffine2::from_scale_angle_translation(DVec2::new(cell, -cell), 0.0, corner);
-    Cells::new(UVec2::splat(side), placement, Arc::new(Turned(place))).unwrap()
-}
-
-fn places(terrain: &Terrain, cells: &Cells, height: f64) -> Vec<Place> {
-    let (side, mut options) = (cells.size().x, Options::default());
-    options.height = height;
-    let survey = |index| Place::survey(terrain, cells.centre(UVec2::new(index % side, index / side)), &options);
-    (0..side * side).map(|index| block_on(survey(index)).unwrap()).collect()
-}
-
-/// The mean absolute error as a share of the mean.
-fn error(ours: &[f32], truth: impl Iterator<Item = f64>) -> f64 {
-    let pairs = ours.iter().zip(truth).map(|(&ours, truth)| ((f64::from(ours) - truth).abs(), truth));
-    let (apart, sum) = pairs.fold((0.0, 0.0), |sums, pair| (sums.0 + pair.0, sums.1 + pair.1));
-    apart / sum
-}
-
-fn hours_of(place: &Place, spans: &[Span]) -> f64 {
-    spans.iter().flat_map(|&span| place.intervals(span).unwrap()).map(Span::hours).sum()
-}
 
 #[test]
 fn a_raster_equals_its_pieces_in_every_measure_and_on_any_grid() {
@@ -236,4 +190,28 @@ fn large_cells_hold_the_mean_of_fine_terrain_and_a_mask_keeps_their_centres() {
     assert!(means.iter().all(|&mean| (f64::from(mean) - lit).abs() < 0.06) && warnings.is_empty(), "{lit} {means:?}");
     assert!(made(false, 12).0.iter().all(|&light| light == 0.0 || light == 1.0));
     assert!(made(true, 7).1[0].contains("too sunny; give zoom 12"));
+}
+
+#[test]
+fn a_worldwide_service_is_read_at_its_real_resolution_as_far_as_the_tile_limit_allows() {
+    let world = analytic(ALPS, 15, |_| 0.0);
+    let zoom = |pixels| {
+        SunRaster::new(&world, square(ALPS.to_mercator(), pixels, 9), Measure::SkyView, Default::default())
+            .unwrap()
+            .zoom()
+    };
+    assert_eq!([zoom(1000), zoom(3000), zoom(20_000)], [12, 11, 9]);
+}
+
+#[test]
+#[ignore = "needs SHADECAST_SHARED"]
+fn a_month_alone_and_as_a_band_has_the_hours_of_a_place_whose_sun_runs_along_its_slope() {
+    let tyrol = block_on(Terrain::open(shared("terrain/tyrol").to_str().unwrap(), &OpenOptions::default())).unwrap();
+    let cell = turned(LonLat { lon: 11.41173, lat: 47.326277 }, DVec2::new(-15.0, 15.0), 30.0, 1);
+    let december = span("2026-12-01T00:00Z", "2027-01-01T00:00Z");
+    let truth = hours_of(&places(&tyrol, &cell, 0.0)[0], &[december]);
+    let alone = values(&tyrol, cell.clone(), Measure::Hours(Schedule::new(december, None).unwrap()), 0.0)[0];
+    let band = values(&tyrol, cell, Measure::Hours(year().by_month()), 0.0)[11];
+    let minutes_a_day = [alone, band].map(|hours| (f64::from(hours) - truth).abs() * 60.0 / 31.0);
+    assert!(minutes_a_day[0] < 1.0 && minutes_a_day[1] < 2.0, "{truth}: {alone}, {band}");
 }

@@ -28,9 +28,7 @@ fn shade_agrees(backend: &str) {
         let judged = grey(&truth(&case)).into_iter().zip(mask).filter(|&(truth, _)| truth != 128);
         let agreed = share(judged, |(truth, ours)| truth == ours);
         println!("{backend} {}: {:.3}%", case["image"], 100.0 * agreed);
-        // In one view the CPU reaches only 99.803%.
-        let least = if backend == "cpu" && case["image"] == "plain-under-distant-alps.png" { 0.998 } else { 0.9995 };
-        assert!(agreed >= least, "{}: {agreed}", case["image"]);
+        assert!(agreed >= 0.9995, "{}: {agreed}", case["image"]);
     }
 }
 

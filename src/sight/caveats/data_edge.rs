@@ -40,6 +40,9 @@ const EXAMINED_TEXELS: f64 = 256.0;
 const SAMPLED_SIDE: usize = 12;
 const SAMPLED_SUNS: usize = 48;
 
+/// The places take turns, each with so many of those suns.
+const SUNS_A_PLACE: usize = 12;
+
 /// The most places of a table or a route that are examined.
 const SAMPLED_PLACES: usize = 20_000;
 
@@ -105,8 +108,11 @@ impl DataEdge {
         let suns: Vec<_> = golden::sample(risen.len(), SAMPLED_SUNS).map(|index| risen[index]).collect();
         let examine = move || {
             let summit = summit(&around);
-            let sightings = parallel::collect(SAMPLED_SIDE.pow(2) * suns.len(), |index| {
-                let (cell, sun) = (index / suns.len(), suns[index % suns.len()]);
+            let each = suns.len().min(SUNS_A_PLACE);
+            let sightings = parallel::collect(SAMPLED_SIDE.pow(2) * each, |index| {
+                // The next row of places begins one turn later, so that no column keeps to the same suns.
+                let (cell, row) = (index / each, index / each / SAMPLED_SIDE);
+                let sun = suns[(index + row * each) % suns.len()];
                 let cell = glam::USizeVec2::new(cell % SAMPLED_SIDE, cell / SAMPLED_SIDE).as_dvec2();
                 let position = area.position((cell + 0.5) * 2.0 / SAMPLED_SIDE as f64 - 1.0);
                 let eye = around.ground(position)?.0 + height;

@@ -6,7 +6,7 @@ use jiff::{Timestamp, tz::Offset};
 
 use super::clock::ClockSpan;
 use crate::{
-    golden,
+    golden, parallel,
     sight::{ClockHours, SightError, Span},
     sun::{Steps, Sun, SunPath},
 };
@@ -129,18 +129,17 @@ impl Schedule {
     /// The samples in steps of so many minutes, unless the caller chose a step.
     pub(crate) fn samples_every(&self, minutes: f64) -> Vec<SunSample> {
         let steps = Steps::new(self.period.0 as f64, self.period.1 as f64, self.step.unwrap_or(minutes) * 60_000.0);
-        let mut samples = Vec::new();
-        for &clock_span in &self.clock_spans {
-            let band = self.months.map_or(0, |(first, _)| (month_of(clock_span) - first).max(0) as usize);
-            samples.extend(steps.between(clock_span.start as f64, clock_span.end as f64).map(|step| SunSample {
-                sun: self.path.at(step.middle),
-                time: step.middle,
-                clock: clock_span.clock_minutes(step.middle),
-                hours: step.hours,
-                band,
-            }));
+        let mut all = Vec::new();
+        for clock_span in &self.clock_spans {
+            let band = self.months.map_or(0, |(first, _)| (month_of(*clock_span) - first).max(0) as usize);
+            all.extend(
+                steps.between(clock_span.start as f64, clock_span.end as f64).map(|step| (step, clock_span, band)),
+            );
         }
-        samples
+        parallel::filter_map(&all, |&(ref step, clock_span, band)| {
+            let (time, hours) = (step.middle, step.hours);
+            Some(SunSample { sun: self.path.at(time), time, clock: clock_span.clock_minutes(time), hours, band })
+        })
     }
 
     /// Up to about so many samples, but no more than one a minute, unless the caller chose a step.

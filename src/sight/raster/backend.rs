@@ -45,6 +45,11 @@ impl Processor {
         Self { wanted, chosen: Default::default(), used: Mutex::default(), failure: OnceLock::new() }
     }
 
+    #[cfg(test)]
+    pub fn on(gpu: Gpu) -> Self {
+        Self { chosen: Some(Arc::new(gpu)).into(), ..Self::new(Backend::Gpu) }
+    }
+
     /// The GPU for work that would take the CPU about so many seconds in all, unless the CPU is to do it.
     pub async fn gpu(&self, seconds: f64) -> Option<Arc<Gpu>> {
         let choose = async || {

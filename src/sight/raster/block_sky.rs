@@ -13,6 +13,9 @@ use crate::{
     },
 };
 
+/// The slope by which a [threshold](LocalSky::threshold) may be off.
+const ROUNDING: f64 = 2e-4;
+
 /// Where a block lies under the sky.
 #[derive(Clone, Copy)]
 pub struct BlockSky {
@@ -84,6 +87,8 @@ impl BlockSky {
             apparent.clamp(-20.0, 89.0).to_radians().tan() - lean.to_radians() * EARTH_RADIUS / OPTICAL_RADIUS
         };
         let slope = seen_from(self.lean.0).max(seen_from(-self.lean.0));
+        // Metres differ across the block too, and so do all slopes that are worked out with those of its centre.
+        let slope = slope + slope.abs() * self.lean.radians() * self.centre.lat.to_radians().tan().abs() + ROUNDING;
         let aim = Aim::Sun { slope, hiding: self.hiding_slope(sun.altitude) };
         Direction { azimuth: sun.azimuth, aim, least: self.least_slope(sun.altitude) }
     }

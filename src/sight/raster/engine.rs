@@ -270,8 +270,12 @@ impl SunRaster {
             let pipeline = pipeline.clone();
             move |job| self.shade(job, pipeline.clone())
         });
-        // Small blocks may finish before a large one that comes first.
-        let assembled = shaded.buffered(2 * at_once + 1).and_then(move |shaded| {
+        // Small blocks may finish before a large one that comes first. A cell's mean must add its points in one order.
+        let shaded = match self.layout.parts == UVec2::ONE {
+            true => shaded.buffer_unordered(2 * at_once + 1).left_stream(),
+            false => shaded.buffered(2 * at_once + 1).right_stream(),
+        };
+        let assembled = shaded.and_then(move |shaded| {
             let assembly = pipeline.assembly.clone();
             compute(move || {
                 let (job, (indices, values, has_ground)) = (shaded.job, shaded.points.unwrap_or_default());
@@ -393,4 +397,51 @@ struct Shaded {
     job: Job,
     /// The column and the row of each point, its values, and whether its ground is known.
     points: Option<(Vec<UVec2>, Vec<f32>, Vec<bool>)>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        block_on,
+        compute::{Driver, Gpu, Work},
+        geo::{Bounds, Grid},
+        platform::Task,
+        terrain::Tile,
+    };
+
+    /// A GPU with so many bytes, which is lost at its first work.
+    struct Doomed(usize);
+
+    impl Driver for Doomed {
+        fn name(&self) -> String {
+            "Doomed".into()
+        }
+
+        fn is_hardware(&self) -> bool {
+            true
+        }
+
+        fn largest_buffer(&self) -> usize {
+            self.0
+        }
+
+        fn submit(&self, _: &Work<'_>, _: &[(u32, Arc<Tile>)]) -> Task<'static, Result<Vec<f32>, String>> {
+            Box::pin(async { Err("it was lost".into()) })
+        }
+    }
+
+    #[test]
+    fn the_cpu_takes_over_from_a_gpu_that_is_lost_or_too_small_and_says_why() {
+        let terrain = block_on(Terrain::open("sample", &Default::default())).unwrap();
+        let grid = Grid::new(Bounds::new(-84.39, 36.27, -84.36, 36.29).unwrap(), 20, 16);
+        let settings = RasterSettings { backend: Backend::Cpu, ..Default::default() };
+        let raster = SunRaster::new(&terrain, grid, Measure::SkyView, settings).unwrap();
+        for (bytes, reason) in [(1 << 30, "it was lost"), (1000, "Doomed has too little memory for this work")] {
+            let processor = Arc::new(Processor::on(Gpu::new(Doomed(bytes))));
+            let doomed = SunRaster { processor, ..raster.clone() };
+            assert_eq!(block_on(doomed.values(|_| {})).unwrap(), block_on(raster.values(|_| {})).unwrap());
+            assert_eq!(doomed.computed_on(), format!("the CPU, since {reason}"));
+        }
+    }
 }

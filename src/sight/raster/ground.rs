@@ -58,7 +58,7 @@ pub struct Loaded {
 pub struct Ground {
     pub around: BlockRings,
     pub block_sky: BlockSky,
-    /// Each point in texels from the block's centre, and the least and the most of those.
+    /// Each point in texels from the block's centre, and the corners of a rectangle around those.
     pub places: Vec<Vec2>,
     pub corners: [Vec2; 2],
     /// Metres above sea level, or NaN on unknown ground and inside a building.
@@ -100,15 +100,15 @@ impl Ground {
     /// Returns it with the column and row of each point.
     pub fn new(loaded: Loaded, located: Located, slopes: Slopes) -> (Vec<UVec2>, Self) {
         let Loaded { patch, tiles, bare, obstacles, foliage, height, is_from_ground, eyes_differ } = loaded;
-        let (Located { indices, mut places, steps, offsets }, height) = (located, height as f32);
+        let (Located { indices, mut places, mut corners, steps, offsets }, height) = (located, height as f32);
         let around = BlockRings::new(patch, tiles);
-        let surface = Surface::new(&around, &places, slopes, &steps);
-        surface.move_to_footholds(&mut places);
+        let surface = Surface::new(&around, corners, slopes, &steps);
+        surface.move_to_footholds(&mut places, &mut corners);
         let (mut eyes, mut indoors) = (vec![0.0; places.len()], Vec::new());
         parallel::for_each_run(&mut eyes, RUN, |run, eyes| surface.levels(&places[run * RUN..], eyes));
         if is_from_ground || surface.has_cover() {
             let (bare, mut floors) = (bare.map(|tiles| BlockRings::new(patch, tiles)), eyes.clone());
-            bare.iter().for_each(|bare| Surface::new(bare, &places, Slopes::None, &[]).levels(&places, &mut floors));
+            bare.iter().for_each(|bare| Surface::new(bare, corners, Slopes::None, &[]).levels(&places, &mut floors));
             for (number, ((level, floor), &place)) in (0..).zip(eyes.iter_mut().zip(floors).zip(&places)) {
                 let cover = surface.cover(place);
                 let solid = *level - cover - floor;
@@ -143,7 +143,6 @@ impl Ground {
             town.map(|obstacles| Town::new(obstacles, foliage, in_packets(&indices, &eyes), offsets, &places, &eyes));
 
         let block_sky = BlockSky::new(&around, height.into());
-        let corners = places.iter().fold([Vec2::MAX, Vec2::MIN], |[min, max], &at| [min.min(at), max.max(at)]);
         let points = Default::default();
         (
             indices,

@@ -51,6 +51,8 @@ pub struct Located {
     pub indices: Vec<UVec2>,
     /// In texels from the block's centre.
     pub places: Vec<Vec2>,
+    /// The least and the most of those.
+    pub corners: [Vec2; 2],
     /// The texels to the next column and to the next row, if they were asked for.
     pub steps: Vec<[Vec2; 2]>,
     /// The metres east and south of the block's centre, if they were asked for.
@@ -145,6 +147,7 @@ impl Layout {
         }
         Located {
             indices: joined(&windows, |own| &own.indices),
+            corners: corners(windows.iter().filter(|own| !own.places.is_empty()).flat_map(|own| own.corners)),
             places: joined(&windows, |own| &own.places),
             steps: joined(&windows, |own| &own.steps),
             offsets: joined(&windows, |own| &own.offsets),
@@ -175,6 +178,10 @@ impl Layout {
                 continue;
             }
             let lattice = self.points.lattice(from.as_dvec2() - 0.5, end.as_dvec2() + 0.5);
+            if located.indices.is_empty() {
+                located.indices.reserve(WINDOW_SIZE.pow(2) as usize);
+                located.places.reserve(WINDOW_SIZE.pow(2) as usize);
+            }
             let in_mercator = in_mercator.as_ref().map(|points| points.lattice(from.as_dvec2(), end.as_dvec2()));
             for index in (from.y..end.y).flat_map(|y| (from.x..end.x).map(move |x| UVec2::new(x, y))) {
                 let at = index.as_dvec2() + 0.5;
@@ -196,8 +203,13 @@ impl Layout {
                 }
             }
         }
-        located
+        Located { corners: corners(located.places.iter().copied()), ..located }
     }
+}
+
+/// The least and the most of some places.
+pub fn corners(places: impl Iterator<Item = Vec2>) -> [Vec2; 2] {
+    places.fold([Vec2::MAX, Vec2::MIN], |[min, max], at| [min.min(at), max.max(at)])
 }
 
 /// The windows that still wait for a block.
@@ -246,6 +258,9 @@ impl Assembly {
         }
         parallel::for_each_run(&mut own, 1, |_, own| {
             let (draft, points, is_last) = &mut own[0];
+            if points.start == points.end && !*is_last {
+                return;
+            }
             draft.add(
                 parts,
                 &indices[points.clone()],

@@ -16,7 +16,7 @@ use crate::{
 /// The most directions in a batch. They share the stitching of the ground, and one pass over the sums. Where each
 /// costs far more than that, smaller batches keep more threads busy.
 const BATCH: usize = 12;
-const BATCH_AMONG_WALLS: usize = 3;
+const BATCH_AMONG_WALLS: usize = 2;
 
 /// The most bytes of sums that the batches of one block make at once.
 const MOST_BYTES: usize = 128 << 20;
@@ -37,7 +37,7 @@ pub struct Shading {
 impl Shading {
     pub fn new(ground: &Ground, tally: &dyn Tally) -> Self {
         let has_walls = ground.town.is_some() || ground.around.patch.on_grid.is_some();
-        let most = if has_walls { BATCH_AMONG_WALLS * tally.empty().len().div_ceil(8) } else { BATCH };
+        let most = if has_walls { BATCH_AMONG_WALLS * tally.empty().len().div_ceil(6) } else { BATCH };
         let (directions, mut left) = (tally.directions(), Vec::new());
         for course in [Axis::NorthSouth, Axis::EastWest].into_iter().flat_map(|axis| [(axis, -1), (axis, 1)]) {
             let is_on_course = |&index: &usize| directions[index].course(&ground.around.patch) == course;
@@ -61,6 +61,10 @@ impl Shading {
         // The first batch of each order adds to the sums so far, and the others begin their own.
         let begin = |(axis, batch): (Axis, Vec<usize>)| (axis, batch, std::mem::take(&mut self.sums[order(axis)]));
         let mut running: Vec<_> = batches.into_iter().rev().map(begin).collect();
+        // Points are sorted for an axis when it first comes. Its batches would all wait for that, with idle threads.
+        let is_due = |axis: &Axis| running.iter().any(|(own, ..)| own == axis);
+        let axes: Vec<_> = [Axis::NorthSouth, Axis::EastWest].into_iter().filter(is_due).collect();
+        parallel::map(&axes, |&axis| ground.points(axis).axis);
         parallel::for_each_run(&mut running, 1, |_, own| {
             let (axis, batch, sums) = &mut own[0];
             if sums.is_empty() {

@@ -1,11 +1,11 @@
 //! What of a terrain a raster reads: the heights that are swept, and the things and crowns that are met exactly.
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 
 use super::{
     RasterSettings,
     ground::{Ground, Loaded, Slopes},
-    plan::{Job, Layout, Located},
+    plan::{Job, Layout, Located, corners},
     zoom,
 };
 use crate::{
@@ -151,7 +151,7 @@ impl Sources {
             true => Some(self.ground.bare().tiles_on(grid, patch.rings()[0].tiles.ids()).await?),
             false => None,
         };
-        let corners = located.offsets.iter().fold([Vec2::MAX, Vec2::MIN], |[min, max], &at| [min.min(at), max.max(at)]);
+        let corners = corners(located.offsets.iter().copied());
         let woods = self.woods.as_ref().map(|(woods, zoom)| (woods, *zoom));
         let obstacles =
             if has_obstacles { Obstacles::load(self.things.as_ref(), woods, frame, corners).await? } else { None };

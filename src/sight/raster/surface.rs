@@ -33,14 +33,14 @@ fn relief_steps(patch: &Patch, pixel: f64) -> [Vec2; 2] {
 }
 
 impl Surface {
-    /// The surface at some places, and as far around them as their `slopes` need. `steps` lead to their neighbours.
-    pub fn new(around: &BlockRings, places: &[Vec2], slopes: Slopes, steps: &[[Vec2; 2]]) -> Self {
+    /// The surface at the places between two corners, and as far around them as their `slopes` need. `steps` lead to their neighbours.
+    pub fn new(around: &BlockRings, corners: [Vec2; 2], slopes: Slopes, steps: &[[Vec2; 2]]) -> Self {
         let margin = match slopes {
             Slopes::OfRelief(pixel) => relief_steps(&around.patch, pixel)[0].x,
             _ => steps.as_flattened().iter().fold(1.0, |longest, step| step.abs().max_element().max(longest)),
         };
         let tiles = RingTiles::new(around.rings[0].tiles, &around.tiles);
-        Self { patch: around.patch, tiles, stitched: around.surface(places, margin) }
+        Self { patch: around.patch, tiles, stitched: around.surface(corners, margin) }
     }
 
     /// On a raster's own grid, its cells. A place lies half a cell before where it does among those.
@@ -50,9 +50,11 @@ impl Surface {
         self.patch.on_grid.map(|_| CellHeights { height: |cell| self.stitched.texel(cell), metres })
     }
 
-    /// Moves each place that lies on a wall of a raster's own grid onto the face of its cell.
-    pub fn move_to_footholds(&self, places: &mut [Vec2]) {
+    /// Moves each place that lies on a wall of a raster's own grid onto the face of its cell, and the `corners` around
+    /// them as far as that may take them.
+    pub fn move_to_footholds(&self, places: &mut [Vec2], corners: &mut [Vec2; 2]) {
         let Some(cells) = self.own_cells() else { return };
+        *corners = [corners[0].min(corners[0].floor() + 0.5), corners[1].max(corners[1].floor() + 0.5)];
         parallel::for_each_run(places, RUN, |_, places| {
             places.iter_mut().for_each(|place| *place = cells.foothold(*place - 0.5) + 0.5);
         });

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 
 use super::{
     Heading, Packet,
-    bands::Bands,
+    bands::{Bands, ZENITH},
     parts::{Bvhs, GROUNDED, Node, Part, Search, Tree},
 };
 use crate::{geo::OPTICAL_RADIUS, visibility::lanes::*};
@@ -119,11 +119,10 @@ impl<S: Simd, B: Bands<S>> Beam<S, B> {
         if depth == GROUNDED {
             self.stand(is_met, high);
         } else {
-            self.hang(
-                is_met,
-                self.slope(levels[0] - depth, ends[0]).at_most(self.slope(levels[1] - depth, ends[1])),
-                high,
-            );
+            let low = self.slope(levels[0] - depth, ends[0]).at_most(self.slope(levels[1] - depth, ends[1]));
+            // A face under the eye hides all that is lower, however near it begins.
+            let is_underfoot = ends[0].simd_le(NEAREST) & (near[1] - climb * near[0]).simd_le(self.eye);
+            self.hang(is_met, is_underfoot.select(Vector::splat(low.simd, -ZENITH), low), high);
         }
     }
 }

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// The widest sector in degrees that is swept as closely as a single sun.
-const NARROW_SECTOR: f64 = 1.0;
+const NARROW_SECTOR: f64 = 2.0;
 
 /// What a sweep looks toward.
 #[derive(Clone, Copy, Debug)]

@@ -64,10 +64,9 @@ impl BlockRings {
         Frame { ring, axis, corner, size, first, step }
     }
 
-    /// The surface within `margin` texels of some places, which are in texels east and south of the block's centre.
-    pub fn surface(&self, places: &[Vec2], margin: f32) -> Surface {
+    /// The surface within `margin` texels of a rectangle, whose corners are in texels east and south of the block's centre.
+    pub fn surface(&self, [min, max]: [Vec2; 2], margin: f32) -> Surface {
         let (frame, mut mosaic) = (self.frame(0, Axis::NorthSouth), Mosaic::default());
-        let (min, max) = places.iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), &at| (min.min(at), max.max(at)));
         let texel = |at: Vec2| (at - frame.first.as_vec2()).as_ivec2();
         mosaic.stitch(self, frame, [texel(min - margin - 1.0), texel(max + margin + 3.0)]);
         Surface(mosaic)

@@ -16,7 +16,7 @@ pub use self::energy::LEVEL;
 use super::{Measure, RasterSettings, block_sky::BlockSky, ground::Ground};
 use crate::{
     geo::{Degrees, LonLat},
-    golden,
+    golden, parallel,
     sight::{Schedule, period::schedule::SunSample},
     sun::{Sun, SunPosition},
     terrain::Foliage,
@@ -191,7 +191,7 @@ impl Method {
         let (samples, sector) = match &measure {
             &Measure::Shade { sun, .. } => (vec![SunSample { sun, time: 0.0, clock: 0.0, hours: 1.0, band: 0 }], None),
             Measure::Light(schedule) => (schedule.samples_every(2.0 * coarser), None),
-            Measure::SkyView => (Vec::new(), Some(f64::min(coarser * if has_walls { 2.0 } else { 5.0 }, 20.0))),
+            Measure::SkyView => (Vec::new(), Some(f64::min(coarser * if has_walls { 4.0 } else { 5.0 }, 20.0))),
             Measure::Energy(schedule, _) => fine(schedule, 20_000.0),
             Measure::Hours(schedule) => {
                 let is_few_days = schedule.minutes() < 3.0 * 1440.0;
@@ -233,7 +233,7 @@ impl Method {
         });
         match self.measure {
             Measure::SkyView => of_the_sky.map(|position| Sun::standing(position, place)).collect(),
-            _ => self.samples.iter().map(|sample| sample.sun).collect(),
+            _ => golden::sample(self.samples.len(), 1000).map(|index| self.samples[index].sun).collect(),
         }
     }
 
@@ -247,13 +247,10 @@ impl Method {
         let taken_in =
             |in_leaf| [1.0, 1.0 - taken_while(true), taken_while(true) - taken_while(in_leaf), taken_while(in_leaf)];
         let taken = |sun: Sun| taken_in(foliage.is_none_or(|foliage| foliage.in_leaf_under(sun, block_sky.centre)));
-        let seen = |sample: &SunSample| BlockSun {
-            sample: *sample,
-            sun: sample.sun.true_position(block_sky.centre),
-            taken: taken(sample.sun),
-        };
-        let seen: Vec<_> =
-            self.samples.iter().map(seen).filter(|seen| seen.sun.altitude > block_sky.lowest_sun).collect();
+        let position = Sun::above(block_sky.lowest_sun, block_sky.centre);
+        let seen =
+            |&sample: &SunSample| Some(BlockSun { sun: position(sample.sun)?, taken: taken(sample.sun), sample });
+        let seen = parallel::filter_map(&self.samples, seen);
         match (&self.measure, self.sector) {
             (Measure::SkyView, Some(width)) => Box::new(sectors::SkyView::new(block_sky, width, taken_in(true))),
             (Measure::Energy(schedule, sky), Some(width)) => match schedule.months().len() {
