@@ -13,6 +13,8 @@ struct Dispatch {
     sin_latitude: f32,
     cos_latitude: f32,
     sea: f32,
+    height: f32,
+    eyes_differ: u32,
     lowest_altitude: f32,
     altitude_scale: f32,
     table_rows: u32,

@@ -156,14 +156,22 @@ fn sweep(@builtin(global_invocation_id) id: vec3u) {
     nodes[last_node(lines, leg, id.x)] = memory.last;
 }
 
-// The occluder that a line has for a lowered eye in a row.
-fn occluder(lines: Lines, row: i32, line: u32, eye: vec2f) -> vec2f {
+// The eye for which a line finds its occluder in a row: its own, unless a point's lowered `eye` is at another height.
+fn eye_on(lines: Lines, leg: Leg, row: i32, line: u32, eye: vec2f) -> vec2f {
+    let sunward = (leg.first_along + f32(row)) * lines.metres_per_row * f32(lines.sense);
+    let own = max(height_of(lines, leg, leg.first_line + f32(line) + 0.5, row), job.sea) + job.height - drop_at(sunward);
+    return select(vec2f(own, sunward), eye, job.eyes_differ == 1 && abs(own - eye.x) > SAME_EYE);
+}
+
+// The occluder that a line has for a point in a row.
+fn occluder(lines: Lines, leg: Leg, row: i32, line: u32, lowered_eye: vec2f) -> vec2f {
     var best = nodes[window_node(lines, row + lines.sense * lines.lag, line)];
     if HAS_HULLS {
         var next = node_at(best.next);
         if lines.lag == 0 {
             return spot(next);
         }
+        let eye = eye_on(lines, leg, row, line, lowered_eye);
         // A hull has no more vertices than its line has rows.
         for (var left = 4096; left > 0 && best.sunward != NOTHING.sunward && is_beneath(eye, spot(best), next); left--) {
             best = next;
@@ -179,8 +187,8 @@ fn far_slope(lines: Lines, leg: Leg, at: vec2f, row: i32, eye: f32) -> f32 {
     let line = u32(floor(name) - leg.first_line);
     let here = at.y * lines.metres_per_row * f32(lines.sense);
     let lowered = vec2f(eye - drop_at(here), here);
-    var left = occluder(lines, row, line, lowered) - lowered;
-    var right = occluder(lines, row, line + 1, lowered) - lowered;
+    var left = occluder(lines, leg, row, line, lowered) - lowered;
+    var right = occluder(lines, leg, row, line + 1, lowered) - lowered;
     if HAS_HULLS {
         left *= min(left.y, BLEND * lines.metres_per_row) / left.y;
         right *= min(right.y, BLEND * lines.metres_per_row) / right.y;
@@ -240,9 +248,11 @@ fn ground_skyline(lines: Lines, place: vec2f, eye: f32) -> f32 {
     if IS_ON_GRID {
         return max(slope, own_cells_slope(lines, leg, in_frame, row, eye));
     }
-    let last_row = row + lines.sense * (lines.skip + MARCH);
-    let rows = f32(last_row) - in_frame.y;
-    slope = max(slope, slope_to(lines, on_row(lines, leg, in_frame.x + rows * lines.slant, last_row) - eye, abs(rows)));
+    for (var marched = select(MARCH, 1, HAS_HULLS && lines.lag > lines.skip + 1); marched <= MARCH; marched++) {
+        let ahead = row + lines.sense * (lines.skip + marched);
+        let rows = f32(ahead) - in_frame.y;
+        slope = max(slope, slope_to(lines, on_row(lines, leg, in_frame.x + rows * lines.slant, ahead) - eye, abs(rows)));
+    }
     let toward = vec2f(lines.slant, 1.0) * f32(lines.sense);
     slope = max(slope, slope_to(lines, between_rows(lines, leg, in_frame + toward * lines.lead) - eye, lines.lead));
     let second = lines.lead + lines.texel;

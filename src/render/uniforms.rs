@@ -11,7 +11,8 @@ include!(concat!(env!("OUT_DIR"), "/uniforms.rs"));
 #[test]
 fn no_shader_has_a_struct_since_older_adrenos_keep_its_members_in_16_bits() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
-    let sources: Vec<_> = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let paths = files.map(|file| file.unwrap().path()).filter(|path| path.is_file());
+    let sources: Vec<_> = paths.map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let declares_one = |line: &str| line.split("//").next().unwrap().split_whitespace().any(|word| word == "struct");
     assert!(!sources.is_empty() && !sources.iter().flat_map(|source| source.lines()).any(declares_one));
 }

@@ -18,9 +18,8 @@ const OTHER_FACE: f32 = 0.4;
 
 /// Whether a `rise` over a `run` in metres leaves a cell's face, if the ground `behind` the cell rises so much.
 fn is_break(rise: f32, behind: f32, run: f32, steepening: f32) -> bool {
-    let behind = if Tile::is_ground(behind) { behind.abs() } else { 0.0 };
     let is_wall = rise.abs() > 2.0 * run.max(1.0);
-    is_wall || rise.abs() > 2.0 * behind + steepening * run.max(0.5)
+    is_wall || rise.abs() > 2.0 * behind.abs() + steepening * run.max(0.5)
 }
 
 /// The heights of a raster's cells, and the metres from one to the next along each axis.

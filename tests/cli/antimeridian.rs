@@ -28,7 +28,8 @@ fn hours_around(meridian: f64, written: fn(f64) -> f64, is_model: bool) -> Vec<f
     let town = "--dem flat --buildings town.geojson --date 2026-05-01 --timezone Etc/GMT-12";
     let at = |east, north| corner(east, north, 0.0).map(|degrees| degrees.to_string())[..2].join(",");
     let ask = |(east, north)| number(&desk.json(&format!("point {town} --at={}", at(east, north)))["sun_hours"]);
-    desk.run(&format!("hours {town} --at={} --span 0.06 --size 60x60 -o map.tif", at(0.0, 0.0)));
+    // The sun takes three of these steps from one meridian to the other.
+    desk.run(&format!("hours {town} --at={} --span 0.06 --size 60x60 --step 1.875 -o map.tif", at(0.0, 0.0)));
     let mean = desk.floats("map.tif").iter().map(|&hours| f64::from(hours)).sum::<f64>() / 3600.0;
     [(-2.5, -8.5), (2.5, -8.5), (4.0, 1.0)].map(ask).into_iter().chain([mean]).collect()
 }

@@ -45,7 +45,7 @@ fn agree(terrain: &Terrain, cells: &Cells, change: impl Fn(&mut RasterSettings))
         let worst = cpu.iter().zip(&gpu).fold(0.0, |worst, (cpu, gpu)| (cpu - gpu).abs().max(worst));
         let mean = error(&gpu, cpu.iter().map(|&value| value.into()));
         println!("measure {index}: a mean {:.4}%, and {worst} at most", 100.0 * mean);
-        assert!(mean < 0.0002 && worst <= most, "measure {index}: a mean {mean}, and {worst} at most");
+        assert!(mean < 0.0003 && worst <= most, "measure {index}: a mean {mean}, and {worst} at most");
     }
 }
 

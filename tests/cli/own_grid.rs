@@ -40,13 +40,13 @@ fn every_cell_of_a_flat_roof_has_the_whole_sky_and_level_energy_in_metres_and_in
         let energy = on_roof(values(&block, cells.clone(), Measure::Energy(year(), Sky::default()), 0.0), 4);
         assert!(energy.iter().all(|&own| (own / energy[55] - 1.0).abs() < 1e-4), "{crs}: {energy:?}");
 
-        // The roof's corner cell: at its centre, and almost at its outer corner.
+        // The roof's corner cell: at its centre, and almost at its outer corner. It also sees beneath the horizontal.
         let [middle, corner, street] = [20, 15, 14].map(|at| cells.centre(UVec2::splat(at)));
         let outer = LonLat { lon: 0.55 * corner.lon + 0.45 * street.lon, lat: 0.55 * corner.lat + 0.45 * street.lat };
         let hours = [middle, corner, outer].map(|at| {
             hours_of(&block_on(Place::survey(&block, at, &Options::default())).unwrap(), &[day("2026-06-21")])
         });
-        assert!(hours[0] > 15.8 && hours.iter().all(|own| (own - hours[0]).abs() < 0.01), "{crs}: {hours:?}");
+        assert!(hours[0] > 15.8 && hours.iter().all(|own| (0.0..0.1).contains(&(own - hours[0]))), "{crs}: {hours:?}");
     }
 }
 

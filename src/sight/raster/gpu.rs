@@ -48,6 +48,8 @@ struct Uniform {
     points: u32,
     sky: [f32; 6],
     sea: f32,
+    height: f32,
+    eyes_differ: u32,
     lookup: Lookup,
     places: u32,
     eyes: u32,
@@ -128,7 +130,7 @@ impl<'a> Words<'a> {
 
 /// Queues all of a tally's directions, of which there must be some. The task gives the sums of each point.
 pub fn submit(gpu: &Gpu, ground: &Ground, tally: &dyn Tally) -> Task<'static, Result<Vec<f32>, String>> {
-    let mut plain = PlainSweeps::new(&ground.around, ground.corners, ground.are_eyes_raised());
+    let mut plain = PlainSweeps::new(&ground.around, ground.corners, ground.height > 0.0 || ground.eyes_differ);
     let indices: Vec<_> = (0..tally.directions().len()).collect();
     let (mut all, mut tables) = (Vec::new(), Vec::new());
     let counted = parallel::map(&indices, |&index| tally.counting(index, ground.layers()));
@@ -148,6 +150,8 @@ pub fn submit(gpu: &Gpu, ground: &Ground, tally: &dyn Tally) -> Task<'static, Re
         points: ground.places.len() as u32,
         sky: ground.block_sky.numbers(),
         sea: ground.around.sea(),
+        height: ground.height,
+        eyes_differ: ground.eyes_differ.into(),
         lookup: tally.kernel().1,
         places: words.add(&ground.places),
         eyes: words.add(&ground.eyes),

@@ -68,8 +68,9 @@ pub struct Ground {
     /// The surface's rise over run toward true east and south, if it was asked for.
     pub gradients: Vec<Vec2>,
     pub town: Option<Town>,
-    height: f32,
-    eyes_differ: bool,
+    /// As [`Points`] has them.
+    pub height: f32,
+    pub eyes_differ: bool,
     points: [OnceLock<Points>; 2],
 }
 
@@ -148,11 +149,6 @@ impl Ground {
             indices,
             Self { around, block_sky, places, corners, eyes, indoors, gradients, town, height, eyes_differ, points },
         )
-    }
-
-    /// Whether an eye may be off the ground that is swept.
-    pub fn are_eyes_raised(&self) -> bool {
-        self.height > 0.0 || self.eyes_differ
     }
 
     /// As [`Obstacles::layers`].

@@ -1,4 +1,4 @@
-//! A point's skyline is the steepest of a few **candidates**: the occluders of the lines beside it, and three samples of
+//! A point's skyline is the steepest of a few **candidates**: the occluders of the lines beside it, and a few samples of
 //! the ground that is too near to leave to those. On a raster's own grid, [`OwnCells`] reads that ground instead.
 //!
 //! Each candidate is tried for a whole row before the next. The processor overlaps the turns of a short loop.
@@ -30,12 +30,12 @@ pub struct Row<'a> {
 impl Row<'_> {
     /// Finds the skyline of each group. `eyes_differ` says that neighbours may stand on a roof and in a street.
     #[inline(always)]
-    pub fn look<S: Simd>(
+    pub fn look<S: Simd, M: Memory>(
         &self,
         simd: S,
         leg: Leg<'_>,
         (mosaic, own_cells): (&Mosaic, Option<&OwnCells<'_>>),
-        (memory, eyes_differ): (&impl Memory, bool),
+        (memory, eyes_differ): (&M, bool),
         slopes: &mut [Lanes],
     ) {
         let lines = *leg.lines;
@@ -43,7 +43,11 @@ impl Row<'_> {
         if let Some(own_cells) = own_cells {
             return own_cells.look(simd, self, slopes);
         }
-        self.take(simd, LastRow { lines, mosaic, row: self.index + lines.sense * (lines.skip + MARCH) }, slopes);
+        // A hull that leaves rows to the points would have known each of them.
+        let first = if M::BLEND.is_finite() && memory.lag() > lines.skip + 1 { 1 } else { MARCH };
+        for marched in first..=MARCH {
+            self.take(simd, OnRow { lines, mosaic, row: self.index + lines.sense * (lines.skip + marched) }, slopes);
+        }
         for rows in [lines.lead, lines.lead + lines.texel] {
             self.take(simd, Near { lines, mosaic, rows }, slopes);
         }
@@ -95,7 +99,7 @@ struct Far<'a, M> {
 }
 
 /// An eye within so many metres of a line's own takes that line's occluder.
-const SAME_EYE: f32 = 0.25;
+pub const SAME_EYE: f32 = 0.25;
 
 impl<M: Memory> Candidate for Far<'_, M> {
     #[inline(always)]
@@ -136,14 +140,14 @@ impl<M: Memory> Candidate for Far<'_, M> {
     }
 }
 
-/// The ground on the last row of a point's own march.
-struct LastRow<'a> {
+/// The ground on one row of a point's own march.
+struct OnRow<'a> {
     lines: Lines<'a>,
     mosaic: &'a Mosaic,
     row: i32,
 }
 
-impl Candidate for LastRow<'_> {
+impl Candidate for OnRow<'_> {
     #[inline(always)]
     fn raise<S: Simd, I: Indices<S>>(&self, spots: &Spots<S, I>, eye: Vector<S>, skyline: &mut Lanes) -> Option<()> {
         let Self { lines, mosaic, row } = self;
