@@ -12,6 +12,9 @@ use crate::{needs, python, setup};
 /// The Rust tests that need EGL have one of these in their names.
 const EGL_TESTS: [&str; 2] = ["render::tests", "gpu"];
 
+/// The Rust and Python tests that run the raster engine's kernels have this in their names.
+const VULKAN_TESTS: &str = "gpu";
+
 /// Runs every test that this machine can, and names the others. The browser tests get the wasm module that is shipped,
 /// and the program that `cargo test` built.
 pub fn test() -> Result<()> {
@@ -37,10 +40,16 @@ pub fn test() -> Result<()> {
         rust.args(EGL_TESTS.into_iter().flat_map(|name| ["--skip", name]));
         skipped.push(format!("the Rust tests with {} in their names, which need EGL", EGL_TESTS.join(" or ")));
     }
+    if lacks(needs::VULKAN) {
+        rust.args(["--skip", VULKAN_TESTS]);
+        skipped.push(format!("the Rust and Python tests with {VULKAN_TESTS} in their names, which need Vulkan"));
+    }
     run(&mut rust)?;
 
     if lacks(needs::PYTHON) {
         skipped.push(format!("tests/python, which needs {}", needs::PYTHON));
+    } else if lacks(needs::VULKAN) {
+        test_python(&["-k", &format!("not {VULKAN_TESTS}")])?;
     } else {
         test_python(&[])?;
     }

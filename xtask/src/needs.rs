@@ -14,6 +14,7 @@ pub struct Need {
 
 pub const EGL: &str = "EGL";
 pub const GDAL: &str = "GDAL";
+pub const VULKAN: &str = "Vulkan";
 pub const PYTHON: &str = "Python 3.11";
 
 pub const PYTHON_PROGRAM: &str = if cfg!(windows) { "python" } else { "python3" };
@@ -26,7 +27,7 @@ const CHROME: [&str; 2] = [
 const FIREFOX: [&str; 2] =
     ["/Applications/Firefox.app/Contents/MacOS/firefox", r"C:\Program Files\Mozilla Firefox\firefox.exe"];
 
-static NEEDS: [Need; 6] = [
+static NEEDS: [Need; 7] = [
     Need { name: "Chromium", debian: &["chromium"], found: || chromium().is_some() },
     Need {
         name: "Firefox",
@@ -36,6 +37,7 @@ static NEEDS: [Need; 6] = [
     Need { name: "FFmpeg", debian: &["ffmpeg"], found: || on_path("ffprobe").is_some() },
     Need { name: GDAL, debian: &["gdal-bin"], found: || on_path("gdalinfo").is_some() },
     Need { name: EGL, debian: &["libegl1", "libegl-mesa0", "libgl1-mesa-dri", "libgles2"], found: has_egl },
+    Need { name: VULKAN, debian: &["libvulkan1", "mesa-vulkan-drivers"], found: has_vulkan },
     Need { name: PYTHON, debian: &["python3-venv"], found: has_python },
 ];
 
@@ -58,8 +60,17 @@ fn browser(setting: &str, names: &[&str], homes: [&str; 2]) -> Option<String> {
 
 /// Without `ldconfig` this is not a system on which the program uses EGL.
 fn has_egl() -> bool {
+    has_libraries(&["libEGL.so.1", "libEGL_mesa.so.0", "libGLESv2.so.2"])
+}
+
+/// Mesa's software driver stands in for a GPU. Other systems than Linux have Metal or Direct3D.
+fn has_vulkan() -> bool {
+    !cfg!(target_os = "linux") || has_libraries(&["libvulkan.so.1", "libvulkan_lvp.so"])
+}
+
+fn has_libraries(libraries: &[&str]) -> bool {
     let known = read(command("/sbin/ldconfig").arg("-p")).unwrap_or_default();
-    ["libEGL.so.1", "libEGL_mesa.so.0", "libGLESv2.so.2"].iter().all(|library| known.contains(library))
+    libraries.iter().all(|library| known.contains(library))
 }
 
 /// Debian's own comes without the means to make an environment.

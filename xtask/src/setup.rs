@@ -28,8 +28,8 @@ pub fn npm_packages() -> Result<()> {
     run(npm().args(["ci", "--include=dev", "--ignore-scripts"]))
 }
 
-/// Installs the browsers, EGL, Python and the independent readers that the tests need, where it may. Returns what is still
-/// lacking, which on a machine for continuous integration must be nothing.
+/// Installs the browsers, EGL, Vulkan, Python and the independent readers that the tests need, where it may. Returns what
+/// is still lacking, which on a machine for continuous integration must be nothing.
 pub fn system_packages() -> Result<Vec<&'static Need>> {
     let packages: Vec<_> = needs::lacking().iter().flat_map(|need| need.debian).copied().collect();
     if !packages.is_empty() && needs::on_path("apt-get").is_some() {
