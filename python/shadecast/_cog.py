@@ -66,6 +66,12 @@ def state_of(path: Path, result: xr.DataArray, mark: Mark) -> Literal["whole", "
     return "damaged" if not has_ground else "other" if CHECKSUMS in tags else "whole"
 
 
+def is_outdated(path: Path, mark: Mark) -> bool:
+    """Whether a file that holds this result was made by an earlier method."""
+    with rasterio.open(path) as file:
+        return mark.outdates(file.tags(), file.tags().get("method"))
+
+
 def _write_plain(result: xr.DataArray, values: Any, path: Path, mark: Mark) -> None:
     labels = result[result.dims[0]].to_index() if result.ndim == 3 else [result.name]
     with rasterio.open(

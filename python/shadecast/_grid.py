@@ -1,5 +1,6 @@
 """Where the cells of a DataArray lie."""
 
+import functools
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pyproj
+import rasterio.crs
 import rioxarray.exceptions
 import xarray as xr
 from affine import Affine
@@ -46,10 +48,9 @@ class Grid:
             a, b, c, d, e, f = stored[:6]
         else:
             raise ValueError(f"{role} has no coordinates along {x} and {y}, so it does not say where it lies")
-        code = array.rio.crs.to_epsg(confidence_threshold=100)
-        crs = f"EPSG:{code}" if code else array.rio.crs.to_wkt()
+        crs, parsed = _known_crs(array.rio.crs.to_wkt())
         found = Grid(array.sizes[x], array.sizes[y], (a, b, c, d, e, f), crs)
-        check_units(found.bounds(), pyproj.CRS(array.rio.crs), role, math.hypot(a, d))
+        check_units(found.bounds(), parsed, role, math.hypot(a, d))
         return found
 
     def bounds(self) -> Bounds:
@@ -57,6 +58,25 @@ class Grid:
         corners = [(column, row) for column in (0.5, self.columns - 0.5) for row in (0.5, self.rows - 0.5)]
         xs, ys = zip(*((a * column + b * row + c, d * column + e * row + f) for column, row in corners), strict=True)
         return min(xs), min(ys), max(xs), max(ys)
+
+
+@functools.lru_cache(maxsize=16)
+def _known_crs(wkt: str) -> tuple[str, pyproj.CRS]:
+    """Its EPSG code if it has one, or else its text; and the CRS itself."""
+    code = rasterio.crs.CRS.from_wkt(wkt).to_epsg(confidence_threshold=100)
+    return f"EPSG:{code}" if code else wkt, pyproj.CRS(wkt)
+
+
+def grid_mapping(wkt: str, transform: tuple[float, ...]) -> xr.Variable:
+    """The coordinate in which rioxarray keeps a CRS and a transform."""
+    numbers = " ".join(map(str, Affine(*transform).to_gdal()))
+    return xr.Variable((), 0, _crs_attributes(wkt) | {"GeoTransform": numbers})
+
+
+@functools.lru_cache(maxsize=16)
+def _crs_attributes(wkt: str) -> dict[str, Any]:
+    """Writing them anew for each result would take as long as a GPU takes for a year's map."""
+    return dict(xr.DataArray(0).rio.write_crs(wkt).spatial_ref.attrs)
 
 
 def spatial_dims(array: xr.DataArray, role: str) -> tuple[Hashable, Hashable]:

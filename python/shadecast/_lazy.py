@@ -16,7 +16,10 @@ def array(recipe: Recipe, bands: int, rows: tuple[int, ...], columns: tuple[int,
     """By band, row and column. The same request has the same name in every run, which lets a run resume."""
     recipe.terrain._unchanged_files()
     token = tokenize(
-        _native.VERSION, repr((recipe.terrain._fingerprint(), recipe.grid, recipe.question)), rows, columns
+        _native.VERSION,
+        repr((recipe.terrain._fingerprint(), recipe.grid, *recipe.question.fingerprint())),
+        rows,
+        columns,
     )
     name, shared = f"{recipe.question.measure}-{token}", f"recipe-{token}"
     graph: dict[object, object] = {shared: recipe}
@@ -36,7 +39,9 @@ def _piece(recipe: Recipe, column: int, row: int, columns: int, rows: int) -> Va
     values, _ = recipe.values(part, (rows, columns), None)
     doubts = [] if recipe.has_warned else part.warnings()
     recipe.has_warned |= bool(doubts)
-    for doubt in doubts:
+    lack = [] if recipe.has_missed_gpu else recipe.lack_of_gpu(part)
+    recipe.has_missed_gpu |= bool(lack)
+    for doubt in doubts + lack:
         message = f"in the piece at row {row}, column {column}, and perhaps in others, {doubt}"
         if _threads.dask_worker():
             import distributed

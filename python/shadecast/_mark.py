@@ -9,6 +9,7 @@ import numpy as np
 import xarray as xr
 
 from ._recipe import Recipe
+from ._report import warn
 
 #: Attributes of a store, and tags of a file.
 RECIPE = "shadecast_recipe"
@@ -26,14 +27,20 @@ class Mark:
     recipe: str
     #: A digest of the files that it is made from.
     inputs: str
+    #: How its values are worked out, if it says so.
+    method: str | None = None
+    #: Whether its terrain has walls or crowns, among which the first release gave other values.
+    has_walls: bool = False
 
     @staticmethod
     def of(result: xr.DataArray) -> "Mark":
         """`result` is a Dask array, which may have been worked out from several of ours."""
         layers = result.data.dask.layers
-        recipes = (node for name in layers if _is_ours(name, layers[name]) for node in layers[name].values())
-        digests = {node.terrain._unchanged_files() for node in recipes if isinstance(node, Recipe)}
-        return Mark(result.data.name, " ".join(sorted(digests)))
+        nodes = (node for name in layers if _is_ours(name, layers[name]) for node in layers[name].values())
+        recipes = [node for node in nodes if isinstance(node, Recipe)]
+        digests = {recipe.terrain._unchanged_files() for recipe in recipes}
+        has_walls = any(recipe.has_walls() for recipe in recipes)
+        return Mark(result.data.name, " ".join(sorted(digests)), result.attrs.get("method"), has_walls)
 
     def attributes(self) -> dict[str, str]:
         return {RECIPE: self.recipe, INPUTS: self.inputs or "none"}
@@ -43,6 +50,11 @@ class Mark:
         own = self.attributes()
         return attributes.get(RECIPE) == self.recipe and attributes.get(INPUTS, own[INPUTS]) == own[INPUTS]
 
+    def outdates(self, attributes: Mapping[str, Any], method: str | None) -> bool:
+        """Whether this result, stored with those attributes and that method, has other values than it gets today."""
+        is_other_method = None not in (method, self.method) and method != self.method
+        return is_other_method or (self.has_walls and INPUTS not in attributes)
+
     def checksum(self, values: "np.ndarray[Any, Any]") -> int:
         """It covers the mark too, so a piece of another result never passes."""
         if values.dtype.kind == "f":
@@ -50,6 +62,10 @@ class Mark:
             values = np.where(np.isnan(values), values.dtype.type("nan"), values)
         checksum = zlib.crc32(values.tobytes(), zlib.crc32(f"{self.recipe} {self.inputs}".encode()))
         return max(checksum, UNCHECKED + 1)
+
+
+def warn_of_age(target: object) -> None:
+    warn([f"{target} is whole, but was made by an earlier method; give overwrite=True for today's values"])
 
 
 def _is_ours(name: str, layer: Any) -> bool:

@@ -8,11 +8,10 @@ from typing import Any, Literal, Unpack, cast
 import numpy as np
 import pandas as pd
 import xarray as xr
-from affine import Affine
 
 from . import _native
-from ._grid import Grid, spatial_dims
-from ._recipe import Question, Recipe
+from ._grid import Grid, grid_mapping, spatial_dims
+from ._recipe import Backend, Question, Recipe
 from ._report import Progress, listener, warn
 from ._sources import Source, address_of, one_array, open_raster
 from ._stance import Body, checked_body
@@ -28,12 +27,19 @@ MAX_WEATHER_SIZE = 100_000_000
 class Options(Layers, total=False):
     height: float
     """Metres above the surface."""
+    height_from: Literal["auto", "surface", "ground"]
+    """With "ground", `height` counts from the ground under roofs and crowns, and a cell inside a building is NaN."""
+    backend: Backend
+    """By default a hardware GPU where the work repays opening it. The CPU stands in for one that fails."""
     zoom: int | None
     """The terrain zoom, in place of the one that suits the cells and the data."""
     chunks: int | tuple[int, int] | None
     """Gives a Dask array in pieces of so many rows and columns, whatever the grid is."""
     progress: Progress
     """A bar, nothing, or a function that hears the share that is done."""
+
+
+OWN_OPTIONS = Options.__optional_keys__ - Layers.__optional_keys__
 
 
 def hours(
@@ -160,9 +166,9 @@ def _by_month(by: str | None) -> bool:
 
 class _Request:
     def __init__(self, dem: Dem, like: Source | None, options: Options, timezone: str | None) -> None:
-        layers = {
-            name: value for name, value in options.items() if name not in ("height", "zoom", "chunks", "progress")
-        }
+        layers = {name: value for name, value in options.items() if name not in OWN_OPTIONS}
+        if (height_from := options.get("height_from", "auto")) not in ("auto", "surface", "ground"):
+            raise ValueError(f"a map's height_from must be 'auto', 'surface' or 'ground', not {height_from!r}")
         self.options, self.terrain = options, terrain_of(dem, cast(Layers, layers))
         if like is None:
             self.like, role = self.terrain._cells(), "dem"
@@ -176,6 +182,8 @@ class _Request:
         self.clock = Clock.at([middle], timezone)[0][0]
 
     def answer(self, measure: Any, unit: str, title: str, **asked: Any) -> xr.DataArray:
+        asked["from_ground"] = self.options.get("height_from") == "ground"
+        asked["backend"] = self.options.get("backend", "auto")
         question = Question(measure, self.options.get("height", 0.0), self.options.get("zoom"), **asked)
         recipe = Recipe(self.terrain, self.grid, question)
         raster = recipe.raster()
@@ -188,10 +196,11 @@ class _Request:
             values = self._at_once(recipe, raster)
         # A Dask array warns piece by piece instead.
         doubts = [] if chunks else raster.warnings()
-        warn(doubts)
+        warn(doubts + recipe.lack_of_gpu(raster))
         attrs = {"long_name": title, "units": unit, "method": raster.method.lstrip(", ")}
+        attrs |= {} if chunks else {"computed_on": raster.computed_on}
         if period := question.period:
-            start, end = (time.isoformat() for time in self.clock.times([period.start, period.end]))
+            start, end = self.clock.iso(period.start), self.clock.iso(period.end)
             attrs |= {"time": start} if start == end else {"start": start, "end": end, "timezone": period.zone}
             attrs |= {"between": period.between} if period.between else {}
         attrs |= self.terrain._attrs(raster.assumptions(), doubts)
@@ -228,17 +237,17 @@ class _Request:
 
     def _labelled(self, values: Any, leading: dict[Hashable, Any], name: str, attrs: dict[str, str]) -> xr.DataArray:
         own = {
-            key: coord.variable
-            for key, coord in self.like.coords.items()
+            key: coord
+            for key, coord in self.like.coords.variables.items()
             if coord.dims and set(coord.dims) <= set(self.dims)
         }
-        result = xr.DataArray(values, leading | own, (*leading, *self.dims), name, attrs)
+        mapping = grid_mapping(self.like.rio.crs.to_wkt(), self.grid.transform)
+        result = xr.DataArray(values, leading | own | {"spatial_ref": mapping}, (*leading, *self.dims), name, attrs)
         # By these rioxarray knows dimensions that are not called x and y.
         for dim, axis in zip(self.dims, "YX", strict=True):
             if dim not in ("x", "y") and dim in own:
                 result = result.assign_coords({dim: result[dim].assign_attrs(axis=axis).variable})
-        result = result.transpose(..., *(dim for dim in self.like.dims if dim in self.dims))
-        result.rio.write_crs(self.like.rio.crs, inplace=True)
-        result.rio.write_transform(Affine(*self.grid.transform), inplace=True)
-        result.rio.write_nodata(np.nan, encoded=True, inplace=True)
+        if (order := tuple(dim for dim in self.like.dims if dim in self.dims)) != self.dims:
+            result = result.transpose(..., *order)
+        result.encoding.update(grid_mapping="spatial_ref", _FillValue=np.float32("nan"))
         return result

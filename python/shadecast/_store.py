@@ -14,7 +14,8 @@ try:
 except ImportError as error:
     raise ImportError('writing in pieces needs Dask and Zarr: pip install "shadecast[dask]"') from error
 
-from ._mark import CHECKSUMS, MISSING, RECIPE, UNCHECKED, Mark
+from ._mark import CHECKSUMS, MISSING, RECIPE, UNCHECKED, Mark, warn_of_age
+from ._report import warn
 
 #: The array that has the checksum of each finished piece. With the last piece, they move to an attribute.
 LEDGER = "unfinished/pieces"
@@ -54,16 +55,25 @@ class Store:
                     "give overwrite=True, or name another target"
                 )
             attributes = None
+        is_outdated = attributes is not None and self.mark.outdates(attributes, self._stored_method())
         if attributes is None or (overwrite and not keep_finished and self._is_finished()):
             self._begin()
+            is_outdated = False
         expected, is_finished = self._expected(), self._is_finished()
         found = self._read_back(expected != MISSING)
         sound = np.where((found == expected) | (expected == UNCHECKED), found, MISSING).astype(np.uint32)
         if is_finished and not keep_finished and (sound != found).any():
             raise FileExistsError(f"values in {self.address} have been changed; give overwrite=True to make it anew")
         has_frame = self._has_frame()
-        if is_finished and has_frame and sound.all():
+        if is_finished and has_frame and sound.all() and not (is_outdated and keep_finished):
+            if is_outdated:
+                warn_of_age(self.address)
             return 0
+        if is_outdated:
+            # Pieces of two methods would meet in seams.
+            warn([f"the pieces in {self.address} were made by an earlier method, so all are made anew"])
+            self._begin()
+            sound[:], has_frame = MISSING, True
         self._reopen(sound)
         if not has_frame:
             self._write_frame()
@@ -76,6 +86,12 @@ class Store:
 
     def _group(self) -> zarr.Group:
         return zarr.open_group(self.address, mode="r+", zarr_format=2, use_consolidated=False)
+
+    def _stored_method(self) -> str | None:
+        try:
+            return str(self.values().attrs["method"])
+        except Exception:  # Each kind of damage has an error of its own.
+            return None
 
     def _is_finished(self) -> bool:
         files, path = fsspec.url_to_fs(self.address)

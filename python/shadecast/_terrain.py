@@ -199,6 +199,11 @@ class Terrain:
         """Those of the saved scene's view, or else of `dem` without its surroundings."""
         return self._engine.focus if self._scene else self._dem_alone().bounds
 
+    def _has_town(self) -> bool:
+        """Whether something stands on its ground."""
+        things = self._buildings, self._trees, self._scene, self._models, self._proposal
+        return any(things) or bool(self._sources.keys() & {"above_ground", "trees"})
+
     def _is_served(self) -> bool:
         """Whether some of it may come from a server."""
         named = [source.address for source in (*self._sources.values(), self._buildings) if isinstance(source, Named)]

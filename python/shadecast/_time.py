@@ -80,6 +80,10 @@ class Clock:
     def times(self, milliseconds: "np.typing.ArrayLike") -> pd.DatetimeIndex:
         return pd.to_datetime(np.asarray(milliseconds, float), unit="ms", utc=True).tz_convert(self.zone)
 
+    def iso(self, instant: int) -> str:
+        """As the clock shows it, with its offset."""
+        return pd.Timestamp(instant, unit="ms", tz=self.zone).isoformat()
+
     def parsed(self, texts: "Iterable[str | None]") -> pd.DatetimeIndex:
         """The times that an answer has in ISO 8601."""
         return pd.DatetimeIndex(pd.to_datetime(pd.Series(texts, dtype=object), utc=True)).tz_convert(self.zone)

@@ -12,7 +12,7 @@ import xarray as xr
 from . import _cog
 from ._grid import spatial_dims
 from ._lock import sole_writer
-from ._mark import Mark
+from ._mark import Mark, warn_of_age
 
 
 def write(result: xr.DataArray, target: str | os.PathLike[str], *, overwrite: bool = False, **compute: Any) -> int:
@@ -44,6 +44,8 @@ def _to_cog(result: xr.DataArray, path: Path, overwrite: bool, compute: dict[str
     if path.exists() and not overwrite:
         state = _cog.state_of(path, result, mark) if result.chunks else "other"
         if state == "whole":
+            if _cog.is_outdated(path, mark):
+                warn_of_age(path)
             return 0
         if state == "other":
             raise FileExistsError(f"{path} exists, and is not this result; give overwrite=True, or name another target")

@@ -7,7 +7,7 @@ use pyo3::{prelude::*, pybacked::PyBackedBytes, types::PyBytes};
 use shadecast::{
     formats::{ForeignGrid, read_weather},
     glam::DAffine2,
-    sight::{Measure, RasterSettings, Sky, SunRaster, Window},
+    sight::{Backend, HeightFrom, Measure, RasterSettings, Sky, SunRaster, Window},
     sun::Body,
 };
 
@@ -50,6 +50,8 @@ pub struct Question {
     step: Option<f64>,
     height: f64,
     zoom: Option<i64>,
+    from_ground: bool,
+    backend: String,
     weather: Option<PyBackedBytes>,
     /// Without one, the sky is the scene's weather.
     turbidity: Option<f64>,
@@ -94,6 +96,13 @@ impl Raster {
         py.detach(|| {
             let mut settings = RasterSettings::default();
             (settings.height, settings.zoom) = (question.height, zoom_of(question.zoom)?);
+            settings.height_from = if question.from_ground { HeightFrom::Ground } else { HeightFrom::Surface };
+            settings.backend = match &*question.backend {
+                "auto" => Backend::Auto,
+                "cpu" => Backend::Cpu,
+                "gpu" => Backend::Gpu,
+                other => return Err(invalid(format!("backend must be 'auto', 'cpu' or 'gpu', not '{other}'"))),
+            };
             Ok(Self(SunRaster::new(
                 scene.terrain(),
                 ForeignGrid::from(grid).cells()?.0,
@@ -111,6 +120,11 @@ impl Raster {
     #[getter]
     fn method(&self) -> String {
         self.0.method()
+    }
+
+    #[getter]
+    fn computed_on(&self) -> String {
+        self.0.computed_on()
     }
 
     fn part(&self, column: u32, row: u32, columns: u32, rows: u32) -> Result<Self> {

@@ -1,6 +1,7 @@
 """The two promises, held against `fdea355`: the calls that its docs showed, and the stores that it wrote."""
 
 import inspect
+import json
 import shutil
 
 import geopandas
@@ -10,7 +11,7 @@ import pytest
 import rioxarray
 import shapely
 import xarray as xr
-from support import CRS, DAY, EAST, LAT, LON, NOON, NORTH, REPOSITORY, assert_same, square
+from support import CRS, DAY, EAST, LAT, LON, NOON, NORTH, REPOSITORY, assert_same, break_off, square
 
 import shadecast
 
@@ -69,6 +70,39 @@ def test_a_released_store_that_was_broken_off_goes_on(stores, name):
     assert [shadecast.write(stored_hours(), stores / name) for _ in range(2)] == [2, 0]
     written = xr.open_zarr(stores / name).hours if name == "a.zarr" else rioxarray.open_rasterio(stores / name)[0]
     assert_same(written, xr.open_zarr(stores / "finished.zarr").hours, 0.01)
+
+
+def make_older(store):
+    """Gives a store the method of another engine."""
+    attributes = json.loads((store / "hours/.zattrs").read_text())
+    (store / "hours/.zattrs").write_text(
+        json.dumps(attributes | {"method": "in steps of 60.0 minutes, terrain zoom 11"})
+    )
+
+
+def test_pieces_of_an_earlier_method_never_meet_new_ones(stores):
+    make_older(stores / "broken-off.zarr")
+    with pytest.warns(shadecast.ShadecastWarning, match="earlier method, so all are made anew"):
+        assert shadecast.write(stored_hours(), stores / "broken-off.zarr") == 4
+    written = xr.open_zarr(stores / "broken-off.zarr").hours
+    assert written.attrs["method"] == stored_hours().attrs["method"]
+    assert_same(written, stored_hours())
+
+    make_older(stores / "finished.zarr")
+    with pytest.warns(shadecast.ShadecastWarning, match="is whole, but was made by an earlier method"):
+        assert shadecast.write(stored_hours(), stores / "finished.zarr") == 0
+    assert shadecast.write(stored_hours(), stores / "finished.zarr", overwrite=True) == 4
+
+
+def test_a_town_that_the_first_release_broke_off_is_made_anew(tmp_path):
+    house = geopandas.GeoDataFrame({"height": [9]}, geometry=[shapely.box(EAST, NORTH, EAST + 9, NORTH + 9)], crs=CRS)
+    hours, store = shadecast.hours(ridge(), DAY, step=60, chunks=8, buildings=house), tmp_path / "town.zarr"
+    break_off(hours, store)
+    assert shadecast.write(hours, shutil.copytree(store, tmp_path / "today.zarr")) == 2
+    # The first release noted only the recipe.
+    (store / ".zattrs").write_text(json.dumps({"shadecast_recipe": hours.data.name}))
+    with pytest.warns(shadecast.ShadecastWarning, match="earlier method"):
+        assert [shadecast.write(hours, store) for _ in range(2)] == [4, 0]
 
 
 def test_a_released_cog_is_known_as_finished(stores):
