@@ -1,11 +1,12 @@
 // The maps beside Shade: hours, energy, sky view, and first and last light.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { button, CONE, download, finger, mapPicture, middleOf, useApp } from './support/app.mjs';
+import { button, CONE, download, finger, mapPicture, middleOf, SHIPPED, useApp } from './support/app.mjs';
 import { pixel, screenshot } from './support/index.mjs';
 import { test } from './support/in-chromium.mjs';
 import { needs } from './support/needs.mjs';
 import { assertWithin } from './support/limits.mjs';
+import { lngLatAt } from './support/town.mjs';
 
 const app = useApp();
 
@@ -98,4 +99,29 @@ test('a place and a map near the end of the data say so', async () => {
     .locator('.legend')
     .getByText(/The elevation data ends/)
     .waitFor();
+});
+
+test('from far out the map reads no finer than its pixels and no buildings, and says that it is too sunny', async () => {
+  const link = 'map=8/47/11&t=2026-03-21T11:23Z&mode=sky';
+  const before = app.services.requests.length;
+  const page = await app.open(link, { config: SHIPPED, wait: false });
+  await finalValue(page, 'Sky view');
+  const zooms = app.services.requests.slice(before).map((path) => Number(/\/(\d+)\/\d+\/\d+\./.exec(path)?.[1] ?? 0));
+  assert.ok(Math.max(...zooms) <= 10, `a tile of zoom ${Math.max(...zooms)} was read`);
+  await page.getByText('Why these values may be wrong').click();
+  await page.getByText(/finer than terrain zoom 9, .* too sunny; zoom the map in/).waitFor();
+  await page.getByText(/most buildings and trees cast no shade, which is too sunny; zoom the map in/).waitFor();
+  await screenshot(page, 'measures/far-out');
+});
+
+test('among buildings the ground is on offer, and has no value inside a house', async () => {
+  const [lng, lat] = lngLatAt(0, -12);
+  const link = `map=18/${lat}/${lng}&t=2026-03-21T11:23Z&mode=sky`;
+  const page = await app.open(link, { config: SHIPPED, wait: false, viewport: { width: 360, height: 600 } });
+  assert.match(await finalValue(page, 'Sky view'), /^(9\d|100)%$/);
+  await button(page, 'Height').click();
+  await page.getByRole('switch', { name: 'Under roofs and crowns' }).check();
+  assert.equal(await finalValue(page, 'under roofs and crowns'), 'No data');
+  await page.waitForURL(/beneath=1/);
+  await screenshot(page, 'measures/ground');
 });

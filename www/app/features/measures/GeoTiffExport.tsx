@@ -43,7 +43,7 @@ function areaOf(map: MapLibreMap): RasterArea {
   const corners = [left, down(bounds.getNorth()), left + Math.min(across, 1), down(bounds.getSouth())] as const;
   const longer = Math.max(corners[2] - corners[0], corners[3] - corners[1]);
   if (longSide.value !== 'map') return cellsBetween(corners, Number(longSide.value) / longer);
-  // The cells of the map's own pieces, so that the values are those that it shows.
+  // The cells of the map's own pieces, so that the values are those that it shows, or from far out more exact ones.
   const fitting = Math.floor(Math.log2(MAX_SIDE / PIECE_SIDE / longer));
   const zoom = Math.min(Math.round(map.getZoom()), measure.value ? terrain.value!.info.maxZoom : Infinity, fitting);
   const cells = PIECE_SIDE * 2 ** Math.max(zoom, 0);

@@ -1,9 +1,10 @@
 import { batch, useSignal } from '@preact/signals';
 import { SlidersHorizontal } from 'lucide-preact';
 import { lens } from '../../kit/state/lens';
-import { CheckedField, IconButton, NumberField, Segmented } from '../../kit/widgets/controls';
+import { CheckedField, IconButton, NumberField, Segmented, Switch } from '../../kit/widgets/controls';
 import { isSum, measure, MEASURES } from '../../model/question/measure';
-import { above, between, mode, period, rangeDays, type Mode } from '../../model/question/mode';
+import { above, beneath, between, mode, period, rangeDays, type Mode } from '../../model/question/mode';
+import { hasThings } from '../../model/scene/spec';
 import { Legend } from './Legend';
 import { sunnyAt } from './sunny-at';
 
@@ -46,7 +47,7 @@ export function ModeChoice() {
 
 /** In place of the time ruler while a measure is shown: its settings, the legend and the value under the pointer. */
 export function MeasureBar() {
-  const open = useSignal(between.value !== null || above.value > 0);
+  const open = useSignal(between.value !== null || above.value > 0 || beneath.value);
   return (
     <div class="hours-bar">
       <div class="periods">
@@ -67,6 +68,7 @@ export function MeasureBar() {
           {isSum.value && <ClockTime label="From" end={0} />}
           {isSum.value && <ClockTime label="Until" end={1} />}
           <NumberField label="Height, m" value={above} min={0} max={1000} />
+          {(hasThings.value || beneath.value) && <Switch label="Under roofs and crowns" value={beneath} />}
         </div>
       )}
       <Legend />

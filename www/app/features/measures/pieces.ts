@@ -1,9 +1,10 @@
-/** A measure in world-anchored pieces: each first rough and then exact, and kept across pans. */
+/** A measure in world-anchored pieces: each first rough and then exact, or on a quick GPU exact at once, and kept across pans. */
 
 import { MercatorCoordinate } from 'maplibre-gl';
 import { sunRaster, type Assumption, type Terrain } from 'shadecast';
 import { cellsBetween, PIECE_SIDE } from '../../kit/map/grid';
 import type { Position } from '../../kit/map/position';
+import { frugalZoom } from '../../model/question/frugal';
 import type { Question } from '../../model/question/measure';
 import { NO_SUN } from './shown';
 
@@ -30,6 +31,12 @@ const MAX_KEPT = 64;
 
 /** The pieces made at once: as many as the package has workers. */
 const AT_ONCE = Math.min(Math.max(navigator.hardwareConcurrency - 1, 2), 4);
+
+/** No rough piece is worth showing for so few milliseconds. */
+const QUICK_MS = 400;
+
+/** Whether a GPU has made the latest exact piece within that time, the wait for its tiles included. */
+let isGpuQuick = false;
 
 const keyOf = ({ z, x, y }: Tile) => `${z}/${x}/${y}`;
 
@@ -98,7 +105,7 @@ export class Pieces {
   #work(): void {
     for (const [key, job] of this.#running) if (!this.#wanted.has(key)) job.abort();
     const idle = [...this.#wanted].filter(([key]) => !this.#running.has(key) && !this.#made.get(key)?.final);
-    const rough = idle.filter(([key]) => !this.#made.has(key));
+    const rough = idle.filter(([key]) => !isGpuQuick && !this.#made.has(key));
     // A rough piece is quick, and does not wait for exact ones to end.
     const busy = [...this.#running.keys()].filter((key) => rough.length === 0 || !this.#made.has(key)).length;
     for (const [key, { tile }] of (rough.length > 0 ? rough : idle).slice(0, Math.max(AT_ONCE - busy, 0))) {
@@ -109,7 +116,7 @@ export class Pieces {
   async #run(key: string, tile: Tile): Promise<void> {
     const job = new AbortController();
     this.#running.set(key, job);
-    const piece = await this.#make(tile, this.#made.has(key), job.signal).catch((error: unknown) => {
+    const piece = await this.#make(tile, isGpuQuick || this.#made.has(key), job.signal).catch((error: unknown) => {
       if (job.signal.aborted) return undefined;
       this.hear.failed(error);
       return unknown(true);
@@ -129,19 +136,24 @@ export class Pieces {
       [x, y, x + 1, y + 1].map((edge) => edge / 2 ** z),
       side * 2 ** z,
     );
-    const effort = final ? {} : { rough: true, zoom: Math.max(z + 1 - ROUGH_ZOOMS, 0) };
-    const { bands, warnings, assumptions, zoom } = await sunRaster(
-      this.terrain,
-      { ...this.question, ...cells, ...effort },
-      { signal },
-    );
+    const frugal = frugalZoom(this.terrain, cells);
+    const effort = final
+      ? { zoom: frugal.zoom }
+      : { rough: true, zoom: Math.max(z + 1 - ROUGH_ZOOMS, 0), backend: 'cpu' as const };
+    const start = performance.now();
+    const raster = await sunRaster(this.terrain, { ...this.question, ...cells, ...effort }, { signal });
+    if (final) isGpuQuick = raster.backend === 'gpu' && performance.now() - start < QUICK_MS;
+    const { bands, assumptions, zoom } = raster;
     const { values } = bands[this.band]!;
     if (this.question.measure === 'light' && values.some(Number.isNaN)) {
       // Times are missing both on unknown ground and without sun. Any moment's shade tells the two apart.
-      const ground = await sunRaster(this.terrain, { ...cells, zoom, date: new Date(0), rough: true }, { signal });
+      const { above, heightFrom } = this.question;
+      const moment = { ...cells, above, heightFrom, zoom, date: new Date(0), rough: true };
+      const ground = await sunRaster(this.terrain, { ...moment, backend: 'cpu' }, { signal });
       ground.values.forEach((known, cell) => isNaN(values[cell]!) && !isNaN(known) && (values[cell] = NO_SUN));
     }
-    return { side, values, final, warnings: final ? warnings.map(withOwnRemedy) : [], assumptions };
+    const warnings = final ? [...raster.warnings.map(withOwnRemedy), ...frugal.warnings] : [];
+    return { side, values, final, warnings, assumptions };
   }
 
   #keep(key: string, piece: Piece): void {

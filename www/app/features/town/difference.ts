@@ -8,6 +8,7 @@ import { cellsBetween } from '../../kit/map/grid';
 import { onEachStyle } from '../../kit/map/style';
 import { dependOn } from '../../kit/state/depend-on';
 import { notify, withdraw } from '../../kit/work/notices';
+import { frugalZoom } from '../../model/question/frugal';
 import { measure, MEASURES, question } from '../../model/question/measure';
 import { time } from '../../model/question/time';
 import { showing } from '../../model/scene/proposal';
@@ -75,7 +76,8 @@ export function followDifference({ map, shade }: ShadedMap): void {
 
     async function compare() {
       const area = areaOf(map, asked ? CELLS.period : CELLS.moment);
-      const rasters = [before!, after!].map((terrain) => sunRaster(terrain, { ...area, ...request }, cancel));
+      const { zoom } = frugalZoom(after!, area);
+      const rasters = [before!, after!].map((terrain) => sunRaster(terrain, { ...area, ...request, zoom }, cancel));
       const [was, is] = (await Promise.all(rasters)).map(({ bands, values }) =>
         measure.peek() === 'last' ? bands[1]!.values : values,
       );

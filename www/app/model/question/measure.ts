@@ -6,7 +6,7 @@ import { local } from '../../kit/text/calendar';
 import { daysText, hoursText } from '../../kit/text/format';
 import { weather } from '../scene/weather';
 import { day, hoursSpan } from './clock';
-import { above, between, mode, type Mode } from './mode';
+import { above, beneath, between, mode, type Mode } from './mode';
 import { zone } from './time';
 
 export type Measure = Exclude<Mode, 'shade'>;
@@ -49,8 +49,9 @@ export const isSum = computed(() => measure.value === 'hours' || measure.value =
 /** The request to `sunRaster`, but for its cells. The map and the export both ask it. */
 export const question = computed((): Question | null => {
   if (!measure.value) return null;
-  if (measure.value === 'sky') return { measure: 'sky', above: above.value };
-  const common = { above: above.value, timeZone: zone.value };
+  const height: RasterOptions = { above: above.value, heightFrom: beneath.value ? 'ground' : 'surface' };
+  if (measure.value === 'sky') return { ...height, measure: 'sky' };
+  const common = { ...height, timeZone: zone.value };
   if (!isSum.value) return { measure: 'light', date: new Date((day.value.from + day.value.to) / 2), ...common };
   const { from, to } = hoursSpan.value;
   const sum = { from: new Date(from), to: new Date(to), between: between.value ?? undefined, ...common };
@@ -66,6 +67,7 @@ export const questionName = computed(() => {
   const conditions = [
     isSum.value && between.value?.replaceAll(':', ''),
     above.value > 0 && `${above.value}m`,
+    beneath.value && 'ground',
     measure.value === 'energy' && weather.value && 'weather',
   ];
   return [mode.value, ...(measure.value === 'sky' ? [] : days), ...conditions].filter(Boolean).join('-');
@@ -77,6 +79,7 @@ export const caption = computed((): [title: string, conditions: string] => {
     measure.value !== 'sky' && daysText(isSum.value ? hoursSpan.value : day.value, zone.value),
     isSum.value && between.value?.replace('-', '–'),
     above.value > 0 && `${above.value} m up`,
+    beneath.value && 'under roofs and crowns',
     measure.value === 'energy' && (weather.value ? 'real weather' : 'clear sky'),
   ];
   return [MEASURES[measure.value ?? 'hours'].title, conditions.filter(Boolean).join(', ')];

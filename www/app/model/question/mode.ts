@@ -2,7 +2,7 @@
 
 import { computed, signal } from '@preact/signals';
 import type { Body } from 'shadecast';
-import { check, numberField, optionalField, optionField, parseNumber } from '../../kit/state/link-fields';
+import { check, flagField, numberField, optionalField, optionField, parseNumber } from '../../kit/state/link-fields';
 
 const MODES = ['shade', 'hours', 'energy', 'sky', 'first', 'last'] as const;
 const PERIODS = ['day', 'week', 'month', 'year', 'range'] as const;
@@ -21,9 +21,13 @@ export const rangeDays = signal(30);
 export const between = signal<string | null>(null);
 /** The metres above the surface for which a measure is mapped. */
 export const above = signal(0);
+/** Whether a measure is mapped on the ground under roofs and crowns, and not on top of them. */
+export const beneath = signal(false);
 
 /** Whether the map shows whole days' hours on the surface itself, which the GPU can add up, on walls too. */
-export const isPlainHours = computed(() => mode.value === 'hours' && !between.value && above.value === 0);
+export const isPlainHours = computed(
+  () => mode.value === 'hours' && !between.value && above.value === 0 && !beneath.value,
+);
 
 export const MODE_FIELDS = {
   mode: optionField(mode, MODES),
@@ -35,4 +39,5 @@ export const MODE_FIELDS = {
     return text;
   }),
   above: numberField(above, 0, 1000),
+  beneath: flagField(beneath),
 };

@@ -1,9 +1,12 @@
 /** The state of the layers as the library's spec of a scene. */
 
+import { computed } from '@preact/signals';
 import type { SceneLayer, SceneSpec } from 'shadecast';
 import { basemapLayer, buildingFiles, buildingsLayer } from './buildings';
 import { modelLayer, models } from './models';
+import { plannedFeatures } from './planned';
 import { rasterLayer, rasters, under } from './rasters';
+import { shadingThings } from './things';
 import { foliageSpec, treeFiles, treesLayer } from './trees';
 
 /** The file that stands for a layer in the app's lists, if it has one. */
@@ -22,3 +25,14 @@ export function specWith(drawn: GeoJSON.Feature[]): SceneSpec & { layers: SceneL
   if (drawn.length > 0) layers.push({ kind: 'drawn', source: { type: 'FeatureCollection', features: drawn } });
   return { layers, under: under.value, foliage: foliageSpec() };
 }
+
+/** Whether the scene takes buildings from the basemap's tiles. */
+export const readsBasemap = computed(() => basemapLayer().length > 0);
+
+/** Whether the scene has buildings or trees with a ground beneath them, unlike those of a surface model. */
+export const hasThings = computed(
+  () =>
+    plannedFeatures.value.length > 0 ||
+    shadingThings.value !== '[]' ||
+    specWith([]).layers.some(({ kind }) => kind !== 'overlay' && kind !== 'heights'),
+);
