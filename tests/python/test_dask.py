@@ -46,6 +46,8 @@ def test_any_chunking_equals_one_process(client, hills, hills_file, chunks):
     assert_same(lazy.compute(scheduler=client), whole, 0.01)
     # A lazy result warns piece by piece, when those are computed.
     assert "the elevation data ends" in whole.attrs.pop("warnings")
+    # Each of its pieces chooses its own backend.
+    assert whole.attrs.pop("computed_on")
     assert lazy.attrs == whole.attrs and lazy.coords.equals(whole.coords)
 
 
