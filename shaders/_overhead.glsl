@@ -7,6 +7,8 @@
 uniform usampler2D u_overhead_ceiling;
 // The share that passes a crown in this season, and an evergreen one.
 uniform vec2 u_passing;
+// 1 where there are trees, and else 0.
+uniform float u_ripple;
 
 vec4 overheadCeiling(vec2 at) {
     vec2 cell = clamp(at + u_half_grid, vec2(0.0), 2.0 * u_half_grid) / overheadCell();
@@ -29,7 +31,7 @@ float throughLeg(sampler2D spans, int leg, vec2 at, float eye, float slope) {
     float metres = stepLength(at), side = metres / u_leg_scales[leg];
     vec2 texel = toLeg(leg, at), stride = u_leg_turn * heading(at) / side;
     // A ripple of half a texel, with a period that divides the texture, turns square texels into a leafy edge.
-    texel += abs(fract(texel.yx * 0.25) - 0.5) + abs(fract(texel.yx * 0.625 + texel * 0.375) - 0.5) - 0.5;
+    texel += u_ripple * (abs(fract(texel.yx * 0.25) - 0.5) + abs(fract(texel.yx * 0.625 + texel * 0.375) - 0.5) - 0.5);
     float end = min(u_leg_reaches[leg] * metres, (u_leg_tops[leg] - eye) / max(slope, 1e-3));
     float share = 1.0;
     // Steps grow with distance. Each tests the heights that the ray has along all of it.

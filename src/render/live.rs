@@ -164,8 +164,9 @@ impl LiveView {
         (self.view, self.resources.overhead, self.resources.programs.overhead) = (None, None, false);
     }
 
-    /// Lets light pass the crowns and the raised solids of a `supply`. It comes before [`LiveView::prepare`].
-    pub fn hang(&mut self, supply: &impl TileSupply, foliage: Foliage) -> Result<(), RenderError> {
+    /// Lets light pass the crowns and the raised solids of a `supply`, which has a `foliage` if it has trees. It comes
+    /// before [`LiveView::prepare`].
+    pub fn hang(&mut self, supply: &impl TileSupply, foliage: Option<Foliage>) -> Result<(), RenderError> {
         let (rings, Resources { programs, atlas, overhead, .. }) = (self.overhead_rings(), &mut self.resources);
         let (before, is_needed) = (overhead.take(), Overhead::is_needed(&rings, supply));
         programs.overhead = false;

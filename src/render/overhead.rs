@@ -32,7 +32,8 @@ const COARSEST_ZOOM: u8 = 13;
 
 pub struct Overhead {
     atlas: Atlas,
-    foliage: Foliage,
+    /// None without trees.
+    foliage: Option<Foliage>,
     /// For a plate that is too coarse to have any.
     no_spans: Texture,
     no_ceiling: Texture,
@@ -53,7 +54,7 @@ pub fn rings_of(patch: &Patch) -> Option<[Ring; 4]> {
 }
 
 impl Overhead {
-    pub fn new(gl: &Gl, foliage: Foliage) -> Result<Self, RenderError> {
+    pub fn new(gl: &Gl, foliage: Option<Foliage>) -> Result<Self, RenderError> {
         Ok(Self {
             atlas: Atlas::with_peaks(),
             foliage,
@@ -98,9 +99,11 @@ impl Overhead {
     /// Sets `_overhead.glsl` up. `ceiling` is the one that was drawn for this sweep.
     pub fn bind(&self, pass: &mut Pass, lit: (&Patch, &Sweep, &HeightRange), ceiling: Option<&Target>, sun: Sun) {
         let middle = lit.0.area.centre.to_lon_lat();
+        let foliage = self.foliage.unwrap_or_default();
         self.bind_legs(pass, lit, Atlas::heights);
         pass.texture(u::OVERHEAD_CEILING, ceiling.map_or(&self.no_ceiling, |ceiling| ceiling))
-            .set(u::PASSING, DVec2::new(self.foliage.share_of(sun, middle), self.foliage.passing(true)));
+            .set(u::RIPPLE, f64::from(self.foliage.is_some()))
+            .set(u::PASSING, DVec2::new(foliage.share_of(sun, middle), foliage.passing(true)));
     }
 
     /// Sets `_overhead_legs.glsl` up, with the `texture` that the atlas has of each zoom.

@@ -93,13 +93,12 @@ impl Study {
             columns().map(|(x, azimuth)| format!(" {x} {:.1}", y(place.skyline(azimuth)))).collect()
         };
         let (before, after, ground) = (&roof.places[0], &roof.places[roof.places.len() - 1], y(Degrees(0.0)));
-        let crowns = columns().flat_map(|(x, azimuth)| {
-            after
-                .crowns(azimuth)
-                .into_iter()
-                .map(move |[low, high]| format!("M{x} {:.1}V{:.1}h1V{:.1}z", y(low), y(high), y(low)))
-        });
-        let mut drawn = format!(r#"<path class="crowns" d="{}"/>"#, crowns.collect::<String>());
+        let bands = |class: &str, of: fn(&Place, Degrees) -> Vec<[Degrees; 2]>| {
+            let bar = |x: i32, [low, high]: [Degrees; 2]| format!("M{x} {:.1}V{:.1}h1V{:.1}z", y(low), y(high), y(low));
+            let bars = columns().flat_map(|(x, azimuth)| of(after, azimuth).into_iter().map(move |band| bar(x, band)));
+            format!(r#"<path class="{class}" d="{}"/>"#, bars.collect::<String>())
+        };
+        let mut drawn = bands("crowns", Place::crowns) + &bands("overhangs", Place::overhangs);
         if self.has_proposal {
             drawn += &format!(r#"<path class="lost" d="M0 {ground}{} 720 {ground}z"/>"#, skyline(after));
         }

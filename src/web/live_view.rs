@@ -24,7 +24,8 @@ pub struct WebLiveView {
     loader: Option<Loader>,
     /// Loads the terrain's crowns and raised solids.
     overhead: Option<Loader>,
-    foliage: Foliage,
+    /// None without trees.
+    foliage: Option<Foliage>,
     pub(super) subject: Subject,
 }
 
@@ -78,7 +79,7 @@ impl WebLiveView {
             live: None,
             loader: None,
             overhead: None,
-            foliage: Foliage::default(),
+            foliage: None,
             subject: Subject { sun: Sun::at_unix_ms(time)?, period: None, style },
         })
     }
@@ -97,7 +98,8 @@ impl WebLiveView {
     pub fn set_terrain(&mut self, terrain: &WebTerrain, notify: js_sys::Function) {
         let Layers { solids, overhead } = terrain.terrain.layers();
         self.overhead = overhead.map(|overhead| Loader::new(overhead, notify.clone()));
-        (self.loader, self.foliage) = (Some(Loader::new(solids, notify)), terrain.terrain.foliage());
+        self.loader = Some(Loader::new(solids, notify));
+        self.foliage = terrain.terrain.canopy().map(|_| terrain.terrain.foliage());
         self.live.iter_mut().for_each(LiveView::replace_terrain);
     }
 

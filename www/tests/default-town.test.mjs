@@ -30,6 +30,7 @@ describe('a station’s canopy', () => {
     await untilInSun(page, lngLatAt(0, 10), true);
     await page.mouse.click(...Object.values(await pointAt(page, lngLatAt(0, 0))));
     await headline(page).filter({ hasText: 'In sun' }).waitFor();
+    await page.locator('.skyline .overhangs').waitFor();
     await settled(page);
     await screenshot(page, 'default-town/canopy');
     assert.deepEqual(page.problems, []);

@@ -198,8 +198,17 @@ impl Place {
 
     /// The lowest and the highest altitude of each crown above the skyline toward an azimuth, from below.
     pub fn crowns(&self, azimuth: Degrees) -> Vec<[Degrees; 2]> {
-        let crowns = self.sky.overhangs[nearest_ray(azimuth)].iter().filter(|overhang| overhang.is_crown());
-        crowns.map(|overhang| [overhang.low, overhang.high].map(|altitude| Degrees(altitude.into()))).collect()
+        self.above_skyline(azimuth, true)
+    }
+
+    /// The same of each solid with sky beneath it: a raised part, a bridge or a balcony.
+    pub fn overhangs(&self, azimuth: Degrees) -> Vec<[Degrees; 2]> {
+        self.above_skyline(azimuth, false)
+    }
+
+    fn above_skyline(&self, azimuth: Degrees, are_crowns: bool) -> Vec<[Degrees; 2]> {
+        let found = self.sky.overhangs[nearest_ray(azimuth)].iter().filter(|it| it.is_crown() == are_crowns);
+        found.map(|overhang| [overhang.low, overhang.high].map(|altitude| Degrees(altitude.into()))).collect()
     }
 
     /// Of an upright surface, its light from the CIE's overcast sky in percent of that on open, level ground: 39.6 at

@@ -86,6 +86,8 @@ export class Place {
   readonly horizonDistance: number[];
   /** At each whole degree, the altitudes of the crowns that stand above the skyline. */
   readonly crowns: [low: number, high: number][][];
+  /** The same of the solids with sky beneath them: raised parts, bridges and balconies. */
+  readonly overhangs: [low: number, high: number][][];
   /** A window's is on the outer face of its wall. */
   readonly position: LngLat;
   readonly facing?: number;
@@ -107,6 +109,7 @@ export class Place {
     this.horizon = facts.horizon;
     this.horizonDistance = facts.horizonDistance;
     this.crowns = facts.crowns;
+    this.overhangs = facts.overhangs;
     this.facing = facts.facing;
     this.verticalSkyComponent = facts.verticalSkyComponent;
     this.verticalSkyComponentBare = facts.verticalSkyComponentBare;

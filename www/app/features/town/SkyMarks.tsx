@@ -8,17 +8,19 @@ interface Props {
   y: (altitude: number) => number;
 }
 
-/** In the skyline's chart: the crowns above it, and whatever takes the sun and is being pointed at. */
+/** In the skyline's chart: the crowns and overhangs above it, and whatever takes the sun and is being pointed at. */
 export function SkyMarks({ place, x, y }: Props) {
   const degree = x(91) - x(90);
   const bars = (list: number[][], width: number) =>
     list
       .map(([azimuth = 0, low = 0, high = 0]) => `M${x(azimuth)} ${y(low)}V${y(high)}h${width * degree}V${y(low)}Z`)
       .join('');
-  const crowns = place.crowns.flatMap((bands, azimuth) => bands.map((band) => [azimuth, ...band]));
+  const listed = (all: number[][][]) => all.flatMap((bands, azimuth) => bands.map((band) => [azimuth, ...band]));
+  const [crowns, overhangs] = [listed(place.crowns), listed(place.overhangs)];
   return (
     <>
       {crowns.length > 0 && <path class="crowns" d={bars(crowns, 1)} />}
+      {overhangs.length > 0 && <path class="overhangs" d={bars(overhangs, 1)} />}
       {pointedTaker.value && <path class="marked" d={bars(pointedTaker.value.sky, 0.3)} />}
     </>
   );
