@@ -11,9 +11,13 @@ interface Props {
 /** In the skyline's chart: the crowns and overhangs above it, and whatever takes the sun and is being pointed at. */
 export function SkyMarks({ place, x, y }: Props) {
   const degree = x(91) - x(90);
+  // What hangs overhead reaches beyond the chart's top.
+  const row = (altitude: number) => Math.max(0, y(altitude));
   const bars = (list: number[][], width: number) =>
     list
-      .map(([azimuth = 0, low = 0, high = 0]) => `M${x(azimuth)} ${y(low)}V${y(high)}h${width * degree}V${y(low)}Z`)
+      .map(
+        ([azimuth = 0, low = 0, high = 0]) => `M${x(azimuth)} ${row(low)}V${row(high)}h${width * degree}V${row(low)}Z`,
+      )
       .join('');
   const listed = (all: number[][][]) => all.flatMap((bands, azimuth) => bands.map((band) => [azimuth, ...band]));
   const [crowns, overhangs] = [listed(place.crowns), listed(place.overhangs)];
