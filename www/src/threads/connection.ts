@@ -9,7 +9,7 @@ import type { WorkOptions } from '../core/work.js';
 import { Answering, cancellable, type Ticket } from '../rpc/cancel.js';
 import { connect, type PageCalls, type WorkerCalls } from '../rpc/connect.js';
 import { lentTile } from './loans.js';
-import { spawn, standIn, type Spawned } from './start.js';
+import { spawn, standIn, workersCode, type Spawned } from './start.js';
 
 function workerFailed(what: string, cause: unknown, remedy: string): Error {
   const error = new Error(`A worker ${what}: ${asError(cause).message}. ${remedy}`, { cause });
@@ -38,12 +38,12 @@ export class Connection {
 
   /** Starts a worker with the wasm modules, which are compiled only once. `crashed` hears of a later fault. */
   static async open(crashed: (error: Error) => void): Promise<Connection> {
-    const modules = await Promise.all([compiledModule(), answersModule()]);
+    const [code, ...modules] = await Promise.all([workersCode(), compiledModule(), answersModule()]);
     let connection: Connection | undefined;
     let refusal: Error | undefined;
     let onError = (cause: Error) => connection?.close((refusal = cause));
     try {
-      connection = new Connection(spawn((cause) => onError(cause)));
+      connection = new Connection(spawn(code, (cause) => onError(cause)));
       await connection.#calls.start(...modules);
     } catch (cause) {
       const isRefused = !connection || cause === refusal;

@@ -1,6 +1,5 @@
 /** Starting a worker. Its code is a string, so no bundler has to know of it, and it may come from any origin. */
 
-import code from '../../wasm/worker.js';
 import { asError } from '../core/errors.js';
 import { nodeThreads } from '../core/node.js';
 import { portOf, portOfNode, type Port } from '../rpc/port.js';
@@ -13,11 +12,20 @@ export interface Spawned {
   terminate(): void;
 }
 
+/** Showing shade needs no worker, so their code loads with the module of answers, and fails as that does. */
+export async function workersCode(): Promise<string> {
+  const loaded = await import('../../wasm/worker.js').catch((cause: unknown) => {
+    const error = new Error(`The code of Shadecast's workers did not load: ${asError(cause).message}`, { cause });
+    throw Object.assign(error, { code: 'answers-not-loaded' });
+  });
+  return loaded.default;
+}
+
 /** The address of the code, which all workers share. */
 let address: string | undefined;
 
 /** `failed` hears of an error that the worker has not caught, of an answer that was lost, or that the browser has refused to run it. */
-export function spawn(failed: (cause: Error) => void): Spawned {
+export function spawn(code: string, failed: (cause: Error) => void): Spawned {
   const threads = nodeThreads();
   if (threads) {
     const worker = new threads.Worker(code, { eval: true, execArgv: [] });
