@@ -49,6 +49,8 @@ struct Lines {
     lead: f32,
     texel: f32,
     skip: i32,
+    first_marched: i32,
+    last_marched: i32,
     lag: i32,
     slope: f32,
     first_leg: u32,

@@ -190,8 +190,9 @@ fn far_slope(lines: Lines, leg: Leg, at: vec2f, row: i32, eye: f32) -> f32 {
     var left = occluder(lines, leg, row, line, lowered) - lowered;
     var right = occluder(lines, leg, row, line + 1, lowered) - lowered;
     if HAS_HULLS {
-        left *= min(left.y, BLEND * lines.metres_per_row) / left.y;
-        right *= min(right.y, BLEND * lines.metres_per_row) / right.y;
+        let nearer = select(BLEND, f32(lines.last_marched), IS_ON_GRID) * lines.metres_per_row;
+        left *= min(left.y, nearer) / left.y;
+        right *= min(right.y, nearer) / right.y;
     }
     let both = left + (right - left) * (name - floor(name));
     return both.x / both.y + here / OPTICAL_RADIUS;
@@ -209,7 +210,7 @@ fn own_cells_slope(lines: Lines, leg: Leg, at: vec2f, row: i32, eye: f32) -> f32
     let nearer = towards(lines, leg, corner, vec2i(toward.x, 0), share.x);
     let farther = towards(lines, leg, corner + vec2i(0, toward.y), vec2i(toward.x, 0), share.x);
     var steepest = (blend(nearer, farther, share.y) - eye) / BESIDE_EYE;
-    for (var passed = 0; passed < NEAR_ROWS; passed++) {
+    for (var passed = 0; passed < lines.lag; passed++) {
         let rows = f32(passed) - off.y;
         let column = off.x + rows * slant;
         if rows > BESIDE_EYE {
@@ -217,10 +218,10 @@ fn own_cells_slope(lines: Lines, leg: Leg, at: vec2f, row: i32, eye: f32) -> f32
             steepest = max(steepest, (towards(lines, leg, first, vec2i(toward.x, 0), column - floor(column)) - eye) / rows);
         }
     }
-    for (var passed = 0; passed <= NEAR_ROWS; passed++) {
+    for (var passed = 0; passed <= lines.lag; passed++) {
         let rows = (f32(passed) - off.x) / slant;
         let down = off.y + rows;
-        if rows > BESIDE_EYE && down < f32(NEAR_ROWS) {
+        if rows > BESIDE_EYE && down < f32(lines.lag) {
             let first = cell + vec2i(passed, i32(floor(down))) * toward;
             steepest = max(steepest, (towards(lines, leg, first, vec2i(0, toward.y), down - floor(down)) - eye) / rows);
         }
@@ -248,7 +249,7 @@ fn ground_skyline(lines: Lines, place: vec2f, eye: f32) -> f32 {
     if IS_ON_GRID {
         return max(slope, own_cells_slope(lines, leg, in_frame, row, eye));
     }
-    for (var marched = select(MARCH, 1, HAS_HULLS && lines.lag > lines.skip + 1); marched <= MARCH; marched++) {
+    for (var marched = lines.first_marched; marched <= lines.last_marched; marched++) {
         let ahead = row + lines.sense * (lines.skip + marched);
         let rows = f32(ahead) - in_frame.y;
         slope = max(slope, slope_to(lines, on_row(lines, leg, in_frame.x + rows * lines.slant, ahead) - eye, abs(rows)));

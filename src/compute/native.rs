@@ -244,7 +244,7 @@ mod tests {
     use crate::{block_on, compute::Dispatch};
 
     #[test]
-    fn a_device_gives_its_result_until_it_is_lost_and_then_an_error() {
+    fn a_gpu_gives_its_result_until_it_is_lost_and_then_an_error() {
         let driver = futures::executor::block_on(Wgpu::open()).unwrap();
         let source = "@group(0) @binding(3) var<storage, read_write> result: array<f32>;
             @compute @workgroup_size(1) fn main() { result[0] = 7.0; }";

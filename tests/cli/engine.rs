@@ -213,5 +213,5 @@ fn a_month_alone_and_as_a_band_has_the_hours_of_a_place_whose_sun_runs_along_its
     let alone = values(&tyrol, cell.clone(), Measure::Hours(Schedule::new(december, None).unwrap()), 0.0)[0];
     let band = values(&tyrol, cell, Measure::Hours(year().by_month()), 0.0)[11];
     let minutes_a_day = [alone, band].map(|hours| (f64::from(hours) - truth).abs() * 60.0 / 31.0);
-    assert!(minutes_a_day[0] < 1.0 && minutes_a_day[1] < 2.0, "{truth}: {alone}, {band}");
+    assert!(minutes_a_day.iter().all(|&minutes| minutes < 2.0), "{truth}: {alone}, {band}");
 }

@@ -189,6 +189,21 @@ fn on_lidar_with_buildings_the_mask_agrees_with_a_brute_force_march() {
         };
         layers.iter().map(sample).sum()
     };
+    // As `docs/model.md` says, a place on a wall between two cells stands on the face of its own.
+    let foothold = |at: DVec2| {
+        let (corner, cell) = (DVec2::new(layers[1].1[0], layers[1].1[3]), layers[1].1[1]);
+        let centre = corner + (((at - corner) / cell).floor() + 0.5) * cell;
+        let is_wall = |step: DVec2| {
+            let [on, back] = [step, -step].map(|step| (height(centre + step).unwrap() - height(centre).unwrap()).abs());
+            on > 2.0 * step.length() || on > 2.0 * back + step.length()
+        };
+        let toward = (at - centre).signum() * cell;
+        let mut off = DVec2::select(DVec2::AXES.map(|axis| is_wall(axis * toward)).into(), DVec2::ZERO, at - centre);
+        if off.element_product() != 0.0 && is_wall(toward) {
+            off *= DVec2::AXES[off.abs().max_position()];
+        }
+        centre + off
+    };
     let grid = Grid::new(Bounds::new(BILBAO[0], BILBAO[1], BILBAO[2], BILBAO[3]).unwrap(), SIDE, SIDE);
     let degrees = pixels(grid).map(|at| at.to_lon_lat()).map(|at| DVec2::new(at.lon, at.lat));
     let starts = points(&desk.gdal("gdaltransform -s_srs EPSG:4326 -t_srs EPSG:25830", &lines(degrees)));
@@ -206,7 +221,7 @@ fn on_lidar_with_buildings_the_mask_agrees_with_a_brute_force_march() {
         };
         let source = format!("--dem {DEM} --above-ground @samples/elevation/bilbao/BDSM.tif");
         let mask = desk.mask(&format!("{source} {} --time {time}", bilbao()));
-        let agreed = share(starts.iter().zip(&mask), |(&start, &ours)| lit(start) == (ours == 255));
+        let agreed = share(starts.iter().zip(&mask), |(&start, &ours)| lit(foothold(start)) == (ours == 255));
         let shaded = share(&mask, |&lit| lit == 0);
         println!("sun at {:.0}°: {:.2}% agree, {:.0}% shaded", seen.altitude.0, 100.0 * agreed, 100.0 * shaded);
         assert!(agreed >= 0.994, "{time}: {agreed}");

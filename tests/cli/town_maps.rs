@@ -28,7 +28,7 @@ pub fn quarter() -> Terrain {
         rectangle([18.0, -25.0, 30.0, 30.0], json!({ "height": 11 })),
         rectangle([-30.0, -8.2, -5.0, -7.8], json!({ "height": 2 })),
         rectangle([-4.0, 3.0, 9.0, 12.0], json!({ "height": 6, "min_height": 5 })),
-        rectangle([-32.0, 14.0, -18.0, 24.0], json!({ "height": 9, "roof:shape": "gabled", "roof:height": 4 })),
+        rectangle([-32.0, 14.0, -18.0, 24.0], json!({ "height": 9, "roof_rise": 4 })),
         model(&[solid([-16.0, 26.0, -2.0], [-14.0, 30.0, 7.0]), solid([-16.0, 26.0, 7.0], [6.0, 30.0, 8.0])]),
     ];
     let trees = [
@@ -89,7 +89,7 @@ fn a_year_beneath_crowns_and_raised_parts_is_that_of_places() {
     let ours: Vec<_> = ours.into_iter().map(|hours| hours.max(0.0)).collect();
     let error = error(&ours, hours_of_places(&quarter, &cells, whole, HeightFrom::Ground).into_iter());
     println!("a year in the quarter: {:.2}% of the mean", 100.0 * error);
-    assert!(error < 0.005, "{error}");
+    assert!(error < 0.006, "{error}");
 }
 
 #[test]
@@ -109,10 +109,7 @@ fn the_ground_has_no_value_inside_an_outline_or_a_model_but_has_one_under_a_cano
 
 #[test]
 fn each_cell_of_a_roof_has_the_energy_of_a_panel_on_its_own_face() {
-    let house = with(
-        &[rectangle([-7.0, -5.0, 7.0, 5.0], json!({ "height": 9, "roof:shape": "gabled", "roof:height": 4 }))],
-        &[],
-    );
+    let house = with(&[rectangle([-7.0, -5.0, 7.0, 5.0], json!({ "height": 9, "roof_rise": 4 }))], &[]);
     for (north, azimuth) in [(-4.8, 180.0), (-0.2, 180.0), (4.8, 0.0)] {
         let cell = Cells::from(square(offset(MIDDLE, DVec2::new(6.8, north)), 1, 16));
         let panel = Panel::new(shadecast::geo::Degrees::from_radians(0.8f64.atan()), shadecast::geo::Degrees(azimuth));

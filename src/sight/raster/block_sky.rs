@@ -79,7 +79,7 @@ impl BlockSky {
     /// A line keeps the occluder of the highest shadow at one slope, which is the steepest at which any point sees that
     /// sun. At a lower slope a distant ridge's shadow would displace a near one, and then fail to reach the points
     /// that see the sun higher.
-    pub fn toward(&self, sun: SunPosition, higher: Degrees) -> Direction {
+    pub fn toward(&self, sun: SunPosition, higher: Degrees, is_alone: bool) -> Direction {
         let seen_from = |lean: f64| {
             let altitude = Degrees(sun.altitude.0 + lean);
             let apparent = altitude.0 + refraction(altitude, self.eyes[0]).0 + higher.0;
@@ -90,7 +90,7 @@ impl BlockSky {
         // Metres differ across the block too, and so do all slopes that are worked out with those of its centre.
         let slope = slope + slope.abs() * self.lean.radians() * self.centre.lat.to_radians().tan().abs() + ROUNDING;
         let aim = Aim::Sun { slope, hiding: self.hiding_slope(sun.altitude) };
-        Direction { azimuth: sun.azimuth, aim, least: self.least_slope(sun.altitude) }
+        Direction { azimuth: sun.azimuth, aim, least: self.least_slope(sun.altitude), is_alone }
     }
 
     /// What a GPU needs for a [`LocalSky`].

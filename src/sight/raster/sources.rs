@@ -155,8 +155,7 @@ impl Sources {
         let woods = self.woods.as_ref().map(|(woods, zoom)| (woods, *zoom));
         let obstacles =
             if has_obstacles { Obstacles::load(self.things.as_ref(), woods, frame, corners).await? } else { None };
-        let Self { foliage, height, is_from_ground, .. } = *self;
-        let eyes_differ = self.things.is_some() || grid.is_some();
+        let Self { foliage, height, is_from_ground, has_walls: eyes_differ, .. } = *self;
         let loaded = Loaded { patch, tiles, bare, obstacles, foliage, height, is_from_ground, eyes_differ };
         Ok(Some(compute(move || Ground::new(loaded, located, slopes)).await))
     }

@@ -6,7 +6,7 @@
 use glam::Vec2;
 
 use super::{
-    Group, MARCH, Memory,
+    Group, Memory,
     lines::{Leg, Lines},
     mosaic::Mosaic,
     own_cells::OwnCells,
@@ -43,9 +43,7 @@ impl Row<'_> {
         if let Some(own_cells) = own_cells {
             return own_cells.look(simd, self, slopes);
         }
-        // A hull that leaves rows to the points would have known each of them.
-        let first = if M::BLEND.is_finite() && memory.lag() > lines.skip + 1 { 1 } else { MARCH };
-        for marched in first..=MARCH {
+        for marched in lines.march[0]..=lines.march[1] {
             self.take(simd, OnRow { lines, mosaic, row: self.index + lines.sense * (lines.skip + marched) }, slopes);
         }
         for rows in [lines.lead, lines.lead + lines.texel] {
@@ -128,8 +126,9 @@ impl<M: Memory> Candidate for Far<'_, M> {
         let mut run = [sunward[0] - here.to_vector(simd), sunward[1] - here.to_vector(simd)];
         if M::BLEND.is_finite() {
             // Brought nearer along its own line of sight, a mountain does not outweigh the house that stands beside it.
+            let blend = if lines.is_on_grid() { lines.march[1] as f32 } else { M::BLEND };
             for side in 0..2 {
-                let nearer = run[side].at_most(M::BLEND * lines.metres_per_row);
+                let nearer = run[side].at_most(blend * lines.metres_per_row);
                 (rise[side], run[side]) = (rise[side] * nearer / run[side], nearer);
             }
         }

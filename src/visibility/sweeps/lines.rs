@@ -8,9 +8,8 @@ use std::ops::Range;
 use glam::{DVec2, IVec2};
 
 use super::{
-    Axis, BlockRings, Group, MARCH, Points,
+    Axis, BlockRings, Group, Points,
     mosaic::{Corners, Frame, Mosaic},
-    own_cells::NEAR_ROWS,
 };
 use crate::{
     geo::{Degrees, OPTICAL_RADIUS},
@@ -21,6 +20,9 @@ use crate::{
         rays::clears_after,
     },
 };
+
+/// [`Lines::march`] on the Mercator square and on a raster's own grid, each for one direction of many and for one alone.
+const MARCHES: [[[i32; 2]; 2]; 2] = [[[2, 2], [1, 6]], [[1, 4], [1, 15]]];
 
 /// The widest sector in degrees that is swept as closely as a single sun.
 const NARROW_SECTOR: f64 = 2.0;
@@ -33,6 +35,8 @@ pub struct Direction {
     pub aim: Aim,
     /// A skyline below this slope hides nothing that is asked about, so ground that cannot reach it is left out.
     pub least: f64,
+    /// Whether no other direction makes up for its errors. Points then read more of the ground themselves.
+    pub is_alone: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,8 +87,10 @@ pub struct Lines<'a> {
     pub lead: f32,
     /// The rows in a texel's length of a line.
     pub texel: f32,
-    /// The whole rows that are too near to be left to the lines.
+    /// The whole rows in the lead.
     pub skip: i32,
+    /// The first and the last of the rows after those that a point reads itself.
+    pub march: [i32; 2],
 }
 
 /// The least and the most of some lines' names.
@@ -121,7 +127,8 @@ impl<'a> Lines<'a> {
             growth: growth.as_vec2().into(),
             lead: lead as f32,
             texel: secant.sqrt().recip() as f32,
-            skip: if patch.on_grid.is_some() { NEAR_ROWS - 1 } else { (lead - 0.01).round() as i32 },
+            skip: (lead - 0.01).round() as i32,
+            march: MARCHES[usize::from(patch.on_grid.is_some())][usize::from(direction.is_alone)],
         }
     }
 
@@ -129,10 +136,10 @@ impl<'a> Lines<'a> {
     /// beneath it, which will not do for eyes that `are_raised`.
     pub fn lag(&self, aim: Aim, are_raised: bool) -> i32 {
         match aim {
-            _ if self.is_on_grid() => NEAR_ROWS,
-            Aim::Sun { .. } => self.skip + MARCH + 1,
+            _ if self.is_on_grid() => self.march[1] + 1,
+            Aim::Sun { .. } => self.skip + self.march[1] + 1,
             // Narrow sectors are for a sun that may run along the nearest ground, which a point must then read itself.
-            Aim::Sector(..=NARROW_SECTOR) => self.skip + MARCH + 1,
+            Aim::Sector(..=NARROW_SECTOR) => self.skip + self.march[1] + 1,
             Aim::Sector(_) if self.skip > 0 || are_raised => self.skip + 1,
             Aim::Sector(_) => 0,
         }
@@ -184,7 +191,7 @@ impl<'a> Lines<'a> {
     /// The legs that can shade the points between two of its lines, finest first.
     pub fn legs(&self, wanted: Names) -> Vec<Leg<'_>> {
         let BlockRings { patch, rings, relief, .. } = self.around;
-        let half = patch.area.half_size.x * patch.texels() + patch.padding() + 2.0;
+        let half = patch.area.half_size.x * patch.texels() + patch.padding() + f64::from(self.march[1]);
         let (mut legs, mut inner) = (Vec::new(), None);
         for (index, (ring, &highest)) in rings.iter().zip(&relief.highest).enumerate() {
             let rows = 1.2 * clears_after(highest - relief.lowest, self.least) / f64::from(self.metres_per_row);

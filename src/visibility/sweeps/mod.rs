@@ -33,14 +33,9 @@ pub use self::{
     strips::sweep,
 };
 
-/// The rows of texels at which a point looks itself.
-const MARCH: i32 = 2;
-
 /// The numbers that the GPU's sweep shares with this one, as WGSL writes them.
-pub fn shared_constants() -> [(&'static str, String); 5] {
+pub fn shared_constants() -> [(&'static str, String); 3] {
     [
-        ("MARCH", MARCH.to_string()),
-        ("NEAR_ROWS", own_cells::NEAR_ROWS.to_string()),
         ("SAME_EYE", format!("{:?}", candidates::SAME_EYE)),
         ("GRAZING", format!("{:?}", hull::GRAZING)),
         ("BLEND", format!("{:?}", hull::Hulls::BLEND)),

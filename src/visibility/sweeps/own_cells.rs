@@ -9,9 +9,6 @@ use fearless_simd::u32x16;
 use super::{Group, candidates::Row, lines::Lines, mosaic::Mosaic};
 use crate::visibility::{BESIDE_EYE, lanes::*};
 
-/// The lines serve a point from so many rows away.
-pub const NEAR_ROWS: i32 = 5;
-
 /// A place between a cell and the next, in cells from a point's own toward the sun.
 #[derive(Clone, Copy)]
 struct Between<T> {
@@ -37,6 +34,8 @@ pub struct OwnCells<'a> {
     /// The columns that a line of sight gains in a row.
     slant: f32,
     metres_per_row: f32,
+    /// The lines serve a point from so many rows away.
+    near_rows: i32,
     from_centres: Vec<Reading<f32>>,
 }
 
@@ -45,8 +44,10 @@ impl<'a> OwnCells<'a> {
     pub fn new<S: Simd>(simd: S, lines: &Lines<'_>, mosaic: &'a Mosaic) -> Self {
         let strides = [lines.sense * if lines.slant < 0.0 { -1 } else { 1 }, lines.sense * mosaic.stride()];
         let (slant, metres_per_row) = ((lines.slant.abs() as f32).max(1e-6), lines.metres_per_row);
-        let (cells, mut from_centres) =
-            (Self { mosaic, strides, slant, metres_per_row, from_centres: Vec::new() }, Vec::new());
+        let (cells, mut from_centres) = (
+            Self { mosaic, strides, slant, metres_per_row, near_rows: lines.march[1] + 1, from_centres: Vec::new() },
+            Vec::new(),
+        );
         cells.readings(
             [Vector::splat(simd, 0.0); 2],
             #[inline(always)]
@@ -61,7 +62,7 @@ impl<'a> OwnCells<'a> {
     /// Tells `read` where points read that lie so many columns and rows sunward of their cells' centres.
     #[inline(always)]
     fn readings<S: Simd>(&self, [x, y]: [Vector<S>; 2], mut read: impl FnMut(Reading<Vector<S>>)) {
-        let Self { strides: [to_column, to_row], slant, metres_per_row, .. } = *self;
+        let Self { strides: [to_column, to_row], slant, metres_per_row, near_rows, .. } = *self;
         let (column, row) = (x + slant * BESIDE_EYE, y + BESIDE_EYE);
         let offset = column.floor() * to_column as f32 + row.floor() * to_row as f32;
         read(Reading {
@@ -69,21 +70,21 @@ impl<'a> OwnCells<'a> {
             down: Some(row - row.floor()),
             per_metre: Vector::splat(x.simd, 1.0 / (BESIDE_EYE * metres_per_row)),
         });
-        for crossing in 0..2 * NEAR_ROWS + 1 {
+        for crossing in 0..2 * near_rows + 1 {
             // The rows of centres come first, and then the columns.
-            let (rows, between) = if crossing < NEAR_ROWS {
+            let (rows, between) = if crossing < near_rows {
                 let rows = crossing as f32 - y;
                 let column = x + rows * slant;
                 let offset = column.floor() * to_column as f32 + (crossing * to_row) as f32;
                 (rows, Between { offset, next: to_column, share: column - column.floor() })
             } else {
-                let column = crossing - NEAR_ROWS;
-                let rows = ((column as f32 - x) / slant).at_least(0.0).at_most(NEAR_ROWS as f32 + 1.0);
+                let column = crossing - near_rows;
+                let rows = ((column as f32 - x) / slant).at_least(0.0).at_most(near_rows as f32 + 1.0);
                 let row = y + rows;
                 let offset = row.floor() * to_row as f32 + (column * to_column) as f32;
                 (rows, Between { offset, next: to_row, share: row - row.floor() })
             };
-            let is_read = rows.simd_gt(BESIDE_EYE) & (rows + y).simd_lt(NEAR_ROWS as f32);
+            let is_read = rows.simd_gt(BESIDE_EYE) & (rows + y).simd_lt(near_rows as f32);
             if is_read.any_true() {
                 let per_metre = is_read.select(1.0 / (rows * metres_per_row), Vector::splat(x.simd, 0.0));
                 read(Reading { between, down: None, per_metre });

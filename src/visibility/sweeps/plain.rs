@@ -34,6 +34,7 @@ pub struct PlainLines {
     lead: f32,
     texel: f32,
     skip: i32,
+    march: [i32; 2],
     lag: i32,
     /// That of the sun, for a ceiling.
     slope: f32,
@@ -140,6 +141,7 @@ impl<'a> PlainSweeps<'a> {
             lead: lines.lead,
             texel: lines.texel,
             skip: lines.skip,
+            march: lines.march,
             lag,
             slope: if let Aim::Sun { slope, .. } = direction.aim { slope as f32 } else { 0.0 },
             first_leg,

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{
-    Aim, BlockRings, Direction, MARCH, Memory, Points,
+    Aim, BlockRings, Direction, Memory, Points,
     candidates::Row,
     ceiling::Ceiling,
     hull::Hulls,
@@ -38,7 +38,7 @@ pub fn sweep(around: &BlockRings, points: &Points, directions: &[Direction], lis
 fn together<M: Memory>(around: &BlockRings, points: &Points, sweeps: &mut [Sweep<'_, M>], listener: Listener<'_>) {
     let Some(lines) = sweeps.first().map(|sweep| sweep.lines) else { return };
     // Strips overlap by the rows that points look at themselves, which must stay a small part of them.
-    let (strip, mut mosaic) = (STRIP.max(8 * lines.skip), Mosaic::default());
+    let (strip, mut mosaic) = (STRIP.max(8 * lines.skip.max(lines.march[1])), Mosaic::default());
     for frame in (0..around.rings.len()).rev().map(|ring| around.frame(ring, points.axis)) {
         sweeps.iter_mut().for_each(|sweep| sweep.enter(frame.ring));
         for passed in (0..frame.size.y).step_by(strip as usize) {
@@ -95,7 +95,7 @@ impl<'a, M: Memory> Sweep<'a, M> {
     }
 
     fn reads(&self, ring: usize, strip: &Range<i32>) -> Option<Corners> {
-        let (leg, margin) = (self.leg(ring)?, if ring == 0 { self.lines.skip + MARCH + 2 } else { 0 });
+        let (leg, margin) = (self.leg(ring)?, if ring == 0 { self.lines.skip + self.lines.march[1] + 2 } else { 0 });
         leg.reads(self.ahead(leg, strip), margin, &self.wanted, self.memory.lag())
     }
 }

@@ -41,7 +41,7 @@ impl Sector {
     pub fn direction(&self, block_sky: &BlockSky, lowest: Degrees) -> Direction {
         let sum: f64 = self.seen.iter().map(|seen| seen.sun.azimuth.0).sum();
         let azimuth = Degrees(if self.seen.is_empty() { self.middle } else { sum / self.seen.len() as f64 });
-        Direction { azimuth, aim: Aim::Sector(self.width), least: block_sky.least_slope(lowest) }
+        Direction { azimuth, aim: Aim::Sector(self.width), least: block_sky.least_slope(lowest), is_alone: false }
     }
 }
 
@@ -182,8 +182,12 @@ pub struct SkyView {
 impl SkyView {
     pub(super) fn new(block_sky: &BlockSky, width: f64, taken: Taken) -> Self {
         let least = block_sky.least_slope(Degrees(0.0));
-        let toward =
-            |index| Direction { azimuth: Degrees((f64::from(index) + 0.5) * width), aim: Aim::Sector(width), least };
+        let toward = |index| Direction {
+            azimuth: Degrees((f64::from(index) + 0.5) * width),
+            aim: Aim::Sector(width),
+            least,
+            is_alone: false,
+        };
         Self { directions: (0..(360.0 / width) as u32).map(toward).collect(), taken }
     }
 }

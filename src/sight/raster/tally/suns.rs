@@ -23,8 +23,9 @@ impl Suns {
             Measure::Light(_) => (Kernel::FirstAndLast, &[0.0]),
             _ => (Kernel::Seconds, &[0.0]),
         };
+        let is_alone = matches!(measure, Measure::Shade { .. });
         let toward = |seen: BlockSun| {
-            edges.iter().map(move |edge| (seen, block_sky.toward(seen.sun, Degrees(edge * DISC_RADIUS.0))))
+            edges.iter().map(move |edge| (seen, block_sky.toward(seen.sun, Degrees(edge * DISC_RADIUS.0), is_alone)))
         };
         let (seen, directions): (Vec<_>, _) = seen.into_iter().flat_map(toward).unzip();
         let doubtful = |seen: &BlockSun| {
