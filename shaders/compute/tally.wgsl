@@ -148,9 +148,9 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
         let skyline = ground_skyline(sweeps[index].lines, place, eye);
         if HAS_OBSTACLES {
             begin_beam(index, pair(job.offsets + 2 * own), eye, skyline);
-            for (var layer = SOLIDS; layer <= CROWNS; layer++) {
+            for (var layer = 0u; layer <= CROWNS; layer++) {
                 meet_layer(layer);
-                if (job.layers & (1u << layer)) != 0 {
+                if layer >= SOLIDS && (job.layers & (1u << layer)) != 0 {
                     count_bands(index, layer);
                 }
             }

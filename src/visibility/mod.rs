@@ -23,3 +23,6 @@ pub use patch::{HeightRange, MAX_REACH, Patch, Ring};
 
 /// On a raster's own grid, the share of a cell beside the eye at which the ground's own slope is taken.
 pub const BESIDE_EYE: f32 = 1.0 / 16.0;
+
+/// A sweep may place the edge of a wall's shadow a texel or two off. From cells of this zoom on, that shows.
+pub const CLOSE_VIEW: u8 = 15;

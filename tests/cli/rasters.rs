@@ -85,7 +85,7 @@ fn heights_at_the_centres_of_pixels_are_those_that_gdal_reads() {
 #[ignore = "needs SHADECAST_SHARED"]
 fn variants_that_gdal_makes_of_one_raster_give_the_same_shade() {
     let desk = Desk::new();
-    let mask = |words: &str| desk.mask(&format!("{} --zoom 16 --time 2026-12-21T16:45 --dem {words}", bilbao()));
+    let mask = |words: &str| desk.mask(&format!("{} --time 2026-12-21T16:45 --dem {words}", bilbao()));
     let expected = mask(DEM);
     assert!((0.05..0.95).contains(&share(&expected, |&lit| lit == 0)));
     let feet = "gdal_translate -ot Float32 -scale 0 0.3048 0 1";
@@ -191,7 +191,7 @@ fn on_lidar_with_buildings_the_mask_agrees_with_a_brute_force_march() {
     };
     // As `docs/model.md` says, a place on a wall between two cells stands on the face of its own.
     let foothold = |at: DVec2| {
-        let (corner, cell) = (DVec2::new(layers[1].1[0], layers[1].1[3]), layers[1].1[1]);
+        let (corner, cell) = (DVec2::new(layers[1].1[0], layers[1].1[3]), DVec2::new(layers[1].1[1], -layers[1].1[5]));
         let centre = corner + (((at - corner) / cell).floor() + 0.5) * cell;
         let is_wall = |step: DVec2| {
             let [on, back] = [step, -step].map(|step| (height(centre + step).unwrap() - height(centre).unwrap()).abs());

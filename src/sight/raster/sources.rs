@@ -14,7 +14,7 @@ use crate::{
     sight::{HeightFrom, SightError, options::FINEST_USUAL_ZOOM},
     terrain::{Foliage, Terrain, TerrainError, town::EXACT_ZOOM},
     visibility::{
-        Patch,
+        CLOSE_VIEW, Patch,
         packets::{Frame, Obstacles},
     },
 };
@@ -100,7 +100,7 @@ impl Sources {
             things: town.filter(|_| terrain.has_things()).map(|_| terrain.clone()),
             woods: woods.map(|woods| (woods.clone(), woods_zoom)),
             is_too_wide: terrain.has_things() && !is_exact && settings.zoom.is_none(),
-            has_walls: town.is_some() || grid.is_some() || finest.min(terrain.coverage().max_zoom) >= zoom::CLOSE_VIEW,
+            has_walls: town.is_some() || grid.is_some() || finest.min(terrain.coverage().max_zoom) >= CLOSE_VIEW,
             foliage: terrain.foliage(),
             height: settings.height,
             is_from_ground: settings.height_from == HeightFrom::Ground,
@@ -155,7 +155,8 @@ impl Sources {
         let woods = self.woods.as_ref().map(|(woods, zoom)| (woods, *zoom));
         let obstacles =
             if has_obstacles { Obstacles::load(self.things.as_ref(), woods, frame, corners).await? } else { None };
-        let Self { foliage, height, is_from_ground, has_walls: eyes_differ, .. } = *self;
+        let Self { foliage, height, is_from_ground, .. } = *self;
+        let eyes_differ = self.things.is_some() || grid.is_some();
         let loaded = Loaded { patch, tiles, bare, obstacles, foliage, height, is_from_ground, eyes_differ };
         Ok(Some(compute(move || Ground::new(loaded, located, slopes)).await))
     }

@@ -7,7 +7,7 @@ use crate::{
     geo::{Cells, Grid, TileRange, texels_at, zoom_for},
     sight::SightError,
     terrain::{Coverage, Terrain},
-    visibility::Patch,
+    visibility::{CLOSE_VIEW, Patch},
 };
 
 /// How many zooms finer than the cells the terrain may be, unless the raster is small. Each quadruples the work.
@@ -20,9 +20,6 @@ const USUAL_BLOCKS: f64 = 128.0;
 
 /// The most tiles that a raster asks a service for in order to be finer than its cells. Places have the same limit.
 pub const MAX_TILES: f64 = 5000.0;
-
-/// A sweep may place the edge of a wall's shadow a texel or two off. From cells of this zoom on, that shows.
-pub const CLOSE_VIEW: u8 = 15;
 
 /// Texels of about 30 m, the resolution of worldwide elevation. Many tile sets go finer without knowing more.
 const COMMON_ZOOM: u8 = 12;

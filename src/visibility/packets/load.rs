@@ -68,8 +68,9 @@ async fn standing(
     stream::iter(by_ground.into_values()).map(stand).buffered(4).try_concat().await
 }
 
-fn layer_of(thing: &Thing) -> Layer {
+fn layer_of(thing: &Thing, part: &Part) -> Layer {
     match thing.is_tree() {
+        false if part.depth == GROUNDED => Layer::Ground,
         false => Layer::Solids,
         true if thing.is_evergreen() => Layer::Evergreens,
         true => Layer::Crowns,
@@ -107,16 +108,21 @@ impl Obstacles {
     }
 
     fn of(levels: &[([f32; 2], Standing)], woods: Option<Woods>, frame: &Frame) -> Self {
-        let (mut bvhs, mut has_solids) = (Bvhs::default(), false);
-        for layer in [Layer::Solids, Layer::Evergreens, Layer::Crowns] {
-            for (range, standing) in levels {
-                let (own, mut parts) = (standing.iter().filter(|(thing, _)| layer_of(thing) == layer), Vec::new());
-                own.for_each(|(thing, base)| Part::cut(thing, *base, frame, &mut parts));
-                has_solids |= layer == Layer::Solids && parts.iter().any(|part| part.depth != GROUNDED);
-                bvhs.add(&parts, layer, *range);
+        // Whatever stands is met before what hangs, so that the skyline does not depend on the order of meeting.
+        let of_level = |(_, standing): &(_, Standing)| {
+            let (mut by_layer, mut parts) = (<[Vec<Part>; 4]>::default(), Vec::new());
+            for (thing, base) in standing {
+                Part::cut(thing, *base, frame, &mut parts);
+                parts.drain(..).for_each(|part| by_layer[layer_of(thing, &part) as usize].push(part));
             }
+            by_layer
+        };
+        let (parts, mut bvhs) = (levels.iter().map(of_level).collect::<Vec<_>>(), Bvhs::default());
+        for layer in [Layer::Ground, Layer::Solids, Layer::Evergreens, Layer::Crowns] {
+            levels.iter().zip(&parts).for_each(|((range, _), parts)| bvhs.add(&parts[layer as usize], layer, *range));
         }
         let has = |layer: Layer| bvhs.trees.iter().any(|tree| tree.layer == layer);
+        let has_solids = has(Layer::Solids);
         let has_evergreens = has(Layer::Evergreens) || woods.as_ref().is_some_and(|woods| woods.has_evergreens);
         let has_crowns = has_evergreens || has(Layer::Crowns) || woods.is_some();
         // Each layer takes only what the later ones leave, so a solid needs them all.

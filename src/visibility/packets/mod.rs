@@ -117,8 +117,7 @@ impl Obstacles {
     fn trace<S: Simd, B: Bands<S>>(&self, mut beam: Beam<S, B>, seen: &mut Seen) {
         let mut trees = self.bvhs.trees.iter().peekable();
         for &layer in &self.layers {
-            // Solids that stand and solids that hang share their hierarchies.
-            while let Some(tree) = trees.next_if(|tree| tree.layer <= layer.max(Layer::Solids)) {
+            while let Some(tree) = trees.next_if(|tree| tree.layer == layer) {
                 beam.meet(&self.bvhs, tree);
             }
             match (layer, &self.woods) {

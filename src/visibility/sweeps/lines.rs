@@ -14,7 +14,7 @@ use super::{
 use crate::{
     geo::{Degrees, OPTICAL_RADIUS},
     visibility::{
-        Patch,
+        CLOSE_VIEW, Patch,
         indices::{Consecutive, Indices, Spots},
         lanes::*,
         rays::clears_after,
@@ -24,8 +24,8 @@ use crate::{
 /// [`Lines::march`] on the Mercator square and on a raster's own grid, each for one direction of many and for one alone.
 const MARCHES: [[[i32; 2]; 2]; 2] = [[[2, 2], [1, 6]], [[1, 4], [1, 15]]];
 
-/// The widest sector in degrees that is swept as closely as a single sun.
-const NARROW_SECTOR: f64 = 2.0;
+/// The widest sector in degrees that stands for a short period: over open ground, and where the heights show walls.
+const NARROW_SECTORS: [f64; 2] = [2.0, 1.0];
 
 /// What a sweep looks toward.
 #[derive(Clone, Copy, Debug)]
@@ -139,7 +139,9 @@ impl<'a> Lines<'a> {
             _ if self.is_on_grid() => self.march[1] + 1,
             Aim::Sun { .. } => self.skip + self.march[1] + 1,
             // Narrow sectors are for a sun that may run along the nearest ground, which a point must then read itself.
-            Aim::Sector(..=NARROW_SECTOR) => self.skip + self.march[1] + 1,
+            Aim::Sector(width) if width <= NARROW_SECTORS[usize::from(self.around.patch.detail_zoom >= CLOSE_VIEW)] => {
+                self.skip + self.march[1] + 1
+            }
             Aim::Sector(_) if self.skip > 0 || are_raised => self.skip + 1,
             Aim::Sector(_) => 0,
         }
