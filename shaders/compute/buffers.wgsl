@@ -51,6 +51,7 @@ struct Lines {
     skip: i32,
     first_marched: i32,
     last_marched: i32,
+    reads_diagonals: u32,
     lag: i32,
     slope: f32,
     first_leg: u32,

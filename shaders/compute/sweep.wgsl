@@ -204,12 +204,13 @@ fn own_cells_slope(lines: Lines, leg: Leg, at: vec2f, row: i32, eye: f32) -> f32
     let toward = vec2i(lines.sense * select(1, -1, lines.slant < 0.0), lines.sense);
     let off = (at - vec2f(cell)) * vec2f(toward);
     let slant = max(abs(lines.slant), 1e-6);
-    let beside = off + vec2f(slant, 1.0) * BESIDE_EYE;
-    let corner = cell + vec2i(floor(beside)) * toward;
-    let share = beside - floor(beside);
-    let nearer = towards(lines, leg, corner, vec2i(toward.x, 0), share.x);
-    let farther = towards(lines, leg, corner + vec2i(0, toward.y), vec2i(toward.x, 0), share.x);
-    var steepest = (blend(nearer, farther, share.y) - eye) / BESIDE_EYE;
+    var steepest = (amid(lines, leg, cell, toward, off + vec2f(slant, 1.0) * BESIDE_EYE) - eye) / BESIDE_EYE;
+    for (var passed = 0; lines.reads_diagonals != 0 && passed <= 2 * lines.lag; passed++) {
+        let rows = (f32(passed) - off.x - off.y) / (1.0 + slant);
+        if rows > BESIDE_EYE && off.y + rows < f32(lines.lag) {
+            steepest = max(steepest, (amid(lines, leg, cell, toward, off + vec2f(slant, 1.0) * rows) - eye) / rows);
+        }
+    }
     for (var passed = 0; passed < lines.lag; passed++) {
         let rows = f32(passed) - off.y;
         let column = off.x + rows * slant;
@@ -227,6 +228,15 @@ fn own_cells_slope(lines: Lines, leg: Leg, at: vec2f, row: i32, eye: f32) -> f32
         }
     }
     return steepest / lines.metres_per_row;
+}
+
+// The height amid four cells, so many columns and rows from a cell `toward` the sun.
+fn amid(lines: Lines, leg: Leg, cell: vec2i, toward: vec2i, off: vec2f) -> f32 {
+    let corner = cell + vec2i(floor(off)) * toward;
+    let share = off - floor(off);
+    let nearer = towards(lines, leg, corner, vec2i(toward.x, 0), share.x);
+    let farther = towards(lines, leg, corner + vec2i(0, toward.y), vec2i(toward.x, 0), share.x);
+    return blend(nearer, farther, share.y);
 }
 
 // The height a share of the way from one cell to a neighbour.

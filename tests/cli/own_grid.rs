@@ -51,6 +51,16 @@ fn every_cell_of_a_flat_roof_has_the_whole_sky_and_level_energy_in_metres_and_in
 }
 
 #[test]
+fn point_on_the_rim_of_a_roof_stands_on_the_roof() {
+    let desk = Desk::new();
+    let cells: String = (0..1600).map(|at| if is_roof(at % 40, at / 40) { "115 " } else { "100 " }).collect();
+    desk.write("roof.asc", format!("ncols 40\nnrows 40\nxllcorner 652000\nyllcorner 5207000\ncellsize 1\n{cells}"));
+    // A tenth of a metre from the western wall.
+    let rim = desk.json("point --dem roof.asc --crs EPSG:32632 --at=10.99952524,46.99924042 --date 2026-06-21");
+    assert!(rim["sun_hours"].as_f64().unwrap() > 15.8, "{}", rim["sun_hours"]);
+}
+
+#[test]
 fn a_year_on_the_own_cells_and_between_them_is_that_of_places() {
     let ((village, own), whole) = (village(), span("2026-01-01T00:00Z", "2027-01-01T00:00Z"));
     let between = turned(own.middle(), DVec2::new(-30.0, 30.0), 0.83, 72);

@@ -167,14 +167,16 @@ fn header_claiming(width: u32, height: u32) -> Vec<u8> {
 }
 
 /// The march shares nothing with the product but the sun: GDAL reads the rasters and places the pixels in UTM, and
-/// each ray then steps an eighth of a cell at a time over the rasters' own grids.
+/// each ray then steps a sixteenth of a cell at a time over the buildings' grid, onto which GDAL has warped the ground.
 #[test]
 #[ignore = "needs SHADECAST_SHARED"]
 fn on_lidar_with_buildings_the_mask_agrees_with_a_brute_force_march() {
-    const STEP: f64 = 2.5 / 8.0;
+    const STEP: f64 = 2.5 / 16.0;
     let desk = Desk::new();
+    desk.gdal("gdal_translate -ot Float32 @samples/elevation/bilbao/BDSM.tif BDSM.tif", "");
+    fs::copy(desk.path("BDSM.tif"), desk.path("DEM.tif")).unwrap();
+    desk.gdal(&format!("gdalwarp -r bilinear {DEM} DEM.tif"), "");
     let layers = ["DEM", "BDSM"].map(|name| {
-        desk.gdal(&format!("gdal_translate -ot Float32 @samples/elevation/bilbao/{name}.tif {name}.tif"), "");
         let info: serde_json::Value =
             serde_json::from_str(&desk.gdal(&format!("gdalinfo -json {name}.tif"), "")).unwrap();
         (desk.floats(&format!("{name}.tif")), numbers(&info["geoTransform"]), numbers(&info["size"])[0] as usize)

@@ -92,8 +92,9 @@ impl OwnCells {
             }
         };
         look(first);
-        for axis in 0..2 {
-            let (start, pace) = (from[axis] * per_metre[axis].signum(), per_metre[axis].abs());
+        // Columns, rows, and the diagonals across the ray, on which the ground may bulge.
+        for across in [DVec2::X, DVec2::Y, DVec2::ONE] {
+            let (start, pace) = (across.dot(from * per_metre.signum()), across.dot(per_metre.abs()));
             let crossings = (1..).map(|line| (start.floor() + f64::from(line) - start) / pace);
             crossings
                 .skip_while(|&metres| metres < first)

@@ -91,6 +91,9 @@ pub struct Lines<'a> {
     pub skip: i32,
     /// The first and the last of the rows after those that a point reads itself.
     pub march: [i32; 2],
+    /// Whether a point on a raster's own grid also reads where it crosses the cells' diagonals. The ground may bulge
+    /// there, which moves the edge of one sun's shadow and is lost in a sum.
+    pub reads_diagonals: bool,
 }
 
 /// The least and the most of some lines' names.
@@ -129,6 +132,7 @@ impl<'a> Lines<'a> {
             texel: secant.sqrt().recip() as f32,
             skip: (lead - 0.01).round() as i32,
             march: MARCHES[usize::from(patch.on_grid.is_some())][usize::from(direction.is_alone)],
+            reads_diagonals: direction.is_alone,
         }
     }
 

@@ -36,6 +36,7 @@ pub struct OwnCells<'a> {
     metres_per_row: f32,
     /// The lines serve a point from so many rows away.
     near_rows: i32,
+    reads_diagonals: bool,
     from_centres: Vec<Reading<f32>>,
 }
 
@@ -44,10 +45,9 @@ impl<'a> OwnCells<'a> {
     pub fn new<S: Simd>(simd: S, lines: &Lines<'_>, mosaic: &'a Mosaic) -> Self {
         let strides = [lines.sense * if lines.slant < 0.0 { -1 } else { 1 }, lines.sense * mosaic.stride()];
         let (slant, metres_per_row) = ((lines.slant.abs() as f32).max(1e-6), lines.metres_per_row);
-        let (cells, mut from_centres) = (
-            Self { mosaic, strides, slant, metres_per_row, near_rows: lines.march[1] + 1, from_centres: Vec::new() },
-            Vec::new(),
-        );
+        let (near_rows, reads_diagonals) = (lines.march[1] + 1, lines.reads_diagonals);
+        let cells = Self { mosaic, strides, slant, metres_per_row, near_rows, reads_diagonals, from_centres: vec![] };
+        let mut from_centres = Vec::new();
         cells.readings(
             [Vector::splat(simd, 0.0); 2],
             #[inline(always)]
@@ -63,13 +63,16 @@ impl<'a> OwnCells<'a> {
     #[inline(always)]
     fn readings<S: Simd>(&self, [x, y]: [Vector<S>; 2], mut read: impl FnMut(Reading<Vector<S>>)) {
         let Self { strides: [to_column, to_row], slant, metres_per_row, near_rows, .. } = *self;
-        let (column, row) = (x + slant * BESIDE_EYE, y + BESIDE_EYE);
-        let offset = column.floor() * to_column as f32 + row.floor() * to_row as f32;
-        read(Reading {
-            between: Between { offset, next: to_column, share: column - column.floor() },
-            down: Some(row - row.floor()),
-            per_metre: Vector::splat(x.simd, 1.0 / (BESIDE_EYE * metres_per_row)),
-        });
+        let per_metre = Vector::splat(x.simd, 1.0 / (BESIDE_EYE * metres_per_row));
+        read(self.amid(x + slant * BESIDE_EYE, y + BESIDE_EYE, per_metre));
+        for diagonal in 0..if self.reads_diagonals { 2 * near_rows + 1 } else { 0 } {
+            let rows = ((diagonal as f32 - x - y) / (1.0 + slant)).at_least(0.0).at_most(near_rows as f32 + 1.0);
+            let is_read = rows.simd_gt(BESIDE_EYE) & (rows + y).simd_lt(near_rows as f32);
+            if is_read.any_true() {
+                let per_metre = is_read.select(1.0 / (rows * metres_per_row), Vector::splat(x.simd, 0.0));
+                read(self.amid(x + rows * slant, y + rows, per_metre));
+            }
+        }
         for crossing in 0..2 * near_rows + 1 {
             // The rows of centres come first, and then the columns.
             let (rows, between) = if crossing < near_rows {
@@ -90,6 +93,15 @@ impl<'a> OwnCells<'a> {
                 read(Reading { between, down: None, per_metre });
             }
         }
+    }
+
+    /// The reading of a place amid four cells.
+    #[inline(always)]
+    fn amid<S: Simd>(&self, column: Vector<S>, row: Vector<S>, per_metre: Vector<S>) -> Reading<Vector<S>> {
+        let [to_column, to_row] = self.strides;
+        let offset = column.floor() * to_column as f32 + row.floor() * to_row as f32;
+        let between = Between { offset, next: to_column, share: column - column.floor() };
+        Reading { between, down: Some(row - row.floor()), per_metre }
     }
 
     /// Raises the skyline of each group in a row to its nearest cells.

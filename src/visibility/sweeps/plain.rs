@@ -35,6 +35,7 @@ pub struct PlainLines {
     texel: f32,
     skip: i32,
     march: [i32; 2],
+    reads_diagonals: u32,
     lag: i32,
     /// That of the sun, for a ceiling.
     slope: f32,
@@ -142,6 +143,7 @@ impl<'a> PlainSweeps<'a> {
             texel: lines.texel,
             skip: lines.skip,
             march: lines.march,
+            reads_diagonals: u32::from(lines.reads_diagonals),
             lag,
             slope: if let Aim::Sun { slope, .. } = direction.aim { slope as f32 } else { 0.0 },
             first_leg,
