@@ -125,7 +125,7 @@ impl Sources {
     /// About the nanoseconds that a core takes for one point and one direction, with a hull and with a ceiling.
     pub fn nanoseconds(&self, layout: &Layout) -> [f64; 2] {
         let texels_a_point = (layout.points.cell() * layout.patch.texels()).element_product().max(1.0);
-        let ground = if layout.grid.is_some() { [12.0, 4.0] } else { [6.0, 2.0] }.map(|cost| cost * texels_a_point);
+        let ground = if layout.grid.is_some() { [50.0, 16.0] } else { [30.0, 10.0] }.map(|cost| cost * texels_a_point);
         let [things, woods] = [self.things.is_some(), self.woods.is_some()].map(f64::from);
         [ground[0] + 25.0 * things + 120.0 * woods, ground[1] + 12.0 * things + 30.0 * woods]
     }
