@@ -16,7 +16,10 @@ mod browser;
 mod native;
 mod resident;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::{
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use self::resident::Resident;
 use crate::{
@@ -33,6 +36,13 @@ pub const TILE_BYTES: usize = TILE_SIZE * TILE_SIZE * size_of::<f32>();
 
 /// The tiles that a GPU holds: 128 MiB, which is the largest buffer that every GPU binds.
 pub const RESIDENT_TILES: usize = 512;
+
+/// False on Linux without a GPU's device file. Asking the drivers there would only load a software one, which is large
+/// and complains on a server's standard error.
+pub fn may_have_hardware() -> bool {
+    let devices = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0"];
+    !cfg!(target_os = "linux") || devices.iter().any(|device| Path::new(device).exists())
+}
 
 /// One run of a kernel.
 pub struct Dispatch {

@@ -59,6 +59,7 @@ impl Processor {
             };
             match self.wanted {
                 Backend::Gpu => compute::open().await.map_err(|reason| self.failure.set(reason)).ok(),
+                Backend::Auto if !compute::may_have_hardware() => None,
                 Backend::Auto if seconds > LEAST_SECONDS && (compute::is_open() || repays_opening()) => {
                     compute::open().await.ok().filter(|gpu| gpu.driver.is_hardware())
                 }
