@@ -158,18 +158,21 @@ fn add_hours<S: Simd, const BANDS: usize>(
     batch: &Batch<'_>,
     sums: &mut [f32],
 ) {
+    let mut counted: Vec<_> =
+        batch.skylines.iter().map(|skyline| (&tables[skyline.table][..], skyline.sign, [0; LANES])).collect();
     for (group, sums) in sums.as_chunks_mut::<BANDS>().0.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let local_sky = batch.ground.block_sky.local_sky(simd, batch.axis, &batch.groups[group]);
-        let mut own = [[0.0; BANDS]; LANES];
-        for skyline in batch.skylines {
-            let rows = altitudes.nearest(local_sky.threshold(skyline.slopes[group].load(simd), skyline.heading));
-            let table = &tables[skyline.table][..];
-            for (own, row) in own.iter_mut().zip(rows) {
-                let hours = table[(row as usize).min(table.len() - 1)];
-                own.iter_mut().zip(hours).for_each(|(own, hours)| *own += hours * skyline.sign);
-            }
+        for (skyline, (.., rows)) in batch.skylines.iter().zip(&mut counted) {
+            *rows = altitudes.nearest(local_sky.threshold(skyline.slopes[group].load(simd), skyline.heading));
         }
-        sums.as_flattened_mut().iter_mut().zip(own.as_flattened()).for_each(|(sum, own)| *sum += own);
+        // Point by point, since plain loads are quicker than a vector's gather.
+        for (lane, sums) in sums.iter_mut().enumerate() {
+            let own = counted.iter().fold([0.0; BANDS], |own, (table, sign, rows)| {
+                let hours = table[rows[lane] as usize];
+                std::array::from_fn(|band| own[band] + hours[band] * sign)
+            });
+            sums.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
+        }
     }
 }
 
