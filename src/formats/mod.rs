@@ -4,6 +4,7 @@ mod binary;
 mod crs;
 mod geotiff;
 mod gpx;
+mod info;
 mod model;
 mod points;
 mod projected;
@@ -15,6 +16,7 @@ mod weather;
 
 pub use geotiff::{CogWriter, GeoTiffWriter, Georeference, Labels, Sample, TileSamples};
 pub use gpx::Track;
+pub use info::FileInfo;
 pub use model::{MAX_MODEL_SIZE, Model, ModelOptions};
 #[cfg(feature = "web-files")]
 pub(crate) use points::excerpt::RowFormat;
