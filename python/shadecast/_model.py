@@ -1,7 +1,7 @@
 """3D models of buildings."""
 
 import os
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from . import _native
@@ -10,23 +10,25 @@ from ._report import Record
 
 @dataclass(frozen=True)
 class Model:
-    """CityJSON, which lies where its CRS says, or glTF, GLB or OBJ, which stands `at` a longitude and latitude."""
+    """IFC or CityJSON, which lies where it says, or glTF, GLB or OBJ, which stands `at` a longitude and latitude."""
 
     path: str | os.PathLike[str]
     at: tuple[float, float] | None = None
     _: KW_ONLY
-    #: Degrees clockwise. Unturned, its x runs east.
+    #: Degrees clockwise. Unturned, its x runs east, and IFC lies as it says.
     turn: float = 0.0
-    #: Metres from the ground to its lowest point.
+    #: Metres from the ground to its lowest point, or to the ground floor of IFC.
     lift: float = 0.0
     #: Metres in one of its units. By default its file or its size decides.
     scale: float | None = None
     #: Its upward axis. By default its file or its maker decides.
     up: Literal["y", "z"] | None = None
-    #: For CityJSON that names none, or a wrong one.
+    #: For CityJSON or IFC that names none, or a wrong one.
     crs: str | None = None
     #: Whether it is part of the proposal rather than of what stands.
     proposed: bool = False
+    #: Whether the windows of IFC are subjects of a study. Stored maps are known by the repr, and do not depend on this.
+    windows: bool = field(default=True, repr=False)
 
     def _layer(self) -> Record:
         return {
@@ -39,6 +41,7 @@ class Model:
             "up": self.up,
             "crs": self.crs,
             "proposed": self.proposed,
+            "windows": self.windows,
         }
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from . import _native
+from ._in_model import InModel, check_unset, height_from_of, located
 from ._records import HOUR, LONGEST, Label, Milliseconds, lengths
 from ._report import Record, sentences, warn
 from ._stance import HeightFrom, Point, bearing, eye, lon_lat, position
@@ -218,11 +219,12 @@ def _spans(
 
 def survey(
     dem: Dem,
-    at: Point,
+    at: "Point | tuple[float, float, float]",
     *,
     height: float = 0.0,
     height_from: HeightFrom = "auto",
     facing: float | str | None = None,
+    in_model: InModel = False,
     summit: bool = False,
     timezone: str | None = None,
     zoom: int | None = None,
@@ -230,9 +232,16 @@ def survey(
 ) -> Place:
     """Traces the skyline `height` metres above the surface, at a longitude and latitude or at one point in any CRS.
 
-    `summit` moves the place to the data's own top within 150 m, if there is one.
+    `summit` moves the place to the data's own top within 150 m, if there is one. With `in_model`, which is True or the
+    name of a model's file, `at` is that model's own x, y and z, and `facing` counts from its north.
     """
-    place, terrain = lon_lat(at, "at"), terrain_of(dem, layers)
+    terrain = terrain_of(dem, layers)
+    if in_model:
+        check_unset(height, height_from)
+        [found] = located(terrain, in_model, [at], [facing])
+        at, height, facing = (found["at"]["lon"], found["at"]["lat"]), found["height"], found["facing"]
+        height_from = height_from_of([found])
+    place = lon_lat(at, "at")
     stance = eye(height, height_from, zoom) | {"facing": bearing(facing)}
     query = {"ask": "place", "at": position(place), "eye": stance, "summit": summit}
     return Place(

@@ -40,6 +40,7 @@ def study(
     **layers: Unpack[Layers],
 ) -> Study:
     """What the `proposal`, or that of the `scene`, does to the windows, gardens and roofs that are drawn in it.
+    The windows of an IFC `model` are studied too.
 
     The `dates` and `times` of its plans are the scene's, or else the equinox and both solstices at 9, 12 and 15 h.
     """

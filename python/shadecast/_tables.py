@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from . import _native
+from ._in_model import InModel, check_unset, on_earth
 from ._report import Progress, Record, listener, sentences, warn
 from ._stance import MAX_TILES, HeightFrom, bearing, checked_height_from
 from ._terrain import Dem, Layers, Terrain, terrain_of
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 Line: TypeAlias = list[list[float]]
 #: Points, lines, and polygons as their rings.
 Parts: TypeAlias = tuple[Line, list[Line], list[list[Line]]]
+#: The height, what that counts from, and the facing. A text may name a column.
+Stance: TypeAlias = tuple[float | str, HeightFrom, float | str | None]
 
 COLUMNS = ("sun_hours", "first_sun", "last_sun", "min_sun_hours", "max_sun_hours", "sun_share", "unknown_share")
 SKY = "vertical_sky_component"
@@ -38,13 +41,14 @@ class Rows:
 
 def sun_hours(
     dem: Dem,
-    places: Table,
+    places: "Table | pd.DataFrame",
     start: When,
     end: When | None = None,
     *,
     height: float | str = 0.0,
     height_from: HeightFrom = "auto",
     facing: float | str | None = None,
+    in_model: InModel = False,
     between: str | None = None,
     min_hours: float = 0.0,
     timezone: str | None = None,
@@ -59,12 +63,14 @@ def sun_hours(
     part that has at least `min_hours`. `height` is metres above the surface, or the name of a column of them.
     `facing` makes each place a window, which also gets its `vertical_sky_component`: it is degrees from north, a point
     such as "SW", or the name of a column of either. Where guessed heights matter, `sun_hours_low` and
-    `sun_hours_high` give the range. `attrs` has the answer's sources, assumptions and warnings.
+    `sun_hours_high` give the range. `attrs` has the answer's sources, assumptions and warnings. With `in_model`,
+    as for `survey`, the places are the columns `x`, `y` and `z`, or points of three coordinates.
     """
     if not min_hours >= 0:
         raise ValueError("min_hours must be 0 or more")
-    table, terrain = table_of(places, "places"), terrain_of(dem, layers)
-    rows, present = _rows(table, terrain, (height, height_from, facing), zoom, max_tiles)
+    terrain = terrain_of(dem, layers)
+    table, spots, stance = _places(places, terrain, (height, height_from, facing), in_model)
+    rows, present = _rows(spots, terrain, stance, zoom, max_tiles)
     clocks, which = Clock.at(rows.places, timezone)
     periods = [clock.period(start, end, between) for clock in clocks]
     with listener(progress, "sun_hours") as tell:
@@ -85,12 +91,13 @@ def sun_hours(
 
 def in_sun(
     dem: Dem,
-    places: Table,
+    places: "Table | pd.DataFrame",
     time: When,
     *,
     height: float | str = 0.0,
     height_from: HeightFrom = "auto",
     facing: float | str | None = None,
+    in_model: InModel = False,
     timezone: str | None = None,
     zoom: int | None = None,
     max_tiles: int | None = None,
@@ -98,8 +105,9 @@ def in_sun(
     **layers: Unpack[Layers],
 ) -> "GeoDataFrame":
     """A copy of the points in `places` with `in_sun` and `stands_on`. Otherwise as `sun_hours`."""
-    table, terrain = table_of(places, "places"), terrain_of(dem, layers)
-    rows, present = _rows(table, terrain, (height, height_from, facing), zoom, max_tiles)
+    terrain = terrain_of(dem, layers)
+    table, spots, stance = _places(places, terrain, (height, height_from, facing), in_model)
+    rows, present = _rows(spots, terrain, stance, zoom, max_tiles)
     if rows.shapes:
         raise ValueError("in_sun takes points; for lines and polygons use sun_hours, or their representative_point()")
     instant = Clock(str(timezone or "UTC"), timezone is not None).instant(time)
@@ -109,6 +117,17 @@ def in_sun(
     states[present] = pd.array(found["values"], "boolean")
     warn([*_beyond(states[present].isna()), *found["warnings"]])
     return _answered(table, {"stands_on": _stands(found["stands"], present), "in_sun": states}, terrain, found)
+
+
+def _places(
+    places: "Table | pd.DataFrame", terrain: Terrain, stance: Stance, in_model: InModel
+) -> tuple["GeoDataFrame", "GeoDataFrame", Stance]:
+    """The table that gains the answers, one with its places on the earth, and their stance."""
+    if in_model:
+        check_unset(*stance[:2])
+        return on_earth(terrain, in_model, places, stance[2])
+    table = table_of(places, "places")
+    return table, table, stance
 
 
 def _stands(found: list[str | None], present: "np.typing.NDArray[np.bool_]") -> "np.typing.NDArray[np.object_]":
@@ -126,7 +145,7 @@ def _answered(table: "GeoDataFrame", columns: dict[str, Any], terrain: Terrain, 
 def _rows(
     table: "GeoDataFrame",
     terrain: Terrain,
-    stance: tuple[float | str, HeightFrom, float | str | None],
+    stance: Stance,
     zoom: int | None,
     max_tiles: int | None,
 ) -> tuple[Rows, "np.typing.NDArray[np.bool_]"]:

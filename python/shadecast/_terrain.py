@@ -47,7 +47,7 @@ class Layers(TypedDict, total=False):
     leaves: tuple[str, str]
     """The first and the last day in leaf: "05-01" and "10-31", and six months later in the south."""
     model: Models | None
-    """A 3D model of buildings, or a list of them: a `Model`, or the path of CityJSON."""
+    """A 3D model of buildings, or a list of them: a `Model`, or the path of IFC or CityJSON."""
     proposal: "Table | None"
     """Drawn things, by their column `kind`: buildings and trees to add, changes, and the subjects of a study."""
     before: bool

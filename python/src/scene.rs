@@ -93,6 +93,17 @@ impl Scene {
         Ok(StudyQuery::position(&self.own).map(|place| [place.lon, place.lat])?)
     }
 
+    /// The places of some points of a `model`, each of which may have a facing.
+    fn places_in_model<'py>(
+        &self,
+        py: Python<'py>,
+        model: Option<&str>,
+        points: Vec<([f64; 3], Option<f64>)>,
+    ) -> Result<Bound<'py, PyAny>> {
+        let places = self.own.model_frame(model).and_then(|frame| frame.places(points));
+        Ok(pythonize(py, &places.map_err(invalid)?)?)
+    }
+
     #[getter]
     fn has_weather(&self) -> bool {
         self.own.weather().is_some()

@@ -16,6 +16,7 @@ use shadecast::{
 use crate::{
     args::{self, Encoding, Facing, Sight},
     clock::{self, Between, Clock, Period, When, ZoneChoice},
+    models::InModel,
     output::{self, Output, printable},
     scene::{SceneArgs, warn_beyond},
     usage,
@@ -45,13 +46,14 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// The column of longitudes, by name or by number from 1 [default: found by its name]
-    #[arg(long, value_name = "NAME", requires = "lat_column")]
+    #[arg(long, value_name = "NAME", requires = "lat_column", alias = "x-column")]
     lon_column: Option<String>,
     /// The column of latitudes [default: found by its name]
-    #[arg(long, value_name = "NAME", requires = "lon_column")]
+    #[arg(long, value_name = "NAME", requires = "lon_column", alias = "y-column")]
     lat_column: Option<String>,
-    /// The column of each row's metres above the ground. --height stands in for its empty cells
-    #[arg(long, value_name = "NAME")]
+    /// The column of each row's metres above the ground. --height stands in for its empty cells. With --in-model it is
+    /// the column of z [default then: z]
+    #[arg(long, value_name = "NAME", alias = "z-column")]
     height_column: Option<String>,
     /// The column of the way that each row faces, as a window. --facing stands in for its empty cells. Over a period,
     /// windows also get `vertical_sky_component`
@@ -68,6 +70,8 @@ pub struct Args {
     sight: Sight,
     #[command(flatten)]
     window: Facing,
+    #[command(flatten)]
+    in_model: InModel,
     #[command(flatten)]
     scene: SceneArgs,
 }
@@ -99,18 +103,25 @@ pub fn run(args: Args) -> Result<()> {
     if args.min_hours.is_some_and(|hours| !(0.0..).contains(&hours)) {
         return Err(usage("--min-hours must be 0 or more"));
     }
-    let (output, options) = (Output::create(&args.output)?, Options::from(args.sight.eye_over(&args.scene)));
+    let (output, mut options) = (Output::create(&args.output)?, Options::from(args.sight.eye_over(&args.scene)));
     let unreadable = |error| args::unreadable(&args.file, &error);
-    let table = read(&args, output::read(&args.file, MAX_TEXT_SIZE)?).map_err(unreadable)?;
-    let heights = args.height_column.as_ref().map(|column| table.heights(column, options.height));
-    let heights = heights.transpose().map_err(unreadable)?.unwrap_or_default();
+    let mut table = read(&args, output::read(&args.file, MAX_TEXT_SIZE)?).map_err(unreadable)?;
+    let height_column = args.height_column.as_ref().filter(|_| !args.in_model.is_given());
+    let heights = height_column.map(|column| table.heights(column, options.height));
+    let mut heights = heights.transpose().map_err(unreadable)?.unwrap_or_default();
     let facings = args.facing_column.as_ref().map(|column| table.facings(column));
-    let facings = facings.transpose().map_err(unreadable)?.unwrap_or_default();
+    let mut facings = facings.transpose().map_err(unreadable)?.unwrap_or_default();
     let (bad_rows, bad_count) = table.bad_rows();
     let bad_rows = bad_rows.iter().take(LISTED).map(|bad| format!("line {}: {}", bad.line, bad.reason));
     bad_rows.chain(table.warnings().to_vec()).for_each(|warning| eprintln!("warning: {}", printable(&warning)));
 
     let scene = args.scene.open()?;
+    if let Some((frame, height_from)) = args.in_model.frame(&scene)? {
+        let facing = |row: usize| facings.get(row).copied().flatten().or(args.window.facing.map(|facing| facing.0));
+        let places = table.place_in_model(&frame, args.height_column.as_deref().unwrap_or("z"), facing);
+        (heights, facings) = places.map_err(unreadable)?.iter().map(|place| (place.height, place.facing)).unzip();
+        options.height_from = height_from;
+    }
     let question = Question { args: &args, table, heights, facings, terrain: scene.terrain().clone(), options };
     let answer = args.time.map_or_else(|| question.over_period(), |time| question.at_moment(time))?;
     let Question { table, terrain, .. } = &question;
@@ -130,7 +141,15 @@ fn read(args: &Args, bytes: Vec<u8>) -> Result<PointTable, FormatError> {
     let mut options = TableOptions::default();
     options.columns = args.lon_column.as_deref().zip(args.lat_column.as_deref()).map(<[&str; 2]>::from);
     (options.encoding, options.shapes) = (args.encoding.name.as_deref(), args.time.is_none());
-    let (mut reader, bar) = (PointReader::with_options(bytes, options)?, output::progress("Reading", 1000));
+    options.in_model = args.in_model.is_given();
+    let reader = PointReader::with_options(bytes, options).map_err(|error| match error {
+        FormatError::Columns { columns, .. } if options.in_model => FormatError::Invalid(format!(
+            "there are no columns x and y among: {:.300}; name them with --x-column and --y-column",
+            columns.join(", ")
+        )),
+        error => error,
+    });
+    let (mut reader, bar) = (reader?, output::progress("Reading", 1000));
     while let Some(share) = reader.advance(BATCH)? {
         bar.set_position((share * 1000.0) as u64);
     }

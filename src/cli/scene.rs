@@ -191,11 +191,11 @@ impl SceneArgs {
         spec.layers.extend(above_ground.iter().map(|address| Layer::Heights(Source::at(address).into())));
         for address in buildings {
             spec.layers.push(match Layer::buildings_at(address, *building_height, height_field.as_deref()) {
-                Layer::Model(_) => self.models.layer(address),
+                Layer::Model(_) => self.models.layer(address, false),
                 layer => layer,
             });
         }
-        spec.layers.extend(self.models.model.iter().map(|address| self.models.layer(address)));
+        spec.layers.extend(self.models.layers());
         spec.layers.extend(trees.iter().map(|address| Layer::trees_at(address)));
         spec.layers.iter().map(Layer::source).chain([&spec.elevation.source]).try_for_each(protect)?;
         self.open_rasters(&mut spec, files)?;

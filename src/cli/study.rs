@@ -16,8 +16,10 @@ use crate::{
 #[derive(clap::Args)]
 #[command(mut_arg("before", |before| before.hide(true).conflicts_with("output")))]
 pub struct Args {
-    /// A .shadecast file that the app has saved, or GeoJSON of drawn things; the same as --scene
-    #[arg(value_name = "SCENE", required_unless_present = "scene", conflicts_with = "scene")]
+    /// A .shadecast file that the app has saved, or GeoJSON of drawn things; the same as --scene. The windows of an IFC
+    /// --model need neither
+    #[arg(value_name = "SCENE", required_unless_present_any = ["scene", "model", "proposed_model"])]
+    #[arg(conflicts_with = "scene")]
     file: Option<PathBuf>,
     /// The page, as .html; or its figures, as .json
     #[arg(short, long, value_name = "FILE")]
@@ -43,8 +45,8 @@ pub struct Args {
 pub fn run(mut args: Args) -> Result<()> {
     let is_page = output::format_of(&args.output, &[("html", true), ("htm", true), ("json", false)])?;
     let output = Output::create(&args.output)?;
-    let path = args.file.or(args.scene.scene.take()).unwrap_or_default();
-    args.scene.scene = Some(path.clone());
+    args.scene.scene = args.file.or(args.scene.scene.take());
+    let about = args.scene.scene.as_ref().map_or(String::new(), |path| format!("{}: ", path.display()));
     let (scene, saved) = args.scene.open_with(args.weather.as_deref())?;
 
     let mut query = StudyQuery { settings: saved.study, page: is_page };
@@ -56,7 +58,7 @@ pub fn run(mut args: Args) -> Result<()> {
         query.settings.times = args.times.iter().map(|time| time.strftime("%H:%M").to_string()).collect();
     }
     let position = StudyQuery::position(&scene);
-    let position = position.map_err(|error| anyhow!("{}: {}", path.display(), printable(&error.to_string())))?;
+    let position = position.map_err(|error| anyhow!("{about}{}", printable(&error.to_string())))?;
     let (clock, bar) = (args.zone.at(position)?, output::progress("Making the study", 1000));
     let answer = block_on(query.ask(&scene, &clock, |share| bar.set_position((share * 1000.0) as u64)));
     let mut answer = answer.map_err(args::explain)?;

@@ -22,3 +22,10 @@ pub struct FileInfo {
     /// What was left out or assumed, with its count.
     pub warnings: Vec<String>,
 }
+
+/// Such as `1 window` or `12,500 triangles`.
+pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
+    let mut digits = count.to_string();
+    (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, ','));
+    format!("{digits} {}", if count == 1 { one } else { many })
+}

@@ -17,7 +17,9 @@ mod weather;
 pub use geotiff::{CogWriter, GeoTiffWriter, Georeference, Labels, Sample, TileSamples};
 pub use gpx::Track;
 pub use info::FileInfo;
-pub use model::{MAX_MODEL_SIZE, Model, ModelOptions};
+#[cfg(feature = "web-files")]
+pub(crate) use model::IfcFile;
+pub use model::{MAX_MODEL_SIZE, Model, ModelFrame, ModelOptions};
 #[cfg(feature = "web-files")]
 pub(crate) use points::excerpt::RowFormat;
 pub use points::{BadRow, ExportFormat, Exporter, MAX_POINTS, PointReader, PointTable, TableOptions};

@@ -19,3 +19,10 @@ pub fn metres_in(text: &str) -> Option<f64> {
     // Elsewhere in a text, that is a word of its own.
     named.or((words.last() == Some(&"in")).then_some(0.0254))
 }
+
+/// What a unit of so many metres is called, in the plural.
+pub fn name_of_unit(metres: f64) -> String {
+    let names = ["metres", "millimetres", "centimetres", "feet", "US survey feet", "inches"];
+    let is_it = |name: &&str| metres_in(name).is_some_and(|named| (named / metres - 1.0).abs() < 1e-7);
+    names.into_iter().find(is_it).map_or(format!("units of {metres} m"), String::from)
+}

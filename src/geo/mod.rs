@@ -5,6 +5,7 @@ mod cells;
 mod compass;
 mod data_grid;
 mod grid;
+mod model_place;
 mod position;
 mod shape;
 mod tile;
@@ -18,6 +19,7 @@ pub use compass::compass_bearing;
 #[doc(hidden)]
 pub use data_grid::DataGrid;
 pub use grid::{Band, Grid, WINDOW_SIZE};
+pub use model_place::{ModelPlace, ModelWindow};
 pub use position::{Degrees, LonLat, Mercator};
 pub use shape::Shape;
 pub(crate) use tile::{MAX_ZOOM, zoom_for};

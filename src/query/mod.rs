@@ -126,7 +126,7 @@ pub struct EyeQuery {
 
 impl From<EyeQuery> for Options {
     fn from(EyeQuery { height, height_from, facing, zoom, max_tiles }: EyeQuery) -> Self {
-        Self { height, height_from, facing: facing.map(Degrees), zoom, max_tiles }
+        Self { height, height_from, facing: facing.map(Degrees), zoom, max_tiles, ..Self::default() }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{
     study::{Brief, Study, StudyOptions},
 };
 
-/// What the scene's proposal does to the windows, gardens and roofs among its drawn things.
+/// What the scene's proposal does to the windows, gardens and roofs among its drawn things, and to the windows of its IFC models.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default)]
@@ -69,12 +69,13 @@ impl StudyQuery {
             max_tiles: None,
         };
         let sides = [scene.before(), scene.after()];
-        let study = brief_of(scene)?.compare(sides, options, |time| clock.offset(time), progress).await?;
+        let brief = brief_of(scene)?.above(scene.before().bare()).await?;
+        let study = brief.compare(sides, options, |time| clock.offset(time), progress).await?;
         let page = self.page.then(|| study.to_html());
         Ok(Answer::new(scene, StudyReport { study, page }, true))
     }
 }
 
 fn brief_of(scene: &Scene) -> Result<Brief, QueryError> {
-    Brief::from_geojson(scene.drawn()).map_err(|error| QueryError::Subjects(error.to_string()))
+    Brief::with_models(scene.drawn(), scene.studied_windows()).map_err(|error| QueryError::Subjects(error.to_string()))
 }

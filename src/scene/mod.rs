@@ -17,6 +17,7 @@
 
 #[cfg(all(feature = "files", not(target_arch = "wasm32")))]
 mod files;
+mod models;
 mod opener;
 mod provenance;
 #[cfg(feature = "files")]
@@ -56,6 +57,8 @@ pub struct Scene {
     sources: Vec<DataSource>,
     warnings: Vec<Warning>,
     layers: Vec<Option<LayerReport>>,
+    /// Those of its spec's layers that are models, each with its index.
+    models: Vec<(usize, ModelSpec)>,
     focus: Option<Bounds>,
     /// For [`rebuild`].
     stages: Vec<stack::Stage>,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Heights, ModelSpec, Source, UpAxis};
 use crate::{
-    geo::Bounds,
+    geo::{Bounds, LonLat, ModelWindow},
     sun::Weather,
     terrain::{OpenOptions, Terrain, TerrainError},
 };
@@ -47,7 +47,7 @@ pub struct PlacedModel {
     /// Its buildings as features of the kind `building`.
     #[serde(skip)]
     pub geojson: Arc<[u8]>,
-    /// Whether it brought its own place, as CityJSON does.
+    /// Whether it lies where its file says, as CityJSON does.
     pub is_located: bool,
     /// The number of its buildings.
     pub count: usize,
@@ -55,6 +55,12 @@ pub struct PlacedModel {
     pub summary: String,
     /// The axis of its file that was taken to point up.
     pub up: UpAxis,
+    /// Where its middle stands, unless it is CityJSON.
+    pub middle: Option<LonLat>,
+    /// The outer windows of IFC.
+    pub windows: Vec<ModelWindow>,
+    /// How the coordinates of its file lie on the earth, for `ModelFrame::parse`.
+    pub frame: String,
     /// Where its buildings stand.
     #[serde(skip)]
     pub bounds: Option<Bounds>,

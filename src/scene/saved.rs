@@ -85,6 +85,9 @@ fn invalid(reason: impl ToString) -> FormatError {
 impl SavedScene {
     /// Reads a `.shadecast` file, its `scene.json` alone, or GeoJSON that stands for a scene of drawn things.
     pub fn read(name: &str, mut file: impl Read + Seek) -> Result<Self, FormatError> {
+        if [".ifc", ".ifczip"].iter().any(|ending| name.to_lowercase().ends_with(ending)) {
+            return Err(invalid("it is IFC, and no scene; give it as a model"));
+        }
         let mut text = Vec::new();
         (&mut file).take(2).read_to_end(&mut text).map_err(invalid)?;
         if text == b"PK" {
@@ -302,15 +305,17 @@ fn heights(source: Source, settings: &Value) -> Heights {
 
 fn model(source: Source, settings: &Value) -> ModelSpec {
     let number = |name: &str| settings[name].as_f64();
+    let is_by_hand = settings["ownPlace"] != true;
     ModelSpec {
         source,
         proposed: settings["existing"] != true,
         crs: text(&settings["crs"]),
-        at: number("lng").zip(number("lat")).map(|(lon, lat)| LonLat { lon, lat }),
+        at: number("lng").zip(number("lat")).map(|(lon, lat)| LonLat { lon, lat }).filter(|_| is_by_hand),
         turn: number("turn").unwrap_or(0.0),
         raise: number("raise").unwrap_or(0.0),
         scale: number("scale"),
         up: Deserialize::deserialize(&settings["up"]).ok(),
+        windows: settings["windows"].as_bool(),
     }
 }
 

@@ -45,7 +45,7 @@ pub enum Layer {
     Canopy(Heights),
     /// Trees from GeoJSON.
     Trees(Plain),
-    /// CityJSON, glTF or OBJ.
+    /// CityJSON, IFC, glTF or OBJ.
     Model(ModelSpec),
     /// GeoJSON of drawn things: corrections of what stands, a [proposal](crate::terrain::Proposal), and the subjects
     /// of a study.
@@ -141,16 +141,16 @@ pub struct ModelSpec {
     /// Whether it is part of the proposal rather than of what stands.
     #[serde(default)]
     pub proposed: bool,
-    /// Replaces the CRS of CityJSON.
+    /// Replaces the CRS of CityJSON or IFC.
     #[serde(default)]
     pub crs: Option<String>,
-    /// Where the middle of a glTF or OBJ model stands.
+    /// Where the middle of a glTF or OBJ model stands. It replaces the place of IFC.
     #[serde(default)]
     pub at: Option<LonLat>,
-    /// Degrees clockwise, seen from above. Unturned, its x runs east.
+    /// Degrees clockwise, seen from above. Unturned, its x runs east, and IFC lies as it says.
     #[serde(default)]
     pub turn: f64,
-    /// Metres from the ground to its lowest point.
+    /// Metres from the ground to its lowest point, or to the ground floor of IFC.
     #[serde(default)]
     pub raise: f64,
     /// Metres in one of its units. If absent, its file or its size decides.
@@ -159,6 +159,9 @@ pub struct ModelSpec {
     /// If absent, its file or its maker decides.
     #[serde(default)]
     pub up: Option<UpAxis>,
+    /// Whether the windows of IFC are subjects of a study. If absent, they are.
+    #[serde(default)]
+    pub windows: Option<bool>,
 }
 
 /// The axis of a model that points up.

@@ -95,6 +95,7 @@ pub async fn rebuild<O: Opener>(
         warnings: stack.warnings(),
         focus: stack.focus(),
         layers: stack.reports,
+        models: super::models::of(spec),
         stages: stack.stages,
     })
 }

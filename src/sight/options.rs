@@ -17,6 +17,8 @@ pub struct Options {
     /// Makes the place an upright surface that faces this way, clockwise from north. Within a building, or half a metre
     /// from it, it lies on the outer face of the wall that faces this way, and its height counts from the ground outside.
     pub facing: Option<Degrees>,
+    /// The place is known to lie on the outer face of a model's wall, so it looks for another only if that is built over.
+    pub(crate) is_on_outer_face: bool,
     /// The terrain zoom. By default it is the finest that the source has, but 18 at most.
     pub zoom: Option<u8>,
     /// Work that needs more tiles than this is refused before any is fetched.

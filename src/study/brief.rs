@@ -4,16 +4,18 @@ use glam::DVec2;
 
 use super::changes::Changes;
 use crate::{
-    geo::{Area, LonLat, Mercator},
-    sight::{SightError, compass_bearing},
+    geo::{Area, LonLat, Mercator, ModelPlace, ModelWindow},
+    sight::{HeightFrom, Options, SightError, compass_bearing, elevations},
     terrain::{
-        Proposal, Thing,
+        Proposal, Terrain, Thing,
         buildings::features::{self, Feature},
     },
 };
 
 /// The most metres across all that is proposed and studied.
 const WIDEST: f64 = 2000.0;
+
+const MOST_WINDOWS: usize = 200;
 
 /// A proposal, and the windows, gardens and roofs that it may affect.
 #[derive(Clone, Debug)]
@@ -40,6 +42,9 @@ pub(super) struct Window {
     pub at: LonLat,
     pub height: f64,
     pub facing: f64,
+    pub height_from: HeightFrom,
+    /// Of a model's window, whether that model is proposed.
+    pub is_in_proposed_model: Option<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +66,14 @@ pub(super) struct Roof {
 impl Brief {
     /// Reads GeoJSON in WGS84: the features of a [`Proposal`], and those whose `kind` is `window`, `garden` or `roof`.
     pub fn from_geojson(bytes: &[u8]) -> Result<Self, SightError> {
+        Self::with_models(bytes, [])
+    }
+
+    /// The same with the windows of models after its own. Each comes with whether its model is proposed.
+    pub(crate) fn with_models<'a>(
+        bytes: &[u8],
+        windows: impl IntoIterator<Item = (&'a ModelWindow, bool)>,
+    ) -> Result<Self, SightError> {
         let (existing, proposal) = (Proposal::existing_in_geojson(bytes)?, Proposal::from_geojson(bytes)?);
         let mut brief = Self {
             existing,
@@ -74,9 +87,38 @@ impl Brief {
             warnings: Vec::new(),
             unused: 0,
         };
-        features::each(bytes, &mut |feature| brief.add(&feature))
-            .and_then(|()| brief.framed())
-            .map_err(SightError::OutOfRange)
+        features::each(bytes, &mut |feature| brief.add(&feature)).map_err(SightError::OutOfRange)?;
+        brief.windows.extend(windows.into_iter().map(|(ModelWindow { name, place }, is_proposed)| {
+            let ModelPlace { at, height, is_from_sea, facing } = *place;
+            Window {
+                name: name.clone(),
+                at,
+                height,
+                facing: facing.unwrap_or_default(),
+                height_from: if is_from_sea { HeightFrom::Sea } else { HeightFrom::Ground },
+                is_in_proposed_model: Some(is_proposed),
+            }
+        }));
+        brief.framed().map_err(SightError::OutOfRange)
+    }
+
+    /// The same without the windows of models that lie beneath the `ground`, or that are too many.
+    pub(crate) async fn above(mut self, ground: &Terrain) -> Result<Self, SightError> {
+        let places: Vec<_> = self.windows.iter().map(|window| window.at).collect();
+        let mut levels = elevations(ground, &places, &Options::default()).await?.into_iter();
+        self.windows.retain(|window| {
+            let ground = levels.next().filter(|_| window.height_from == HeightFrom::Sea).unwrap_or(0.0);
+            window.is_in_proposed_model.is_none() || ground.is_nan() || window.height > ground + 0.05
+        });
+        if let buried @ 1.. = places.len() - self.windows.len() {
+            self.warnings.push(format!("{buried} of the model's windows lie beneath the ground, and are left out"));
+        }
+        if let surplus @ 1.. = self.windows.len().saturating_sub(MOST_WINDOWS) {
+            self.windows.truncate(MOST_WINDOWS);
+            self.warnings
+                .push(format!("a study may have {MOST_WINDOWS} windows, so the model's last {surplus} are left out"));
+        }
+        Ok(self)
     }
 
     /// Its middle.
@@ -87,7 +129,7 @@ impl Brief {
     fn add(&mut self, feature: &Feature) -> Result<(), String> {
         let kind = feature.tag("kind").to_ascii_lowercase();
         let (count, most, title) = match kind.as_str() {
-            "window" => (self.windows.len(), 200, "Window"),
+            "window" => (self.windows.len(), MOST_WINDOWS, "Window"),
             "garden" => (self.gardens.len(), 20, "Garden"),
             "roof" => (self.roofs.len(), 20, "Roof"),
             _ => {
@@ -123,7 +165,8 @@ impl Brief {
             "Window" => {
                 let stance = number("height", 1000.0)?.zip(number("facing", 360.0)?);
                 let (height, facing) = stance.ok_or(format!("{name} needs its `height` and its `facing`"))?;
-                self.windows.push(Window { at: at()?, name, height, facing });
+                let height_from = HeightFrom::Auto;
+                self.windows.push(Window { at: at()?, name, height, facing, height_from, is_in_proposed_model: None });
             }
             "Roof" => {
                 let (tilt, azimuth, kwp) = (number("tilt", 90.0)?, number("azimuth", 360.0)?, number("kwp", 1e5)?);

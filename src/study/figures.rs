@@ -225,9 +225,12 @@ impl<'a> Survey<'a> {
         Ok(places)
     }
 
-    pub async fn window(&mut self, Window { name, at, height, facing }: &Window) -> Result<WindowFigures, SightError> {
-        let places =
-            self.places(*at, &Options { height: *height, facing: Some(Degrees(*facing)), ..self.sight }).await?;
+    pub async fn window(&mut self, window: &Window) -> Result<WindowFigures, SightError> {
+        let &Window { ref name, at, height, facing, height_from, is_in_proposed_model } = window;
+        let is_on_outer_face = is_in_proposed_model.is_some();
+        let options = Options { height, height_from, facing: Some(Degrees(facing)), is_on_outer_face, ..self.sight };
+        let places = self.places(at, &options).await?;
+        let height_m = places[places.len() - 1].height();
         let is_on_wall = |place: &Arc<Place>| place.stands_on().kind == Footing::Wall;
         let is_free = !places.iter().any(is_on_wall);
         if is_free {
@@ -235,10 +238,11 @@ impl<'a> Survey<'a> {
                 .push(format!("{name} is not within half a metre of a wall, and is taken as a free, upright surface"));
         }
         let mut sun = Vec::new();
-        for place in places {
+        for (side, place) in places.into_iter().enumerate() {
             let (shines, days, equinox) = (self.shines.clone(), self.days.clone(), self.equinox);
             let high_sun = self.high_sun.clone();
-            let is_there = is_free || is_on_wall(&place);
+            let is_yet_to_be_built = side == 0 && is_in_proposed_model == Some(true);
+            let is_there = (is_free || is_on_wall(&place)) && !is_yet_to_be_built;
             if is_there {
                 self.note_doubts(name, &place)?;
             }
@@ -264,8 +268,8 @@ impl<'a> Survey<'a> {
         let faces_the_sun = facing.to_radians().cos() * at.lat.signum() < 1e-9;
         let figures = WindowFigures {
             name: name.clone(),
-            height_m: *height,
-            facing_deg: *facing,
+            height_m,
+            facing_deg: facing,
             faces_the_sun,
             sun: pair(sun),
             sunlight_loss_points: None,

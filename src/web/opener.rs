@@ -81,9 +81,10 @@ impl Opener for LayerReaders {
     async fn model(&mut self, layer: &ModelSpec, ground: &Terrain) -> Result<(PlacedModel, Vec<String>), Thrown> {
         let StandingModel { geo_json, facts } =
             promised(self.model_of(layer.into_ts()?, ground.clone().into())).await?;
-        let ModelFacts { is_located, count, summary, up, bounds, warnings } = facts;
+        let ModelFacts { is_located, count, summary, up, middle, windows, frame, bounds, warnings } = facts;
         let bounds = bounds.and_then(|[west, south, east, north]| Bounds::new(west, south, east, north).ok());
-        Ok((PlacedModel { geojson: geo_json.to_vec().into(), is_located, count, summary, up, bounds }, warnings))
+        let geojson = geo_json.to_vec().into();
+        Ok((PlacedModel { geojson, is_located, count, summary, up, middle, windows, frame, bounds }, warnings))
     }
 
     async fn weather(&mut self, source: &Source) -> Result<sun::Weather, Thrown> {

@@ -40,6 +40,7 @@ impl Sight {
             facing: self.facing.map(Degrees),
             zoom: self.zoom,
             max_tiles: Some(self.max_tiles.map_or(MAX_TILES, |most| most as usize)),
+            ..Options::default()
         }
     }
 }

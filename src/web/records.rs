@@ -82,13 +82,19 @@ impl Weather {
 #[derive(Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct ModelFacts {
-    /// Whether it brought its own place, as CityJSON does.
+    /// Whether it lies where its file says, as CityJSON does.
     pub is_located: bool,
     pub count: usize,
     /// What was placed, such as `7 m high, 24 m wide and 12 m deep`.
     pub summary: String,
     /// The axis of the file that was taken to be up.
     pub up: UpAxis,
+    /// Where its middle stands, unless it is CityJSON.
+    pub middle: Option<LonLat>,
+    /// The outer windows of IFC.
+    pub windows: Vec<crate::geo::ModelWindow>,
+    /// How the coordinates of its file lie on the earth, for `inModel`.
+    pub frame: String,
     /// West, south, east and north of where its buildings stand. Across 180°, one edge lies beyond ±180.
     #[tsify(optional)]
     pub bounds: Option<[f64; 4]>,

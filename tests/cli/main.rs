@@ -12,6 +12,7 @@ mod fields;
 mod fuzz;
 mod gpu;
 mod guesses;
+mod ifc;
 mod maps;
 mod markers;
 mod models;

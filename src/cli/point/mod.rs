@@ -10,6 +10,7 @@ use shadecast::{
     block_on,
     geo::LonLat,
     query::{PanelQuery, PlaceAnswer, PlaceQuery},
+    scene::Scene,
     sight::HorizonFormat,
     sun::Body,
 };
@@ -19,15 +20,16 @@ use crate::{
     args::{self, Facing, Sight},
     body::BodyChoice,
     clock::{Period, ZoneChoice},
+    models::InModel,
     output,
     scene::{SceneArgs, warn_beyond},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The place
-    #[arg(long, value_name = "LON,LAT", value_parser = args::parse_place, allow_hyphen_values = true)]
-    at: LonLat,
+    /// The place. With --in-model it is X,Y,Z
+    #[arg(long, value_name = "LON,LAT", allow_hyphen_values = true)]
+    at: String,
     #[command(flatten)]
     period: Period,
     /// Print JSON, with the skyline
@@ -49,7 +51,7 @@ pub struct Args {
     #[arg(long, requires = "ics")]
     name: Option<String>,
     /// Move the place to the data's own top within 150 m
-    #[arg(long, conflicts_with = "facing")]
+    #[arg(long, conflicts_with_all = ["facing", "in_model"])]
     summit: bool,
     #[command(flatten)]
     body: BodyChoice,
@@ -59,6 +61,8 @@ pub struct Args {
     sight: Sight,
     #[command(flatten)]
     window: Facing,
+    #[command(flatten)]
+    in_model: InModel,
     #[command(flatten)]
     panel: PanelArgs,
     #[command(flatten)]
@@ -90,6 +94,22 @@ struct PanelArgs {
 }
 
 impl Args {
+    fn unusable_place(&self, reason: impl std::fmt::Display) -> anyhow::Error {
+        crate::usage(format!("invalid value '{}' for '--at': {reason}", output::printable(&self.at)))
+    }
+
+    /// The same query at the place that --at names in a model, if --in-model is given.
+    fn in_model(&self, mut query: PlaceQuery, scene: &Scene) -> Result<PlaceQuery> {
+        let Some((frame, height_from)) = self.in_model.frame(scene)? else { return Ok(query) };
+        let point = args::numbers(&self.at, "the model's x,y,z, such as 2.8,0,1.5")
+            .map_err(|reason| self.unusable_place(reason))?;
+        let place = frame.places([(point, query.eye.facing)]).map_err(|reason| self.unusable_place(reason))?[0];
+        (query.at, query.eye.facing) = (place.at, place.facing);
+        (query.eye.height, query.eye.height_from) = (place.height, height_from);
+        Ok(query)
+    }
+
+    /// A place in a model is not yet on the earth.
     fn query(&self) -> Result<PlaceQuery> {
         let PanelArgs { tilt, azimuth, turbidity, albedo, .. } = self.panel;
         let has_panel = tilt.is_some() || self.panel.weather.is_some();
@@ -98,8 +118,9 @@ impl Args {
         }
         let mut eye = self.sight.eye();
         eye.facing = self.window.facing.map(|facing| facing.0);
+        let at = if self.in_model.is_given() { Ok(LonLat { lon: 0.0, lat: 0.0 }) } else { args::parse_place(&self.at) };
         Ok(PlaceQuery {
-            at: self.at,
+            at: at.map_err(|reason| self.unusable_place(reason))?,
             period: self.period.given()?,
             eye,
             body: self.body.body,
@@ -118,9 +139,13 @@ pub fn run(args: Args) -> Result<()> {
         return Err(crate::usage("--horizon and --hourly name the same file"));
     }
     args.ics.as_deref().map(|path| output::format_of(path, &[("ics", ())])).transpose()?;
-    let (query, clock) = (args.query()?, args.zone.at(args.at)?);
-    let (days, iso) = (clock.days(clock.span(query.period)?)?, |time| clock.iso(time));
+    let query = args.query()?;
+    // A wrong period is refused before the scene is read.
+    args.zone.at(query.at)?.span(query.period)?;
     let (scene, _) = args.scene.open_with(args.panel.weather.as_deref())?;
+    let query = args.in_model(query, &scene)?;
+    let clock = args.zone.at(query.at)?;
+    let (days, iso) = (clock.days(clock.span(query.period)?)?, |time| clock.iso(time));
     let mut answer = block_on(query.ask(&scene, &clock)).map_err(args::explain)?;
 
     let warnings = match &mut answer.report {

@@ -228,6 +228,11 @@ impl Crs {
         self.own.is_latlong()
     }
 
+    /// The metres in a unit of a projected CRS.
+    pub fn unit(&self) -> Option<f64> {
+        (!self.is_geographic()).then(|| self.own.to_meter())
+    }
+
     /// Why places may be off by more than so many metres.
     pub fn doubt(&self, metres: f64) -> Option<&str> {
         self.doubt.as_ref().filter(|(off, _)| *off > metres).map(|(_, reason)| reason.as_str())

@@ -1,17 +1,22 @@
-//! 3D models of buildings: CityJSON by its CRS, and glTF or OBJ at a place that is given.
+//! 3D models of buildings: CityJSON by its CRS, IFC by its georeference, and glTF or OBJ at a place that is given.
 
 mod city_json;
+mod frame;
 mod gltf_file;
+mod ifc;
 mod obj;
 mod placing;
 mod standing;
 #[cfg(test)]
 mod tests;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use super::{FormatError, invalid};
-use crate::geo::LonLat;
+pub use self::frame::ModelFrame;
+use self::frame::{Heights, Mapping};
+pub(crate) use self::ifc::IfcFile;
+use super::{FileInfo, FormatError, invalid};
+use crate::geo::{Bounds, LonLat, ModelWindow};
 
 /// The largest model in bytes.
 pub const MAX_MODEL_SIZE: u64 = 200_000_000;
@@ -24,13 +29,13 @@ type Triangle = [DVec3; 3];
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ModelOptions {
-    /// Replaces the CRS of a CityJSON file. With `+axis=neu` at its end, latitude or northing comes first.
+    /// Replaces the CRS of CityJSON or IFC. With `+axis=neu` at its end, latitude or northing comes first.
     pub crs: Option<String>,
-    /// Where the middle of a glTF or OBJ model stands.
+    /// Where the middle of a glTF or OBJ model stands. It replaces the place of IFC.
     pub at: Option<LonLat>,
-    /// Degrees clockwise, seen from above. Unturned, a model's x runs east.
+    /// Degrees clockwise, seen from above. Unturned, a model's x runs east, and IFC lies as it says.
     pub turn: f64,
-    /// Metres from the ground to its lowest point.
+    /// Metres from the ground to its lowest point, or to the ground floor of IFC.
     pub raise: f64,
     /// Metres in one of its units. If absent that is what the file states, or else 1, or less for a model that would
     /// be too large.
@@ -62,11 +67,54 @@ pub struct Model {
     is_z_up: bool,
     summary: String,
     warnings: Vec<String>,
+    /// How its file's coordinates became those of `buildings`, and those of `swapped`.
+    mappings: [Option<Mapping>; 2],
+    /// What the heights of its mapping count from, once it is settled.
+    heights: Heights,
+    /// The metres above the sea at which IFC has its ground floor.
+    own_level: Option<f64>,
+    windows: Vec<Window>,
+    /// What only [`Model::info`] tells.
+    details: FileInfo,
 }
 
-/// What a glTF or OBJ file holds, in its own units and axes.
+/// A window, in the coordinates of its file.
+#[derive(Clone, Debug, PartialEq)]
+struct Window {
+    name: String,
+    /// Its middle, on the outer face of its wall.
+    at: DVec3,
+    outward: DVec2,
+}
+
+/// Where a file says that its middle lies.
+struct OwnPlace {
+    at: Result<LonLat, FormatError>,
+    /// Degrees clockwise from true north to its y.
+    turn: f64,
+    /// The metres above the sea at which its z is 0.
+    sea: Option<f64>,
+    /// Such as `by its map conversion`.
+    by: &'static str,
+    crs: Option<String>,
+    /// Why it may lie elsewhere.
+    doubts: Vec<String>,
+}
+
+/// What a glTF, OBJ or IFC file holds, in its own units and axes.
 #[derive(Default)]
 struct Mesh {
+    /// Such as `IFC4`.
+    format: String,
+    /// Lines for its [`FileInfo`].
+    contents: Vec<String>,
+    /// What casts no shade by its very kind, and so is worth no warning.
+    passed_over: Option<String>,
+    /// The z that stands on the ground, if that is not its lowest.
+    floor: Option<f64>,
+    /// Only IFC has one.
+    own_place: Option<OwnPlace>,
+    windows: Vec<Window>,
     triangles: Vec<Triangle>,
     /// The metres in a unit, if the file or its maker states that.
     unit: Option<f64>,
@@ -77,8 +125,13 @@ struct Mesh {
 }
 
 impl Model {
-    /// Begins the error about a model that needs [`ModelOptions::at`].
-    pub const UNPLACED: &str = "a glTF or OBJ model has no place of its own";
+    /// Ends the error about a model that needs [`ModelOptions::at`].
+    pub const SAY_WHERE: &str = "say where it stands";
+
+    /// The name of a file beside IFC that has the triangles of its elements, for a build that cannot make them. All is
+    /// 64-bit little-endian floats: for each element its record's number, its count of triangles, and their corners
+    /// in metres with z up.
+    pub const IFC_SHAPES: &str = "ifc-shapes";
 
     /// Ends a warning that [`ModelOptions::scale`] mends.
     pub const CHECK_UNIT: &str = "check its unit";
@@ -86,7 +139,7 @@ impl Model {
     /// Ends a warning that [`ModelOptions::z_up`] mends.
     pub const CHECK_UP: &str = "check which axis is up";
 
-    /// Whether it brought its own place, as CityJSON does.
+    /// Whether it lies where its file says, as CityJSON does.
     pub fn is_located(&self) -> bool {
         self.is_located
     }
@@ -111,6 +164,63 @@ impl Model {
         &self.warnings
     }
 
+    /// How the coordinates of its file lie on the earth, as a text for [`ModelFrame::parse`]. It is right once the
+    /// model is [settled](Model::settle).
+    pub fn frame(&self) -> String {
+        serde_json::json!(self.own_frame()).to_string()
+    }
+
+    fn own_frame(&self) -> Option<ModelFrame> {
+        Some(ModelFrame { mapping: self.mappings[0].clone()?, heights: self.heights.clone() })
+    }
+
+    /// Where its middle stands, if it is placed as a whole, as all but CityJSON are.
+    pub fn middle(&self) -> Option<LonLat> {
+        let Some(Mapping::Placing(placing)) = &self.mappings[0] else { return None };
+        Some(placing.at)
+    }
+
+    /// The outer windows of IFC, as it is [settled](Model::settle).
+    pub fn windows(&self) -> Vec<ModelWindow> {
+        let facing = |outward: DVec2| Some(outward.x.atan2(outward.y).to_degrees());
+        let points = self.windows.iter().map(|window| (window.at.to_array(), facing(window.outward)));
+        let places = self.own_frame().and_then(|frame| frame.places(points).ok()).unwrap_or_default();
+        self.windows
+            .iter()
+            .zip(places)
+            .map(|(window, place)| ModelWindow { name: window.name.clone(), place })
+            .collect()
+    }
+
+    /// What was understood of its file.
+    pub fn info(&self) -> FileInfo {
+        let FileInfo { contents, warnings, .. } = self.details.clone();
+        FileInfo {
+            contents: [vec![self.summary.clone()], contents].concat(),
+            bounds: self.bounds().map(Bounds::to_array),
+            warnings: [self.warnings.clone(), warnings].concat(),
+            ..self.details.clone()
+        }
+    }
+
+    /// The [`Model::info`] of a file, also of one that cannot be placed without more options.
+    pub fn info_of(
+        name: &str,
+        bytes: &[u8],
+        beside: &[(String, Vec<u8>)],
+        options: &ModelOptions,
+    ) -> Result<FileInfo, FormatError> {
+        let unplaced = match Self::read(name, bytes, beside, options) {
+            Err(FormatError::Crs(reason)) => reason,
+            Err(FormatError::Invalid(reason)) if reason.ends_with(Self::SAY_WHERE) => reason,
+            read => return Ok(read?.info()),
+        };
+        // Its size and its contents are the same anywhere.
+        let (crs, at) = (Some("EPSG:3857+axis=enu".into()), Some(LonLat { lon: 0.0, lat: 0.0 }));
+        let info = Self::read(name, bytes, beside, &ModelOptions { crs, at, ..options.clone() })?.info();
+        Ok(FileInfo { bounds: None, crs: None, warnings: [vec![unplaced], info.warnings].concat(), ..info })
+    }
+
     /// Whether a file is CityJSON, going by its two ends.
     pub fn is_city_json(bytes: &[u8]) -> bool {
         let reach = bytes.len().min(1 << 14);
@@ -123,7 +233,7 @@ impl Model {
         gltf_file::files_named(gltf)
     }
 
-    /// Reads CityJSON, glTF, GLB or OBJ. `beside` are the files that a glTF file may name, by their names.
+    /// Reads CityJSON, IFC, glTF, GLB or OBJ. `beside` are the files that a glTF file may name, by their names.
     pub fn read(
         name: &str,
         bytes: &[u8],
@@ -135,12 +245,22 @@ impl Model {
         }
         let mesh = if bytes.starts_with(b"glTF") {
             gltf_file::read(bytes, beside)?
+        } else if let Some(file) = IfcFile::open(bytes)? {
+            let shapes = beside.iter().find(|(name, _)| name == Self::IFC_SHAPES);
+            file.mesh(shapes.map(|(_, shapes)| &shapes[..]), options)?
         } else if let Some((kind, _)) = super::binary::kind_of(bytes) {
-            return Err(invalid(format!("it is {kind}; export the model as CityJSON, glTF or OBJ")));
+            return Err(invalid(format!("it is {kind}; export the model as IFC, CityJSON, glTF or OBJ")));
         } else {
             // Only numbers matter, so names may be in any encoding.
             match encoding_rs::UTF_8.decode(bytes).0.trim_start() {
-                text if Self::is_city_json(bytes) => return city_json::read(text, options.crs.as_deref()),
+                text if Self::is_city_json(bytes) => {
+                    let mut city = city_json::read(text, options.crs.as_deref())?;
+                    if options.turn != 0.0 || options.raise != 0.0 || options.scale.is_some() {
+                        city.warnings
+                            .push("CityJSON lies where its CRS says, and is not turned, raised or scaled".into());
+                    }
+                    return Ok(city);
+                }
                 text if text.starts_with('{') => gltf_file::read(text.as_bytes(), beside)?,
                 text => obj::read(text)?,
             }

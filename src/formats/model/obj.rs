@@ -99,6 +99,7 @@ fn described(text: &str) -> Mesh {
         maker = maker.or(MAKERS_WITH_Z_UP.iter().find(|(name, _)| words.contains(name)));
     }
     Mesh {
+        format: "OBJ".into(),
         unit: stated.unit.or(maker.and_then(|(_, unit)| *unit)),
         z_up: stated.z_up.or(maker.map(|_| true)),
         ..stated

@@ -4,7 +4,7 @@ use std::{fmt::Write, mem::take, ops::RangeInclusive};
 
 use glam::DVec3;
 
-use super::{Building, Model, extent};
+use super::{Building, Model, extent, frame::Heights};
 use crate::geo::{Area, Bounds, LonLat, Mercator};
 
 /// So many buildings of a city are compared with the ground.
@@ -13,6 +13,9 @@ const PROBES: usize = 32;
 /// Metres from the ground up to the lowest point of a building that agrees with it. Walls reach down to the low side
 /// of a slope, and often into a cellar.
 const AGREEING: RangeInclusive<f64> = -6.0..=1.0;
+
+/// The same up to a ground floor.
+const AGREEING_FLOOR: RangeInclusive<f64> = -1.0..=2.0;
 
 /// Heights above the ellipsoid and above the sea differ by up to so many metres.
 const GEOID: f64 = 110.0;
@@ -37,12 +40,15 @@ impl Building {
         Mercator(self.foot().truncate()).to_lon_lat()
     }
 
-    /// Such as `47.3000° N, 11.4000° E`.
     fn place_in_words(&self) -> String {
-        let LonLat { lon, lat } = self.place();
-        let [north, east] = [if lat < 0.0 { 'S' } else { 'N' }, if lon < 0.0 { 'W' } else { 'E' }];
-        format!("{:.4}° {north}, {:.4}° {east}", lat.abs(), lon.abs())
+        in_words(self.place())
     }
+}
+
+/// Such as `47.3000° N, 11.4000° E`.
+pub(super) fn in_words(LonLat { lon, lat }: LonLat) -> String {
+    let [north, east] = [if lat < 0.0 { 'S' } else { 'N' }, if lon < 0.0 { 'W' } else { 'E' }];
+    format!("{:.4}° {north}, {:.4}° {east}", lat.abs(), lon.abs())
 }
 
 /// The buildings that are compared with the ground.
@@ -84,26 +90,52 @@ impl Model {
                 true => "the model lies".into(),
                 false => format!("about {} of the model's buildings lie", off.len() * self.count() / grounds.len()),
             };
-            let remedy = if self.is_located { "its CRS" } else { "its place, with the longitude first" };
+            let remedy = match (self.is_located, &self.details.crs) {
+                (true, Some(_)) => "its CRS",
+                (true, None) => "its site, or say where it stands",
+                (false, _) => "its place, with the longitude first",
+            };
             let place = first.place_in_words();
             self.warnings.push(format!("{which} off the elevation, at {place}; check the elevation and {remedy}"));
         }
 
+        if self.middle().is_some() {
+            return grounds.iter().filter(|ground| !ground.is_nan()).for_each(|&ground| self.stand_whole(ground));
+        }
         let with_own_heights = probed(&self.buildings).zip(grounds).filter(|(building, _)| building.above_sea);
         let gaps = with_own_heights.map(|(building, ground)| building.foot().z - ground);
         let gaps: Vec<_> = gaps.filter(|gap| !gap.is_nan()).collect();
         let astray = gaps.iter().filter(|gap| !AGREEING.contains(gap)).count();
         if !gaps.is_empty() && 10 * astray <= gaps.len() {
+            self.heights = Heights::Level(0.0);
             return;
         }
         if let Some(most) = gaps.iter().map(|gap| gap.abs()).reduce(f64::max) {
             let stood = "so each building stands on the ground instead";
             self.warnings.push(format!("the model's heights are up to {most:.0} m off the elevation's, {stood}"));
         }
+        let extents =
+            self.buildings.iter().filter(|building| building.above_sea).map(|building| extent(&building.triangles));
+        self.heights = Heights::Buildings(extents.map(|(min, max)| ([min.x, min.y], [max.x, max.y], min.z)).collect());
         for building in self.buildings.iter_mut().filter(|building| building.above_sea) {
             let lowest = building.foot().z;
             building.triangles.as_flattened_mut().iter_mut().for_each(|corner| corner.z -= lowest);
             building.above_sea = false;
+        }
+    }
+
+    /// Fixes the level of a model that is placed as a whole, so that places in it keep their distance from its eaves and
+    /// balconies at any zoom.
+    fn stand_whole(&mut self, ground: f64) {
+        let own = self.own_level.filter(|level| AGREEING_FLOOR.contains(&(level - ground)));
+        self.heights = Heights::Level(own.unwrap_or(ground));
+        // A file that is silent about its level says 0.
+        if let Some(level) = self.own_level.filter(|level| own.is_none() && level.abs() > 1.0) {
+            self.warnings.push(format!(
+                "its ground floor is at {level:.1} m and the elevation at {ground:.1} m, so it stands on the ground \
+                 instead; to keep its own level, raise it by {:.1} m",
+                level - ground
+            ));
         }
     }
 
@@ -125,6 +157,7 @@ impl Model {
             self.warnings.retain(|warning| Some(warning) != own_doubt.as_ref());
             self.warnings.extend(other_doubt);
             self.buildings = swapped;
+            self.mappings.swap(0, 1);
             return other;
         }
         if for_other == for_own {
@@ -138,12 +171,16 @@ impl Model {
     }
 
     /// A feature for each building, with its triangles as a `MultiPolygon`. Their third coordinates are metres above
-    /// what the property `faces` names: the `sea`, or the `ground` at the building's middle.
+    /// what the property `faces` names: the `sea`, or the `ground` at the building's middle. Where that ground's level
+    /// is fixed, `ground_level` has it.
     pub fn to_geojson(&self) -> String {
         let mut text = String::from(r#"{"type":"FeatureCollection","features":["#);
         for (index, Building { name, triangles, above_sea }) in self.buildings.iter().enumerate() {
             let faces = if *above_sea { "sea" } else { "ground" };
-            let properties = serde_json::json!({ "kind": "building", "name": name, "faces": faces });
+            let mut properties = serde_json::json!({ "kind": "building", "name": name, "faces": faces });
+            if let (Heights::Level(level), Some(_)) = (&self.heights, self.middle()) {
+                properties["ground_level"] = (*level).into();
+            }
             text += if index == 0 { "" } else { "," };
             let _ = write!(text, r#"{{"type":"Feature","properties":{properties},"geometry":"#);
             text += r#"{"type":"MultiPolygon","coordinates":["#;

@@ -24,6 +24,8 @@ pub struct Layout {
     full_width: usize,
     /// Whether numbers have decimal commas, so that a point stands between thousands.
     pub decimal_comma: bool,
+    /// Whether the coordinates are a model's, and so may be any numbers.
+    pub is_in_model: bool,
 }
 
 /// One of the first records, without the empty cells at its end.
@@ -135,8 +137,14 @@ pub fn open(
     {
         let Header { separator, full_width, offset, .. } = header;
         let decimal_comma = header.positions().flatten().any(|cell| cell.contains(','));
-        let layout =
-            Layout { separator, coordinates: [*lon, *lat], width: header.columns.len(), full_width, decimal_comma };
+        let layout = Layout {
+            separator,
+            coordinates: [*lon, *lat],
+            width: header.columns.len(),
+            full_width,
+            decimal_comma,
+            is_in_model: false,
+        };
         return Ok((layout, header.columns, offset));
     }
     samples.extend(header.rows.iter().take(3).map(|row| row.cells.clone()));
@@ -156,12 +164,16 @@ impl Layout {
         // Separators too many would have pushed a coordinate, or its decimals, into the cells after it.
         let surplus = if used > self.width { records.count.saturating_sub(self.full_width) } else { 0 };
         let mut after = records.cells().skip(lon.max(lat) + 1).take(surplus);
-        let position =
-            if used > MAX_COLUMNS.max(self.width) || after.any(|cell| coordinates::parse_coordinate(cell).is_some()) {
-                Err(format!("it has {} cells, but the header has {}", records.count, self.full_width))
-            } else {
-                coordinates::parse_position(records.cell(lon), records.cell(lat))
-            };
+        let position = if used > MAX_COLUMNS.max(self.width)
+            || after.any(|cell| coordinates::parse_coordinate(cell).is_some())
+        {
+            Err(format!("it has {} cells, but the header has {}", records.count, self.full_width))
+        } else if self.is_in_model {
+            let [x, y] = [lon, lat].map(|index| coordinates::parse_grouped(records.cell(index), self.decimal_comma));
+            x.zip(y).map(Into::into).ok_or("its x or its y is not a number".into())
+        } else {
+            coordinates::parse_position(records.cell(lon), records.cell(lat))
+        };
         if position.is_ok() && used > columns.len() {
             columns.resize(used, String::new());
         }

@@ -107,7 +107,9 @@ impl Exporter {
     /// A row's cells, one for each column, with plain numbers for its coordinates and for any that could be misread.
     fn tidy(&self, table: &PointTable, row: &Row, mut cells: Vec<Field>) -> Vec<Field> {
         let axis_of = |column| match table.layout {
-            Layout::Delimited(layout) => layout.coordinates.iter().position(|&own| own == column),
+            Layout::Delimited(layout) if !layout.is_in_model => {
+                layout.coordinates.iter().position(|&own| own == column)
+            }
             _ => None,
         };
         for (column, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| !cell.is_json) {

@@ -8,6 +8,7 @@ pub(crate) mod excerpt;
 mod export;
 mod features;
 mod geometry;
+mod in_model;
 #[cfg(test)]
 mod tests;
 
@@ -98,6 +99,8 @@ pub struct TableOptions<'a> {
     pub encoding: Option<&'a str>,
     /// Whether lines and polygons are rows too, at their middles, rather than bad rows.
     pub shapes: bool,
+    /// Whether the coordinates of a CSV are a model's own x and y, which [`PointTable::place_in_model`] then moves.
+    pub in_model: bool,
 }
 
 /// Reads a [`PointTable`] a piece at a time, so that a page stays live and a terminal can show progress.
@@ -142,7 +145,9 @@ impl PointReader {
             let (offset, listed) = features::open(&text, text.len() - content.len(), &mut geojson)?;
             (Layout::Features { listed }, Vec::new(), offset)
         } else {
-            let (layout, columns, offset) = delimited::open(&text, start, options.columns, samples)?;
+            let named = options.columns.or(options.in_model.then_some(["x", "y"]));
+            let (mut layout, columns, offset) = delimited::open(&text, start, named, samples)?;
+            layout.is_in_model = options.in_model;
             (Layout::Delimited(layout), columns, offset)
         };
         let table = PointTable { geojson, warnings, ..PointTable::empty(text, layout, columns) };

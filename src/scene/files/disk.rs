@@ -16,7 +16,8 @@ use crate::{
 /// The most bytes of TileJSON.
 const MAX_DESCRIPTION: u64 = 4_000_000;
 
-const MODEL_ENDINGS: [&str; 6] = [".city.json", ".city.jsonl", ".cityjson", ".gltf", ".glb", ".obj"];
+const MODEL_ENDINGS: [&str; 9] =
+    [".city.json", ".city.jsonl", ".cityjson", ".gltf", ".glb", ".obj", ".ifc", ".ifczip", ".ifc.zip"];
 const GEOJSON_ENDINGS: [&str; 3] = ["json", ".geojsonl", ".geojsons"];
 
 impl Layer {

@@ -49,10 +49,11 @@ impl Remedy {
     /// The one that a model's error or warning asks for.
     fn in_words_of_model(message: &str) -> Option<Self> {
         let endings = [
-            (Model::UNPLACED, Self::ModelAt),
+            (Model::SAY_WHERE, Self::ModelAt),
             (Model::CHECK_UNIT, Self::ModelScale),
             (Model::CHECK_UP, Self::ModelUp),
             ("+axis=", Self::ModelCrs),
+            ("give its CRS", Self::ModelCrs),
         ];
         endings.into_iter().find(|(words, _)| message.contains(words)).map(|(_, remedy)| remedy)
     }

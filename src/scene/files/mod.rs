@@ -167,6 +167,9 @@ impl Opener for Files {
             count: model.count(),
             summary: model.summary().into(),
             up: if model.is_z_up() { UpAxis::Z } else { UpAxis::Y },
+            middle: model.middle(),
+            windows: model.windows(),
+            frame: model.frame(),
             bounds: model.bounds(),
         };
         Ok((placed, model.warnings().into()))

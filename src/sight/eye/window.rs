@@ -87,7 +87,7 @@ pub fn foot_of_wall(around: &Surroundings, position: Mercator, facing: Degrees, 
     let level = options.height + if options.height_from == HeightFrom::Sea { 0.0 } else { ground };
     let search = Search { around, position, facing: heading(facing).as_vec2(), ground, level };
     let may_leave = options.height_from != HeightFrom::Surface;
-    let exact = search.exact(may_leave);
+    let exact = search.in_place().filter(|_| options.is_on_outer_face).or_else(|| search.exact(may_leave));
     let in_raster = |position| Foot { position, outward: search.facing };
     let step = foot_of_step(around, exact.map_or(position, |foot| foot.position), facing);
     let across_roof = || foot_of_ramp(around, search.edge_of_raster_roof().filter(|_| may_leave)?, facing);
@@ -104,6 +104,13 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Just outside the position itself, if a model's wall or glass is behind it and nothing is built over it.
+    fn in_place(&self) -> Option<Foot> {
+        let mut walls = self.around.vicinity.walls(self.position, THICKEST, self.facing);
+        let foot = Foot::outside(self.position, Vec2::ZERO, self.facing);
+        (walls.any(|wall| !wall.thing.triangles().is_empty()) && !self.is_built_over(foot)).then_some(foot)
+    }
+
     /// The wall of an outline or a model. Unless the place `may_leave` its position, that must be within reach of it.
     fn exact(&self, may_leave: bool) -> Option<Foot> {
         let near = self.nearest_wall();

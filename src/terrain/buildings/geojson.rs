@@ -133,7 +133,8 @@ pub fn is_mesh(feature: &Feature) -> bool {
 /// The building of such a feature, unless it covers no ground.
 pub fn mesh(feature: &Feature) -> Result<Option<Thing>, String> {
     let mesh = Thing::of_mesh(feature.triangles()?, feature.tag("faces") == "sea");
-    Ok(mesh.map(|mesh| mesh.named(feature.tag("name"))))
+    let level = feature.tag("ground_level").parse().ok().filter(|metres: &f32| metres.abs() <= 10_000.0);
+    Ok(mesh.map(|mesh| mesh.with_foot(level).named(feature.tag("name"))))
 }
 
 impl Reader<'_> {

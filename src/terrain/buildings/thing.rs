@@ -75,6 +75,14 @@ impl Thing {
         Some(Self { form: Form::Mesh { triangles, foot }, ..Self::new(vec![outline], height)? })
     }
 
+    /// The same mesh, whose heights count from so many metres above the sea instead of from the ground.
+    pub(crate) fn with_foot(mut self, level: Option<f32>) -> Self {
+        if let Form::Mesh { foot, .. } = &mut self.form {
+            *foot = foot.or(level);
+        }
+        self
+    }
+
     /// A tree with a round crown of so many metres across.
     pub fn tree(at: DVec2, diameter: f64, height: f32) -> Option<Self> {
         let step = std::f64::consts::TAU / f64::from(CROWN_CORNERS);

@@ -45,7 +45,8 @@ impl WebPointReader {
     pub fn new(bytes: Vec<u8>, reading: Ts<TableReading>) -> Result<WebPointReader, Thrown> {
         let TableReading { columns, encoding, shapes } = given(reading)?;
         let columns = columns.as_ref().map(|names| [names.lng.as_str(), names.lat.as_str()]);
-        let options = TableOptions { columns, encoding: encoding.as_deref(), shapes: shapes == Some(true) };
+        let options =
+            TableOptions { columns, encoding: encoding.as_deref(), shapes: shapes == Some(true), in_model: false };
         let mut samples = Vec::new();
         match PointReader::open(bytes, options, &mut samples) {
             Ok(reader) => Ok(Self(reader)),

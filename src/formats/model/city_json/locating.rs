@@ -5,14 +5,23 @@
 
 use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 
-use super::{Building, FormatError, Model};
+use super::{
+    super::{FileInfo, Mapping},
+    Building, FormatError, Model,
+};
 use crate::{
-    formats::crs::{Crs, Definition, REMEDY},
+    formats::{
+        crs::{Crs, Definition, REMEDY},
+        units::name_of_unit,
+    },
     geo::MAX_LATITUDE,
 };
 
+type Reading = (Vec<Building>, Option<String>, Option<Mapping>);
+
 /// A file's CRS.
 pub struct Reference {
+    name: String,
     definition: Definition,
     /// Whether latitude or northing comes first, if that is stated.
     is_swapped: Option<bool>,
@@ -28,7 +37,7 @@ impl Reference {
         let is_swapped = is_swapped.or(name.to_lowercase().contains("crs84").then_some(false));
         let definition = Definition::parse(name).map_err(FormatError::Crs)?;
         let height_unit = definition.height_unit.unwrap_or(if definition.is_in_feet() { 0.3048 } else { 1.0 });
-        Ok(Self { definition, is_swapped, height_unit })
+        Ok(Self { name: format!("{name:.80}"), definition, is_swapped, height_unit })
     }
 
     /// A model of buildings that are still in the file's coordinates. There is at least one.
@@ -47,10 +56,20 @@ impl Reference {
             }
         }
         let mut readings = readings.into_iter();
-        let Some((buildings, doubt)) = readings.next() else {
+        let Some((buildings, doubt, mapping)) = readings.next() else {
             return Err(failure.unwrap_or_else(|| FormatError::Crs(REMEDY.into())));
         };
-        let (swapped, swapped_doubt) = readings.next().unwrap_or_default();
+        let (swapped, swapped_doubt, swapped_mapping) = readings.next().unwrap_or_default();
+        let across = crs.unit().map_or("degrees".into(), name_of_unit);
+        let details = FileInfo {
+            format: "CityJSON".into(),
+            crs: Some(crs.code().map_or(self.name.clone(), |code| format!("EPSG:{code}"))),
+            units: Some(match name_of_unit(self.height_unit) {
+                up if up == across => across,
+                up => format!("{across}, with heights in {up}"),
+            }),
+            ..FileInfo::default()
+        };
         Ok(Model {
             buildings,
             swapped,
@@ -58,16 +77,14 @@ impl Reference {
             is_z_up: true,
             warnings: Vec::from_iter(doubt.clone()),
             datum_doubts: [doubt, swapped_doubt],
+            mappings: [mapping, swapped_mapping],
+            details,
             ..Model::default()
         })
     }
 
-    /// The buildings in Mercator units and metres, and why they may lie some metres off.
-    fn in_order(
-        &self,
-        mut buildings: Vec<Building>,
-        is_swapped: bool,
-    ) -> Result<(Vec<Building>, Option<String>), FormatError> {
+    /// The buildings in Mercator units and metres, why they may lie some metres off, and how they got there.
+    fn in_order(&self, mut buildings: Vec<Building>, is_swapped: bool) -> Result<Reading, FormatError> {
         let across = |corner: DVec3| if is_swapped { corner.yx() } else { corner.xy() };
         let crs = self.definition.around(across(buildings[0].triangles[0][0])).map_err(FormatError::Crs)?;
         for triangle in buildings.iter_mut().flat_map(|building| &mut building.triangles) {
@@ -81,7 +98,12 @@ impl Reference {
                 *corner = place.to_mercator().0.extend(height);
             }
         }
-        Ok((buildings.into_iter().map(Building::in_one_piece).collect(), crs.doubt(2.0).map(String::from)))
+        let mapping = Mapping::City { crs: crs.text(), is_swapped, height_unit: self.height_unit };
+        Ok((
+            buildings.into_iter().map(Building::in_one_piece).collect(),
+            crs.doubt(2.0).map(String::from),
+            Some(mapping),
+        ))
     }
 }
 

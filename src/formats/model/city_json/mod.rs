@@ -103,6 +103,8 @@ fn describe(model: &mut Model, extruded: usize) {
         1 => format!("1 building, {} high", in_metres(highest)),
         count => format!("{count} buildings, {} to {} high", in_metres(lowest), in_metres(highest)),
     };
+    let triangles = model.buildings.iter().map(|building| building.triangles.len()).sum();
+    model.details.contents.push(crate::formats::info::counted(triangles, "triangle", "triangles"));
     if extruded > 0 {
         model.summary += &format!(", {extruded} raised from a footprint");
     }

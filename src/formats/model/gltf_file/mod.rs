@@ -96,7 +96,8 @@ pub fn read(bytes: &[u8], beside: &[(String, Vec<u8>)]) -> Result<Mesh, FormatEr
         left_out(document.meshes().len() - shown.len(), "meshes cannot be seen in its main scene"),
         left_out(lines, "sets of lines or points cannot cast a shadow"),
     ];
-    Ok(Mesh { triangles, unit: None, z_up: Some(false), warnings: warnings.into_iter().flatten().collect() })
+    let warnings = warnings.into_iter().flatten().collect();
+    Ok(Mesh { format: "glTF".into(), triangles, z_up: Some(false), warnings, ..Mesh::default() })
 }
 
 /// The topmost nodes of the main scene, or of all if the file has no scene.

@@ -102,7 +102,8 @@ impl Extent {
     #[inline(always)]
     fn met(&self, origin: Vec2, heading: Vec2, range: &Range<f32>) -> Option<[f32; 2]> {
         let per_step = Vec2::select(heading.abs().cmplt(Vec2::splat(1e-12)), Vec2::splat(1e12), heading.recip());
-        let (a, b) = ((self.min - origin) * per_step, (self.max - origin) * per_step);
+        // The margin keeps a line that runs along one of its sides, as one from a window's middle may.
+        let (a, b) = ((self.min - origin - 1e-4) * per_step, (self.max - origin + 1e-4) * per_step);
         let (enters, leaves) = (a.min(b).max_element().max(range.start), a.max(b).min_element().min(range.end));
         (enters <= leaves + 1e-3).then_some([enters, leaves])
     }
