@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from . import _native
 from ._align import align
 from ._grid import grid
+from ._info import FileInfo, info
 from ._model import Model
 from ._native import TerrainError
 from ._place import Place, survey
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 __version__ = _native.VERSION
 __all__ = [
+    "FileInfo",
     "Model",
     "Place",
     "ShadecastWarning",
@@ -32,6 +34,7 @@ __all__ = [
     "grid",
     "hours",
     "in_sun",
+    "info",
     "light",
     "route",
     "shade",

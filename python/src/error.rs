@@ -95,6 +95,8 @@ pub fn keyword_for(remedy: Option<Remedy>) -> &'static str {
         Remedy::ModelCrs => " (Model's crs=)",
         Remedy::ModelAt => " (Model's at=)",
         Remedy::ModelScale => " (Model's scale=)",
+        Remedy::Columns => " (columns=)",
+        Remedy::Encoding => " (encoding=)",
         Remedy::ModelUp => " (Model's up=)",
         Remedy::BuildingTiles => " as buildings=",
     })

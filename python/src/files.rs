@@ -84,6 +84,14 @@ impl Files {
         Ok(pythonize(py, &if files.is_empty() { layer } else { self.lend_rasters(py, files, layer)? })?)
     }
 
+    /// What is understood of the file at an address, and the same as text.
+    fn info<'py>(&self, address: String, options: &Bound<'py, PyAny>) -> Result<(Bound<'py, PyAny>, String)> {
+        let (py, options) = (options.py(), depythonize::<scene::InfoOptions>(options)?);
+        let mut files = std::mem::take(&mut *self.own());
+        let info = wait(py, async move || Ok(files.info(&address, &options).await?))?;
+        Ok((pythonize(py, &info)?, info.to_string()))
+    }
+
     /// The scene of a spec, which adds to the one that is `saved` in a file, if there is one.
     fn build(&self, spec: &Bound<'_, PyAny>, saved: Option<PathBuf>) -> Result<Scene> {
         let (given, mut files) = (depythonize::<SceneSpec>(spec)?, std::mem::take(&mut *self.own()));

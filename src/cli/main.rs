@@ -18,6 +18,7 @@ mod drafts;
 mod export;
 mod film;
 mod image;
+mod info;
 mod maps;
 mod markers;
 mod models;
@@ -74,6 +75,8 @@ enum Command {
     Study(study::Args),
     /// Turn GeoTIFF or SRTM rasters into a folder of elevation tiles
     Tile(tile::Args),
+    /// Tell what is understood of a file: where it lies, its units, its resolution and what is left out
+    Info(info::Args),
     /// Print the script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -102,6 +105,7 @@ fn main() -> ExitCode {
         Command::Route(args) => route::run(args),
         Command::Study(args) => study::run(args),
         Command::Tile(args) => tile::run(args),
+        Command::Info(args) => info::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "shadecast", &mut script);

@@ -260,6 +260,8 @@ fn option_for(remedy: Option<Remedy>) -> &'static str {
         Remedy::ModelCrs => " (--model-crs)",
         Remedy::ModelAt => " (--model-at)",
         Remedy::ModelScale => " (--model-scale)",
+        Remedy::Columns => " (--lon-column and --lat-column)",
+        Remedy::Encoding => " (--encoding)",
         Remedy::ModelUp => " (--model-up)",
         Remedy::BuildingTiles => " with --buildings",
     })

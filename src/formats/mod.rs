@@ -17,6 +17,7 @@ mod weather;
 pub use geotiff::{CogWriter, GeoTiffWriter, Georeference, Labels, Sample, TileSamples};
 pub use gpx::Track;
 pub use info::FileInfo;
+pub(crate) use info::counted;
 #[cfg(feature = "web-files")]
 pub(crate) use model::IfcFile;
 pub use model::{MAX_MODEL_SIZE, Model, ModelFrame, ModelOptions};

@@ -17,6 +17,8 @@
 
 #[cfg(all(feature = "files", not(target_arch = "wasm32")))]
 mod files;
+#[cfg(feature = "files")]
+pub(crate) mod info;
 mod models;
 mod opener;
 mod provenance;
@@ -29,6 +31,8 @@ use std::sync::Arc;
 
 #[cfg(all(feature = "files", not(target_arch = "wasm32")))]
 pub use self::files::{Files, Remedy, SceneError, read_limited};
+#[cfg(feature = "files")]
+pub use self::info::InfoOptions;
 #[cfg(feature = "files")]
 pub use self::saved::{NamedFile, SavedScene};
 pub use self::{

@@ -7,11 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use zip::ZipArchive;
 
-use super::{Heights, Layer, ModelSpec, Outlines, Plain, SceneSpec, Source, StudySettings, Warning, WarningCode};
+use super::{DataSource, SourceKind, Heights, Layer, ModelSpec, Outlines, Plain, SceneSpec, Source, StudySettings, Warning, WarningCode};
 use crate::{
-    formats::{FormatError, RasterFile, RasterOptions, Rasters},
+    formats::{FileInfo, counted, FormatError, RasterFile, RasterOptions, Rasters},
     geo::{Area, Bounds, HeightUnit, LonLat},
-    terrain::{Buildings, Under},
+    terrain::{Buildings, Under, name_of},
 };
 
 const VERSION: f64 = 1.0;
@@ -69,6 +69,8 @@ pub struct SavedScene {
     pub study: StudySettings,
     /// The ground that its view shows in a window of 1280 x 800 pixels.
     pub view: Option<Bounds>,
+    /// The names of its files that cast no shade.
+    passed_over: Vec<String>,
     /// The id or the address of its elevation.
     elevation: Option<String>,
     /// Whether the app would have shown it with the buildings of a basemap, and no others.
@@ -142,6 +144,27 @@ impl SavedScene {
         Ok((spec, warnings))
     }
 
+    /// Its elevation and its layers, whose own files are not read. Its bounds are those of its view.
+    pub fn info(&self) -> FileInfo {
+        let line = |(layer, (_, files)): (&Layer, &(String, Vec<NamedFile>))| match SourceKind::of(layer) {
+            Some(kind) => DataSource { kind, name: format!("{:.80}", layer.source().name), credit: String::new() }.line(),
+            None => {
+                let drawn: Value = serde_json::from_slice(&files[0].1).unwrap_or_default();
+                counted(drawn["features"].as_array().map_or(0, Vec::len), "drawn thing", "drawn things")
+            }
+        };
+        let elevation = format!("Elevation: {:.200}", name_of(self.elevation.as_deref().unwrap_or(PRESETS[0])));
+        let unused = self.passed_over.iter().map(|name| format!("{name:.80} casts no shade, and only the app uses it"));
+        let basemap = self.rests_on_basemap.then(|| "a basemap's buildings are not saved in it".into());
+        FileInfo {
+            format: "Shadecast scene".into(),
+            contents: [elevation].into_iter().chain(self.spec.layers.iter().zip(&self.files).map(line)).collect(),
+            bounds: self.view.map(Bounds::to_array),
+            warnings: self.warnings.iter().map(|it| it.message.clone()).chain(unused).chain(basemap).collect(),
+            ..FileInfo::default()
+        }
+    }
+
     /// The files of its overlays with their settings, the topmost first, and the number of its other layers of data.
     pub fn overlay_files(mut self) -> Result<(Vec<RasterFile>, usize), FormatError> {
         let (mut overlays, mut others) = (Vec::new(), 0);
@@ -202,6 +225,8 @@ impl SavedScene {
                 scene.spec.layers.push(layer_of(source, settings));
             }
         }
+        let passed_over = layers.iter().filter(|layer| PASSED_OVER.contains(&&*layer.kind));
+        scene.passed_over = passed_over.filter_map(|layer| Some(layer.files.first()?.name.clone())).collect();
         scene.add_drawn(drawn);
         Ok(scene)
     }

@@ -93,6 +93,19 @@ impl TileSet {
     }
 }
 
+#[cfg(all(feature = "files", not(target_arch = "wasm32")))]
+impl TileJson {
+    /// The description of a source, if its tiles are vector tiles.
+    pub(crate) async fn of_vector_tiles(source: &str, options: &OpenOptions) -> Option<Self> {
+        let (description, store) = find_store(source, &OpenOptions { cache_dir: None, ..options.clone() }).await.ok()?;
+        let is_vector = match store.any_tile() {
+            Some(id) => image::guess_format(&store.read(id).await.ok()??).is_err(),
+            None => [".pbf", ".mvt"].iter().any(|ending| description.tiles.concat().contains(ending)),
+        };
+        is_vector.then_some(description)
+    }
+}
+
 /// What a source is called in messages and in files. Of a URL that is the host: any other part may hold a key.
 pub fn name_of(source: &str) -> String {
     let (Origin::Template(url) | Origin::Document(url) | Origin::Archive(url)) = Origin::of(source) else {

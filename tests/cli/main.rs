@@ -13,6 +13,7 @@ mod fuzz;
 mod gpu;
 mod guesses;
 mod ifc;
+mod info;
 mod maps;
 mod markers;
 mod models;

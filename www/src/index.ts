@@ -36,6 +36,7 @@ export {
 } from './headless/align.js';
 export { STANDS, type Assumption } from './headless/assumptions.js';
 export { initFiles, type FileData } from './core/files.js';
+export { fileInfo, type FileInfo, type FileInfoOptions } from './headless/file-info.js';
 export { sunHours, type HoursOptions, type HoursPeriod, type SunHours } from './headless/hours.js';
 export { sightings, surveyPanorama, type Eye, type Panorama, type Sighting } from './headless/panorama.js';
 export {

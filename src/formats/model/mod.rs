@@ -221,6 +221,12 @@ impl Model {
         Ok(FileInfo { bounds: None, crs: None, warnings: [vec![unplaced], info.warnings].concat(), ..info })
     }
 
+    /// Whether a file's name is that of a model.
+    pub fn is_named(name: &str) -> bool {
+        let endings = [".city.json", ".city.jsonl", ".cityjson", ".gltf", ".glb", ".obj", ".ifc", ".ifczip", ".ifc.zip", ".ifcxml"];
+        endings.iter().any(|ending| name.to_lowercase().ends_with(ending))
+    }
+
     /// Whether a file is CityJSON, going by its two ends.
     pub fn is_city_json(bytes: &[u8]) -> bool {
         let reach = bytes.len().min(1 << 14);

@@ -6,9 +6,8 @@ use super::{
     Building, FileInfo, FormatError, Mesh, Model, ModelOptions, extent,
     frame::{Mapping, Placing, upright},
     in_metres, invalid,
-    standing::in_words,
 };
-use crate::formats::{info::counted, units::name_of_unit};
+use crate::formats::{info::{counted, in_words}, units::name_of_unit};
 
 /// The widest and the highest model in metres.
 const LARGEST: DVec3 = DVec3::new(2000.0, 2000.0, 1000.0);

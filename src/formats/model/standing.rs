@@ -5,7 +5,7 @@ use std::{fmt::Write, mem::take, ops::RangeInclusive};
 use glam::DVec3;
 
 use super::{Building, Model, extent, frame::Heights};
-use crate::geo::{Area, Bounds, LonLat, Mercator};
+use crate::{formats::info::in_words, geo::{Area, Bounds, LonLat, Mercator}};
 
 /// So many buildings of a city are compared with the ground.
 const PROBES: usize = 32;
@@ -43,12 +43,6 @@ impl Building {
     fn place_in_words(&self) -> String {
         in_words(self.place())
     }
-}
-
-/// Such as `47.3000° N, 11.4000° E`.
-pub(super) fn in_words(LonLat { lon, lat }: LonLat) -> String {
-    let [north, east] = [if lat < 0.0 { 'S' } else { 'N' }, if lon < 0.0 { 'W' } else { 'E' }];
-    format!("{:.4}° {north}, {:.4}° {east}", lat.abs(), lon.abs())
 }
 
 /// The buildings that are compared with the ground.

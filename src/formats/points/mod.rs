@@ -261,6 +261,21 @@ impl PointTable {
         &self.columns
     }
 
+    /// Such as `CSV`.
+    pub(crate) fn format(&self) -> &'static str {
+        match self.layout {
+            Layout::Delimited(_) => "CSV",
+            Layout::Features { .. } => "GeoJSON",
+            Layout::Waypoints => "GPX",
+        }
+    }
+
+    /// Of a CSV, the names of the columns of the longitudes and of the latitudes.
+    pub(crate) fn coordinate_columns(&self) -> Option<[&str; 2]> {
+        let Layout::Delimited(layout) = self.layout else { return None };
+        Some(layout.coordinates.map(|index| self.columns[index].as_str()))
+    }
+
     /// The first thousand rows that were left out, and the number of them all.
     pub fn bad_rows(&self) -> (&[BadRow], usize) {
         (&self.bad_rows, self.bad_starts.len())

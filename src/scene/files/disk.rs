@@ -16,8 +16,6 @@ use crate::{
 /// The most bytes of TileJSON.
 const MAX_DESCRIPTION: u64 = 4_000_000;
 
-const MODEL_ENDINGS: [&str; 9] =
-    [".city.json", ".city.jsonl", ".cityjson", ".gltf", ".glb", ".obj", ".ifc", ".ifczip", ".ifc.zip"];
 const GEOJSON_ENDINGS: [&str; 3] = ["json", ".geojsonl", ".geojsons"];
 
 impl Layer {
@@ -25,7 +23,7 @@ impl Layer {
     pub fn buildings_at(address: &str, default_height: Option<f64>, height_field: Option<&str>) -> Self {
         let (source, path) = (Source::at(address), Path::new(address));
         let is_tiled = address.contains("://") || address.contains("{z}") || path.is_dir();
-        if ends_in(path, &MODEL_ENDINGS) {
+        if Model::is_named(address) {
             Self::Model(ModelSpec { source, ..ModelSpec::default() })
         } else if is_tiled || ends_in(path, &[".pmtiles"]) || describes_tiles(path) {
             Self::BuildingTiles(VectorTiles { source, default_height, ..VectorTiles::default() })

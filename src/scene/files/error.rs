@@ -34,7 +34,7 @@ pub enum SceneError {
 
 /// Something in a [`SceneSpec`](crate::scene::SceneSpec) to give or to change. Each front end has its own name for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each names a field of `Heights` or `ModelSpec`, or a kind of layer")]
+#[expect(missing_docs, reason = "each names a field of `Heights`, `ModelSpec` or `InfoOptions`, or a kind of layer")]
 pub enum Remedy {
     Crs,
     ZUnit,
@@ -42,6 +42,8 @@ pub enum Remedy {
     ModelAt,
     ModelScale,
     ModelUp,
+    Columns,
+    Encoding,
     BuildingTiles,
 }
 

@@ -2,6 +2,7 @@
 
 mod disk;
 mod error;
+mod info;
 
 use std::{
     collections::HashMap,

@@ -2,6 +2,7 @@
 
 mod export;
 mod geotiff;
+mod info;
 mod model;
 mod points;
 mod saved;

@@ -37,7 +37,7 @@ pub struct ModelPlacing {
 /// The files beside a model.
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct WebModelFiles(Vec<(String, Vec<u8>)>);
+pub struct WebModelFiles(pub(super) Vec<(String, Vec<u8>)>);
 
 #[wasm_bindgen]
 impl WebModelFiles {

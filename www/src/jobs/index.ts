@@ -1,6 +1,7 @@
 /** Everything that workers do. Each export is a job: a function of one record of inputs and a `JobContext`. */
 
 export * from './align.js';
+export * from './info.js';
 export * from './markers.js';
 export * from './place.js';
 export * from './points.js';

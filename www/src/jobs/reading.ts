@@ -20,9 +20,14 @@ export async function modelIn(
   file: SentFile,
   beside: SentFile[],
   placing: ModelPlacing,
-  { readers }: JobContext,
+  context: JobContext,
 ): Promise<WebModel> {
+  const files = await besideModel(beside, context);
+  return readWith(file, (bytes) => files.read(file.name, bytes, placing));
+}
+
+export async function besideModel(beside: SentFile[], { readers }: JobContext) {
   const files = new (await readers()).WebModelFiles();
   for (const { name, data } of beside) files.add(name, await bytesOf(data));
-  return readWith(file, (bytes) => files.read(file.name, bytes, placing));
+  return files;
 }

@@ -1,5 +1,5 @@
-import type { ModelPlacing, WebModel } from '../../wasm/shadecast_files.js';
-import type { SentFile } from '../core/files.js';
+import type { ModelPlacing, ModelPoints, WebModel } from '../../wasm/shadecast_files.js';
+import { readWith, type SentFile } from '../core/files.js';
 import { shellOf } from '../mesh/shell.js';
 import { thingsOf } from '../mesh/things.js';
 import type { JobContext, OnTerrain, TileAt } from './context.js';
@@ -22,4 +22,13 @@ export async function model(
 
 export function standModel({ model, grounds }: { model: WebModel; grounds: Float64Array }) {
   return model.stand(grounds);
+}
+
+/** What ifc-lite needs of a file, if that is IFC. */
+export async function ifcOrder({ file }: { file: SentFile }, { readers }: JobContext) {
+  return readWith(file, (await readers()).ifcOrder);
+}
+
+export async function placesInModel({ frame, points }: { frame: string; points: ModelPoints }, { readers }: JobContext) {
+  return (await readers()).placesInModel(frame, points);
 }

@@ -64,6 +64,8 @@ export class Collected {
         return isWeather(layer.source)
           ? this.#addWeather(layer.source, name)
           : this.#addFiles(layer.source, name, LIMITS.weather);
+      case 'model':
+        return this.#addFiles(layer.source, name, LIMITS.model, true);
       default:
         if (!Object.hasOwn(LIMITS, layer.kind)) throw new TypeError(`There is no layer of the kind \`${layer.kind}\`.`);
         return this.#addFiles(layer.source, name, LIMITS[layer.kind]);
@@ -90,7 +92,7 @@ export class Collected {
     return { address, name };
   }
 
-  async #addFiles(source: Files | object, name: string, limit: number): Promise<Rust.Source> {
+  async #addFiles(source: Files | object, name: string, limit: number, isModel = false): Promise<Rust.Source> {
     const dataOf = (given: string | object) =>
       typeof given === 'string'
         ? fileAt(given)
@@ -98,6 +100,7 @@ export class Collected {
     const files = await Promise.all([source].flat().map(dataOf));
     const [own, ...beside] = await Promise.all(files.map((file) => toSend(file, limit, nameOf(file, name))));
     if (!own) throw new RangeError('A layer has no file.');
+    if (isModel) beside.push(...(await (await import('../ifc/shapes.js')).shapesBeside(files[0]!, own, this.signal)));
     const address = `files ${files.map(numberOf).join()}`;
     this.data.files[address] = [own, ...beside];
     return { address, name };

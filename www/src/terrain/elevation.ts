@@ -1,6 +1,6 @@
 /** Elevation from users' files. */
 
-import type { HeightUnit } from '../../wasm/shadecast_files.js';
+import type { FileInfo, HeightUnit } from '../../wasm/shadecast_files.js';
 import { bytesOf, nameOf, toSend, type FileData } from '../core/files.js';
 import { init, wasm } from '../core/wasm.js';
 import type { Cancellable } from '../core/work.js';
@@ -18,6 +18,9 @@ export interface ElevationOptions extends Cancellable {
   /** For `withTrees`: each pixel is level, so that crowns get no sloping skirts. */
   canopy?: boolean;
 }
+
+/** @internal What was understood of rasters, by their terrain and by their first file, which is then not read again. */
+export const understood = new WeakMap<object, { info: FileInfo; crs?: string; zUnit?: HeightUnit }>();
 
 /** The megabytes of rasters that a page can hold. `shadecast tile` has no such limit. */
 const MAX_RASTERS = 1000;

@@ -89,7 +89,7 @@ export class Terrain {
 const ARCHIVE = 'pmtiles://';
 
 /** Where there is no page for a text to be relative to, one that is neither a preset nor an address is a path. */
-function isPath(source: string): boolean {
+export function isPath(source: string): boolean {
   return !('location' in globalThis) && !/^(aws$|mapterhorn$|(pmtiles:\/\/)?https?:)/.test(source);
 }
 

@@ -21,8 +21,8 @@ export async function workersCode(): Promise<string> {
   return loaded.default;
 }
 
-/** The address of the code, which all workers share. */
-let address: string | undefined;
+/** The address of each code, which all its workers share. */
+const addresses = new Map<string, string>();
 
 /** `failed` hears of an error that the worker has not caught, of an answer that was lost, or that the browser has refused to run it. */
 export function spawn(code: string, failed: (cause: Error) => void): Spawned {
@@ -34,7 +34,8 @@ export function spawn(code: string, failed: (cause: Error) => void): Spawned {
     const setBusy = (busy: boolean) => (busy ? worker.ref() : worker.unref());
     return { port: portOfNode(worker), setBusy, terminate: () => void worker.terminate() };
   }
-  address ??= URL.createObjectURL(new Blob([code], { type: 'text/javascript' }));
+  const address = addresses.get(code) ?? URL.createObjectURL(new Blob([code], { type: 'text/javascript' }));
+  addresses.set(code, address);
   const worker = new Worker(address, { name: 'shadecast' });
   worker.onerror = (event) => {
     event.preventDefault();

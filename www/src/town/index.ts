@@ -7,6 +7,8 @@ export {
   type Mark,
   type Spot,
 } from './building-layer.js';
+export { initIfc } from '../ifc/shapes.js';
+export { inModel, type ModelPlace, type ModelPoint } from './in-model.js';
 export { readModel, type Model, type ModelOptions } from './model.js';
 export type { Face } from './pick.js';
 export { findThing, type FoundThing, type Side } from './sides.js';

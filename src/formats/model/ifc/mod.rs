@@ -164,7 +164,7 @@ impl IfcFile {
                 .into_iter()
                 .chain(floor.iter().map(|(name, _)| format!("{name} is the ground floor")))
                 .collect(),
-            passed_over: (!shadeless.is_empty()).then(|| format!("these cast no shade: {shadeless}")),
+            passed_over: (!shadeless.is_empty()).then(|| format!("left out as casting no shade: {shadeless}")),
             triangles,
             unit: Some(self.unit()),
             z_up: Some(true),

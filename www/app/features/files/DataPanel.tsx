@@ -16,7 +16,7 @@ export function DataPanel({ openFiles, children }: Props) {
         <FolderOpen size={16} /> Open files
       </FileButton>
       <p class="note">
-        Or drop them on the map: points (CSV, TSV, GeoJSON, GPX), a route (GPX), buildings (GeoJSON), models (CityJSON,
+        Or drop them on the map: points (CSV, TSV, GeoJSON, GPX), a route (GPX), buildings (GeoJSON), models (IFC, CityJSON,
         glTF, OBJ), weather (EPW, TMY), elevation (GeoTIFF, ASCII grid, SRTM, PMTiles) or a saved scene. They stay on
         your device.
       </p>

@@ -19,7 +19,7 @@ export function DropZone({ openFiles }: { openFiles: (files: File[]) => unknown 
 
   return (
     <div class="drop-zone" hidden={!over.value}>
-      <p class="card">Drop points, a route, buildings, elevation or a scene</p>
+      <p class="card">Drop points, a route, buildings, a model, elevation or a scene</p>
     </div>
   );
 }

@@ -3,7 +3,7 @@
 import { SIDECAR } from '../../kit/text/names';
 
 const RASTER = /\.(tiff?|asc|hgt|zip|pmtiles)$/i;
-export const MODEL = /\.(gltf|glb|obj|cityjson|city\.jsonl?)$/i;
+export const MODEL = /\.(ifc|ifc\.?zip|ifcxml|gltf|glb|obj|cityjson|city\.jsonl?)$/i;
 /** The files that come with a model: its buffers, materials and textures. */
 export const OF_MODEL = /\.(bin|mtl|png|jpe?g|webp|ktx2)$/i;
 const WEATHER = [

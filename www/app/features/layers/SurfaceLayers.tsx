@@ -5,6 +5,7 @@ import { showBounds } from '../../kit/map/frame';
 import { lens } from '../../kit/state/lens';
 import { countText } from '../../kit/text/format';
 import { codeOf, reasonOf } from '../../kit/text/problems';
+import { About } from '../../kit/widgets/About';
 import { Field, NumberField, Select, Switch } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
 import { LayerCard } from '../../kit/widgets/LayerCard';
@@ -18,7 +19,7 @@ import {
   type BuildingFile,
 } from '../../model/scene/buildings';
 import { MAX_HEIGHT, planned } from '../../model/scene/planned';
-import { RASTER_KINDS, rasters, removeRaster, under, type Raster } from '../../model/scene/rasters';
+import { RASTER_KINDS, rasterLayer, rasters, removeRaster, under, type Raster } from '../../model/scene/rasters';
 import { surface } from '../../model/scene/surface';
 
 interface Props {
@@ -97,6 +98,7 @@ function BuildingsLayer({ buildings }: { buildings: BuildingFile }) {
         />
       </Field>
       <Failure what="It casts no shade." error={surface.value.value?.failures.get(file)} />
+      <About files={[file]} report={surface.value.value?.reports.get(file)} />
     </LayerCard>
   );
 }
@@ -105,6 +107,7 @@ function RasterLayer({ raster, takeAsTrees }: { raster: Raster } & Pick<Props, '
   const { map } = useMap();
   const [file] = raster.files;
   const failure = surface.value.value?.failures.get(file);
+  const report = surface.value.value?.reports.get(file);
   const cover = surface.value.value?.hidden.get(file);
   function setCrs(crs: string) {
     raster.crs.value = crs;
@@ -133,6 +136,7 @@ function RasterLayer({ raster, takeAsTrees }: { raster: Raster } & Pick<Props, '
       )}
       <Failure what="It is not used." error={failure} />
       {cover && <p class="problem">“{cover.name}” hides it wherever both have data.</p>}
+      {report && <About files={raster.files} options={rasterLayer(raster)} report={report} />}
     </LayerCard>
   );
 }

@@ -3,6 +3,7 @@ import type { PointTable } from 'shadecast';
 import { countText } from '../../kit/text/format';
 import { stateText } from '../../kit/text/points';
 import { Problem, Segmented, Select, Switch } from '../../kit/widgets/controls';
+import { About } from '../../kit/widgets/About';
 import { Failure } from '../../kit/widgets/Failure';
 import { Panel } from '../../kit/widgets/Panel';
 import { Warnings } from '../../kit/widgets/Warnings';
@@ -19,7 +20,7 @@ import { markerStyle } from './style';
 
 export function MarkersPanel() {
   if (!points.value) return null;
-  const { file, table } = points.value;
+  const { file, reading, table } = points.value;
   const columns = { '': 'None', ...Object.fromEntries(table.columns.map((column) => [column, column])) };
   const { value: style, error } = markerStyle.value;
   return (
@@ -47,6 +48,7 @@ export function MarkersPanel() {
       <Height columns={columns} />
       <Selection name={file.name} table={table} />
       <Switch label="High contrast" value={highContrast} />
+      <About files={[file]} options={reading} told={[...table.warnings, 'line ']} />
       <button class="button always" onClick={() => showPoints(null)}>
         Remove markers
       </button>

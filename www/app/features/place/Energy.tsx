@@ -5,6 +5,7 @@ import { MONTHS } from '../../kit/text/format';
 import { Key } from '../../kit/widgets/chart';
 import { Facts, IconButton, NumberField } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
+import { About } from '../../kit/widgets/About';
 import { FileButton } from '../../kit/widgets/FileButton';
 import { Warnings } from '../../kit/widgets/Warnings';
 import { reportingFailure } from '../../kit/work/notices';
@@ -169,6 +170,7 @@ function WeatherFile() {
           <b>{weather.value.file.name}</b>
           <IconButton icon={Trash2} label="Remove the weather" onClick={() => (weather.value = null)} />
         </div>
+        <About files={[weather.value.file]} isQuiet />
       </div>
     );
   }

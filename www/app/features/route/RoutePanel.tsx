@@ -3,6 +3,7 @@ import { local } from '../../kit/text/calendar';
 import { clockText, hoursText } from '../../kit/text/format';
 import { Key, pointIn } from '../../kit/widgets/chart';
 import { Facts, NumberField, Problem, Segmented } from '../../kit/widgets/controls';
+import { About } from '../../kit/widgets/About';
 import { Failure } from '../../kit/widgets/Failure';
 import { Panel } from '../../kit/widgets/Panel';
 import { Assumed, Warnings } from '../../kit/widgets/Warnings';
@@ -52,6 +53,7 @@ export function RoutePanel({ asMarkers }: { asMarkers: AsMarkers }) {
         </div>
       )}
       <Waypoints asMarkers={asMarkers} />
+      {routeFile.value && <About files={[routeFile.value]} />}
       <button class="button always" onClick={() => showRoute(null)}>
         Remove route
       </button>

@@ -3,6 +3,7 @@ import { useMap } from '../../kit/map/context';
 import { showBounds } from '../../kit/map/frame';
 import { lens } from '../../kit/state/lens';
 import { codeOf } from '../../kit/text/problems';
+import { About } from '../../kit/widgets/About';
 import { Field, NumberField, Select, Switch } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
 import { LayerCard } from '../../kit/widgets/LayerCard';
@@ -11,6 +12,7 @@ import { freshAnswer } from '../../kit/work/resource';
 import { models, type ModelFile } from '../../model/scene/models';
 import { surface } from '../../model/scene/surface';
 import { hasMapBuildings } from './lazy';
+import { CLOSE_UP, isIfc, takePlace } from './open';
 import { placeModel } from './tools';
 
 const UNITS = {
@@ -26,13 +28,27 @@ export function ModelLayer({ model }: { model: ModelFile }) {
   const { map } = useMap();
   const [file] = model.files;
   const failure = surface.value.value?.failures.get(file);
-  const { model: found, warnings = [] } = surface.value.value?.reports.get(file) ?? {};
+  const report = surface.value.value?.reports.get(file);
+  const { model: found, warnings = [] } = report ?? {};
   const needsCrs = codeOf(failure) === 'crs-unknown' || !!model.crs.value;
   const doubtsCrs = warnings.some((warning) => warning.includes('its CRS'));
+  const follow = () =>
+    void freshAnswer(surface).then((built) =>
+      showBounds(map, built?.reports.get(file) ?? {}, isIfc(file) ? CLOSE_UP : undefined),
+    );
   function setCrs(crs: string) {
     model.crs.value = crs;
-    void freshAnswer(surface).then((built) => showBounds(map, built?.reports.get(file) ?? {}));
+    follow();
   }
+  const ownPlace = lens(
+    () => model.ownPlace.value,
+    (isOn) => {
+      if (!isOn) takePlace(model, found?.middle);
+      model.ownPlace.value = isOn;
+      follow();
+    },
+  );
+  const isByHand = isIfc(file) ? !ownPlace.value : !needsCrs && (found ? !found.isLocated : failure !== undefined);
   return (
     <LayerCard name={file.name} remove={() => (models.value = models.value.filter((other) => other !== model))}>
       {(needsCrs || doubtsCrs) && (
@@ -52,10 +68,21 @@ export function ModelLayer({ model }: { model: ModelFile }) {
             ' The basemap’s stand there too, unless you turn them off under Data.'}
         </p>
       )}
-      {!needsCrs && (found ? !found.isLocated : failure !== undefined) && <Placing model={model} />}
+      {isIfc(file) && <Switch label="It lies where its file says" value={ownPlace} />}
+      {isByHand && <Placing model={model} />}
+      {isIfc(file) && !isByHand && <NumberField label="Raise, m" value={model.raise} min={-1000} max={1000} />}
+      {!!found?.windows.length && <Switch label="Study its windows" value={model.windows} />}
       <Switch label="It stands already" value={model.existing} />
       <Warnings list={warnings} />
       <Failure what="It casts no shade." error={failure} />
+      {found && (
+        <About
+          files={model.files}
+          options={{ crs: model.crs.value.trim() || undefined }}
+          report={report}
+          told={[' high', 'say where it stands']}
+        />
+      )}
     </LayerCard>
   );
 }
@@ -73,7 +100,7 @@ function Placing({ model }: { model: ModelFile }) {
       </div>
       <div class="row">
         <Select label="Its unit" value={unit} options={UNITS} />
-        <Select label="Up is its" value={model.up} options={{ y: 'Y axis', z: 'Z axis' }} />
+        {!isIfc(model.files[0]) && <Select label="Up is its" value={model.up} options={{ y: 'Y axis', z: 'Z axis' }} />}
       </div>
       <button class="button" onClick={() => placeModel(model)}>
         <Move size={16} /> Place it on the map

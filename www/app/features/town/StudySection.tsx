@@ -47,7 +47,7 @@ export function StudySection() {
       <h3>Study</h3>
       <p class="note">
         One page to print: shadow plans before and after, and figures for each window, garden and roof. Add a window or
-        a roof from its pin.
+        a roof from its pin. The windows of an IFC model are in it already.
       </p>
       <ThingLayers accepts={isStudied} />
       <Field label="Title">

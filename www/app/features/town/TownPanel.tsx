@@ -3,6 +3,7 @@ import type { Map as MapLibreMap } from 'maplibre-gl';
 import { useMap } from '../../kit/map/context';
 import { lens } from '../../kit/state/lens';
 import { SIDECAR } from '../../kit/text/names';
+import { About } from '../../kit/widgets/About';
 import { CheckedField, NumberField, Switch } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
 import { FileButton } from '../../kit/widgets/FileButton';
@@ -53,7 +54,7 @@ export function TownPanel({ openFiles }: { openFiles: (files: File[]) => unknown
         >
           <FolderOpen size={16} /> Open trees
         </FileButton>
-        <FileButton multiple title="CityJSON, glTF, GLB or OBJ" take={openFiles}>
+        <FileButton multiple title="IFC, CityJSON, glTF, GLB or OBJ" take={openFiles}>
           <Box size={16} /> Open a model
         </FileButton>
         <button class="button" onClick={drawGarden}>
@@ -73,6 +74,7 @@ export function TownPanel({ openFiles }: { openFiles: (files: File[]) => unknown
         >
           <Warnings list={surface.value.value?.reports.get(files[0])?.warnings ?? []} />
           <Failure what="It casts no shade." error={surface.value.value?.failures.get(files[0])} />
+          <About files={files} report={surface.value.value?.reports.get(files[0])} />
         </LayerCard>
       ))}
       <Warnings

@@ -5,7 +5,7 @@ import { showBounds } from '../../kit/map/frame';
 import type { Files } from '../../kit/state/parts';
 import { codeOf } from '../../kit/text/problems';
 import { withProgress } from '../../kit/work/job';
-import { modelLayer, modelOf, models } from '../../model/scene/models';
+import { modelLayer, modelOf, models, type ModelFile } from '../../model/scene/models';
 import { showProposal } from '../../model/scene/proposal';
 import { removeRaster, type Raster } from '../../model/scene/rasters';
 import { tryOut } from '../../model/scene/surface';
@@ -30,9 +30,19 @@ export async function takeAsTrees(map: MapLibreMap, raster: Raster): Promise<voi
   panel.value = 'town';
 }
 
+/** The zoom at which one house fills the view. */
+export const CLOSE_UP = 19;
+
+export const isIfc = ({ name }: File) => /\.ifc(\.?zip)?$/i.test(name);
+
+/** Placing by hand begins where the file has put the model. */
+export function takePlace(model: ModelFile, middle?: { lon: number; lat: number }): void {
+  if (middle) [model.lng.value, model.lat.value] = [middle.lon, middle.lat];
+}
+
 /**
  * A model without a place of its own lands in the middle of the map, and an open model of the same name is replaced
- * where it stands. CityJSON without a usable CRS is listed all the same, so that it can be given one.
+ * where it stands. A model without a usable CRS is listed all the same, so that it can be given one.
  */
 export async function addModel(map: MapLibreMap, files: Files): Promise<void> {
   const older = models.value.find((other) => other.files[0].name === files[0].name);
@@ -40,21 +50,28 @@ export async function addModel(map: MapLibreMap, files: Files): Promise<void> {
   if (!older) ({ lng: added.lng.value, lat: added.lat.value } = map.getCenter().wrap());
   // A new OBJ may say which of its axes is up.
   const up = !older && /\.obj$/i.test(files[0].name) ? undefined : added.up.value;
-  const reading = withProgress(`Reading ${files[0].name}`, ({ signal }) =>
-    tryOut({ ...modelLayer(added), up }, signal, older?.files[0]),
-  );
+  if (!older) added.ownPlace.value = isIfc(files[0]);
+  const reading = withProgress(`Reading ${files[0].name}`, ({ signal }) => {
+    const read = () => tryOut({ ...modelLayer(added), up }, signal, older?.files[0]);
+    return read().catch((error: unknown) => {
+      if (!added.ownPlace.value || !String(error).includes('say where it stands')) throw error;
+      added.ownPlace.value = false;
+      return read();
+    });
+  });
   const report = await reading.catch((error: unknown) => {
     if (codeOf(error) !== 'crs-unknown') throw error;
     return null;
   });
   if (report === undefined) return;
   const model = report?.model;
-  // A city model shows what stands, and a model that is placed by hand is a design.
-  if (!older) added.existing.value = model?.isLocated ?? true;
+  // A city model shows what stands, and any other is a design.
+  if (!older) added.existing.value = !added.ownPlace.value && (model?.isLocated ?? true);
+  if (added.ownPlace.value) takePlace(added, model?.middle);
   if (model && !up) added.up.value = model.up;
   if (!added.existing.value) showProposal();
   models.value = [...models.value.filter((other) => other !== older), added];
   panel.value = 'town';
-  if (report && model?.isLocated) showBounds(map, report);
+  if (report && model?.isLocated) showBounds(map, report, model.middle && CLOSE_UP);
   else if (model && map.getZoom() < 16) map.jumpTo({ zoom: 17.5 });
 }

@@ -92,6 +92,6 @@ export function reveal(map: MapLibreMap, position: Position): void {
 }
 
 /** Moves the map to what a file covers. */
-export function showBounds(map: MapLibreMap, { bounds }: Pick<TerrainInfo, 'bounds'>): void {
-  if (bounds) frame(map, { lng: [bounds[0], bounds[2]], lat: [bounds[1], bounds[3]] }, 17);
+export function showBounds(map: MapLibreMap, { bounds }: Pick<TerrainInfo, 'bounds'>, maxZoom = 17): void {
+  if (bounds) frame(map, { lng: [bounds[0], bounds[2]], lat: [bounds[1], bounds[3]] }, maxZoom);
 }

@@ -7,9 +7,13 @@ import type { Files } from '../../kit/state/parts';
 export interface ModelFile {
   /** The model, and then the buffers that it names. */
   files: Files;
-  /** For CityJSON that names none. */
+  /** For CityJSON or IFC that names none. */
   crs: Signal<string>;
-  /** From here to `up`, the fields place a glTF or OBJ model, which has no place of its own. */
+  /** IFC lies where its file says, whatever `lng` and `lat` are. */
+  ownPlace: Signal<boolean>;
+  /** The windows of IFC are subjects of the study. */
+  windows: Signal<boolean>;
+  /** From here to `up`, the fields place a model by hand. */
   lng: Signal<number>;
   lat: Signal<number>;
   turn: Signal<number>;
@@ -26,6 +30,8 @@ export const models = signal<ModelFile[]>([]);
 export const modelOf = (files: Files): ModelFile => ({
   files,
   crs: signal(''),
+  ownPlace: signal(false),
+  windows: signal(true),
   lng: signal(0),
   lat: signal(0),
   turn: signal(0),
@@ -40,8 +46,9 @@ export const modelLayer = (model: ModelFile): Extract<SceneLayer, { kind: 'model
   source: model.files,
   proposed: !model.existing.value,
   crs: model.crs.value.trim() || undefined,
-  at: { lon: model.lng.value, lat: model.lat.value },
+  at: model.ownPlace.value ? undefined : { lon: model.lng.value, lat: model.lat.value },
   turn: model.turn.value,
+  windows: model.windows.value,
   raise: model.raise.value,
   scale: model.scale.value ?? undefined,
   up: model.up.value,

@@ -53,8 +53,10 @@ const basemapHeightChoices: Choices = {
   ],
 };
 
-const modelChoices = ({ crs, lng, lat, turn, raise, scale, up, existing }: ModelFile): Choices => ({
+const modelChoices = ({ crs, ownPlace, windows, lng, lat, turn, raise, scale, up, existing }: ModelFile): Choices => ({
   crs: [crs, isText],
+  ownPlace: [ownPlace, isFlag],
+  windows: [windows, isFlag],
   lng: [lng, within(-180, 180)],
   lat: [lat, within(-90, 90)],
   turn: [turn, within(-360, 360)],

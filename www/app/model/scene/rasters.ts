@@ -40,7 +40,7 @@ export function rasterOf(files: Raster['files']): Raster {
   return { files, kind, crs: signal(''), feet: signal(false), metres: signal(false) };
 }
 
-export const rasterLayer = ({ files, kind, crs, feet, metres }: Raster): SceneLayer => ({
+export const rasterLayer = ({ files, kind, crs, feet, metres }: Raster): Extract<SceneLayer, { zUnit?: unknown }> => ({
   kind: kind.value === 'heights' ? 'heights' : 'overlay',
   source: files,
   crs: crs.value.trim() || undefined,
