@@ -12,6 +12,10 @@ from pathlib import Path
 import rasterio
 
 RASTERS = (".tif", ".tiff", ".asc", ".hgt", ".hgt.zip")
+CLOUDS = (".las", ".laz")
+
+#: What `shadecast tile` keeps of a point cloud, beside the tiles of its top.
+GRIDDED_CLOUD = "cloud.grid"
 
 #: What the engine looks for after a raster's whole name, and after its stem.
 SIDECARS_OF_NAME = (".aux.xml", ".msk")
@@ -33,12 +37,16 @@ def digest(files: Iterable[str]) -> str:
 
 
 def read_by_engine(address: str) -> list[str]:
-    """Those of a raster, a folder of rasters, or tiles. A URL or a preset has none."""
+    """Those of a raster, a point cloud, a folder of those, or tiles. A URL or a preset has none."""
     address = address.removeprefix("pmtiles://")
+    if os.path.isfile(cloud := os.path.join(address, GRIDDED_CLOUD)):
+        return [cloud]
     if os.path.isfile(description := os.path.join(address, "tiles.json")):
         return _described_tiles(description)
     if os.path.isdir(address):
-        names = [name for name in os.listdir(address) if name.lower().endswith(RASTERS) and not name.startswith(".")]
+        names = [
+            name for name in os.listdir(address) if name.lower().endswith(RASTERS + CLOUDS) and not name.startswith(".")
+        ]
         rasters = [file for name in names for file in _with_sidecars(os.path.join(address, name))]
         return rasters or _tiles(address, "{z}/{x}/{y}")
     if not os.path.isfile(address):

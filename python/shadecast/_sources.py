@@ -23,6 +23,7 @@ Source: TypeAlias = str | os.PathLike[str] | xr.DataArray | xr.Dataset
 PRESETS = ("aws", "mapterhorn", "sample")
 OWN_RASTERS = _inputs.RASTERS
 OWN_COMPRESSIONS = (None, "DEFLATE", "LZW", "PACKBITS", "ZSTD")
+LERC = ("LERC", "LERC_DEFLATE", "LERC_ZSTD")
 REMOTE_RASTERS = (*OWN_RASTERS, ".vrt", ".nc", ".jp2", ".img")
 
 #: The fewest and the most pixels that are read at once.
@@ -39,6 +40,7 @@ class Opening:
     surface: bool
     cache_dir: str | None
     feet: bool | None = None
+    cloud_crs: str | None = None
 
     def files(self) -> _native.Files:
         return _native.Files(self.offline, self.cache_dir)
@@ -46,12 +48,13 @@ class Opening:
     def heights(self, address: str) -> Record:
         """A layer of heights as a spec has it."""
         unit = None if self.feet is None else "feet" if self.feet else "metres"
-        return {"source": _native.Files.source_at(address), "zUnit": unit, "surface": self.surface}
+        crs = self.cloud_crs if is_cloud(address) else None
+        return {"source": _native.Files.source_at(address), "crs": crs, "zUnit": unit, "surface": self.surface}
 
 
 @dataclass(frozen=True)
 class Named:
-    """Tiles, or rasters on a disk, which the engine reads as it does for the command line."""
+    """Tiles, rasters or a point cloud, which the engine reads as it does for the command line."""
 
     address: str
 
@@ -59,7 +62,9 @@ class Named:
         return files.open(opening.heights(self.address), None)
 
     def cells(self) -> xr.DataArray | None:
-        is_raster = self.address.lower().endswith(OWN_RASTERS) and Path(self.address).is_file()
+        is_raster = (self.address.lower().endswith(OWN_RASTERS) and Path(self.address).is_file()) or _is_served_tiff(
+            self.address
+        )
         return open_raster(self.address, "dem") if is_raster else None
 
     def fingerprint(self) -> object:
@@ -140,9 +145,32 @@ def source_of(source: Source, role: str, offline: bool) -> Named | Pixels:
     if isinstance(source, xr.DataArray | xr.Dataset):
         return Pixels(one_array(source, role), role)
     address = address_of(source, role)
-    if is_tiles(address) or _is_own_raster(address):
+    is_world_canopy = role == "trees" and address == "canopy"
+    if is_world_canopy or is_cloud(address) or is_tiles(address) or _is_own_raster(address):
         return Named(address)
-    return Pixels(open_raster(address, role, offline), role, address)
+    array = open_raster(address, role, offline)
+    return Named(address) if _is_cog(address) else Pixels(array, role, address)
+
+
+def is_cloud(address: str) -> bool:
+    """Whether it names the files of a point cloud: on a disk, in a folder or at a URL."""
+    names = os.listdir(address) if os.path.isdir(address) else [urlsplit(address).path if "://" in address else address]
+    return any(name.lower().endswith((*_inputs.CLOUDS, _inputs.GRIDDED_CLOUD)) for name in names)
+
+
+def _is_served_tiff(address: str) -> bool:
+    is_url = address.startswith(("http://", "https://")) and "{" not in address
+    return is_url and urlsplit(address).path.lower().endswith((".tif", ".tiff"))
+
+
+def _is_cog(address: str) -> bool:
+    """Whether it is on a server, with overviews that the engine can read in place of the whole."""
+    if not _is_served_tiff(address):
+        return False
+    with rasterio.open(address) as file:
+        compression = file.tags(ns="IMAGE_STRUCTURE").get("COMPRESSION")
+        is_one_file = len(file.files) == 1
+        return is_one_file and bool(file.overviews(1)) and compression in (*OWN_COMPRESSIONS, *LERC)
 
 
 def _is_own_raster(address: str) -> bool:
@@ -160,7 +188,7 @@ def address_of(source: object, role: str) -> str:
         raise TypeError(f"{role} must be a DataArray with a CRS, a path or a URL, not {type(source).__name__}")
     text = os.path.expanduser(os.fspath(source))
     is_path = os.path.exists(text) or ("{" in text and "://" not in text)
-    return os.path.abspath(text) if is_path and text not in PRESETS else text
+    return os.path.abspath(text) if is_path and text not in (*PRESETS, "canopy") else text
 
 
 def is_tiles(address: str) -> bool:

@@ -13,7 +13,7 @@ from . import _inputs, _native, _threads, _units
 from ._grid import grid
 from ._model import Models, models_of
 from ._report import Listener, Record, warn
-from ._sources import Named, Opening, Source, address_of, is_tiles, source_of
+from ._sources import Named, Opening, Source, address_of, is_cloud, is_tiles, source_of
 from ._vectors import Table, geojson_of
 
 #: The length of the equator in Web Mercator's metres.
@@ -39,7 +39,7 @@ class Layers(TypedDict, total=False):
     height_field: str | None
     """The column of the buildings' heights, if it is not `height` or `building:levels`."""
     trees: "Table | Source | None"
-    """Points with `height` and `diameter`, or a raster of canopy heights. Light passes beneath and through crowns."""
+    """Points with `height` and `diameter`, a raster of canopy heights, or "canopy" for the worldwide one."""
     trunk: float
     """The share of a tree's height at which its crown begins: 0.25."""
     transmission: float | tuple[float, float]
@@ -54,6 +54,8 @@ class Layers(TypedDict, total=False):
     """Leaves out the proposal."""
     z_unit: _units.Unit | Mapping[str, _units.Unit] | None
     """The unit of heights for the rasters that need one, or else for `dem`; or by layer, as in {"trees": "feet"}."""
+    cloud_crs: str | None
+    """The CRS of a point cloud that names none, such as "EPSG:28992"."""
     surface: bool
     """Says that `dem` has roofs and treetops already."""
     below_sea_level: bool
@@ -71,8 +73,8 @@ class Crowns:
     leaves: str | None
 
     @staticmethod
-    def of(layers: Layers) -> "Crowns":
-        may_have_trees = any(layers.get(name) is not None for name in ("trees", "scene", "proposal"))
+    def of(layers: Layers, has_cloud: bool) -> "Crowns":
+        may_have_trees = has_cloud or any(layers.get(name) is not None for name in ("trees", "scene", "proposal"))
         if not may_have_trees and (given := layers.keys() & {"trunk", "transmission", "leaves"}):
             raise ValueError(f"{min(given)} needs trees")
         shares, leaves = layers.get("transmission"), layers.get("leaves")
@@ -102,13 +104,16 @@ class Terrain:
             below_sea_level=layers.get("below_sea_level", False),
             surface=layers.get("surface", False),
             cache_dir=os.path.abspath(cache) if cache else None,
+            cloud_crs=layers.get("cloud_crs"),
         )
         self._on_ground = bool(_choice("under", layers.get("under", "top"), {"top": False, "ground": True}))
-        self._crowns, (self._trees, canopy) = Crowns.of(layers), _trees(layers.get("trees"))
+        self._trees, canopy = _trees(layers.get("trees"))
         given = {"dem": dem, "surroundings": layers.get("surroundings"), "above_ground": layers.get("above_ground")}
         given["trees"] = canopy
         offline = self._opening.offline
         self._sources = {role: source_of(source, role, offline) for role, source in given.items() if source is not None}
+        self._has_cloud = any(isinstance(it, Named) and is_cloud(it.address) for it in self._sources.values())
+        self._crowns = Crowns.of(layers, self._has_cloud)
         _threads.limit()
         self._feet = _units.in_feet(layers.get("z_unit"), self._sources, self._opening)
         self._buildings = _outlines(layers.get("buildings"))
@@ -201,13 +206,13 @@ class Terrain:
 
     def _has_town(self) -> bool:
         """Whether something stands on its ground."""
-        things = self._buildings, self._trees, self._scene, self._models, self._proposal
+        things = self._buildings, self._trees, self._scene, self._models, self._proposal, self._has_cloud
         return any(things) or bool(self._sources.keys() & {"above_ground", "trees"})
 
     def _is_served(self) -> bool:
         """Whether some of it may come from a server."""
         named = [source.address for source in (*self._sources.values(), self._buildings) if isinstance(source, Named)]
-        return "dem" not in self._sources or any(it in ("aws", "mapterhorn") or "://" in it for it in named)
+        return "dem" not in self._sources or any(it in ("aws", "mapterhorn", "canopy") or "://" in it for it in named)
 
     def _attrs(self, assumptions: str, warnings: list[str]) -> dict[Any, Any]:
         """What an answer over it rests on, as text that any format can store."""
@@ -264,7 +269,7 @@ class Terrain:
             raise ValueError(
                 "the terrain's files have changed since it was opened; open it and ask for the result anew"
             )
-        return files + ("-surface" if self._opening.surface else "")
+        return files + ("-surface" if self._opening.surface else "") + (self._opening.cloud_crs or "")
 
 
 Dem: TypeAlias = Terrain | Source | None

@@ -90,7 +90,7 @@ impl From<SceneError> for Error {
 /// What ends a message that has a remedy.
 pub fn keyword_for(remedy: Option<Remedy>) -> &'static str {
     remedy.map_or("", |remedy| match remedy {
-        Remedy::Crs => " (rio.write_crs)",
+        Remedy::Crs => " (rio.write_crs, or cloud_crs= for a point cloud)",
         Remedy::ZUnit => " (z_unit=)",
         Remedy::ModelCrs => " (Model's crs=)",
         Remedy::ModelAt => " (Model's at=)",

@@ -10,7 +10,7 @@ use pythonize::{depythonize, pythonize};
 use shadecast::{
     formats::{ForeignRaster, RasterFile, RasterOptions, Rasters, rasters_at},
     glam::UVec2,
-    scene::{self, Heights, Layer, SceneError, SceneSpec, Source},
+    scene::{self, Heights, Layer, Opener, SceneError, SceneSpec, Source},
     terrain::{OpenOptions, TerrainError},
 };
 
@@ -44,10 +44,23 @@ impl Files {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn lend_rasters(&self, py: Python<'_>, files: Vec<RasterFile>, layer: Heights) -> Result<Heights> {
+    /// Opens the `files` in memory, and those at some `addresses`.
+    fn lend_rasters(
+        &self,
+        py: Python<'_>,
+        mut files: Vec<RasterFile>,
+        addresses: Vec<PathBuf>,
+        layer: Heights,
+    ) -> Result<Heights> {
         let mut options = RasterOptions::default();
-        (options.unit, options.is_surface) = (layer.z_unit, layer.surface);
-        let rasters = wait(py, async || Ok(Rasters::open(files, &options).map_err(SceneError::of_rasters)?))?;
+        (options.crs, options.unit, options.is_surface) = (layer.crs.clone(), layer.z_unit, layer.surface);
+        options.cache = self.own().tile_options();
+        let rasters = wait(py, async || {
+            for address in addresses {
+                files.push(RasterFile::open(address, &options.cache).await?);
+            }
+            Ok(Rasters::open(files, &options).map_err(SceneError::of_rasters)?)
+        })?;
         Ok(self.own().lend_rasters(&layer.source.name, rasters).into())
     }
 }
@@ -77,11 +90,10 @@ impl Files {
     /// given, and else what is at its address.
     fn open<'py>(&self, layer: &Bound<'py, PyAny>, pixels: Option<Pixels>) -> Result<Bound<'py, PyAny>> {
         let (py, layer) = (layer.py(), depythonize::<Heights>(layer)?);
-        let files = match pixels {
-            Some(pixels) => vec![pixels.into_file()],
-            None => rasters_at(layer.source.address.as_ref()).into_iter().map(RasterFile::at).collect(),
-        };
-        Ok(pythonize(py, &if files.is_empty() { layer } else { self.lend_rasters(py, files, layer)? })?)
+        let addresses = if pixels.is_none() { rasters_at(layer.source.address.as_ref()) } else { Vec::new() };
+        let files: Vec<_> = pixels.into_iter().map(Pixels::into_file).collect();
+        let is_tiled = files.is_empty() && addresses.is_empty();
+        Ok(pythonize(py, &if is_tiled { layer } else { self.lend_rasters(py, files, addresses, layer)? })?)
     }
 
     /// What is understood of the file at an address, and the same as text.

@@ -3,22 +3,25 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
 use anyhow::Result;
 pub use shadecast::formats::rasters_at;
 use shadecast::{
-    formats::{HeightUnit, RasterFile, RasterOptions, Rasters},
+    block_on,
+    formats::{HeightUnit, Progress, RasterFile, RasterOptions, Rasters},
     scene::SceneError,
+    terrain::OpenOptions,
 };
 
-use crate::{drafts, scene::explain, usage};
+use crate::{drafts, output, scene::explain, usage};
 
 /// What a raster may fail to say itself.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Rasters")]
+#[command(next_help_heading = "Rasters and point clouds")]
 pub struct RasterArgs {
-    /// The CRS of rasters that name none, or of your only raster: a code such as EPSG:25830, or a PROJ string.
+    /// The CRS of rasters and point clouds that name none, or of your only one: a code such as EPSG:25830, or a PROJ string.
     /// FILE=CRS replaces that of one file or folder
     #[arg(long, value_name = "[FILE=]CRS", allow_hyphen_values = true, value_parser = parse_crs)]
     crs: Vec<Meant<String>>,
@@ -76,25 +79,22 @@ fn for_all<'a, T>(flag: &str, given: &'a [Meant<T>], paths: &[Vec<PathBuf>]) -> 
 }
 
 impl RasterArgs {
-    /// Opens the files of each layer, and keeps outputs off them.
-    pub fn open(&self, layers: &[Vec<PathBuf>]) -> Result<Vec<Rasters>> {
+    /// Opens the files of each layer, and keeps outputs off them. `cache` also says how servers are asked.
+    pub fn open(&self, layers: &[Vec<PathBuf>], cache: &OpenOptions) -> Result<Vec<Rasters>> {
         let mut options = RasterOptions::default();
+        (options.cache, options.progress) = (cache.clone(), gridding_bar());
         options.crs = for_all("--crs", &self.crs, layers)?.cloned();
         (options.unit, options.is_surface) = (for_all("--z-unit", &self.z_unit, layers)?.copied(), self.surface);
         if layers.is_empty() {
             return Ok(Vec::new());
         }
         let file = |path: &PathBuf| {
-            let file = self
-                .crs
-                .iter()
-                .filter(|crs| crs.names(path))
-                .fold(RasterFile::at(path), |file, crs| file.with_crs(&crs.1));
-            self.z_unit.iter().filter(|unit| unit.names(path)).fold(file, |file, unit| file.with_unit(unit.1))
+            let file = block_on(RasterFile::open(path, cache))?;
+            let file = self.crs.iter().filter(|crs| crs.names(path)).fold(file, |file, crs| file.with_crs(&crs.1));
+            Ok(self.z_unit.iter().filter(|unit| unit.names(path)).fold(file, |file, unit| file.with_unit(unit.1)))
         };
-        let files = layers.iter().map(|paths| paths.iter().map(file).collect());
-        let opened =
-            Rasters::open_layers(files.collect(), &options).map_err(|error| explain(SceneError::of_rasters(error)))?;
+        let files = layers.iter().map(|paths| paths.iter().map(file).collect()).collect::<Result<_>>()?;
+        let opened = Rasters::open_layers(files, &options).map_err(|error| explain(SceneError::of_rasters(error)))?;
         opened.iter().flat_map(Rasters::paths).try_for_each(drafts::protect)?;
         Ok(opened)
     }
@@ -116,6 +116,13 @@ impl RasterArgs {
         let (crs, z_unit) = (listed(&self.crs, String::clone), listed(&self.z_unit, |unit| format!("{unit:?}")));
         serde_json::json!({ "crs": crs, "z_unit": z_unit, "surface": self.surface })
     }
+}
+
+/// A bar that appears when a cloud's gridding begins.
+fn gridding_bar() -> Progress {
+    const STEPS: f64 = 1000.0;
+    let bar = LazyLock::new(|| output::progress("Gridding", STEPS as u64));
+    Progress::new(move |share| bar.set_position((share * STEPS) as u64))
 }
 
 pub fn ends_in(path: &Path, endings: &[&str]) -> bool {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use shadecast::{
     block_on,
+    formats::Rasters,
     scene::{
         Files, FoliageSpec, Heights, Layer, Plain, Remedy, SavedScene, Scene, SceneError, SceneSpec, Source, Warning,
         build,
@@ -30,7 +31,7 @@ pub struct SceneArgs {
     #[arg(long, requires = "scene")]
     before: bool,
     /// `aws` (the default, unless the scene has another), `mapterhorn`, `sample`, a tile folder, TileJSON, a URL template, PMTiles, a GeoTIFF, an
-    /// ASCII grid, an SRTM .hgt or .hgt.zip, or a folder of those rasters
+    /// ASCII grid, an SRTM .hgt or .hgt.zip, LAS or LAZ, a folder of such files, or the URL of a COG or of COPC
     #[arg(long, value_name = "SOURCE")]
     dem: Option<String>,
     /// Let no request leave this machine
@@ -56,7 +57,7 @@ pub struct SceneArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Your own layers (each source may be given several times)")]
 struct Layers {
-    /// Finer elevation, such as lidar, that lies over --dem. Of several, the finest lies on top
+    /// Finer elevation, such as a raster or a point cloud from lidar, that lies over --dem. Of several, the finest lies on top
     #[arg(long, value_name = "SOURCE")]
     overlay: Vec<String>,
     /// Heights above the ground, such as those of trees
@@ -75,7 +76,7 @@ struct Layers {
     /// or building:levels]
     #[arg(long, value_name = "NAME", requires = "buildings", aliases = ["building-height-field", "building-field"])]
     height_field: Option<String>,
-    /// Trees whose crowns let light through and beneath: a raster or tiles of heights above the ground, or GeoJSON
+    /// Trees whose crowns let light through and beneath: `canopy` for the worldwide heights, a raster or tiles of heights above the ground, or GeoJSON
     /// points with `height` and `diameter`
     #[arg(long, value_name = "SOURCE")]
     trees: Vec<String>,
@@ -143,11 +144,13 @@ impl SceneArgs {
         let prepared = self.prepare(None)?;
         let SceneSpec { elevation, layers, under, below_sea_level, .. } = &prepared.spec;
         let address = elevation.source.address.clone();
+        let is_tiled = |path: &Path| rasters_at(path).is_empty() || path.join("tiles.json").exists();
         if *under == Under::Ground {
             return Err(usage("tiles cannot carry --under ground; open that raster in the app instead"));
         } else if layers.iter().any(|layer| matches!(layer, Layer::Trees(_) | Layer::Canopy(_))) {
             return Err(usage("tiles cannot carry --trees; open that file in the app instead"));
-        } else if layers.is_empty() && rasters_at(self.dem.as_deref().unwrap_or_default().as_ref()).is_empty() {
+        } else if layers.is_empty() && self.dem.as_deref().map(Path::new).is_none_or(is_tiled) {
+            let address = self.dem.clone().unwrap_or(address);
             let mut options = self.tile_options();
             (options.below_sea_level, options.surface) = (*below_sea_level, elevation.surface);
             let tiles = block_on(TileSet::open(&address, &options))?;
@@ -155,7 +158,9 @@ impl SceneArgs {
         }
         let terrain = prepared.build()?.0.terrain().clone();
         if terrain.canopy().is_some() {
-            return Err(usage("tiles cannot carry the scene's trees; open the scene in the app instead"));
+            return Err(usage(
+                "tiles cannot carry the trees of a scene or of a point cloud; open that file in the app instead, or serve the folder that `shadecast tile` makes of it",
+            ));
         }
         Ok((self.dem.clone().unwrap_or(address), block_on(TileSet::of_terrain(terrain))?))
     }
@@ -181,9 +186,6 @@ impl SceneArgs {
         let mut spec = SceneSpec::default();
         let Layers { trunk, transmission, leaves, .. } = &self.layers;
         spec.foliage = FoliageSpec { trunk: *trunk, transmission: *transmission, leaves: leaves.clone() };
-        if trees.is_empty() && self.scene.is_none() && spec.foliage != FoliageSpec::default() {
-            return Err(usage("--trunk, --transmission and --leaves need --trees"));
-        }
         spec.under = if let Stand::Top = under { Under::Top } else { Under::Ground };
         (spec.below_sea_level, spec.before) = (self.below_sea_level, self.before);
         spec.elevation = self.dem.as_ref().map(Source::at).unwrap_or_default().into();
@@ -198,12 +200,16 @@ impl SceneArgs {
         spec.layers.extend(self.models.layers());
         spec.layers.extend(trees.iter().map(|address| Layer::trees_at(address)));
         spec.layers.iter().map(Layer::source).chain([&spec.elevation.source]).try_for_each(protect)?;
-        self.open_rasters(&mut spec, files)?;
+        let has_clouds = self.open_rasters(&mut spec, files)?;
+        if trees.is_empty() && !has_clouds && self.scene.is_none() && spec.foliage != FoliageSpec::default() {
+            return Err(usage("--trunk, --transmission and --leaves need --trees, or a point cloud"));
+        }
         Ok(spec)
     }
 
-    /// Rasters are opened together, so that --crs and --z-unit reach only those that they are meant for.
-    fn open_rasters(&self, spec: &mut SceneSpec, files: &mut Files) -> Result<()> {
+    /// Rasters are opened together, so that --crs and --z-unit reach only those that they are meant for. Returns
+    /// whether any are point clouds.
+    fn open_rasters(&self, spec: &mut SceneSpec, files: &mut Files) -> Result<bool> {
         let layers = spec.layers.iter_mut().filter_map(|layer| match layer {
             Layer::Overlay(heights) | Layer::Heights(heights) | Layer::Canopy(heights) => Some(heights),
             _ => None,
@@ -212,13 +218,14 @@ impl SceneArgs {
         all.iter_mut().for_each(|heights| heights.surface = self.raster.surface);
         let with_paths = all.into_iter().map(|heights| (rasters_at(heights.source.address.as_ref()), heights));
         let (paths, of_rasters): (Vec<_>, Vec<_>) = with_paths.filter(|(paths, _)| !paths.is_empty()).unzip();
-        for (heights, rasters) in of_rasters.into_iter().zip(self.raster.open(&paths)?) {
-            heights.source = files.lend_rasters(&heights.source.name, rasters);
+        let opened = self.raster.open(&paths, &self.tile_options())?;
+        for (heights, rasters) in of_rasters.into_iter().zip(&opened) {
+            heights.source = files.lend_rasters(&heights.source.name, rasters.clone());
         }
-        Ok(())
+        Ok(opened.iter().any(Rasters::is_cloud))
     }
 
-    fn tile_options(&self) -> OpenOptions {
+    pub fn tile_options(&self) -> OpenOptions {
         let mut options = OpenOptions::default();
         options.offline = self.offline;
         options.cache_dir = self.cache_dir.clone().or_else(default_cache_dir);
@@ -277,7 +284,7 @@ fn protect(source: &Source) -> Result<()> {
     if path.exists() && rasters_at(path).is_empty() { drafts::protect(path) } else { Ok(()) }
 }
 
-fn default_cache_dir() -> Option<PathBuf> {
+pub fn default_cache_dir() -> Option<PathBuf> {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
     if std::env::current_exe().is_ok_and(|program| program.starts_with(checkout)) {
         Some(checkout.join("tiles-cache"))

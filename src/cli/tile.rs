@@ -15,7 +15,7 @@ use shadecast::{
     formats::{RasterOptions, Rasters, as_html, plain_text},
     geo::TileRange,
     scene::{SavedScene, SceneError},
-    terrain::{Surface, write_folder},
+    terrain::{OpenOptions, Surface, write_folder},
 };
 
 use crate::{
@@ -34,7 +34,7 @@ const RECIPE: &str = ".shadecast-recipe";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// GeoTIFFs, ASCII grids, SRTM .hgt or .hgt.zip files, or folders of them. Where they overlap, the first counts
+    /// GeoTIFFs, ASCII grids, SRTM .hgt or .hgt.zip files, LAS or LAZ, or folders of them. Where rasters overlap, the first counts
     #[arg(value_name = "RASTER", required_unless_present = "scene")]
     rasters: Vec<PathBuf>,
     /// Tile the elevation rasters of a .shadecast file instead, with the settings that they have there
@@ -68,9 +68,12 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let within = |path: &PathBuf| if path.is_dir() { rasters_at(path) } else { vec![path.clone()] };
     let paths: Vec<_> = args.rasters.iter().flat_map(within).chain(args.scene.clone()).collect();
+    if paths.iter().any(|path| path.to_string_lossy().contains("://")) {
+        return Err(usage("tiles are made of whole files; download the file at that URL first"));
+    }
     let rasters = match &args.scene {
         Some(path) => rasters_of_scene(path, args.raster.surface)?,
-        None => args.raster.open(std::slice::from_ref(&paths))?.remove(0),
+        None => args.raster.open(std::slice::from_ref(&paths), &OpenOptions::default())?.remove(0),
     };
     rasters.warnings().iter().for_each(|warning| eprintln!("warning: {}", output::printable(warning)));
     let mut coverage = rasters.coverage().clone();
@@ -90,12 +93,22 @@ pub fn run(args: Args) -> Result<()> {
     let finest: Vec<_> = rasters.ranges(zoom).flat_map(TileRange::ids).filter(|&id| seen.insert(id)).collect();
     let _lock = claim(&args.output, recipe(&paths, &rasters, zoom, &args.raster)?)?;
 
+    if rasters.is_cloud() {
+        keep_cloud(&rasters, &args.output).with_context(|| format!("cannot write into {}", args.output.display()))?;
+    }
     let bar = output::progress("Tiling", finest.len() as u64 * 4 / 3 + u64::from(zoom));
     write_folder(&args.output, &coverage, finest, |id| rasters.make_tile(id), || bar.inc(1))
         .with_context(|| format!("stopped in {}, where the same command will go on", args.output.display()))?;
     drop(bar);
     eprintln!("{0}: Terrarium tiles of zoom 0 to {zoom}; use them with --dem {0}", args.output.display());
     Ok(())
+}
+
+/// Tiles hold the top of everything. With this file beside them, the folder opens as the cloud itself.
+fn keep_cloud(cloud: &Rasters, folder: &Path) -> io::Result<()> {
+    let draft = folder.join(format!("{}.part", Rasters::GRIDDED_CLOUD));
+    cloud.write_cloud(&mut File::create(&draft)?)?;
+    fs::rename(draft, folder.join(Rasters::GRIDDED_CLOUD))
 }
 
 fn rasters_of_scene(path: &Path, is_surface: bool) -> Result<Rasters> {

@@ -1,4 +1,4 @@
-//! Users' files: tables of points, GPX tracks, elevation rasters, weather, and GeoTIFF to write.
+//! Users' files: tables of points, GPX tracks, elevation rasters, point clouds, weather, and GeoTIFF to write.
 
 mod binary;
 mod crs;
@@ -25,7 +25,9 @@ pub use model::{MAX_MODEL_SIZE, Model, ModelFrame, ModelOptions};
 pub(crate) use points::excerpt::RowFormat;
 pub use points::{BadRow, ExportFormat, Exporter, MAX_POINTS, PointReader, PointTable, TableOptions};
 pub use projected::geojson_in_degrees;
-pub use raster::{ForeignGrid, ForeignRaster, OwnGrid, RasterFile, RasterOptions, Rasters, rasters_at};
+pub use raster::{
+    ForeignGrid, ForeignRaster, OwnGrid, Progress, RasterFile, RasterOptions, Rasters, WorldCanopy, rasters_at,
+};
 pub use text::MAX_TEXT_SIZE;
 use text::{content_start, line_at, text_of};
 pub use weather::{MAX_WEATHER_SIZE, read_weather};

@@ -227,6 +227,9 @@ impl SavedScene {
         }
         let passed_over = layers.iter().filter(|layer| PASSED_OVER.contains(&&*layer.kind));
         scene.passed_over = passed_over.filter_map(|layer| Some(layer.files.first()?.name.clone())).collect();
+        if shade["worldCanopy"] == true {
+            scene.spec.layers.push(Layer::Canopy(Source::at(Heights::WORLD_CANOPY).into()));
+        }
         scene.add_drawn(drawn);
         Ok(scene)
     }
@@ -325,6 +328,7 @@ fn heights(source: Source, settings: &Value) -> Heights {
         crs: text(&settings["crs"]),
         z_unit: units.into_iter().find(|(name, _)| settings[name] == true).map(|(_, unit)| unit),
         surface: settings["holds"] == "surface",
+        off_roofs: false,
     }
 }
 

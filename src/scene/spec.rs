@@ -70,7 +70,7 @@ pub struct Source {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Heights {
-    /// The raster, the folder of rasters, or the tiles.
+    /// The raster or the point cloud, a folder of them, or the tiles.
     pub source: Source,
     /// For rasters that name no CRS, or all the same wrong one.
     #[serde(default)]
@@ -81,6 +81,9 @@ pub struct Heights {
     /// Whether these are the heights of roofs and treetops rather than of bare ground.
     #[serde(default)]
     pub surface: bool,
+    /// Of a canopy: no crown stands over a building. That always holds for the worldwide one.
+    #[serde(default)]
+    pub off_roofs: bool,
 }
 
 /// A file of buildings.
@@ -233,6 +236,15 @@ impl Source {
         let path = whole.split("{z}").next().unwrap_or_default();
         let name = std::path::Path::new(path).file_name().map_or(path.into(), |name| name.display().to_string());
         Self { address, name }
+    }
+}
+
+impl Heights {
+    /// The address of Meta and WRI's worldwide canopy heights.
+    pub const WORLD_CANOPY: &str = "canopy";
+
+    pub(super) fn keeps_off_roofs(&self) -> bool {
+        self.off_roofs || self.source.address == Self::WORLD_CANOPY
     }
 }
 

@@ -3,7 +3,7 @@
 //! | Layers | Give |
 //! |---|---|
 //! | The elevation; overlays, the finest last | The bare ground |
-//! | Heights above the ground; vector tiles and files of buildings; canopies and trees; models that stand | |
+//! | Heights above the ground; vector tiles and files of buildings; canopies and trees; models that stand; canopies that keep off roofs | |
 //! | Drawn things that exist | The scene before |
 //! | The other drawn things, and proposed models | The scene after |
 
@@ -54,7 +54,10 @@ pub async fn rebuild<O: Opener>(
         }
     }
     overlays.sort_by_key(|(_, terrain, _)| terrain.coverage().data_zoom.unwrap_or(terrain.coverage().max_zoom));
-    stack.lay_overlays(overlays);
+    stack.lay_overlays(overlays).await;
+    if !stack.clouds.is_empty() {
+        stack.set_foliage()?;
+    }
 
     let mut standing: Vec<_> = layers().filter_map(|(index, layer)| Some((level_of(layer)?, index))).collect();
     standing.sort();
@@ -106,6 +109,7 @@ fn level_of(layer: &Layer) -> Option<u8> {
         Layer::Heights(_) => Some(0),
         Layer::BuildingTiles(_) => Some(1),
         Layer::Buildings(_) => Some(2),
+        Layer::Canopy(heights) if heights.keeps_off_roofs() => Some(6),
         Layer::Canopy(_) => Some(3),
         Layer::Trees(_) => Some(4),
         Layer::Model(model) if !model.proposed => Some(5),
@@ -141,6 +145,8 @@ struct Stack<'a, O> {
     reports: Vec<Option<LayerReport>>,
     /// The indices of the layers that were read, from the bottom up.
     laid: Vec<usize>,
+    /// The point clouds among the elevation and the overlays.
+    clouds: Vec<Terrain>,
 }
 
 impl<'a, O: Opener> Stack<'a, O> {
@@ -151,13 +157,15 @@ impl<'a, O: Opener> Stack<'a, O> {
         opener: &'a mut O,
     ) -> Result<Self, O::Error> {
         let reports = vec![None; spec.layers.len()];
-        let mut stack = Self { spec, foliage, opener, earlier, stages: Vec::new(), reports, laid: Vec::new() };
+        let mut stack =
+            Self { spec, foliage, opener, earlier, stages: Vec::new(), reports, laid: Vec::new(), clouds: Vec::new() };
         let recipe = Recipe::Elevation { heights: spec.elevation.clone(), below_sea_level: spec.below_sea_level };
         if !stack.take_over(&recipe) {
             let (terrain, warnings) = stack.open_heights(&spec.elevation, false).await?;
             let report = report_of(&terrain, warnings);
             stack.push(Stage { recipe, terrain, report });
         }
+        stack.clouds.extend(Some(stack.top().terrain.clone()).filter(|terrain| terrain.coverage().is_cloud));
         Ok(stack)
     }
 
@@ -199,18 +207,29 @@ impl<'a, O: Opener> Stack<'a, O> {
         self.opener.heights(heights, &options, is_canopy).await
     }
 
+    /// Opens heights that count from the ground, which a cloud's do not.
+    async fn open_raised(&mut self, heights: &Heights, is_canopy: bool) -> Result<(Terrain, Vec<String>), O::Error> {
+        let (terrain, warnings) = self.open_heights(heights, is_canopy).await?;
+        if terrain.coverage().is_cloud {
+            let reason =
+                "a point cloud brings its own ground, roofs and trees; give it as the elevation or as an overlay";
+            return Err(TerrainError::of_source(&heights.source.name, reason).into());
+        }
+        Ok((terrain, warnings))
+    }
+
     /// Each overlay is its index, its terrain and its warnings.
-    fn lay_overlays(&mut self, overlays: Vec<(usize, Terrain, Vec<String>)>) {
+    async fn lay_overlays(&mut self, overlays: Vec<(usize, Terrain, Vec<String>)>) {
         let extents: Vec<_> = overlays.iter().map(|(index, terrain, _)| (*index, terrain.coverage().bounds)).collect();
-        for (level, (index, fine, warnings)) in overlays.into_iter().enumerate() {
+        for (level, (index, fine, mut warnings)) in overlays.into_iter().enumerate() {
             let recipe = self.recipe_of(&self.spec.layers[index]);
             if !self.take_over(&recipe) {
-                self.push(Stage {
-                    recipe,
-                    terrain: fine.over(&self.top().terrain),
-                    report: report_of(&fine, warnings),
-                });
+                let (levelled, doubt) = levelled(&fine, &self.top().terrain).await;
+                warnings.extend(doubt);
+                let terrain = levelled.laid_on(&self.top().terrain);
+                self.push(Stage { recipe, terrain, report: report_of(&fine, warnings) });
             }
+            self.clouds.extend(fine.coverage().is_cloud.then(|| fine.clone()));
             let covers = |(_, upper): &&(_, _)| share_covered(fine.coverage().bounds, *upper) >= HIDDEN_SHARE;
             let hidden_by = extents[level + 1..].iter().rfind(covers).map(|&(upper, _)| upper);
             self.note(index, LayerReport { hidden_by, ..self.top().report.clone() });
@@ -231,7 +250,11 @@ impl<'a, O: Opener> Stack<'a, O> {
     /// The terrain `beneath` with a layer on it. A proposed model is only read, since it joins the proposal.
     async fn standing(&mut self, layer: &Layer, beneath: &Terrain) -> Result<(Terrain, LayerReport), O::Error> {
         let Source { address, name } = layer.source();
-        let built_up = |buildings: Buildings, doubts: Vec<String>| {
+        let clouds = self.clouds.clone();
+        let built_up = |buildings: Buildings, mut doubts: Vec<String>| {
+            let measured =
+                "those that the point cloud has a roof for, or that lie in it without a height, are left out";
+            doubts.extend((!clouds.is_empty() && buildings.count() > 0).then(|| measured.into()));
             let report = LayerReport {
                 count: buildings.count(),
                 bounds: buildings.bounds(),
@@ -239,11 +262,11 @@ impl<'a, O: Opener> Stack<'a, O> {
                 attribution: buildings.attribution().into(),
                 ..LayerReport::default()
             };
-            (beneath.with_buildings(buildings), report)
+            (beneath.with_buildings_beside(buildings, &clouds), report)
         };
         Ok(match layer {
             Layer::Heights(heights) => {
-                let (heights, warnings) = self.open_heights(heights, false).await?;
+                let (heights, warnings) = self.open_raised(heights, false).await?;
                 (beneath.with_heights(&heights, self.spec.under), report_of(&heights, warnings))
             }
             Layer::BuildingTiles(VectorTiles { default_height, max_zoom, from_zoom, attribution, .. }) => {
@@ -256,10 +279,11 @@ impl<'a, O: Opener> Stack<'a, O> {
                 let (height, field) = (outlines.default_height, outlines.height_field.as_deref());
                 built_up(Buildings::from_geojson_with_field(name, &bytes, height, field)?, doubts)
             }
-            Layer::Canopy(heights) => {
-                let (heights, warnings) = self.open_heights(heights, true).await?;
-                let report = report_of(&heights, warnings);
-                (beneath.with_trees(Trees::of_canopy(heights), self.foliage)?, report)
+            Layer::Canopy(spec) => {
+                let (heights, warnings) = self.open_raised(spec, true).await?;
+                let (report, trees) = (report_of(&heights, warnings), Trees::of_canopy(heights));
+                let trees = if spec.keeps_off_roofs() { trees.off_roofs() } else { trees };
+                (beneath.with_trees(trees, self.foliage)?, report)
             }
             Layer::Trees(trees) => {
                 let (bytes, doubts) = self.opener.geojson(&trees.source).await?;
@@ -294,7 +318,7 @@ impl<'a, O: Opener> Stack<'a, O> {
         Ok(Arc::new(weather))
     }
 
-    /// Gives drawn trees the scene's foliage, where no layer of trees has brought it.
+    /// Gives the trees of a cloud or of a drawing the scene's foliage, where no layer of trees has brought it.
     fn set_foliage(&mut self) -> Result<(), TerrainError> {
         let recipe = Recipe::Foliage(self.foliage);
         if self.top().terrain.foliage() != self.foliage && !self.take_over(&recipe) {
@@ -367,6 +391,24 @@ impl<'a, O: Opener> Stack<'a, O> {
 
     fn focus(&self) -> Option<Bounds> {
         self.laid().rev().find_map(|(_, report)| report.bounds).or(self.stages[0].report.bounds)
+    }
+}
+
+/// An overlay in the vertical datum of what is `beneath` it, and what to say of that.
+async fn levelled(overlay: &Terrain, beneath: &Terrain) -> (Terrain, Option<String>) {
+    let name = &overlay.coverage().name;
+    match overlay.offset_from(beneath).await {
+        Ok(None) => (overlay.clone(), None),
+        Ok(Some(offset)) => {
+            let (metres, [side, moved]) =
+                (offset.abs(), if offset > 0.0 { ["above", "lowered"] } else { ["below", "raised"] });
+            let doubt = format!(
+                "{name} lies {metres:.1} m {side} the elevation around it, as in another vertical datum, so it is \
+                 {moved} by that; to keep its own heights, use it as the elevation"
+            );
+            (overlay.lifted(-offset), Some(doubt))
+        }
+        Err(error) => (overlay.clone(), Some(format!("{name}: its vertical datum is not checked: {}", error.reason()))),
     }
 }
 

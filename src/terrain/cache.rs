@@ -43,6 +43,17 @@ impl<T: Clone + Shareable + 'static, K: Copy + Eq + Hash + Shareable + 'static> 
         lock(&self.state).touch(id)
     }
 
+    /// The kept value, or else the one that `make` gives at once.
+    #[cfg(feature = "files")]
+    pub fn or_insert(&self, id: K, make: impl FnOnce() -> T) -> T {
+        let mut state = lock(&self.state);
+        state.touch(id).unwrap_or_else(|| {
+            let value = make();
+            state.insert(id, value.clone());
+            value
+        })
+    }
+
     /// The value of a tile. `request` is polled only if that is neither kept nor on its way.
     pub async fn get(&self, id: K, request: Request<T>) -> Result<T, TerrainError> {
         let shared = {

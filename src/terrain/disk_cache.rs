@@ -5,6 +5,7 @@
 //! | `Z/X/Y.tile` | A tile as it was sent. Its time is that of its last use |
 //! | `Z/X/Y.missing` | Nothing: at its time, the source had no such tile |
 //! | `description.json` | The TileJSON that was last found at the address |
+//! | Others | What a [`Shelf`](super::shelf::Shelf) holds |
 
 use std::{
     fs::{self, File},
@@ -54,11 +55,11 @@ struct DiskCache {
     in_flight: Cache<Option<Vec<u8>>>,
 }
 
-struct Disk {
+pub(super) struct Disk {
     root: PathBuf,
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// Bounds the bytes of all sources under `root` together.
-    limit: u64,
+    pub limit: u64,
     /// Bytes under `root`, counted at the first write.
     used: Mutex<Option<u64>>,
     /// The misses of a source that has never had a tile are not believed: its server may just have been mended.
@@ -112,14 +113,18 @@ impl TileStore for DiskCache {
     }
 }
 
-fn read_and_touch(path: &Path) -> io::Result<Vec<u8>> {
-    let bytes = fs::read(path)?;
+pub(super) fn read_and_touch(path: &Path) -> io::Result<Vec<u8>> {
+    touch(path);
+    fs::read(path)
+}
+
+/// Marks a file as just used.
+pub(super) fn touch(path: &Path) {
     File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
-    Ok(bytes)
 }
 
 impl Disk {
-    fn of(address: &str, options: &OpenOptions) -> Option<Self> {
+    pub fn of(address: &str, options: &OpenOptions) -> Option<Self> {
         let root = options.cache_dir.clone()?;
         let hash = address
             .bytes()
@@ -140,16 +145,21 @@ impl Disk {
         self.has_tiles.load(Relaxed).then(|| marked.elapsed().unwrap_or_default())
     }
 
-    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    pub fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         let folder = path.parent().unwrap_or(&self.folder);
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(bytes)?;
-        file.as_file().sync_data()?;
+        self.keep(file, path)
+    }
 
+    /// Moves a finished file to its place, and makes room for it.
+    pub fn keep(&self, file: tempfile::NamedTempFile, path: &Path) -> io::Result<()> {
+        file.as_file().sync_data()?;
+        let length = file.as_file().metadata()?.len();
         let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
         file.persist(path)?;
-        *used = match used.map(|used| used + LEAST_SIZE.max(bytes.len() as u64)) {
+        *used = match used.map(|used| used + LEAST_SIZE.max(length)) {
             Some(total) if total <= self.limit => Some(total),
             _ => Some(self.trim()),
         };

@@ -103,7 +103,7 @@ impl Fault {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub(super) reason: String,
-    pub(super) fault: Option<Fault>,
+    pub(crate) fault: Option<Fault>,
     pub(super) origin: Option<String>,
 }
 
@@ -122,6 +122,10 @@ impl Failure {
 
     pub(super) fn of_buildings(self, name: &str) -> TerrainError {
         self.blame(|reason| TerrainError::of_buildings(name, reason))
+    }
+
+    pub(super) fn of_trees(self, name: &str) -> TerrainError {
+        self.blame(|reason| TerrainError::Trees { name: name.into(), reason })
     }
 
     fn blame(self, error: impl FnOnce(String) -> TerrainError) -> TerrainError {

@@ -39,6 +39,9 @@ impl Terrain {
         };
         let bare = (self.surface().bare().or(wide.surface().bare())).map(|_| self.bare().over(wide.bare()));
         let overlay = Terrain::new(Overlay { fine: self.clone(), wide: wide.clone(), bare, coverage });
+        if let Some(town) = self.town().filter(|_| own.is_cloud && wide.town().is_none()) {
+            return overlay.with_town(Some(Town { backdrop: town.backdrop.over(wide), ..town.clone() }));
+        }
         // Buildings count by their heights alone from here on, since `self` may hide some of them. Crowns are kept.
         let wooded = [self, wide].into_iter().find_map(|part| part.town().filter(|town| town.canopy.is_some()));
         let town = wooded.map(|town| Town {

@@ -52,6 +52,8 @@ pub struct Coverage {
     pub covered: bool,
     /// The metres across a cell of the data, if that is known. Tiles are often finer than what they were made from.
     pub cell_size: Option<f64>,
+    /// Whether it is a point cloud's, which tells ground, solids, crowns and bridges apart.
+    pub(crate) is_cloud: bool,
     /// Of an overlay, the coverages that it is made of, the topmost first.
     pub(crate) parts: Vec<Coverage>,
     /// The grids of its rasters that are fine enough to show walls.

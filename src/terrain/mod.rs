@@ -7,19 +7,23 @@ mod archive;
 pub(crate) mod buildings;
 pub(crate) mod cache;
 mod credit;
+mod datum;
 mod decode;
-mod delivery;
+pub(crate) mod delivery;
 #[cfg_attr(target_arch = "wasm32", path = "no_disk_cache.rs")]
 mod disk_cache;
 mod error;
 pub(crate) mod http;
 mod layers;
 mod metadata;
-mod packed;
+pub(crate) mod packed;
 mod pyramid;
 mod regrid;
 mod resample;
 mod sea;
+#[cfg(feature = "files")]
+#[cfg_attr(target_arch = "wasm32", path = "no_shelf.rs")]
+pub(crate) mod shelf;
 mod tile;
 mod tile_set;
 pub(crate) mod town;

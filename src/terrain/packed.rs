@@ -1,4 +1,4 @@
-//! The two packings that PMTiles and vector tiles share.
+//! The two packings that PMTiles, vector tiles and gridded clouds use.
 
 use std::io::Read;
 

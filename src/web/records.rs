@@ -13,7 +13,7 @@ use crate::{
     scene::UpAxis,
     sight::{Exposure, Stand},
     sun::{self, WeatherRecord},
-    terrain::Coverage,
+    terrain::{Coverage, town::CloudPart},
 };
 
 /// What some rasters cover, with the grids of their own cells. Only the modules read its members.
@@ -21,13 +21,16 @@ use crate::{
 #[tsify(type = "object")]
 pub struct RastersDescription {
     pub coverage: Coverage,
+    /// Whether they are a cloud that may have bridges.
+    pub has_decks: bool,
 }
 
-/// Names a tile of some rasters: on a `grid` of their own, or else on the Mercator square. Only the modules read its
+/// Names a tile of some rasters, or of a `part` of a cloud: on a `grid` of their own, or else on the Mercator square. Only the modules read its
 /// members.
 #[derive(Serialize, Deserialize, Tsify)]
 #[tsify(type = "object")]
 pub struct RastersTile {
+    pub part: Option<CloudPart>,
     pub grid: Option<DataGrid>,
     pub id: TileId,
 }

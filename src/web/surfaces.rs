@@ -6,6 +6,7 @@ use js_sys::{Float32Array, Function, Promise};
 use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 
 use super::{
     calls::unless,
@@ -16,46 +17,37 @@ use super::{
 };
 use crate::{
     geo::{Bounds, DataGrid, TILE_SIZE, TileId},
-    platform::offload,
-    terrain::{Buildings, Coverage, Foliage, OpenOptions, Proposal, Surface, Task, Terrain, TerrainError, Tile, Trees},
+    terrain::{
+        Buildings, Foliage, OpenOptions, Proposal, Task, Terrain, TerrainError, Tile, Trees,
+        town::{CloudPart, RasterTiles},
+    },
 };
 
 /// The zoom of the vector tiles that have every building, in most basemaps.
 const BUILDINGS_ZOOM: u8 = 14;
 
-/// Heights that the readers' module makes in this thread.
-struct ForeignHeights {
-    coverage: Coverage,
-    /// From a [`RastersTile`] to 256 x 256 heights.
-    tile: Function,
-}
+/// Tiles that the readers' module makes in this thread. The function is that of [`WebTerrain::of_heights`].
+struct ForeignTiles(Function);
 
-impl Surface for ForeignHeights {
-    fn coverage(&self) -> &Coverage {
-        &self.coverage
-    }
-
-    fn tile(&self, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
-        self.tile_on(None, id)
-    }
-
-    fn grid_tile<'a>(&'a self, grid: &'a DataGrid, id: TileId) -> Task<'a, Result<Option<Arc<Tile>>, TerrainError>> {
-        self.tile_on(Some(grid.clone()), id)
-    }
-}
-
-impl ForeignHeights {
-    fn tile_on(&self, grid: Option<DataGrid>, id: TileId) -> Task<'_, Result<Option<Arc<Tile>>, TerrainError>> {
-        Box::pin(offload(move || {
-            let wanted = RastersTile { grid, id }.into_ts().map_err(|error| TerrainError::of_tile(id, error))?;
-            let heights = self.tile.call1(&JsValue::UNDEFINED, &wanted.into());
-            let heights = heights.map_err(|thrown| TerrainError::of_tile(id, message_of(thrown)))?;
-            let heights = heights.unchecked_into::<Float32Array>().to_vec();
-            if heights.len() != TILE_SIZE * TILE_SIZE {
-                return Err(TerrainError::of_tile(id, format!("the raster's reader made {} heights", heights.len())));
+impl RasterTiles for ForeignTiles {
+    fn tile_of(
+        &self,
+        part: Option<CloudPart>,
+        grid: Option<DataGrid>,
+        id: TileId,
+    ) -> Task<'_, Result<Tile, TerrainError>> {
+        const TEXELS: usize = TILE_SIZE * TILE_SIZE;
+        Box::pin(async move {
+            let failed = |thrown| TerrainError::of_tile(id, message_of(thrown));
+            let wanted = RastersTile { part, grid, id }.into_ts().map_err(|error| TerrainError::of_tile(id, error))?;
+            let promise: Promise = self.0.call1(&JsValue::UNDEFINED, &wanted.into()).map_err(failed)?.unchecked_into();
+            let numbers = JsFuture::from(promise).await.map_err(failed)?.unchecked_into::<Float32Array>().to_vec();
+            match numbers.len() {
+                TEXELS => Ok(Tile::new(numbers)),
+                count if count == 2 * TEXELS => Ok(Tile::layered(|index| (numbers[index], numbers[TEXELS + index]))),
+                count => Err(TerrainError::of_tile(id, format!("the raster's reader made {count} heights"))),
             }
-            Ok(Some(Arc::new(Tile::new(heights))))
-        }))
+        })
     }
 }
 
@@ -112,14 +104,15 @@ fn layered(
 
 #[wasm_bindgen]
 impl WebTerrain {
-    /// `tile` gives 256 x 256 heights.
+    /// `tile` gives 256 x 256 heights, and then their cover if they have any.
+    #[expect(clippy::arc_with_non_send_sync)]
     #[wasm_bindgen(js_name = ofHeights)]
     pub fn of_heights(
         description: Ts<RastersDescription>,
-        #[wasm_bindgen(unchecked_param_type = "(tile: RastersTile) => Float32Array")] tile: Function,
+        #[wasm_bindgen(unchecked_param_type = "(tile: RastersTile) => Promise<Float32Array>")] tile: Function,
     ) -> Result<WebTerrain, Thrown> {
-        let RastersDescription { coverage } = description.to_rust()?;
-        Ok(Terrain::new(ForeignHeights { coverage, tile }).into())
+        let RastersDescription { coverage, has_decks } = description.to_rust()?;
+        Ok(Terrain::of_rasters(Arc::new(ForeignTiles(tile)), coverage, has_decks).into())
     }
 
     #[wasm_bindgen(js_name = withBuildings)]

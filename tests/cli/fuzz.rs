@@ -8,7 +8,7 @@ use proptest::{
 };
 use shadecast::{
     block_on,
-    formats::{ExportFormat, Exporter, PointReader, RasterFile, RasterOptions, Rasters, Track},
+    formats::{ExportFormat, Exporter, HeightUnit, PointReader, RasterFile, RasterOptions, Rasters, Track},
     geo::{LonLat, TileId},
     sight::{Options, Route, Timing},
     terrain::{Buildings, OpenOptions, Ranges, Surface, Task, Terrain, TileSet},
@@ -155,6 +155,7 @@ fn geotiffs() {
     let kinds = [
         "-co COMPRESS=LZW -co PREDICTOR=2",
         "-ot Float32 -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16 -co COMPRESS=DEFLATE",
+        "-ot Float32 -co COMPRESS=LERC -co MAX_Z_ERROR=0.1",
         "-a_srs EPSG:4326 -a_ullr 1 2 1.1 1.9 -a_scale 2 -a_nodata 3 -co BIGTIFF=YES",
     ];
     let samples = kinds.map(|kind| {
@@ -167,6 +168,23 @@ fn geotiffs() {
         };
         let (centre, finest) = (rasters.coverage().bounds.unwrap().area().centre, rasters.coverage().max_zoom);
         [finest / 2, finest].iter().all(|&zoom| rasters.make_tile(TileId::containing(centre, zoom)).is_ok())
+    });
+}
+
+#[test]
+#[ignore = "needs SHADECAST_SHARED"]
+fn clouds() {
+    let copc = fs::read(shared("samples/clouds/simple_with_page.copc.laz")).unwrap();
+    let mut options = RasterOptions::default();
+    (options.crs, options.unit) = (Some("EPSG:2992".into()), Some(HeightUnit::Feet));
+    let open = |bytes| Rasters::open(vec![RasterFile::in_memory("a.laz", bytes)], &options);
+    let mut gridded = Vec::new();
+    open(copc.clone()).unwrap().write_cloud(&mut gridded).unwrap();
+    let older = fs::read(shared("samples/clouds/ign-no-crs.laz")).unwrap();
+    fuzz("clouds", &[copc, older, gridded], |bytes| {
+        let Ok(cloud) = open(bytes) else { return false };
+        let centre = cloud.coverage().bounds.unwrap().area().centre;
+        cloud.make_tile(TileId::containing(centre, 6)).is_ok()
     });
 }
 

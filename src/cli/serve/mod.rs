@@ -1,4 +1,4 @@
-//! `shadecast serve`: the web app, and one elevation source through the disk cache.
+//! `shadecast serve`: the web app, and one elevation source and the worldwide canopy through the disk cache.
 
 mod assets;
 mod connections;
@@ -19,12 +19,17 @@ use axum::{
 };
 use serde_json::{Value, json};
 use shadecast::{
+    formats::WorldCanopy,
     geo::TileId,
-    terrain::{Fault, TileJson, TileSet, name_of},
+    scene::Heights,
+    terrain::{Fault, Terrain, TileJson, TileSet, name_of},
 };
 use tower_http::{compression::CompressionLayer, set_header::SetResponseHeaderLayer};
 
 const PRESETS: [&str; 2] = ["aws", "mapterhorn"];
+
+/// Where the app finds the worldwide canopy. Nothing is fetched for it until the app asks.
+const CANOPY: &str = "canopy/tiles.json";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,15 +46,18 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (address, tiles) = args.scene.tile_set()?;
     shadecast::block_on(async {
+        let canopy = WorldCanopy::at(Heights::WORLD_CANOPY, &args.scene.tile_options())
+            .context("the canopy has no address")??;
+        let canopy = TileSet::of_terrain(Terrain::new(canopy)).await?;
         let listener = tokio::net::TcpListener::bind((args.host, args.port)).await.with_context(|| {
             format!("cannot listen on port {} of {}; choose another with --port or --host", args.port, args.host)
         })?;
         println!("Serving {} at http://{}/", tiles.description().name, listener.local_addr()?);
-        connections::serve(listener, routes(tiles, &address, args.scene.offline)).await
+        connections::serve(listener, routes(tiles, canopy, &address, args.scene.offline)).await
     })
 }
 
-fn routes(tiles: TileSet, address: &str, is_offline: bool) -> Router {
+fn routes(tiles: TileSet, canopy: TileSet, address: &str, is_offline: bool) -> Router {
     let no_sniffing = HeaderValue::from_static("nosniff");
     let mut description = tiles.description().clone();
     if address.contains("://") {
@@ -59,7 +67,9 @@ fn routes(tiles: TileSet, address: &str, is_offline: bool) -> Router {
     Router::new()
         .route("/config.json", get(Json(app_config(address, is_offline, &description))))
         .route("/tiles/tiles.json", get(Json(tile_json(&description))))
+        .route("/canopy/tiles.json", get(Json(tile_json(canopy.description()))))
         .layer(CompressionLayer::new())
+        .route("/canopy/{z}/{x}/{y}", get(tile).with_state(Arc::new(canopy)))
         .route("/tiles/{z}/{x}/{y}", get(tile))
         .fallback(get(assets::file))
         .layer(SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, HeaderValue::from_static("no-cache")))
@@ -72,11 +82,11 @@ fn app_config(named: &str, is_offline: bool, description: &TileJson) -> Value {
     let id = if PRESETS.contains(&named) || named == "sample" { named } else { "served" };
     let served = json!({ "id": id, "name": description.name, "source": "tiles/tiles.json" });
     if is_offline {
-        return json!({ "elevation": [served], "basemaps": [], "search": null });
+        return json!({ "elevation": [served], "basemaps": [], "search": null, "canopy": CANOPY });
     }
     let others = PRESETS.into_iter().filter(|&preset| preset != id);
     let others = others.map(|id| json!({ "id": id, "name": TileJson::preset(id).map(|set| set.name), "source": id }));
-    json!({ "elevation": std::iter::once(served).chain(others).collect::<Vec<_>>() })
+    json!({ "elevation": std::iter::once(served).chain(others).collect::<Vec<_>>(), "canopy": CANOPY })
 }
 
 /// The source's description, pointing here. Its own address, which may hold a key, stays on the server.

@@ -127,6 +127,11 @@ impl Definition {
         Self { name: format!("{text:.80}"), proj, unit: None, shifts, height_unit }
     }
 
+    /// What its file calls it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Whether its coordinates are degrees that are those of WGS84 to within a few metres.
     pub fn is_wgs84(&self) -> bool {
         let unshifted = |shift: &Shift| shift.parameters == "0,0,0";

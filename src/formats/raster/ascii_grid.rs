@@ -8,9 +8,9 @@ use std::{
 use glam::{DAffine2, DVec2, UVec2};
 
 use super::{
-    Input,
     facts::{Facts, check_size},
     file::Content,
+    input::Input,
 };
 use crate::formats::points::parse_number;
 
@@ -71,7 +71,7 @@ pub fn open(content: &Content) -> Result<(AsciiGrid, Facts), String> {
 
     let chunk = UVec2::new(size.x, (CELLS / size.x).clamp(1, size.y));
     let (offsets, count) =
-        index(&mut input, start, chunk.element_product().into()).map_err(|error| error.to_string())?;
+        index(&mut *input, start, chunk.element_product().into()).map_err(|error| error.to_string())?;
     match size.as_u64vec2().element_product() {
         cells if count < cells => Err(format!("it is cut short: it has {count} of {cells} cells")),
         cells if count > cells => Err(format!("it has {count} cells, but its header promises {cells}")),

@@ -3,15 +3,19 @@
 //! The `tiff` crate only reads the tags. Its decoder takes sound LZW tiles at an image's edge for cut short, and it
 //! reads neither masks nor alpha bands.
 
-use std::io::{self, BufReader, Read, SeekFrom};
+use std::io::{self, Read};
 
 use glam::UVec2;
 use tiff::{decoder::IfdDecoder, tags::Tag};
 
-use super::{Input, geotiff::explain};
+use super::{geotiff::explain, input::Input, lerc};
 
 /// The most pixels in one strip or tile, which is decoded whole.
 const MAX_CHUNK: u64 = 1 << 25;
+
+/// The number of LERC among the compressions, and the tag that says what its pieces are packed in once more.
+const LERC: u64 = 34887;
+const LERC_PARAMETERS: Tag = Tag::Unknown(50674);
 
 pub const REPACK: &str = "repack it with `gdal_translate -co TILED=YES -co COMPRESS=DEFLATE`";
 
@@ -42,7 +46,9 @@ pub struct Band {
     kind: Kind,
     /// Which of the samples of a pixel is this band's, and how many there are.
     sample: (usize, usize),
+    /// Around LERC, if it `is_lerc`.
     compression: Compression,
+    is_lerc: bool,
     predictor: u64,
     big_endian: bool,
 }
@@ -71,7 +77,12 @@ impl Band {
             (3, 16 | 32 | 64, 1..=3) => Kind::Float,
             _ => return Err(format!("its samples of {bits} bits are not supported; {REPACK} and `-ot Float32`")),
         };
-        let compression = match first(Tag::Compression, 1)? {
+        let (scheme, planes, samples) =
+            (first(Tag::Compression, 1)?, first(Tag::PlanarConfiguration, 1)?, first(Tag::SamplesPerPixel, 1)?);
+        let is_lerc = scheme == LERC;
+        let around_lerc =
+            |parameters: Vec<u64>| parameters.get(1).and_then(|&more| [1, 8, 50000].get(more as usize).copied());
+        let compression = match if is_lerc { around_lerc(list(LERC_PARAMETERS)?).unwrap_or(1) } else { scheme } {
             1 => Compression::None,
             5 => Compression::Lzw,
             8 | 32946 => Compression::Deflate,
@@ -81,17 +92,26 @@ impl Band {
             other => return Err(format!("its compression, number {other}, is not supported; {REPACK}")),
         };
         let count = size.x.div_ceil(chunk.x) as usize * size.y.div_ceil(chunk.y) as usize;
-        let (skipped, sample) = match first(Tag::PlanarConfiguration, 1)? {
+        let (skipped, sample) = match planes {
             2 => (index * count, (0, 1)),
-            _ => (0, (index, first(Tag::SamplesPerPixel, 1)?.clamp(1, 2) as usize)),
+            _ => (0, (index, samples.clamp(1, 2) as usize)),
         };
         let pieces: Vec<_> = list(places[0])?.into_iter().zip(list(places[1])?).skip(skipped).take(count).collect();
         match pieces.iter().map(|(offset, length)| offset.saturating_add(*length)).max() {
             _ if pieces.len() < count => Err("the TIFF is damaged: its pieces do not fit".into()),
             Some(needed) if needed > length => Err(format!("it is cut short: it has {length} of {needed} bytes")),
-            _ => {
-                Ok(Self { size, chunk, pieces, bits: bits as usize, kind, sample, compression, predictor, big_endian })
-            }
+            _ => Ok(Self {
+                size,
+                chunk,
+                pieces,
+                bits: bits as usize,
+                kind,
+                sample,
+                compression,
+                is_lerc,
+                predictor,
+                big_endian,
+            }),
         }
     }
 
@@ -109,9 +129,18 @@ impl Band {
             return Ok(vec![map(f64::NAN); shown.element_product()]);
         }
         let row_length = (self.chunk.x as usize * self.sample.1 * self.bits).div_ceil(8);
+        let damaged = |error| format!("the TIFF is damaged or cut short ({error})");
+        // No compression makes a piece twice as large.
+        let piece =
+            input.piece(offset, length.min(2 * row_length as u64 * u64::from(self.chunk.y) + 4096)).map_err(damaged)?;
+        if self.is_lerc {
+            let samples = self
+                .stream(&piece)
+                .and_then(|blob| lerc::samples(blob, self.chunk.into(), shown.as_uvec2(), self.sample.0));
+            return Ok(samples.map_err(damaged)?.into_iter().map(map).collect());
+        }
         let mut bytes = vec![0; row_length * shown.y];
-        let unpacked = input.seek(SeekFrom::Start(offset)).and_then(|_| self.unpack(input.take(length), &mut bytes));
-        unpacked.map_err(|error| format!("the TIFF is damaged or cut short ({error})"))?;
+        self.unpack(&piece, &mut bytes).map_err(damaged)?;
 
         let mut values = Vec::with_capacity(shown.element_product());
         for row in bytes.chunks_exact_mut(row_length) {
@@ -147,14 +176,19 @@ impl Band {
         Ok(values)
     }
 
-    /// Fills `bytes` from a compressed piece.
-    fn unpack(&self, piece: impl Read, mut bytes: &mut [u8]) -> io::Result<()> {
-        let mut piece = BufReader::new(piece);
-        match self.compression {
-            Compression::None => piece.read_exact(bytes)?,
-            Compression::Deflate => flate2::bufread::ZlibDecoder::new(piece).read_exact(bytes)?,
+    /// The bytes of a piece that has neither of TIFF's own two compressions.
+    fn stream<'a>(&self, piece: &'a [u8]) -> io::Result<Box<dyn Read + 'a>> {
+        Ok(match self.compression {
+            Compression::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(piece)),
             #[cfg(not(target_arch = "wasm32"))]
-            Compression::Zstandard => zstd::Decoder::with_buffer(piece)?.read_exact(bytes)?,
+            Compression::Zstandard => Box::new(zstd::Decoder::with_buffer(piece)?),
+            _ => Box::new(piece),
+        })
+    }
+
+    /// Fills `bytes` from a compressed piece.
+    fn unpack(&self, mut piece: &[u8], mut bytes: &mut [u8]) -> io::Result<()> {
+        match self.compression {
             Compression::Lzw => {
                 let mut decoder = weezl::decode::Decoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
                 // What follows the last sample does not matter: padding, or no end code.
@@ -178,6 +212,7 @@ impl Band {
                     bytes = rest;
                 }
             }
+            _ => self.stream(piece)?.read_exact(bytes)?,
         }
         Ok(())
     }

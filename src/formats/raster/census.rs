@@ -27,14 +27,14 @@ impl Census {
     /// Of the first piece. If `is_thorough`, also of some along the diagonal. Decoding shows whether the rest can be.
     pub fn of(header: &Header, is_thorough: bool) -> Result<Self, String> {
         let (mut census, mut input) = (Self::default(), header.file.content.open()?);
-        let first = header.read(&mut input, UVec2::ZERO)?;
+        let first = header.read(&mut *input, UVec2::ZERO)?;
         census.add(&first);
         let last = (header.size - 1) / header.chunk;
         let (mut seen, mut pixels) = (vec![UVec2::ZERO], first.len());
         for piece in [4, 2, 6, 8, 1, 3, 5, 7].map(|eighths| last * eighths / 8) {
             if is_thorough && !seen.contains(&piece) && (pixels < ENOUGH || seen.len() == 1) {
                 // A damaged piece is reported when it is needed.
-                let heights = header.read(&mut input, piece * header.chunk).unwrap_or_default();
+                let heights = header.read(&mut *input, piece * header.chunk).unwrap_or_default();
                 census.add(&heights);
                 seen.push(piece);
                 pixels += heights.len();

@@ -1,8 +1,11 @@
 //! What a raster says of itself, whatever its format, and how its numbers become metres.
 
-use glam::{DAffine2, UVec2};
+use glam::{DAffine2, DVec2, UVec2};
 
-use crate::formats::{crs::Definition, units::metres_in};
+use crate::formats::{
+    crs::{Crs, Definition, REMEDY},
+    units::metres_in,
+};
 
 const MAX_SIDE: u32 = 1_000_000;
 const MAX_PIXELS: u64 = 20_000_000_000;
@@ -62,6 +65,33 @@ impl Facts {
         self.height_unit().is_none() && self.definition().is_some_and(Definition::is_in_feet)
     }
 
+    /// The error asks for the unit if it [is needed](Facts::needs_unit).
+    pub fn check_unit(&self) -> Result<(), &'static str> {
+        let reason = "its CRS is in feet, and it does not say whether its heights are too; give their unit";
+        if self.needs_unit() { Err(reason) } else { Ok(()) }
+    }
+
+    /// Its CRS for data around some coordinates. The error asks for one.
+    pub fn crs_around(&self, at: DVec2) -> Result<Crs, String> {
+        self.crs.clone().unwrap_or_else(|| Err(format!("it names no CRS; {REMEDY}")))?.around(at)
+    }
+
+    /// Such as `degrees, with heights in feet`.
+    pub fn units(&self, crs: &Crs) -> String {
+        let called = |metres: f64| {
+            let names =
+                [(1.0, "metres"), (0.3048, "feet"), (0.1, "decimetres"), (0.01, "centimetres"), (0.001, "millimetres")];
+            let known = names.iter().find(|(own, _)| (metres.abs() / own - 1.0).abs() < 1e-3);
+            known.map_or_else(|| format!("units of {metres} m"), |(_, name)| (*name).into())
+        };
+        let across = crs.unit().map_or("degrees".into(), called);
+        match self.height_unit().map(called) {
+            Some(up) if up == across => across,
+            Some(up) => format!("{across}, with heights in {up}"),
+            None => format!("{across}, with heights taken to be in metres"),
+        }
+    }
+
     pub fn values(&self) -> Values {
         let unit = self.height_unit().unwrap_or(1.0);
         let (scale, offset) = (self.scale.unwrap_or(1.0) * unit, self.offset.unwrap_or(0.0) * unit);
@@ -70,6 +100,7 @@ impl Facts {
 }
 
 /// How stored numbers become metres.
+#[derive(Clone, Copy)]
 pub struct Values {
     /// No-data is written as text, with the digits of a single or of a double, so singles are compared.
     no_data: f32,

@@ -1,4 +1,4 @@
-//! A raster's file, on a disk or in memory, with its sidecars.
+//! A raster's file, on a disk, in memory or on a server, with its sidecars.
 
 use std::{
     io::{BufReader, Cursor},
@@ -6,10 +6,24 @@ use std::{
     sync::Arc,
 };
 
-use super::{ForeignRaster, HeightUnit, Input, sidecars};
+use super::{
+    ForeignRaster,
+    cloud::GRIDDED_CLOUD,
+    header::Described,
+    input::Input,
+    remote::{RemoteFile, RemoteInput, fetching},
+    sidecars,
+};
+use crate::{
+    geo::HeightUnit,
+    terrain::{OpenOptions, TerrainError, http::Http, name_of},
+};
 
-/// A GeoTIFF, an Esri ASCII grid, or an SRTM `.hgt` file, which may be zipped. It may also be a sidecar of one of
-/// those: an `.aux.xml`, a `.prj`, a world file or a `.msk`.
+const RASTER_ENDINGS: [&str; 5] = [".tif", ".tiff", ".asc", ".hgt", ".hgt.zip"];
+const CLOUD_ENDINGS: [&str; 2] = [".las", ".laz"];
+
+/// A GeoTIFF, an Esri ASCII grid, an SRTM `.hgt` file, which may be zipped, or LAS, LAZ or COPC. It may also be a
+/// sidecar of one of those: an `.aux.xml`, a `.prj`, a world file or a `.msk`.
 #[derive(Clone)]
 pub struct RasterFile {
     pub(super) name: String,
@@ -25,6 +39,7 @@ pub struct RasterFile {
 pub enum Content {
     Disk(PathBuf),
     Memory(Shared),
+    Remote(Arc<RemoteFile>),
 }
 
 #[derive(Clone)]
@@ -41,7 +56,12 @@ impl Content {
         Ok(match self {
             Self::Disk(path) => Box::new(BufReader::new(std::fs::File::open(path).map_err(|error| error.to_string())?)),
             Self::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
+            Self::Remote(file) => Box::new(RemoteInput { file: file.clone(), position: 0 }),
         })
+    }
+
+    pub fn is_remote(&self) -> bool {
+        matches!(self, Self::Remote(_))
     }
 }
 
@@ -55,6 +75,23 @@ impl RasterFile {
         let file = alone(path.clone());
         let beside = sidecars::names(&file.name).map(|name| path.with_file_name(name));
         Self { sidecars: beside.filter(|path| path.is_file()).map(alone).collect(), ..file }
+    }
+
+    /// The file at a path, or a cloud-optimised GeoTIFF or COPC at a URL. Of those it fetches only the header.
+    pub async fn open(address: impl AsRef<Path>, options: &OpenOptions) -> Result<Self, TerrainError> {
+        let Some(url) = url_in(address.as_ref()) else { return Ok(Self::at(address.as_ref())) };
+        let http = Http::new(options).map_err(|failure| failure.of_source(&name_of(url)))?;
+        Self::fetch(http, url, options).await
+    }
+
+    pub(super) async fn fetch(http: Http, url: &str, options: &OpenOptions) -> Result<Self, TerrainError> {
+        let name = name_of(url);
+        let remote = RemoteFile::open(http, url, options).await.map_err(|failure| failure.of_source(&name))?;
+        let file = Self::new(&name, Content::Remote(remote));
+        // What is wrong with it is said when it is opened.
+        let ahead = file.clone();
+        fetching(move || Described::read(ahead.clone()).ok()?.into_cloud()?.2.look_ahead().ok()).await?;
+        Ok(file)
     }
 
     /// A file that has been read. Its name says where an `.hgt` file lies, and which raster a sidecar belongs to.
@@ -81,31 +118,50 @@ impl RasterFile {
         Self { unit: Some(unit), ..self }
     }
 
+    pub(super) fn is_named_as_cloud(&self) -> bool {
+        ends_in(&self.name, &CLOUD_ENDINGS)
+    }
+
     /// Its own path and those of its sidecars, if they are on a disk.
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
         std::iter::once(self).chain(&self.sidecars).filter_map(|file| match &file.content {
             Content::Disk(path) => Some(&**path),
-            Content::Memory(_) => None,
+            Content::Memory(_) | Content::Remote(_) => None,
         })
     }
 }
 
-/// The rasters that a path names: itself, or those in it. There are none if it is to be read as tiles.
+fn ends_in(name: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| name.to_lowercase().ends_with(ending))
+}
+
+fn url_in(address: &Path) -> Option<&str> {
+    address.to_str().filter(|text| text.starts_with("http://") || text.starts_with("https://"))
+}
+
+/// The rasters or the files of points that a path or a URL names: itself, or those in a folder. There are none if it
+/// is to be read as tiles.
 pub fn rasters_at(path: &Path) -> Vec<PathBuf> {
-    let ends_in = |path: &Path, endings: &[&str]| {
-        endings.iter().any(|ending| path.to_string_lossy().to_lowercase().ends_with(ending))
+    let is_one = |name: &str| ends_in(name, &RASTER_ENDINGS) || ends_in(name, &CLOUD_ENDINGS);
+    let is_itself = match url_in(path) {
+        Some(url) => {
+            !url.contains('{')
+                && url.split(['?', '#']).next().is_some_and(|name| is_one(name) || ends_in(name, &[".vrt"]))
+        }
+        None => path.is_file() && !ends_in(&path.to_string_lossy(), &["json", ".pmtiles"]),
     };
-    if path.is_file() && !ends_in(path, &["json", ".pmtiles"]) {
+    if is_itself {
         return vec![path.into()];
+    } else if path.join("tiles.json").exists() {
+        return Some(path.join(GRIDDED_CLOUD)).filter(|cloud| cloud.exists()).into_iter().collect();
     }
     // macOS leaves a hidden `._` file beside each that it copies to a foreign disk.
     let entries = std::fs::read_dir(path).into_iter().flatten().flatten();
     let shown =
         entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).map(|entry| entry.path());
-    let is_raster = |path: &PathBuf| ends_in(path, &[".tif", ".tiff", ".asc", ".hgt", ".hgt.zip"]) && !path.is_dir();
-    let mut rasters: Vec<_> = shown.filter(is_raster).collect();
+    let mut rasters: Vec<_> = shown.filter(|path| is_one(&path.to_string_lossy()) && !path.is_dir()).collect();
     rasters.sort();
-    if path.join("tiles.json").exists() { Vec::new() } else { rasters }
+    rasters
 }
 
 /// The rasters among some files, each with those of the others that are its sidecars.

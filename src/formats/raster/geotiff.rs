@@ -1,6 +1,6 @@
 //! What a GeoTIFF says of itself, and where it keeps its heights and its mask.
 
-use std::io::SeekFrom;
+use std::{cmp::Reverse, io::SeekFrom};
 
 use glam::{DAffine2, DVec2, UVec2};
 use tiff::{
@@ -10,18 +10,22 @@ use tiff::{
 };
 
 use super::{
-    Input,
     band::{Band, REPACK},
     facts::{Facts, check_size, unit_called},
     file::Content,
+    input::Input,
 };
 use crate::formats::crs::GeoKeys;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
-/// The most bytes of a text that are read, and the most images that are searched for a mask.
+/// The most bytes of a text that are read, and the most images that are searched for masks and overviews.
 const MAX_TEXT: u64 = 1 << 22;
 const MAX_IMAGES: usize = 64;
+
+/// The kinds of image, which add up.
+const OVERVIEW: u32 = 1;
+const FULL_SIZE_MASK: u32 = 4;
 
 /// The units of what the first release wrote, which does not name itself.
 const OWN_UNITS: [&str; 4] = ["hours", "share of the sun's disc", "255 sun, 0 shade", "1 sun, 0 shade"];
@@ -135,23 +139,39 @@ impl Tiff {
             ([2], [1 | 2]) => Some(self.band(1)?),
             _ => return Err("it has several bands; keep that of the heights with `gdal_translate -b 1`".into()),
         };
-        Ok((self.band(0)?, self.own_mask()?.or(alpha).map(|band| Mask(band, self.content.clone()))))
+        let mask = self.further(FULL_SIZE_MASK)?.into_iter().next().or(alpha);
+        Ok((self.band(0)?, mask.map(|band| Mask(band, self.content.clone()))))
     }
 
-    fn own_mask(&mut self) -> Result<Option<Band>, String> {
-        const FULL_SIZE_MASK: u32 = 4;
+    /// The coarser copies of the heights, from the finest on, each with its mask.
+    pub fn overviews(&mut self) -> Result<Vec<(Band, Option<Mask>)>, String> {
+        let (mut bands, mut masks) = (self.further(OVERVIEW)?, self.further(OVERVIEW | FULL_SIZE_MASK)?);
+        bands.retain(|band| band.size.min_element() > 0);
+        bands.sort_by_key(|band| Reverse(band.size.x));
+        let masked = |band: Band| {
+            let mask = masks.extract_if(.., |mask| mask.size == band.size).next();
+            (band, mask.map(|mask| Mask(mask, self.content.clone())))
+        };
+        Ok(bands.into_iter().map(masked).collect())
+    }
+
+    /// The first band of each image of one kind after the first.
+    fn further(&mut self, kind: u32) -> Result<Vec<Band>, String> {
         let big_endian = self.decoder.byte_order() == ByteOrder::BigEndian;
-        let mut next = self.decoder.image_ifd().directory().next();
+        let (mut next, mut bands) = (self.decoder.image_ifd().directory().next(), Vec::new());
         for _ in 0..MAX_IMAGES {
             let Some(pointer) = next else { break };
             let directory = self.decoder.read_directory(pointer).map_err(explain)?;
             let mut tags = self.decoder.read_directory_tags(&directory);
-            if tags.find_tag_unsigned(Tag::NewSubfileType).map_err(explain)? == Some(FULL_SIZE_MASK) {
-                return Band::new(&mut tags, 0, big_endian, self.length).map(Some);
+            if tags.find_tag_unsigned(Tag::NewSubfileType).map_err(explain)? == Some(kind) {
+                bands.push(Band::new(&mut tags, 0, big_endian, self.length)?);
+                if kind == FULL_SIZE_MASK {
+                    break;
+                }
             }
             next = directory.next();
         }
-        Ok(None)
+        Ok(bands)
     }
 }
 
@@ -162,7 +182,7 @@ impl Mask {
         let (first, last, mut input) = (origin / band.chunk, (end - 1) / band.chunk, content.open()?);
         for corner in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y) * band.chunk)) {
             let (shown, own) =
-                (band.read(&mut input, corner, |value| value > 0.0)?, band.chunk.min(band.size - corner));
+                (band.read(&mut *input, corner, |value| value > 0.0)?, band.chunk.min(band.size - corner));
             let (from, to) = (corner.max(origin), (corner + own).min(end));
             for at in (from.y..to.y).flat_map(|y| (from.x..to.x).map(move |x| UVec2::new(x, y))) {
                 let index = |within: UVec2, width: u32| (within.y * width + within.x) as usize;

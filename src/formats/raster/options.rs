@@ -1,9 +1,12 @@
 //! Which of several rasters a CRS or a unit is meant for.
 
+use std::{fmt, sync::Arc};
+
 use super::header::Described;
 use crate::{
     formats::{FormatError, crs::Definition},
     geo::HeightUnit,
+    terrain::{OpenOptions, Shareable},
 };
 
 /// What rasters may fail to say themselves.
@@ -19,6 +22,34 @@ pub struct RasterOptions {
     pub unit: Option<HeightUnit>,
     /// Whether the heights are those of roofs and treetops rather than of bare ground.
     pub is_surface: bool,
+    /// Its `cache_dir` keeps the cells of clouds on a disk, so that each is gridded once.
+    pub cache: OpenOptions,
+    /// Hears how far the gridding of a cloud has come.
+    pub progress: Progress,
+}
+
+/// What hears the share of some work that is done. The default hears nothing.
+#[derive(Clone, Default)]
+pub struct Progress(Option<Arc<dyn Listener>>);
+
+trait Listener: Fn(f64) + Shareable {}
+impl<T: Fn(f64) + Shareable> Listener for T {}
+
+impl Progress {
+    /// `listener` is called with shares from 0 to 1.
+    pub fn new(listener: impl Fn(f64) + Shareable + 'static) -> Self {
+        Self(Some(Arc::new(listener)))
+    }
+
+    pub(super) fn tell(&self, share: f64) {
+        self.0.iter().for_each(|listener| listener(share));
+    }
+}
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("Progress")
+    }
 }
 
 /// A raster with the number of its layer.

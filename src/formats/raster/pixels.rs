@@ -8,7 +8,7 @@ use std::{
 
 use glam::{DVec2, UVec2};
 
-use super::Raster;
+use super::mosaic::Raster;
 use crate::terrain::Tile;
 
 /// The most pixels in the cache: 192 MiB.
@@ -33,6 +33,10 @@ pub struct Window {
 }
 
 impl Window {
+    pub fn new(level: u32, origin: UVec2, size: UVec2, heights: Vec<f32>) -> Self {
+        Self { level, origin, size, heights }
+    }
+
     /// The interpolated height at a column and row of the file. It is a void where the nearest pixel is one, and
     /// leaves out the voids among the others, so that they neither spread nor pull it down.
     pub fn sample(&self, at: DVec2) -> f32 {
@@ -105,25 +109,28 @@ impl Means {
     }
 }
 
-/// Decoded chunks by raster and number. The oldest go first.
+/// The number of a raster, and that of one of its chunks.
+type Key = ((usize, usize), u32);
+
+/// Decoded chunks. The oldest go first.
 #[derive(Default)]
 pub struct ChunkCache(Mutex<Chunks>);
 
 #[derive(Default)]
 struct Chunks {
-    kept: HashMap<(usize, u32), Arc<Window>>,
-    order: VecDeque<(usize, u32)>,
+    kept: HashMap<Key, Arc<Window>>,
+    order: VecDeque<Key>,
     pixels: usize,
 }
 
 impl ChunkCache {
-    /// The pixels at `level` from the first of `corners` up to the second. `index` tells the raster from others.
-    pub fn window(&self, index: usize, raster: &Raster, level: u32, corners: (UVec2, UVec2)) -> Result<Window, String> {
+    /// The pixels at `level` from the first of `corners` up to the second.
+    pub fn window(&self, raster: &Raster, level: u32, corners: (UVec2, UVec2)) -> Result<Window, String> {
         let size = raster.header.size;
         let pixels = size.as_u64vec2().element_product();
         let coarse = (OVERVIEW.1..).find(|level| pixels >> (2 * level) <= OVERVIEW.0).unwrap_or(OVERVIEW.1);
         if level < coarse {
-            return self.read(index, raster, level, corners, true);
+            return self.read(raster, level, corners, true);
         }
         let (whole, shift) = (((size - 1) >> coarse) + 1, level - coarse);
         let side = (((raster.header.chunk - 1) >> coarse) + 1).map(|side| side.next_multiple_of(OVERVIEW_PIECE));
@@ -136,7 +143,7 @@ impl ChunkCache {
                 // A large raster's far chunks are wanted only this once, and would push the near ones out.
                 Entry::Vacant(gap) => {
                     let corners = (at, (at + side).min(whole));
-                    gap.insert(self.read(index, raster, coarse, corners, pixels <= CACHED_PIXELS as u64)?)
+                    gap.insert(self.read(raster, coarse, corners, pixels <= CACHED_PIXELS as u64)?)
                 }
             });
         }
@@ -144,34 +151,32 @@ impl ChunkCache {
     }
 
     /// With `keep`, the chunks that it decodes stay in the cache.
-    fn read(
-        &self,
-        index: usize,
-        raster: &Raster,
-        level: u32,
-        corners: (UVec2, UVec2),
-        keep: bool,
-    ) -> Result<Window, String> {
+    fn read(&self, raster: &Raster, level: u32, corners: (UVec2, UVec2), keep: bool) -> Result<Window, String> {
         let (size, chunk) = (raster.header.size, raster.header.chunk);
         let (first, last) = ((corners.0 << level) / chunk, ((corners.1 << level).min(size) - 1) / chunk);
-        let (mut means, mut input) = (Means::new(level, corners), None);
+        let (mut means, mut input, mut outcome) = (Means::new(level, corners), None, Ok(()));
         for at in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y))) {
             let (number, origin) = (at.y * size.x.div_ceil(chunk.x) + at.x, at * chunk);
             let size = chunk.min(size - origin);
             let decode = || {
                 let input =
                     if let Some(open) = &mut input { open } else { input.insert(raster.header.file.content.open()?) };
-                Ok(Window { level: 0, origin, size, heights: raster.header.read(input, origin)? })
+                Ok(Window { level: 0, origin, size, heights: raster.header.read(&mut **input, origin)? })
             };
-            means.add(&*self.get((index, number), keep, decode)?);
+            match self.get((raster.number, number), keep, decode) {
+                Ok(chunk) => means.add(&chunk),
+                // All that a server has are asked for, so that they are fetched together.
+                Err(reason) if raster.header.file.content.is_remote() => outcome = outcome.and(Err(reason)),
+                Err(reason) => return Err(reason),
+            }
         }
-        Ok(means.finish())
+        outcome.map(|()| means.finish())
     }
 
     /// The lock is held while a chunk is decoded, so that threads do not each hold a copy of a large one.
     fn get(
         &self,
-        key: (usize, u32),
+        key: Key,
         keep: bool,
         decode: impl FnOnce() -> Result<Window, String>,
     ) -> Result<Arc<Window>, String> {

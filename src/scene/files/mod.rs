@@ -12,6 +12,8 @@ use std::{
     sync::Arc,
 };
 
+use futures::future::try_join_all;
+
 pub use self::{
     disk::read_limited,
     error::{Remedy, SceneError},
@@ -20,7 +22,7 @@ use super::{Heights, ModelSpec, NamedFile, Opener, PlacedModel, SavedScene, Sour
 use crate::{
     formats::{
         FormatError, MAX_MODEL_SIZE, MAX_WEATHER_SIZE, Model, ModelOptions, RasterFile, RasterOptions, Rasters,
-        geojson_in_degrees, rasters_at, read_weather,
+        WorldCanopy, geojson_in_degrees, rasters_at, read_weather,
     },
     geo::LonLat,
     sight::{Options, elevations},
@@ -114,7 +116,11 @@ impl Opener for Files {
         is_canopy: bool,
     ) -> Result<(Terrain, Vec<String>), SceneError> {
         let Source { address, name } = &layer.source;
-        let options = RasterOptions { crs: layer.crs.clone(), unit: layer.z_unit, is_surface: layer.surface };
+        if let Some(canopy) = WorldCanopy::at(address, tile_options).filter(|_| is_canopy) {
+            return Ok((Terrain::new(canopy?), vec![WorldCanopy::WARNING.into()]));
+        }
+        let (crs, cache) = (layer.crs.clone(), tile_options.clone());
+        let options = RasterOptions { crs, unit: layer.z_unit, is_surface: layer.surface, cache, ..Default::default() };
         let rasters = match self.lent.get_mut(address) {
             Some(Lent::Rasters(rasters)) => Ok(rasters.clone()),
             Some(Lent::Files(files)) if files.first().is_some_and(|(_, bytes)| bytes.starts_with(b"PMTiles")) => {
@@ -127,13 +133,16 @@ impl Opener for Files {
             ),
             None => match rasters_at(address.as_ref()) {
                 paths if paths.is_empty() => return Ok((Terrain::open(address, tile_options).await?, Vec::new())),
-                paths => Rasters::open(paths.into_iter().map(RasterFile::at).collect(), &options),
+                paths => {
+                    let files = try_join_all(paths.iter().map(|path| RasterFile::open(path, tile_options))).await?;
+                    Rasters::open(files, &options)
+                }
             },
         };
         let rasters = rasters.map_err(SceneError::of_rasters)?;
         self.read.extend(rasters.paths().map(Path::to_path_buf));
         let warnings = rasters.warnings().into();
-        Ok((Terrain::new(if is_canopy { rasters.stepped() } else { rasters }), warnings))
+        Ok((if is_canopy { rasters.stepped() } else { rasters }.terrain(), warnings))
     }
 
     async fn geojson(&mut self, source: &Source) -> Result<(Vec<u8>, Vec<String>), SceneError> {

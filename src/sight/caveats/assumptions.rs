@@ -68,6 +68,10 @@ impl BuildingCount {
         let ground = terrain.bare().coverage().part_at(place);
         let has_heights = !terrain.town_so_far().backdrop.is_bare();
         let is_solid = ground.is_surface || has_heights;
+        let solids = match ground.is_cloud {
+            true => "Roofs, trees and bridges are as the point cloud found them. Under a roof all is solid.",
+            false => "Roofs and treetops in the rasters are solid.",
+        };
         let some = |count: usize| match buildings {
             1 => "The one building nearby".into(),
             _ if count == buildings => format!("Each of the {buildings} buildings nearby"),
@@ -80,7 +84,7 @@ impl BuildingCount {
             if terrain.has_things() { "No buildings are counted nearby." } else { "No buildings are added." };
         let sentences = [
             ("elevation-cells", Some(cells(terrain, place))),
-            ("solid-heights", is_solid.then(|| "Roofs and treetops in the rasters are solid.".into())),
+            ("solid-heights", is_solid.then(|| solids.into())),
             (
                 "guessed-heights",
                 (guessed > 0).then(|| format!("{} {} a guessed height.", some(guessed), verb(guessed)[0])),

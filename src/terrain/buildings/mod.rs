@@ -23,7 +23,7 @@ use tiled::Tiled;
 
 use super::{
     Coverage, OpenOptions, Surface, Task, Terrain, TerrainError, Tile,
-    town::{Things, among},
+    town::{Things, among, unmeasured},
 };
 use crate::{
     geo::{Area, Bounds, TILE_SIZE, TileId},
@@ -182,10 +182,17 @@ impl Things for Buildings {
 
 impl Terrain {
     /// This terrain with buildings on its bare ground. A level roof is at its height above the building's middle.
-    #[cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
     pub fn with_buildings(&self, buildings: Buildings) -> Terrain {
+        self.with_buildings_beside(buildings, &[])
+    }
+
+    /// The same without the buildings that some point clouds have measured.
+    #[cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
+    pub(crate) fn with_buildings_beside(&self, buildings: Buildings, clouds: &[Terrain]) -> Terrain {
         let credit = Coverage { attribution: buildings.attribution.clone(), ..Coverage::default() };
+        let are_rough = matches!(buildings.origin, Origin::Tiled(_));
         let things: Arc<dyn Things> = Arc::new(buildings);
+        let things = clouds.iter().fold(things, |things, cloud| unmeasured(things, cloud, are_rough));
         built_up(self, things.clone(), &self.coverage().with(&credit)).with_town(Some(self.town_so_far().and(things)))
     }
 }

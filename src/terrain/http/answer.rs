@@ -46,7 +46,9 @@ pub async fn read(response: Response, ranged: bool, timeout: Duration) -> Result
     match (status.as_u16(), passed_on, pause) {
         (204 | 404, ..) => Ok(None),
         (416, ..) if ranged => Ok(Some(Vec::new())),
-        (200, ..) if ranged => Err(("the server ignores range requests, which PMTiles needs".into(), Again::Never)),
+        (200, ..) if ranged => {
+            Err(("the server ignores range requests; download the file instead".into(), Again::Never))
+        }
         (200..300, ..) => body(response).await.map(Some),
         // `shadecast serve` has made its own attempts.
         (502, Some(fault), _) => {

@@ -16,6 +16,12 @@ impl Client {
         Ok(Self(reqwest::Client::builder().build().map_err(|error| error.to_string())?))
     }
 
+    /// Only the disk cache needs this.
+    #[cfg(feature = "files")]
+    pub fn version_of(&self, _: &Url) -> Option<String> {
+        None
+    }
+
     pub async fn send(&self, url: &Url, range: Option<&str>, timeout: Duration) -> Result<Response, (Failure, Again)> {
         let request = self.0.get(url.clone()).timeout(timeout);
         // Chromium's cache on Windows mixes up concurrent ranges of one file (protomaps/PMTiles, issue 445).

@@ -140,6 +140,14 @@ pub struct HttpFile {
     pub url: String,
 }
 
+#[cfg(feature = "files")]
+impl HttpFile {
+    /// What its server calls the state in which its beginning was read.
+    pub fn version(&self) -> Option<String> {
+        self.http.0.client.version_of(&Url::parse(&self.url).ok()?)
+    }
+}
+
 impl Ranges for HttpFile {
     fn read(&self, offset: u64, length: u64) -> Task<'_, Result<Vec<u8>, String>> {
         Box::pin(async move { self.fetch(offset, length).await.map_err(|failure| failure.reason) })

@@ -1,10 +1,10 @@
 //! Requests from a native process: where they may go, and why a connection failed.
 
-use std::{error::Error, net::IpAddr, time::Duration};
+use std::{collections::HashMap, error::Error, net::IpAddr, sync::Mutex, time::Duration};
 
 use reqwest::{
     Response, Url,
-    header::{LOCATION, RANGE},
+    header::{ETAG, LAST_MODIFIED, LOCATION, RANGE},
     redirect::Policy,
 };
 
@@ -21,6 +21,8 @@ pub struct Client {
     offline: bool,
     /// Why HTTPS cannot work on this machine. Plain HTTP and the cache still do.
     without_certificates: Option<String>,
+    /// What servers call the state of each file whose beginning has been asked for.
+    versions: Mutex<HashMap<String, String>>,
 }
 
 impl Client {
@@ -35,12 +37,23 @@ impl Client {
                 (builder().tls_certs_only([]).build().map_err(|error| root_cause(&error))?, Some(root_cause(&error)))
             }
         };
-        Ok(Self { client, offline: options.offline, without_certificates })
+        Ok(Self { client, offline: options.offline, without_certificates, versions: Mutex::default() })
+    }
+
+    /// The ETag or the date that came with the last answer for a file's beginning.
+    #[cfg_attr(not(feature = "files"), expect(dead_code))]
+    pub fn version_of(&self, url: &Url) -> Option<String> {
+        self.versions.lock().ok()?.get(url.as_str()).cloned()
+    }
+
+    fn note_version(&self, url: &Url, response: &Response) -> Option<String> {
+        let version = [ETAG, LAST_MODIFIED].iter().find_map(|name| response.headers().get(name)?.to_str().ok())?;
+        self.versions.lock().ok()?.insert(url.to_string(), version.into())
     }
 
     /// The answer at the end of any redirects.
     pub async fn send(&self, url: &Url, range: Option<&str>, timeout: Duration) -> Result<Response, (Failure, Again)> {
-        let mut url = url.clone();
+        let (asked, mut url) = (url, url.clone());
         for _ in 0..=MAX_REDIRECTS {
             self.permit(&url).map_err(|failure| (failure, Again::Never))?;
             let request = self.client.get(url.clone()).timeout(timeout);
@@ -48,6 +61,9 @@ impl Client {
             let response = request.send().await.map_err(|error| unreachable(&error, timeout))?;
             let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
             let Some(next) = location.and_then(|location| url.join(location.to_str().ok()?).ok()) else {
+                if range.is_some_and(|range| range.starts_with("bytes=0-")) {
+                    self.note_version(asked, &response);
+                }
                 return Ok(response);
             };
             if !self.offline

@@ -7,12 +7,19 @@ use super::{Things, trees::LARGEST};
 use crate::{
     geo::{TILE_SIZE, TileId},
     platform::offload,
-    terrain::{Coverage, Surface, Task, Terrain, TerrainError, Tile, TileJson, layers::LOWEST_CANOPY},
+    terrain::{Coverage, Failure, Surface, Task, Terrain, TerrainError, Tile, TileJson, layers::LOWEST_CANOPY},
 };
 
-/// The crowns of a raster of `heights` above the `ground`, and those of a `lower` canopy.
-pub fn of_heights(ground: &Terrain, heights: &Terrain, trunk: f32, lower: Option<Terrain>) -> Terrain {
-    Canopy::terrain(ground, Source::Heights(heights.clone(), trunk), lower)
+/// The crowns of a raster of `heights` above the `ground`, and those of a `lower` canopy. The raster's keep off
+/// whatever stands on the ground in a terrain of `roofs`.
+pub fn of_heights(
+    ground: &Terrain,
+    heights: &Terrain,
+    trunk: f32,
+    roofs: Option<&Terrain>,
+    lower: Option<Terrain>,
+) -> Terrain {
+    Canopy::terrain(ground, Source::Heights { heights: heights.clone(), trunk, roofs: roofs.cloned() }, lower)
 }
 
 /// The crowns of the trees among some things, and those of a `lower` canopy.
@@ -47,7 +54,7 @@ fn counts_from_the_sea(tops_and_grounds: impl Iterator<Item = (f32, f32)>) -> bo
 }
 
 enum Source {
-    Heights(Terrain, f32),
+    Heights { heights: Terrain, trunk: f32, roofs: Option<Terrain> },
     Things(Arc<dyn Things>),
 }
 
@@ -105,13 +112,16 @@ impl Canopy {
         lower: Arc<Tile>,
         heights: &Terrain,
         trunk: f32,
+        roofs: Option<&Terrain>,
     ) -> Result<Arc<Tile>, TerrainError> {
         let coarse = id.ancestor(id.z.min(heights.coverage().max_zoom));
-        let heights = heights.tile(coarse).await?;
+        let heights =
+            heights.tile(coarse).await.map_err(|error| Failure::from(error).of_trees(&heights.coverage().name))?;
         if heights.highest() < LOWEST_CANOPY {
             return Ok(lower);
         }
         let (ground, shift) = (self.ground.tile(id).await?, id.z - coarse.z);
+        let solids = if let Some(roofs) = roofs { roofs.tile(id).await? } else { Tile::void() };
         let grow = move || {
             let nearest = |tile: u32, texel: usize| ((tile as usize * TILE_SIZE + texel) >> shift) % TILE_SIZE;
             let height = |index: usize| heights.row(nearest(id.y, index / TILE_SIZE))[nearest(id.x, index % TILE_SIZE)];
@@ -123,7 +133,7 @@ impl Canopy {
             }
             let mut crowns = Crowns::of(&lower);
             for (index, (height, ground)) in texels().enumerate() {
-                if (LOWEST_CANOPY..=LARGEST).contains(&height) {
+                if (LOWEST_CANOPY..=LARGEST).contains(&height) && solids.heights()[index] < ground + LOWEST_CANOPY {
                     crowns.add(index, ground, height, trunk, false);
                 }
             }
@@ -159,7 +169,7 @@ impl Surface for Canopy {
     }
 
     fn undelivered(&self) -> Vec<TerrainError> {
-        let own = if let Source::Heights(heights, _) = &self.source { Some(heights) } else { None };
+        let own = if let Source::Heights { heights, .. } = &self.source { Some(heights) } else { None };
         own.into_iter().chain(&self.lower).flat_map(Terrain::undelivered).collect()
     }
 
@@ -167,7 +177,9 @@ impl Surface for Canopy {
         Box::pin(async move {
             let lower = if let Some(lower) = &self.lower { lower.tile(id).await? } else { Tile::void() };
             Ok(Some(match &self.source {
-                Source::Heights(heights, trunk) => self.grown(id, lower, heights, *trunk).await?,
+                Source::Heights { heights, trunk, roofs } => {
+                    self.grown(id, lower, heights, *trunk, roofs.as_ref()).await?
+                }
                 Source::Things(things) => self.planted(id, lower, &**things).await?,
             }))
         })

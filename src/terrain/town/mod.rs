@@ -11,8 +11,13 @@
 mod bvh;
 mod canopy;
 mod clearing;
+#[cfg(any(feature = "files", feature = "web-answers"))]
+mod cloud;
+#[cfg(any(feature = "files", feature = "web-answers"))]
+mod decks;
 mod foliage;
 mod layers;
+mod overlaid;
 mod proposal;
 mod trees;
 
@@ -25,8 +30,11 @@ use futures::future::try_join;
 
 pub(crate) use self::bvh::{Crossing, Hit, Line, Roof, TileBvh, Wall};
 pub(crate) use self::canopy::{coverage as canopy_coverage, is_evergreen, marked_depth};
+#[cfg(any(feature = "files", feature = "web-answers"))]
+pub(crate) use self::cloud::{CloudPart, RasterTiles};
 #[doc(hidden)]
 pub use self::layers::Layers;
+pub(crate) use self::overlaid::unmeasured;
 pub use self::{foliage::Foliage, proposal::Proposal, trees::Trees};
 use super::{Shareable, Task, Terrain, TerrainError, Thing, Tile, cache::Cache};
 use crate::{

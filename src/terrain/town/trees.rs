@@ -46,13 +46,19 @@ const SHEDDING_CONIFERS: [&str; 4] = ["larix", "metasequoia", "pseudolarix", "ta
 pub struct Trees {
     listed: Vec<Thing>,
     heights: Option<Terrain>,
+    keep_off_roofs: bool,
     warnings: Vec<String>,
 }
 
 impl Trees {
     /// The trees of a canopy height model: metres above the ground. Whatever is lower than 2 m is left out.
     pub fn of_canopy(heights: Terrain) -> Self {
-        Self { listed: Vec::new(), heights: Some(heights), warnings: Vec::new() }
+        Self { heights: Some(heights), ..Self::default() }
+    }
+
+    /// The same canopy without any crown over a building, for heights that may have taken roofs for trees.
+    pub fn off_roofs(self) -> Self {
+        Self { keep_off_roofs: true, ..self }
     }
 
     /// Reads GeoJSON in WGS84. A point is a tree, with `height` and `diameter` (or `diameter_crown`, `crown_diameter`,
@@ -86,7 +92,7 @@ impl Trees {
         ];
         let doubts = counts.into_iter().zip(doubts).filter(|(count, _)| *count > 0);
         let warnings = doubts.map(|(count, what)| format!("{count} of the features {what}")).collect();
-        Ok(Self { listed, heights: None, warnings })
+        Ok(Self { listed, warnings, ..Self::default() })
     }
 
     /// The number of trees that were read from GeoJSON.
@@ -172,7 +178,8 @@ impl Terrain {
         foliage.check().map_err(|reason| TerrainError::Trees { name: "this layer".into(), reason })?;
         let (mut town, mut coverage) = (Town { foliage, ..self.town_so_far() }, self.coverage().clone());
         if let Some(heights) = &trees.heights {
-            let grow = |lower| canopy::of_heights(self.bare(), heights, foliage.trunk as f32, lower);
+            let roofs = Some(self).filter(|_| trees.keep_off_roofs);
+            let grow = |lower| canopy::of_heights(self.bare(), heights, foliage.trunk as f32, roofs, lower);
             let woods = grow(town.woods.clone());
             let has_listed = town.canopy.is_some() && town.things.is_some();
             town.canopy = Some(if has_listed { grow(town.canopy) } else { woods.clone() });

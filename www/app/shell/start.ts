@@ -6,6 +6,7 @@ import { Keeper } from '../features/keeping/keeping';
 import { resumeAddress } from '../features/keeping/last-link';
 import { followBasemapBuildings } from '../features/layers/basemap-buildings';
 import { reportUnusedLayers } from '../features/layers/unused';
+import { followWorldCanopy } from '../features/layers/world-canopy';
 import { followBasemap } from '../features/map/basemap';
 import { createShadedMap } from '../features/map/create';
 import { followElevation, homeOf, openChosenElevation } from '../features/map/elevation';
@@ -65,6 +66,7 @@ export async function start(): Promise<Running> {
   followWaypoints(shaded);
   followOutline(map);
   followBasemapBuildings(shaded);
+  followWorldCanopy(shaded);
   followPin(shaded, () => !!town.value?.pinIsOnFace.value);
   followTown(shaded);
   followClicks(map, markers);

@@ -18,17 +18,40 @@ export function tile({ terrain, tile }: OnTerrain & { tile: PartTile }, { stop }
   return terrain.share().intoRemoteTile(tile, stop);
 }
 
-/** Opens raster files as one terrain. */
-export async function elevation(
-  input: { files: SentFile[]; crs?: string; zUnit?: HeightUnit; surface: boolean; canopy?: boolean },
-  { readers, keep }: JobContext,
-) {
-  const given = new (await readers()).WebRasterFiles();
-  for (const { name, data } of input.files) given.add(name, await bytesOf(data));
-  const opened = given.open(input.crs, input.zUnit, input.surface);
-  const rasters = input.canopy ? opened.stepped() : opened;
+interface ElevationInput {
+  /** Files, and the URLs of files. */
+  files: (SentFile | string)[];
+  crs?: string;
+  zUnit?: HeightUnit;
+  surface: boolean;
+  canopy?: boolean;
+}
+
+async function rastersOf({ files, crs, zUnit, surface, canopy = false }: ElevationInput, context: JobContext) {
+  const { WebRasterFiles, WebRasters } = await context.readers();
+  const worldCanopy = canopy && typeof files[0] === 'string' && WebRasters.worldCanopy(files[0]);
+  if (worldCanopy) return worldCanopy;
+  const given = new WebRasterFiles();
+  for (const file of files) {
+    if (typeof file === 'string') await given.fetch(file);
+    else given.add(file.name, await bytesOf(file.data));
+  }
+  return given.open(crs, zUnit, surface, canopy, context.onProgress);
+}
+
+/** Opens rasters, or the files of a point cloud, as one terrain. A cloud has `bare` ground beneath it. */
+export async function elevation(input: ElevationInput, context: JobContext) {
+  const rasters = await rastersOf(input, context);
   const terrain = answers().WebTerrain.ofHeights(rasters.description(), (wanted) => rasters.tile(wanted));
-  return { warnings: rasters.warnings(), description: terrain.describe(), terrain: keep(terrain) };
+  const bare = terrain.bare();
+  return {
+    info: rasters.info(),
+    warnings: rasters.warnings(),
+    description: terrain.describe(),
+    ofBare: terrain.isBare ? undefined : bare.describe(),
+    terrain: context.keep(terrain),
+    bare: context.keep(bare),
+  };
 }
 
 /** Keeps a layered terrain in this worker. The warnings about its file come before its own. */

@@ -4,7 +4,7 @@ import type * as Rust from '../../wasm/shadecast_answers.js';
 import { nameOf, toSend, type FileData } from '../core/files.js';
 import type { Weather } from '../headless/weather.js';
 import type { LayerData, TerrainAddress } from '../jobs/scene.js';
-import { openElevation } from '../terrain/elevation.js';
+import { openElevation, type ElevationOptions } from '../terrain/elevation.js';
 import { absolute, Terrain } from '../terrain/terrain.js';
 import type { Files, SceneLayer } from './spec.js';
 
@@ -38,7 +38,7 @@ export class Collected {
   readonly data: LayerData = { files: {}, weather: {}, warningsOfHeights: {} };
   readonly terrains: Record<TerrainAddress, Terrain> = {};
 
-  constructor(private readonly signal?: AbortSignal) {}
+  constructor(private readonly work: Pick<ElevationOptions, 'signal' | 'onProgress'> = {}) {}
 
   addTerrain(terrain: Terrain, name = terrain.info.name): Rust.Source {
     const address: TerrainAddress = `terrain ${numberOf(terrain)}`;
@@ -76,11 +76,11 @@ export class Collected {
     const options = { crs, zUnit, surface, canopy: kind === 'canopy' };
     const listed = [files].flat();
     const first = listed.every((file) => file instanceof Blob) ? listed[0] : undefined;
-    if (!first) return openElevation(files, { ...options, signal: this.signal });
+    if (!first) return openElevation(files, { ...options, ...this.work });
     const key = JSON.stringify([options, listed.map((file) => numberOf(file as Blob))]);
     const known = readings.get(first);
     if (known?.key === key) return known.terrain;
-    const terrain = openElevation(files, { ...options, signal: this.signal });
+    const terrain = openElevation(files, { ...options, ...this.work });
     const remember = () => readings.set(first, { key, terrain });
     terrain.then(remember, ({ code = '' }: { code?: string }) => FLAWS_OF_A_FILE.includes(code) && remember());
     return terrain;

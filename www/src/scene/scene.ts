@@ -14,6 +14,8 @@ export interface BuildOptions extends Cancellable {
   earlier?: Scene;
   /** Hears of each layer that cannot be read, which is then left out. Without it, such a layer is an error. */
   onFailure?: (layer: SceneLayer, error: unknown) => void;
+  /** Hears the share of a point cloud that has been gridded, from 0 to 1. */
+  onGridding?: (share: number) => void;
 }
 
 /** The megabytes of a saved scene that a page can hold. */
@@ -112,7 +114,8 @@ export async function openScene(
       .filter((each) => each.address === address)
       .map(({ name, bytes }) => new File([bytes], name));
     const given = layers[Number(address)];
-    return { ...layer, source: given?.source ?? files, name: given?.name } as SceneLayer;
+    // The worldwide canopy has no file.
+    return { ...layer, source: given?.source ?? (files.length > 0 ? files : address), name: given?.name } as SceneLayer;
   };
   const merged = {
     ...saved.spec,
@@ -122,10 +125,11 @@ export async function openScene(
   return Object.assign(await build(merged, saved.warnings, options), { study: saved.study });
 }
 
-async function build(spec: SceneSpec, warnings: Rust.Warning[], { earlier, onFailure, signal }: BuildOptions) {
+async function build(spec: SceneSpec, warnings: Rust.Warning[], options: BuildOptions) {
+  const { earlier, onFailure, signal } = options;
   const { elevation = 'aws', layers = [], ...settings } = spec;
   const ground = elevation instanceof Terrain ? elevation : await Terrain.open(elevation, settings);
-  const collected = new Collected(signal);
+  const collected = new Collected({ signal, onProgress: options.onGridding });
   const unopened = new Map<number, unknown>();
   const addressed: Rust.Layer[] = [];
   for (const [index, layer] of layers.entries()) {
@@ -134,7 +138,8 @@ async function build(spec: SceneSpec, warnings: Rust.Warning[], { earlier, onFai
       unopened.set(index, error);
       return { address: 'unopened', name: nameOfLayer(layer) };
     });
-    addressed.push(withAddress(layer, source));
+    const isWorldCanopy = layer.kind === 'canopy' && layer.source === 'canopy';
+    addressed.push(withAddress(isWorldCanopy ? { ...layer, offRoofs: true } : layer, source));
   }
   const plain = asPlainData({ ...settings, elevation: { source: collected.addTerrain(ground) }, layers: addressed });
 

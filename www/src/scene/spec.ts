@@ -6,7 +6,7 @@ import type { GeoJson } from '../headless/surface.js';
 import type { Weather } from '../headless/weather.js';
 import type { ElevationSource, Terrain } from '../terrain/terrain.js';
 
-/** A file, or one and then its sidecars or buffers. In Node, a text is a path. */
+/** A file, or one and then its sidecars or buffers. In Node, a text is a path. Of heights, it may be a URL, as in `openElevation`. */
 export type Files = FileData | string | FileData[];
 
 interface Sources {

@@ -8,7 +8,7 @@ export function builtIn<Name extends keyof NodeModules>(name: Name): NodeModules
   return module;
 }
 
-export const RASTER = /^[^.].*\.(tiff?|asc|hgt|hgt\.zip)$/i;
+export const RASTER = /^[^.].*\.(tiff?|asc|hgt|hgt\.zip|la[sz])$/i;
 /** `ENDINGS` of `formats/raster/sidecars.rs`: those that follow a raster's whole name, and those that replace its own. */
 const [APPENDED, REPLACING] = [
   ['.aux.xml', '.msk'],
@@ -45,7 +45,7 @@ export function filesAt(source: string): Promise<File[]> {
   const [fs, paths, [path, inside]] = [builtIn('node:fs'), builtIn('node:path'), look(source)];
   const folder = inside ? path : paths.dirname(path);
   const rasters = inside?.filter((name) => RASTER.test(name)) ?? [paths.basename(path)];
-  if (rasters.length === 0) refuse(path, 'the folder holds no raster');
+  if (rasters.length === 0) refuse(path, 'the folder holds no raster and no point cloud');
   const sidecars = new Set(
     rasters
       .map((name) => name.toLowerCase())

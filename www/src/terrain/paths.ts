@@ -5,6 +5,9 @@ import { Terrain, type TerrainOptions } from './terrain.js';
 import { builtIn, look, RASTER, refuse } from './disk.js';
 import { openElevation } from './elevation.js';
 
+/** What `shadecast tile` keeps of a point cloud, beside the tiles of its top. */
+const GRIDDED_CLOUD = 'cloud.grid';
+
 /** TileJSON for a folder without any, read off its `Z/X/Y.png` or `.webp` files. */
 function describe(folder: string): object {
   const [fs, paths] = [builtIn('node:fs'), builtIn('node:path')];
@@ -27,6 +30,7 @@ function describe(folder: string): object {
 /** Opens a tile folder, TileJSON, a PMTiles archive, a raster or a folder of rasters. */
 export async function openPath(source: string, { belowSeaLevel = false }: TerrainOptions): Promise<Terrain> {
   const [{ promises }, paths, [path, inside]] = [builtIn('node:fs'), builtIn('node:path'), look(source)];
+  if (inside?.includes(GRIDDED_CLOUD)) return openElevation(paths.join(path, GRIDDED_CLOUD));
   const file = inside ? inside.includes('tiles.json') && paths.join(path, 'tiles.json') : /\.json$/i.test(path) && path;
   if (!file && (!inside || inside.some((name) => RASTER.test(name)))) return openElevation(path);
   const description = file ? await promises.readFile(file) : new TextEncoder().encode(JSON.stringify(describe(path)));

@@ -25,7 +25,7 @@ export interface TileSetDescription {
 
 /**
  * `'aws'`, `'mapterhorn'`, the URL of TileJSON or PMTiles, a URL template, or a description. URLs may be relative
- * to the page. In Node, also the path of a tile folder, of TileJSON, of PMTiles, of a raster or of a folder of rasters.
+ * to the page. In Node, also the path of a tile folder, of TileJSON, of PMTiles, of a raster or a point cloud, or of a folder of those.
  */
 export type ElevationSource = string | TileSetDescription;
 
@@ -88,7 +88,7 @@ export class Terrain {
 /** What MapLibre's styles put before the address of a PMTiles archive. */
 const ARCHIVE = 'pmtiles://';
 
-/** Where there is no page for a text to be relative to, one that is neither a preset nor an address is a path. */
+/** @internal Where there is no page for a text to be relative to, one that is neither a preset nor an address is a path. */
 export function isPath(source: string): boolean {
   return !('location' in globalThis) && !/^(aws$|mapterhorn$|(pmtiles:\/\/)?https?:)/.test(source);
 }

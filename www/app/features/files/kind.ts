@@ -1,8 +1,8 @@
 /** What a file holds, told by its name and by samples of its text. */
 
-import { SIDECAR } from '../../kit/text/names';
+import { CLOUD, SIDECAR } from '../../kit/text/names';
 
-const RASTER = /\.(tiff?|asc|hgt|zip|pmtiles)$/i;
+const RASTER = /\.(tiff?|asc|hgt|zip|pmtiles|vrt)$/i;
 export const MODEL = /\.(ifc|ifc\.?zip|ifcxml|gltf|glb|obj|cityjson|city\.jsonl?)$/i;
 /** The files that come with a model: its buffers, materials and textures. */
 export const OF_MODEL = /\.(bin|mtl|png|jpe?g|webp|ktx2)$/i;
@@ -29,7 +29,7 @@ export async function kindOf(file: File): Promise<FileKind> {
   // A ZIP archive names its first member from byte 30 on. A mail program may have renamed the file.
   if (/\.shadecast$/i.test(file.name) || (await file.slice(30, 40).text()) === 'scene.json') return 'scene';
   if (MODEL.test(file.name)) return 'model';
-  if (RASTER.test(file.name) || SIDECAR.test(file.name)) return 'raster';
+  if (RASTER.test(file.name) || CLOUD.test(file.name) || SIDECAR.test(file.name)) return 'raster';
   // Without its zeros, UTF-16 reads as far as these tests need.
   const text = (await samplesOf(file)).join('\n').replaceAll('\0', '');
   if (/^\W*ncols\s+\d/i.test(text.slice(0, 100))) return 'raster';

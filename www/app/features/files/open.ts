@@ -1,7 +1,7 @@
 /** Files that are dropped or chosen. */
 
 import type { Files } from '../../kit/state/parts';
-import { SIDECAR } from '../../kit/text/names';
+import { CLOUD, SIDECAR } from '../../kit/text/names';
 import { reportingFailure } from '../../kit/work/notices';
 import { kindOf, MODEL, OF_MODEL, type FileKind } from './kind';
 
@@ -12,7 +12,8 @@ export type Openers = Record<FileKind, (files: Files) => Promise<void>>;
 export async function openWith(openers: Openers, given: File[]): Promise<void> {
   // macOS leaves a hidden `._` file beside each that it copies to a foreign disk.
   const files = given.filter(({ name }) => !name.startsWith('._'));
-  const stem = ({ name }: File) => name.replace(SIDECAR.test(name) ? SIDECAR : /\.(tiff?|asc|txt)$/i, '').toLowerCase();
+  const stem = ({ name }: File) =>
+    name.replace(SIDECAR.test(name) ? SIDECAR : /\.(tiff?|asc|txt|la[sz])$/i, '').toLowerCase();
   const sidecarsOf = (file: File) =>
     files.filter((other) =>
       MODEL.test(file.name)
@@ -20,7 +21,11 @@ export async function openWith(openers: Openers, given: File[]): Promise<void> {
         : !SIDECAR.test(file.name) && SIDECAR.test(other.name) && stem(other) === stem(file),
     );
   const sidecars = files.flatMap(sidecarsOf);
-  for (const file of files.filter((file) => !sidecars.includes(file))) {
-    await reportingFailure(file, async () => openers[await kindOf(file)]([file, ...sidecarsOf(file)]));
+  // The files of a survey are one cloud, so that they leave no seam.
+  const [cloud, ...ofCloud] = files.filter(({ name }) => CLOUD.test(name));
+  const besideOf = (file: File) =>
+    file === cloud ? [...ofCloud, ...[cloud, ...ofCloud].flatMap(sidecarsOf)] : sidecarsOf(file);
+  for (const file of files.filter((file) => !sidecars.includes(file) && !ofCloud.includes(file))) {
+    await reportingFailure(file, async () => openers[await kindOf(file)]([file, ...besideOf(file)]));
   }
 }

@@ -4,6 +4,7 @@ import { useMap } from '../../kit/map/context';
 import { showBounds } from '../../kit/map/frame';
 import { lens } from '../../kit/state/lens';
 import { countText } from '../../kit/text/format';
+import { CLOUD } from '../../kit/text/names';
 import { codeOf, reasonOf } from '../../kit/text/problems';
 import { About } from '../../kit/widgets/About';
 import { Field, NumberField, Select, Switch } from '../../kit/widgets/controls';
@@ -19,8 +20,10 @@ import {
   type BuildingFile,
 } from '../../model/scene/buildings';
 import { MAX_HEIGHT, planned } from '../../model/scene/planned';
-import { RASTER_KINDS, rasterLayer, rasters, removeRaster, under, type Raster } from '../../model/scene/rasters';
+import { isCloud, RASTER_KINDS, rasterLayer, rasters, removeRaster, under, type Raster } from '../../model/scene/rasters';
 import { surface } from '../../model/scene/surface';
+import { removingTrees, useWorldCanopy } from '../../model/scene/trees';
+import { config } from '../../model/settings/config';
 
 interface Props {
   /** Further cards, which are listed after the files. */
@@ -58,6 +61,10 @@ export function SurfaceLayers({ drawn, takeAsTrees }: Props) {
       {buildingTiles.value && <Switch label="The basemap’s buildings" value={useBasemapBuildings} />}
       {buildingTiles.value && useBasemapBuildings.value && (
         <MissingHeights label="Height of those without a mapped one, m" height={basemapHeight} min={1} />
+      )}
+      {config.value.canopy && <Switch label="Trees worldwide, from satellite pictures" value={useWorldCanopy} />}
+      {config.value.canopy && useWorldCanopy.value && (
+        <p class="note">Meta and WRI’s heights are about 3 m off. They show once you zoom in to a town.</p>
       )}
       <p class="note" role="status">
         {scene && count > 0 && `Your buildings: ${countText(count)}. `}
@@ -103,6 +110,11 @@ function BuildingsLayer({ buildings }: { buildings: BuildingFile }) {
   );
 }
 
+function nameOf({ files }: Raster): string {
+  const more = files.filter(({ name }) => CLOUD.test(name)).length - 1;
+  return more > 0 ? `${files[0].name} and ${more} more` : files[0].name;
+}
+
 function RasterLayer({ raster, takeAsTrees }: { raster: Raster } & Pick<Props, 'takeAsTrees'>) {
   const { map } = useMap();
   const [file] = raster.files;
@@ -114,8 +126,8 @@ function RasterLayer({ raster, takeAsTrees }: { raster: Raster } & Pick<Props, '
     void freshAnswer(surface).then((built) => showBounds(map, built?.reports.get(file) ?? {}));
   }
   return (
-    <LayerCard name={file.name} remove={() => removeRaster(raster)}>
-      <Select label="It holds" value={raster.kind} options={RASTER_KINDS} />
+    <LayerCard name={nameOf(raster)} remove={() => removingTrees(() => removeRaster(raster))}>
+      {!isCloud(raster) && <Select label="It holds" value={raster.kind} options={RASTER_KINDS} />}
       {raster.kind.value === 'heights' && (
         <button class="link" onClick={() => void reportingFailure(file, () => takeAsTrees(raster))}>
           These are trees: let light through and beneath

@@ -15,7 +15,9 @@ import { panel } from '../../model/view/workspace';
 export async function addRaster(map: MapLibreMap, files: Raster['files']): Promise<void> {
   const raster = rasterOf(files);
   const { name } = files[0];
-  const reading = withProgress(`Reading ${name}`, ({ signal }) => tryOut(rasterLayer(raster), signal));
+  const reading = withProgress(`Reading ${name}`, ({ signal, onProgress }) =>
+    tryOut(rasterLayer(raster), signal, undefined, onProgress),
+  );
   const opened = await reading.catch((error: unknown) => {
     if (!['crs-unknown', 'unit-unknown'].includes(codeOf(error))) throw error;
     return null;

@@ -19,7 +19,7 @@ import { basemapHeight, buildingFileOf, buildingFiles, useBasemapBuildings, type
 import { modelOf, models, type ModelFile } from './models';
 import { MAX_HEIGHT } from './planned';
 import { RASTER_KINDS, rasterOf, rasters, under, type Raster } from './rasters';
-import { foliage, treeFiles } from './trees';
+import { foliage, treeFiles, useWorldCanopy } from './trees';
 import { weather } from './weather';
 
 const rasterChoices = ({ kind, crs, feet, metres }: Raster): Choices => ({
@@ -90,6 +90,7 @@ export const SCENE_PARTS = {
     under: [under, oneOf(['top', 'ground'])],
     basemapBuildings: [useBasemapBuildings, isFlag],
     ...basemapHeightChoices,
+    worldCanopy: [useWorldCanopy, isFlag],
   }),
   weather: weatherPart,
   trees: listed(

@@ -2,6 +2,7 @@
 
 import { batch, signal, type Signal } from '@preact/signals';
 import type { SceneLayer } from 'shadecast';
+import { CLOUD } from '../../kit/text/names';
 
 export const RASTER_KINDS = {
   ground: 'Bare ground',
@@ -10,7 +11,7 @@ export const RASTER_KINDS = {
 };
 
 export interface Raster {
-  /** The raster, and then any files that say where it lies. */
+  /** The raster or the files of a point cloud, and then any files that say where it lies. */
   files: [File, ...File[]];
   kind: Signal<keyof typeof RASTER_KINDS>;
   /** For a file that names none. */
@@ -35,8 +36,13 @@ export function removeRaster(raster: Raster): void {
 /** What surveys call models of heights above the ground. */
 const NAMES_OF_HEIGHTS = /(^|[^a-z])(ndsm|ndom|bdsm|cdsm|chm|canopy)([^a-z]|$)/i;
 
+/** Whether it is a point cloud, which has its own ground, roofs and trees. */
+export const isCloud = ({ files }: Pick<Raster, 'files'>) => CLOUD.test(files[0].name);
+
 export function rasterOf(files: Raster['files']): Raster {
-  const kind = signal<Raster['kind']['value']>(NAMES_OF_HEIGHTS.test(files[0].name) ? 'heights' : 'ground');
+  const kind = signal<Raster['kind']['value']>(
+    NAMES_OF_HEIGHTS.test(files[0].name) && !isCloud({ files }) ? 'heights' : 'ground',
+  );
   return { files, kind, crs: signal(''), feet: signal(false), metres: signal(false) };
 }
 

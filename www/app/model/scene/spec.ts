@@ -5,9 +5,10 @@ import type { SceneLayer, SceneSpec } from 'shadecast';
 import { basemapLayer, buildingFiles, buildingsLayer } from './buildings';
 import { modelLayer, models } from './models';
 import { plannedFeatures } from './planned';
-import { rasterLayer, rasters, under } from './rasters';
+import { isCloud, rasterLayer, rasters, under } from './rasters';
 import { shadingThings } from './things';
 import { foliageSpec, treeFiles, treesLayer } from './trees';
+import { worldCanopyLayer } from './world-canopy';
 
 /** The file that stands for a layer in the app's lists, if it has one. */
 export const fileOf = ({ source }: SceneLayer): File | undefined =>
@@ -20,6 +21,7 @@ export function specWith(drawn: GeoJSON.Feature[]): SceneSpec & { layers: SceneL
     ...basemapLayer(),
     ...buildingFiles.value.map(buildingsLayer),
     ...treeFiles.value.map(treesLayer),
+    ...worldCanopyLayer(),
     ...models.value.map(modelLayer),
   ];
   if (drawn.length > 0) layers.push({ kind: 'drawn', source: { type: 'FeatureCollection', features: drawn } });
@@ -34,5 +36,6 @@ export const hasThings = computed(
   () =>
     plannedFeatures.value.length > 0 ||
     shadingThings.value !== '[]' ||
+    rasters.value.some(isCloud) ||
     specWith([]).layers.some(({ kind }) => kind !== 'overlay' && kind !== 'heights'),
 );

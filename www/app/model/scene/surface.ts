@@ -33,14 +33,14 @@ const shadingSpec = () =>
   specWith([...plannedFeatures.value, ...(JSON.parse(shadingThings.value) as GeoJSON.Feature[])]);
 
 /** A file that fails is left out, and listed among the `failures`. */
-async function build(spec: ReturnType<typeof specWith>, elevation: Terrain, signal?: AbortSignal) {
+async function build(spec: ReturnType<typeof specWith>, elevation: Terrain, work: BuildOptions) {
   const failures = new Map<File, unknown>();
   function onFailure(layer: SceneLayer, error: unknown) {
     const file = fileOf(layer);
     if (!file) throw error;
     failures.set(file, error);
   }
-  const scene = await buildScene({ ...spec, elevation }, { earlier: latest, onFailure, signal });
+  const scene = await buildScene({ ...spec, elevation }, { earlier: latest, onFailure, ...work });
   replaceLatest(scene);
   const files = spec.layers.map(fileOf);
   const reports = new Map<File, LayerReport>();
@@ -58,16 +58,21 @@ async function build(spec: ReturnType<typeof specWith>, elevation: Terrain, sign
 export const surface = resource((cancel) => {
   const spec = shadingSpec();
   const elevation = sourceTerrain.value;
-  if (elevation && spec.layers.length > 0) return build(spec, elevation, cancel);
+  if (elevation && spec.layers.length > 0) return build(spec, elevation, { signal: cancel });
   replaceLatest();
   return null;
 });
 
 /** Reads a layer as part of the scene, but does not show it. It stands in for any layer of the file that it `replaces`. */
-export async function tryOut(layer: SceneLayer, signal?: AbortSignal, replaces?: File): Promise<LayerReport> {
+export async function tryOut(
+  layer: SceneLayer,
+  signal?: AbortSignal,
+  replaces?: File,
+  onGridding?: (share: number) => void,
+): Promise<LayerReport> {
   const spec = untracked(shadingSpec);
   const layers = [...spec.layers.filter((other) => !replaces || fileOf(other) !== replaces), layer];
-  const { failures, reports } = await build({ ...spec, layers }, sourceTerrain.peek()!, signal);
+  const { failures, reports } = await build({ ...spec, layers }, sourceTerrain.peek()!, { signal, onGridding });
   const file = fileOf(layer)!;
   if (failures.has(file)) throw failures.get(file);
   return reports.get(file)!;

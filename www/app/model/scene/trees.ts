@@ -4,10 +4,13 @@ import { batch, computed, signal } from '@preact/signals';
 import type { SceneLayer } from 'shadecast';
 import { OwnedState } from '../../kit/state/owned';
 import type { Files } from '../../kit/state/parts';
+import { isCloud, rasters } from './rasters';
 import { things } from './things';
 
 /** GeoJSON, or a raster of heights above the ground and then its sidecars. */
 export const treeFiles = signal<Files[]>([]);
+
+export const useWorldCanopy = signal(false);
 
 const ofTrees = new OwnedState();
 
@@ -28,7 +31,11 @@ export const treesLayer = (files: Files): SceneLayer =>
   /jsonl?$/i.test(files[0].name) ? { kind: 'trees', source: files } : { kind: 'canopy', source: files };
 
 export const hasTrees = computed(
-  () => treeFiles.value.length > 0 || things.value.some(({ properties }) => properties.kind === 'tree'),
+  () =>
+    treeFiles.value.length > 0 ||
+    useWorldCanopy.value ||
+    rasters.value.some(isCloud) ||
+    things.value.some(({ properties }) => properties.kind === 'tree'),
 );
 
 /** Removes trees with `remove`. The foliage has no controls without trees, so it ends with the last of them. */

@@ -23,6 +23,8 @@ export interface Config {
   basemaps: Basemap[];
   /** The address of a Photon API, or null to search by coordinates only. */
   search: string | null;
+  /** The worldwide trees: `canopy`, a copy of its files with `{quadkey}`, the address of TileJSON, or null for none. */
+  canopy: string | null;
 }
 
 const OPENFREEMAP = 'https://tiles.openfreemap.org/styles';
@@ -41,6 +43,7 @@ export const config = signal<Config>({
     { id: 'streets', name: 'Streets', style: `${OPENFREEMAP}/liberty` },
   ],
   search: 'https://photon.komoot.io/api',
+  canopy: 'canopy',
 });
 
 export async function loadConfig(reply: Promise<Response>): Promise<void> {
@@ -54,7 +57,7 @@ export async function loadConfig(reply: Promise<Response>): Promise<void> {
     config.value = loaded;
   } catch (error) {
     // Whoever wrote the file may have meant to keep requests away from the public services.
-    config.value = { elevation: [], basemaps: [], search: null };
+    config.value = { elevation: [], basemaps: [], search: null, canopy: null };
     notify(
       'config',
       'This site’s settings, config.json, could not be read, so only the sample is shown. Reload the page, or tell whoever runs it.',
