@@ -1,7 +1,26 @@
+import { readFileSync } from 'node:fs';
 import { defineConfig } from 'rolldown';
 
+/** Bundles one of `www/src/engines` into a module in `www/wasm` that needs no other file. `packages` are those in it. */
+const engine = (name: string, packages: string[]) =>
+  defineConfig({
+    input: `www/src/engines/${name}.ts`,
+    platform: 'browser',
+    moduleTypes: { '.wasm': 'binary' },
+    transform: { target: 'es2022' },
+    output: {
+      dir: 'www/wasm',
+      format: 'esm',
+      minify: true,
+      codeSplitting: false,
+      postFooter: `/*! ${packages.map(licenceOf).join('\n')} */`,
+    },
+  });
+
+const licenceOf = (name: string) => `${name}:\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`;
+
 /** Bundles the workers' code into `www/wasm/worker.js`, a module whose one export is that code as a string. */
-export default defineConfig({
+const worker = defineConfig({
   input: 'www/src/worker/worker.ts',
   platform: 'browser',
   // A worker is handed its wasm modules, and looks for none.
@@ -19,3 +38,9 @@ export default defineConfig({
     },
   ],
 });
+
+export default [
+  worker,
+  engine('sqlite', ['sql.js']),
+  engine('parquet', ['hyparquet', 'hyparquet-compressors', 'hysnappy', 'fzstd']),
+];

@@ -15,6 +15,7 @@ from ._route import route
 from ._study import Study, study
 from ._tables import in_sun, sun_hours
 from ._terrain import Terrain
+from ._vector_file import VectorFile
 from ._write import write
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ __all__ = [
     "Study",
     "Terrain",
     "TerrainError",
+    "VectorFile",
     "align",
     "energy",
     "grid",

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import os
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,11 @@ class Place:
         return pd.Series(
             self._own.horizon, pd.Index(np.arange(360.0), name="horizon_azimuth"), name="horizon_elevation"
         )
+
+    def horizon_file(self, format: Literal["csv", "pvgis", "pvsyst", "forecast-solar", "open-meteo"]) -> str:
+        """The skyline as the text that another program imports. Crowns and overhangs count as solid."""
+        self._warn(0, 365 * 24 * HOUR)
+        return self._own.horizon_file(format)
 
     def vertical_sky_component(self, in_leaf: bool = True) -> float:
         """A window's light from an overcast sky, in percent of that on open, level ground: 39.6 at most."""

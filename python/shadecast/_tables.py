@@ -12,7 +12,8 @@ from ._report import Progress, Record, listener, sentences, warn
 from ._stance import MAX_TILES, HeightFrom, bearing, checked_height_from
 from ._terrain import Dem, Layers, Terrain, terrain_of
 from ._time import Clock, When
-from ._vectors import Table, in_degrees, table_of
+from ._vector_file import Purpose
+from ._vectors import Table, table_of, with_bad_rows
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -106,7 +107,7 @@ def in_sun(
 ) -> "GeoDataFrame":
     """A copy of the points in `places` with `in_sun` and `stands_on`. Otherwise as `sun_hours`."""
     terrain = terrain_of(dem, layers)
-    table, spots, stance = _places(places, terrain, (height, height_from, facing), in_model)
+    table, spots, stance = _places(places, terrain, (height, height_from, facing), in_model, "points")
     rows, present = _rows(spots, terrain, stance, zoom, max_tiles)
     if rows.shapes:
         raise ValueError("in_sun takes points; for lines and polygons use sun_hours, or their representative_point()")
@@ -120,13 +121,13 @@ def in_sun(
 
 
 def _places(
-    places: "Table | pd.DataFrame", terrain: Terrain, stance: Stance, in_model: InModel
+    places: "Table | pd.DataFrame", terrain: Terrain, stance: Stance, in_model: InModel, purpose: Purpose = "shapes"
 ) -> tuple["GeoDataFrame", "GeoDataFrame", Stance]:
     """The table that gains the answers, one with its places on the earth, and their stance."""
     if in_model:
         check_unset(*stance[:2])
         return on_earth(terrain, in_model, places, stance[2])
-    table = table_of(places, "places")
+    table = table_of(places, "places", purpose)
     return table, table, stance
 
 
@@ -152,8 +153,11 @@ def _rows(
     """The rows that have a geometry, and which those are."""
     import shapely
 
-    geometries = in_degrees(table[[table.geometry.name]], "places").geometry.to_numpy()
-    present = ~(shapely.is_missing(geometries) | shapely.is_empty(geometries))
+    converted, is_bad = with_bad_rows(table[[table.geometry.name]], "places")
+    if is_bad.any():
+        warn([f"{is_bad.sum()} of {len(table)} places have a corner that is no place in their CRS, and get no answer"])
+    geometries = converted.geometry.to_numpy()
+    present = ~(is_bad | shapely.is_missing(geometries) | shapely.is_empty(geometries))
     geometries = geometries[present]
     corners, owners = shapely.get_coordinates(geometries, return_index=True)
     places = corners[np.searchsorted(owners, np.arange(len(geometries)))]

@@ -20,7 +20,7 @@ from ._vectors import Table, geojson_of
 EQUATOR = 2 * math.pi * 6_378_137
 
 #: A file of trees with one of these endings has geometries, and any other is a raster or tiles.
-VECTORS = (".geojson", ".geojsonl", ".json", ".gpkg", ".shp", ".fgb", ".gml", ".kml")
+VECTORS = (".geojson", ".geojsonl", ".json", ".gpkg", ".shp", ".shz", ".zip", ".fgb", "parquet", ".gml", ".kml")
 
 
 class Layers(TypedDict, total=False):
@@ -33,7 +33,7 @@ class Layers(TypedDict, total=False):
     under: Literal["top", "ground"]
     """Where one stands at a place that has something `above_ground`."""
     buildings: "Table | None"
-    """Outlines with heights, or the address of vector tiles."""
+    """Outlines with heights, as a table, a path or a `VectorFile`; or the address of vector tiles."""
     building_height: float | None
     """Metres, for a building that states none. By default each is guessed from its neighbours."""
     height_field: str | None
@@ -304,7 +304,7 @@ def _trees(trees: "Table | Source | None") -> tuple[bytes | None, Source | None]
         return None, trees
     if isinstance(trees, str | os.PathLike):
         name = os.fspath(trees).lower()
-        if name.endswith("tiles.json") or not name.endswith(VECTORS):
+        if name.endswith(("tiles.json", ".hgt.zip", ".tif.zip")) or not name.endswith(VECTORS):
             return None, trees
     return geojson_of(trees, "trees"), None
 

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import xarray as xr
 
@@ -13,17 +13,35 @@ from . import _cog
 from ._grid import spatial_dims
 from ._lock import sole_writer
 from ._mark import Mark, warn_of_age
+from ._qgis import write_style
+
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
 
 
-def write(result: xr.DataArray, target: str | os.PathLike[str], *, overwrite: bool = False, **compute: Any) -> int:
+def write(
+    result: "xr.DataArray | GeoDataFrame",
+    target: str | os.PathLike[str],
+    *,
+    overwrite: bool = False,
+    qgis_style: bool = False,
+    **compute: Any,
+) -> int:
     """Writes a result to a `.zarr` store, which may be a URL, or to a `.tif` COG. Returns how many pieces it made.
 
     Dask works out and stores each chunk, and `compute` goes to it, such as `retries=3`. The same call after a break
     makes only the pieces that are lacking or damaged. Whatever else is at `target` stays, unless `overwrite` is set.
+    `qgis_style` adds a `.qml` beside a COG. A table goes to a `.gpkg`, with its `attrs` as the layer's metadata.
     """
     address = os.fspath(target).removeprefix("file://").rstrip("/")
     is_url = "://" in address
     address = address if is_url else os.path.abspath(os.path.expanduser(address))
+    if qgis_style and not address.lower().endswith((".tif", ".tiff")):
+        raise ValueError("qgis_style is for a GeoTIFF; name a .tif")
+    if not isinstance(result, xr.DataArray):
+        if is_url or not address.lower().endswith(".gpkg"):
+            raise ValueError(f"cannot write a table to {target}: name a .gpkg file on a disk")
+        return _to_geopackage(result, Path(address), overwrite)
     result = result.transpose(..., *spatial_dims(result, "result")).rename(result.name or "values")
     if address.lower().endswith(".zarr"):
         from ._store import Store, in_pieces
@@ -32,8 +50,21 @@ def write(result: xr.DataArray, target: str | os.PathLike[str], *, overwrite: bo
             return Store(in_pieces(result), address, compute).write(overwrite)
     if address.lower().endswith((".tif", ".tiff")) and not is_url:
         with sole_writer(Path(address)):
-            return _to_cog(result, Path(address), overwrite, compute)
+            made = _to_cog(result, Path(address), overwrite, compute)
+            if qgis_style:
+                write_style(Path(address), str(result.name))
+            return made
     raise ValueError(f"cannot write {target}: name a .zarr store, or a .tif file on a disk")
+
+
+def _to_geopackage(table: "GeoDataFrame", path: Path, overwrite: bool) -> int:
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists; give overwrite=True, or name another target")
+    notes = {str(name): str(note) for name, note in table.attrs.items()}
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        table.to_file(Path(folder, path.name), driver="GPKG", layer=path.stem, layer_metadata=notes or None)
+        os.replace(Path(folder, path.name), path)
+    return 1
 
 
 def _to_cog(result: xr.DataArray, path: Path, overwrite: bool, compute: dict[str, Any]) -> int:

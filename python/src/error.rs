@@ -98,6 +98,8 @@ pub fn keyword_for(remedy: Option<Remedy>) -> &'static str {
         Remedy::Columns => " (columns=)",
         Remedy::Encoding => " (encoding=)",
         Remedy::ModelUp => " (Model's up=)",
+        Remedy::VectorCrs => " (VectorFile's crs=)",
+        Remedy::Layer(_) => " (VectorFile's layer=)",
         Remedy::BuildingTiles => " as buildings=",
     })
 }

@@ -9,6 +9,7 @@ mod place;
 mod raster;
 mod rows;
 mod scene;
+mod vectors;
 mod work;
 
 /// Dask has the C library return each large buffer to the system at once, whose fresh pages then take a fifth of a
@@ -27,6 +28,7 @@ mod _native {
         raster::{Raster, middle_of},
         rows::{bearing, exposures, sun_states},
         scene::{Scene, read_track},
+        vectors::{chosen_layer, qgis_style, read_vectors},
         work::limit_threads,
     };
 

@@ -46,6 +46,10 @@ impl Place {
         self.0.horizon().iter().map(|altitude| altitude.0).collect()
     }
 
+    fn horizon_file(&self, format: &str) -> Result<String> {
+        Ok(self.0.horizon_file(format.parse().map_err(invalid)?))
+    }
+
     #[getter]
     fn assumptions<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
         Ok(pythonize(py, self.0.assumptions())?)

@@ -101,6 +101,8 @@ pub struct Encoding {
 pub fn unreadable(path: &Path, error: &FormatError) -> anyhow::Error {
     let remedy = match error {
         FormatError::Columns { .. } => "; name them with --lon-column and --lat-column",
+        FormatError::Layer(_) => " (--layer)",
+        FormatError::Crs(_) => " (--crs FILE=CRS)",
         FormatError::Encoding { .. } => "; name its encoding, as in --encoding windows-1252, or save it as UTF-8",
         _ => "",
     };

@@ -8,16 +8,17 @@ use glam::UVec2;
 use rayon::prelude::*;
 use shadecast::{
     block_on,
-    formats::{CogWriter, Labels, Sample, TileSamples},
+    formats::{CogWriter, Labels, Sample, TileSamples, qgis_style},
     scene::{DataSource, SourceKind},
     sight::{Assumption, Band, Measure, RasterSettings, SunRaster, WINDOW_SIZE, Window},
 };
 
 use crate::{
     caption::Caption,
-    image::{Image, write_png},
+    image::{Format, Image, write_png},
     output::{self, Output},
     resume::Spool,
+    usage,
 };
 
 /// The value of unknown ground in a mask.
@@ -32,6 +33,16 @@ pub struct Export<'a> {
     description: String,
     /// The cells on unknown ground so far.
     unknown: u64,
+    /// The index of the band that a style for QGIS shows, and its file.
+    style: Option<(usize, Output)>,
+}
+
+/// Whether a GeoTIFF gets a style.
+#[derive(clap::Args)]
+pub struct Style {
+    /// Also write a .qml beside the .tif, by which QGIS shows it in Shadecast's colours
+    #[arg(long, visible_alias = "qml")]
+    qgis_style: bool,
 }
 
 /// What a finished raster takes for granted, and why it may be wrong.
@@ -50,7 +61,24 @@ impl<'a> Export<'a> {
     ) -> Result<Self> {
         let raster = SunRaster::new(&image.terrain, image.cells.clone(), measure, settings)?;
         let output = Output::create(path)?;
-        Ok(Self { image, description: format!("{title}{}", raster.method()), raster, path, output, unknown: 0 })
+        Ok(Self {
+            image,
+            description: format!("{title}{}", raster.method()),
+            raster,
+            path,
+            output,
+            unknown: 0,
+            style: None,
+        })
+    }
+
+    /// The same with a style for the band of this index, if one is asked for.
+    pub fn styled(self, asked: &Style, band: usize) -> Result<Self> {
+        if asked.qgis_style && Format::of(self.path)? != Format::GeoTiff {
+            return Err(usage("--qgis-style is for a GeoTIFF; name a .tif"));
+        }
+        let file = asked.qgis_style.then(|| Output::create(&self.path.with_extension("qml"))).transpose()?;
+        Ok(Self { style: file.map(|file| (band, file)), ..self })
     }
 
     /// Calls `take` with the windows that are `wanted`, a few at a time.
@@ -89,9 +117,15 @@ impl<'a> Export<'a> {
             let all = ((self.image.cells.size() + (WINDOW_SIZE - 1)) / WINDOW_SIZE).element_product();
             eprintln!("note: resuming {}: {} of {all} tiles are done already", self.path.display(), before.len());
         }
+        // The styled band's least and greatest value. Tiles of an earlier run that lie beyond get the end's colour.
+        let mut range = [f32::NAN; 2];
         let unknown = self.windows(
             |offset| !before.contains_key(&offset),
             |windows| {
+                if let Some((band, _)) = self.style {
+                    let values = windows.iter().flat_map(|window| window.values[band..].iter().step_by(bands.len()));
+                    range = values.fold(range, |[least, most], &value| [least.min(value), most.max(value)]);
+                }
                 let samples: Vec<_> = windows.iter().map(&samples).collect();
                 let tiles = (windows.iter().zip(&samples)).map(|(window, samples)| TileSamples {
                     offset: window.offset,
@@ -118,8 +152,12 @@ impl<'a> Export<'a> {
         }
         drop(file);
         self.unknown = unknown + before.values().map(|&unknown| u64::from(unknown)).sum::<u64>();
+        let style = self.style.take();
         self.commit(caveats)?;
         spool.remove();
+        if let Some((band, file)) = style {
+            file.fill(qgis_style(&bands[band], band + 1, range))?;
+        }
         Ok(())
     }
 

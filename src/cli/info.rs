@@ -7,12 +7,7 @@ use shadecast::{
     scene::{Files, InfoOptions},
 };
 
-use crate::{
-    args::Encoding,
-    output,
-    rasters::parse_height_unit,
-    scene::{Fetching, explain},
-};
+use crate::{args::Encoding, fetching::Fetching, output, rasters::parse_height_unit, scene::explain};
 
 #[derive(clap::Args)]
 pub struct Args {

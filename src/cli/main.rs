@@ -16,6 +16,7 @@ mod caption;
 mod clock;
 mod drafts;
 mod export;
+mod fetching;
 mod film;
 mod image;
 mod info;
@@ -32,6 +33,7 @@ mod scene;
 mod serve;
 mod shade;
 mod study;
+mod tables;
 mod tile;
 
 use std::{io::ErrorKind, process::ExitCode};

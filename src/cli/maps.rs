@@ -9,7 +9,7 @@ use shadecast::sight::{self, Measure, Schedule, Sky, Span, flat_spans};
 use crate::{
     caption::{Caption, Legend},
     clock::{self, Between, Clock, Period, When, ZoneChoice},
-    export::Export,
+    export::{Export, Style},
     image::{Format, Image, ImageArgs},
     picture, usage,
 };
@@ -26,6 +26,8 @@ pub struct Map {
     /// A .tif with the values as float32, or a .png picture
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    style: Style,
     #[command(flatten)]
     image: ImageArgs,
 }
@@ -168,7 +170,7 @@ impl Map {
             HeightFrom::Ground => sight::HeightFrom::Ground,
         };
         (settings.height, settings.relief) = (self.height, Format::of(&self.output)? == Format::Png);
-        let export = Export::new(image, (measure, settings), &self.output, title)?;
+        let export = Export::new(image, (measure, settings), &self.output, title)?.styled(&self.style, band)?;
         if !settings.relief {
             return export.write_floats();
         }

@@ -2,12 +2,13 @@
 
 use std::{collections::HashMap, io::Write, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::Value;
 use shadecast::{
     block_on,
-    formats::{ExportFormat, Exporter, FormatError, MAX_TEXT_SIZE, PointReader, PointTable, TableOptions},
+    formats::{ExportFormat, Exporter, FormatError, MAX_TEXT_SIZE, PointReader, PointTable, TableOptions, VectorFile},
     geo::{Degrees, texels_at},
+    scene::{Files, Source},
     sight::{Assumption, Columns, ExplainedStates, Options, Row, Site, Stand, SunState, explained_states, exposures},
     sun::Sun,
     terrain::Terrain,
@@ -16,10 +17,11 @@ use shadecast::{
 use crate::{
     args::{self, Encoding, Facing, Sight},
     clock::{self, Between, Clock, Period, When, ZoneChoice},
+    drafts,
     models::InModel,
     output::{self, Output, printable},
-    scene::{SceneArgs, warn_beyond},
-    usage,
+    scene::{SceneArgs, explain, warn_beyond},
+    tables, usage,
 };
 
 /// Rows between two reports of progress.
@@ -31,8 +33,12 @@ const LISTED: usize = 20;
 #[derive(clap::Args)]
 #[command(mut_arg("date", |date| date.required_unless_present("time")))]
 pub struct Args {
-    /// CSV, TSV, GeoJSON or GPX waypoints, with up to 16 million points. Over a period, also lines and polygons
+    /// CSV, TSV, GPX waypoints, GeoJSON, a GeoPackage, a Shapefile (also zipped), FlatGeobuf or GeoParquet, with up to 16
+    /// million points. Over a period, also lines and polygons
     file: PathBuf,
+    /// The layer to read [default: the only one that fits]
+    #[arg(long, value_name = "NAME")]
+    layer: Option<String>,
     /// ISO 8601, such as 2026-12-21T13:30Z, or `now`. Without an offset it is each point's own clock time
     #[arg(long, value_name = "T", value_parser = clock::parse_time)]
     #[arg(conflicts_with_all = ["date", "from", "to", "hours", "min_hours"])]
@@ -41,7 +47,7 @@ pub struct Args {
     period: Period,
     #[command(flatten)]
     between: Between,
-    /// A .csv or .geojson: the same rows, plus `stands_on`, and `in_sun` at --time or else `sun_hours`, `first_sun` and
+    /// A .csv, .geojson or .gpkg: the same rows, plus `stands_on`, and `in_sun` at --time or else `sun_hours`, `first_sun` and
     /// `last_sun`
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -98,14 +104,20 @@ struct Answer<'a> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let formats = [("csv", ExportFormat::Csv), ("geojson", ExportFormat::GeoJson), ("json", ExportFormat::GeoJson)];
+    let formats = [
+        ("csv", ExportFormat::Csv),
+        ("geojson", ExportFormat::GeoJson),
+        ("json", ExportFormat::GeoJson),
+        ("gpkg", ExportFormat::GeoJson),
+    ];
     let format = output::format_of(&args.output, &formats)?;
+    tables::check_writable(&args.output)?;
     if args.min_hours.is_some_and(|hours| !(0.0..).contains(&hours)) {
         return Err(usage("--min-hours must be 0 or more"));
     }
     let (output, mut options) = (Output::create(&args.output)?, Options::from(args.sight.eye_over(&args.scene)));
     let unreadable = |error| args::unreadable(&args.file, &error);
-    let mut table = read(&args, output::read(&args.file, MAX_TEXT_SIZE)?).map_err(unreadable)?;
+    let mut table = read(open(&args)?).map_err(unreadable)?;
     let height_column = args.height_column.as_ref().filter(|_| !args.in_model.is_given());
     let heights = height_column.map(|column| table.heights(column, options.height));
     let mut heights = heights.transpose().map_err(unreadable)?.unwrap_or_default();
@@ -130,26 +142,47 @@ pub fn run(args: Args) -> Result<()> {
     for name in table.columns().iter().filter(|name| answer.columns.contains(&name.as_str())) {
         eprintln!("note: the table's own column {name} is replaced");
     }
-    write(&output, table, format, &answer).with_context(|| format!("cannot write {}", args.output.display()))?;
+    tables::write_features(&output, &args.output, |file| write(file, table, format, &answer))?;
     output.commit()?;
     let bad = if bad_count > 0 { format!(", {bad_count} without a position") } else { String::new() };
     eprintln!("{}: {}{bad}, at terrain zoom {}", args.output.display(), answer.summary, options.zoom_over(terrain));
     Ok(())
 }
 
-fn read(args: &Args, bytes: Vec<u8>) -> Result<PointTable, FormatError> {
+fn open(args: &Args) -> Result<PointReader> {
+    let unreadable = |error| args::unreadable(&args.file, &error);
     let mut options = TableOptions::default();
     options.columns = args.lon_column.as_deref().zip(args.lat_column.as_deref()).map(<[&str; 2]>::from);
     (options.encoding, options.shapes) = (args.encoding.name.as_deref(), args.time.is_none());
     options.in_model = args.in_model.is_given();
-    let reader = PointReader::with_options(bytes, options).map_err(|error| match error {
-        FormatError::Columns { columns, .. } if options.in_model => FormatError::Invalid(format!(
-            "there are no columns x and y among: {:.300}; name them with --x-column and --y-column",
-            columns.join(", ")
-        )),
-        error => error,
-    });
-    let (mut reader, bar) = (reader?, output::progress("Reading", 1000));
+    let mut choice = options.for_vectors();
+    (choice.layer, choice.crs) = (args.layer.clone(), args.scene.raster.crs_of(&args.file));
+    choice.fallback_crs = args.scene.raster.common_crs().map(String::from);
+
+    // GeoJSON keeps its text, which the export passes on, unless it is given a CRS.
+    let name = args.file.to_string_lossy();
+    let is_json = name.to_lowercase().rsplit('.').next().is_some_and(|ending| ending.contains("json"));
+    if !VectorFile::is_named(&name) || (is_json && choice.crs.is_none()) {
+        let reader = PointReader::with_options(output::read(&args.file, MAX_TEXT_SIZE)?, options);
+        return reader.map_err(|error| match error {
+            FormatError::Columns { columns, .. } if options.in_model => unreadable(FormatError::Invalid(format!(
+                "there are no columns x and y among: {:.300}; name them with --x-column and --y-column",
+                columns.join(", ")
+            ))),
+            error => unreadable(error),
+        });
+    }
+    if options.in_model {
+        return Err(usage("a file of features has a CRS of its own; give places in a model's coordinates as CSV"));
+    }
+    let mut files = Files::default();
+    let file = files.vector_file(&Source::at(name)).map_err(explain)?;
+    files.paths_read().iter().try_for_each(|path| drafts::protect(path))?;
+    file.read(&choice).and_then(|vectors| PointReader::of_vectors(vectors, options.shapes)).map_err(unreadable)
+}
+
+fn read(mut reader: PointReader) -> Result<PointTable, FormatError> {
+    let bar = output::progress("Reading", 1000);
     while let Some(share) = reader.advance(BATCH)? {
         bar.set_position((share * 1000.0) as u64);
     }
@@ -243,8 +276,8 @@ impl Question<'_> {
     }
 }
 
-fn write(output: &Output, table: &PointTable, format: ExportFormat, answer: &Answer) -> std::io::Result<()> {
-    let (mut file, bar) = (output.writer(), output::progress("Writing", table.len() as u64));
+fn write(file: &mut dyn Write, table: &PointTable, format: ExportFormat, answer: &Answer) -> std::io::Result<()> {
+    let bar = output::progress("Writing", table.len() as u64);
     let (mut exporter, head) = Exporter::adding(table, format, &answer.columns);
     file.write_all(head.as_bytes())?;
     for first in (0..table.len()).step_by(BATCH) {
@@ -252,6 +285,5 @@ fn write(output: &Output, table: &PointTable, format: ExportFormat, answer: &Ans
         bar.set_position(rows.end as u64);
         file.write_all(exporter.rows_from(table, first, rows.map(&answer.cells)).as_bytes())?;
     }
-    file.write_all(exporter.end().as_bytes())?;
-    file.flush()
+    file.write_all(exporter.end().as_bytes())
 }

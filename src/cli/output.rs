@@ -41,6 +41,13 @@ impl Output {
         BufWriter::with_capacity(1 << 16, self.draft.as_file())
     }
 
+    /// Writes all of a small file, and commits it.
+    pub fn fill(self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        let written = self.draft.as_file().write_all(bytes.as_ref());
+        written.with_context(|| format!("cannot write {}", self.path.display()))?;
+        self.commit()
+    }
+
     pub fn commit(self) -> Result<()> {
         self.draft.persist(&self.path).map(drop).with_context(|| format!("cannot write {}", self.path.display()))
     }
@@ -48,9 +55,7 @@ impl Output {
 
 /// Writes a small file at once.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let output = Output::create(path)?;
-    output.draft.as_file().write_all(bytes.as_ref()).with_context(|| format!("cannot write {}", path.display()))?;
-    output.commit()
+    Output::create(path)?.fill(bytes)
 }
 
 pub fn folder_of(path: &Path) -> &Path {

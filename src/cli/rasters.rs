@@ -10,7 +10,7 @@ use anyhow::Result;
 pub use shadecast::formats::rasters_at;
 use shadecast::{
     block_on,
-    formats::{HeightUnit, Progress, RasterFile, RasterOptions, Rasters},
+    formats::{HeightUnit, Progress, RasterFile, RasterOptions, Rasters, VectorFile},
     scene::SceneError,
     terrain::OpenOptions,
 };
@@ -21,7 +21,7 @@ use crate::{drafts, output, scene::explain, usage};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rasters and point clouds")]
 pub struct RasterArgs {
-    /// The CRS of rasters and point clouds that name none, or of your only one: a code such as EPSG:25830, or a PROJ string.
+    /// The CRS of files that name none, or of your only raster or cloud: a code such as EPSG:25830, or a PROJ string.
     /// FILE=CRS replaces that of one file or folder
     #[arg(long, value_name = "[FILE=]CRS", allow_hyphen_values = true, value_parser = parse_crs)]
     crs: Vec<Meant<String>>,
@@ -47,12 +47,16 @@ fn parse_crs(text: &str) -> Result<Meant<String>, String> {
 
 fn parse_unit(text: &str) -> Result<Meant<HeightUnit>, String> {
     let (file, unit) = text.rsplit_once('=').map_or((None, text), |(file, unit)| (Some(file.into()), unit));
-    match &*unit.to_lowercase() {
-        "metres" | "meters" | "m" => Ok(Meant(file, HeightUnit::Metres)),
-        "feet" | "ft" => Ok(Meant(file, HeightUnit::Feet)),
-        "decimetres" | "decimeters" | "dm" => Ok(Meant(file, HeightUnit::Decimetres)),
-        "centimetres" | "centimeters" | "cm" => Ok(Meant(file, HeightUnit::Centimetres)),
-        "millimetres" | "millimeters" | "mm" => Ok(Meant(file, HeightUnit::Millimetres)),
+    Ok(Meant(file, parse_height_unit(unit)?))
+}
+
+pub fn parse_height_unit(text: &str) -> Result<HeightUnit, String> {
+    match &*text.to_lowercase() {
+        "metres" | "meters" | "m" => Ok(HeightUnit::Metres),
+        "feet" | "ft" => Ok(HeightUnit::Feet),
+        "decimetres" | "decimeters" | "dm" => Ok(HeightUnit::Decimetres),
+        "centimetres" | "centimeters" | "cm" => Ok(HeightUnit::Centimetres),
+        "millimetres" | "millimeters" | "mm" => Ok(HeightUnit::Millimetres),
         _ => Err("give metres or feet, or dm, cm or mm".into()),
     }
 }
@@ -83,7 +87,9 @@ impl RasterArgs {
     pub fn open(&self, layers: &[Vec<PathBuf>], cache: &OpenOptions) -> Result<Vec<Rasters>> {
         let mut options = RasterOptions::default();
         (options.cache, options.progress) = (cache.clone(), gridding_bar());
-        options.crs = for_all("--crs", &self.crs, layers)?.cloned();
+        let is_raster = |file: &PathBuf| !VectorFile::is_named(&file.to_string_lossy()) || !file.is_file();
+        let of_rasters: Vec<_> = self.crs.iter().filter(|crs| crs.0.as_ref().is_none_or(is_raster)).cloned().collect();
+        options.crs = for_all("--crs", &of_rasters, layers)?.cloned();
         (options.unit, options.is_surface) = (for_all("--z-unit", &self.z_unit, layers)?.copied(), self.surface);
         if layers.is_empty() {
             return Ok(Vec::new());
@@ -97,6 +103,14 @@ impl RasterArgs {
         let opened = Rasters::open_layers(files, &options).map_err(|error| explain(SceneError::of_rasters(error)))?;
         opened.iter().flat_map(Rasters::paths).try_for_each(drafts::protect)?;
         Ok(opened)
+    }
+
+    /// The CRS that is for this very file. That of a folder is for its rasters alone.
+    pub fn crs_of(&self, path: &Path) -> Option<String> {
+        self.crs
+            .iter()
+            .rfind(|crs| crs.names(path) && !crs.0.as_deref().is_some_and(Path::is_dir))
+            .map(|crs| crs.1.clone())
     }
 
     /// The CRS that is for no file in particular.

@@ -22,6 +22,7 @@ use crate::{
     output::{self, Output, printable},
     point::duration,
     scene::{SceneArgs, warn_beyond},
+    tables,
 };
 
 /// The largest file in bytes.
@@ -43,7 +44,7 @@ pub struct Args {
     /// Print JSON, with every point
     #[arg(long)]
     json: bool,
-    /// Write a .geojson with a line for each stretch of sun or shade
+    /// Write a .geojson or a .gpkg with a line for each stretch of sun or shade
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -57,7 +58,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    args.output.as_deref().map(|path| output::format_of(path, &[("geojson", ()), ("json", ())])).transpose()?;
+    args.output
+        .as_deref()
+        .map(|path| output::format_of(path, &[("geojson", ()), ("json", ()), ("gpkg", ())]))
+        .transpose()?;
+    args.output.as_deref().map(tables::check_writable).transpose()?;
     let output = args.output.as_deref().map(Output::create).transpose()?;
     drafts::protect(&args.file)?;
     let track = Track::from_gpx_in(output::read(&args.file, MAX_SIZE)?, args.encoding.name.as_deref());
@@ -80,8 +85,8 @@ pub fn run(args: Args) -> Result<()> {
     }
     warn_beyond(&scene, &answer.report.warnings);
     output::note_assumptions(&answer.report.assumptions);
-    if let Some(output) = output {
-        write_legs(output.writer(), &answer.report.points, &clock).context("cannot write the stretches")?;
+    if let Some((output, path)) = output.zip(args.output.as_deref()) {
+        tables::write_features(&output, path, |file| write_legs(file, &answer.report.points, &clock))?;
         output.commit()?;
     }
     if !args.json {

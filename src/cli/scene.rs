@@ -10,11 +10,12 @@ use shadecast::{
         Files, FoliageSpec, Heights, Layer, Plain, Remedy, SavedScene, Scene, SceneError, SceneSpec, Source, Warning,
         build,
     },
-    terrain::{Foliage, OpenOptions, TileSet, Under},
+    terrain::{Foliage, OpenOptions, Purpose, TileSet, Under},
 };
 
 use crate::{
     args, drafts,
+    fetching::Fetching,
     models::ModelArgs,
     output::{self, printable},
     rasters::{RasterArgs, ends_in, rasters_at},
@@ -34,24 +35,17 @@ pub struct SceneArgs {
     /// ASCII grid, an SRTM .hgt or .hgt.zip, LAS or LAZ, a folder of such files, or the URL of a COG or of COPC
     #[arg(long, value_name = "SOURCE")]
     dem: Option<String>,
-    /// Let no request leave this machine
-    #[arg(long, env = "SHADECAST_OFFLINE", value_parser = clap::builder::FalseyValueParser::new())]
-    pub offline: bool,
     /// Keep tiles' heights below 0 m as land instead of taking them for sea floor
     #[arg(long)]
     below_sea_level: bool,
-    /// Where downloaded tiles are kept [default: tiles-cache/ in a checkout, else your cache folder]
-    #[arg(long, value_name = "DIR", env = "SHADECAST_CACHE_DIR")]
-    cache_dir: Option<PathBuf>,
-    /// The most that downloaded tiles may take up
-    #[arg(long, value_name = "MIB", default_value_t = 1024)]
-    cache_size: u32,
+    #[command(flatten)]
+    pub fetching: Fetching,
     #[command(flatten)]
     layers: Layers,
     #[command(flatten)]
     models: ModelArgs,
     #[command(flatten)]
-    raster: RasterArgs,
+    pub raster: RasterArgs,
 }
 
 #[derive(clap::Args)]
@@ -66,20 +60,27 @@ struct Layers {
     /// Where you stand beneath --above-ground
     #[arg(long, value_enum, default_value_t, requires = "above_ground")]
     under: Stand,
-    /// Outlines with heights: GeoJSON, or vector tiles as a folder, TileJSON, a URL template or PMTiles; or a --model
+    /// Outlines with heights: GeoJSON, a GeoPackage, a Shapefile (also zipped), FlatGeobuf or GeoParquet; vector tiles as
+    /// a folder, TileJSON, a URL template or PMTiles; or a --model
     #[arg(long, value_name = "SOURCE")]
     buildings: Vec<String>,
+    /// The layer to read, one for each --buildings in turn [default: the only one with polygons]
+    #[arg(long, value_name = "NAME", requires = "buildings")]
+    buildings_layer: Vec<String>,
     /// The height of a building that states none [default: a guess from its neighbours]
     #[arg(long, value_name = "M", requires = "buildings")]
     building_height: Option<f64>,
-    /// The property that holds the heights in a GeoJSON file of buildings, as NAME:ft if they are feet [default: height,
+    /// The property that holds the heights in a file of buildings, as NAME:ft if they are feet [default: height,
     /// or building:levels]
     #[arg(long, value_name = "NAME", requires = "buildings", aliases = ["building-height-field", "building-field"])]
     height_field: Option<String>,
-    /// Trees whose crowns let light through and beneath: `canopy` for the worldwide heights, a raster or tiles of heights above the ground, or GeoJSON
-    /// points with `height` and `diameter`
+    /// Trees whose crowns let light through and beneath: `canopy` for the worldwide heights, a raster or tiles of
+    /// heights above the ground, or points with `height` and `diameter`, in the formats of --buildings
     #[arg(long, value_name = "SOURCE")]
     trees: Vec<String>,
+    /// The layer to read, one for each --trees in turn [default: the only one with points, or else with polygons]
+    #[arg(long, value_name = "NAME", requires = "trees")]
+    trees_layer: Vec<String>,
     /// The share of a tree's height at which its crown begins [default: 0.25]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     trunk: Option<f64>,
@@ -151,7 +152,7 @@ impl SceneArgs {
             return Err(usage("tiles cannot carry --trees; open that file in the app instead"));
         } else if layers.is_empty() && self.dem.as_deref().map(Path::new).is_none_or(is_tiled) {
             let address = self.dem.clone().unwrap_or(address);
-            let mut options = self.tile_options();
+            let mut options = self.fetching.options();
             (options.below_sea_level, options.surface) = (*below_sea_level, elevation.surface);
             let tiles = block_on(TileSet::open(&address, &options))?;
             return Ok((address, tiles));
@@ -166,7 +167,7 @@ impl SceneArgs {
     }
 
     fn prepare(&self, weather: Option<&Path>) -> Result<Prepared> {
-        let mut files = Files::new(self.tile_options());
+        let mut files = Files::new(self.fetching.options());
         files.fallback_crs = self.raster.common_crs().map(String::from);
         let saved = self.scene.as_deref().map(|path| files.open_saved(path)).transpose().map_err(explain)?;
         let saved = saved.unwrap_or_default();
@@ -191,14 +192,27 @@ impl SceneArgs {
         spec.elevation = self.dem.as_ref().map(Source::at).unwrap_or_default().into();
         spec.layers.extend(overlay.iter().map(|address| Layer::Overlay(Source::at(address).into())));
         spec.layers.extend(above_ground.iter().map(|address| Layer::Heights(Source::at(address).into())));
-        for address in buildings {
+        let choice = |names: &[String], index: usize, address: &str| {
+            (names.get(index).filter(|name| !name.is_empty()).cloned(), self.raster.crs_of(address.as_ref()))
+        };
+        for (index, address) in buildings.iter().enumerate() {
             spec.layers.push(match Layer::buildings_at(address, *building_height, height_field.as_deref()) {
                 Layer::Model(_) => self.models.layer(address, false),
+                Layer::Buildings(mut file) => {
+                    (file.layer, file.crs) = choice(&self.layers.buildings_layer, index, address);
+                    Layer::Buildings(file)
+                }
                 layer => layer,
             });
         }
         spec.layers.extend(self.models.layers());
-        spec.layers.extend(trees.iter().map(|address| Layer::trees_at(address)));
+        for (index, address) in trees.iter().enumerate() {
+            let mut layer = Layer::trees_at(address);
+            if let Layer::Trees(file) = &mut layer {
+                (file.layer, file.crs) = choice(&self.layers.trees_layer, index, address);
+            }
+            spec.layers.push(layer);
+        }
         spec.layers.iter().map(Layer::source).chain([&spec.elevation.source]).try_for_each(protect)?;
         let has_clouds = self.open_rasters(&mut spec, files)?;
         if trees.is_empty() && !has_clouds && self.scene.is_none() && spec.foliage != FoliageSpec::default() {
@@ -218,19 +232,11 @@ impl SceneArgs {
         all.iter_mut().for_each(|heights| heights.surface = self.raster.surface);
         let with_paths = all.into_iter().map(|heights| (rasters_at(heights.source.address.as_ref()), heights));
         let (paths, of_rasters): (Vec<_>, Vec<_>) = with_paths.filter(|(paths, _)| !paths.is_empty()).unzip();
-        let opened = self.raster.open(&paths, &self.tile_options())?;
+        let opened = self.raster.open(&paths, &self.fetching.options())?;
         for (heights, rasters) in of_rasters.into_iter().zip(&opened) {
             heights.source = files.lend_rasters(&heights.source.name, rasters.clone());
         }
         Ok(opened.iter().any(Rasters::is_cloud))
-    }
-
-    pub fn tile_options(&self) -> OpenOptions {
-        let mut options = OpenOptions::default();
-        options.offline = self.offline;
-        options.cache_dir = self.cache_dir.clone().or_else(default_cache_dir);
-        options.cache_limit = u64::from(self.cache_size) << 20;
-        options
     }
 }
 
@@ -270,6 +276,10 @@ fn option_for(remedy: Option<Remedy>) -> &'static str {
         Remedy::Columns => " (--lon-column and --lat-column)",
         Remedy::Encoding => " (--encoding)",
         Remedy::ModelUp => " (--model-up)",
+        Remedy::VectorCrs => " (--crs FILE=CRS)",
+        Remedy::Layer(Purpose::Buildings) => " (--buildings-layer)",
+        Remedy::Layer(Purpose::Trees) => " (--trees-layer)",
+        Remedy::Layer(_) => " (--layer)",
         Remedy::BuildingTiles => " with --buildings",
     })
 }
@@ -282,13 +292,4 @@ fn protect(source: &Source) -> Result<()> {
         drafts::protect(output::folder_of(path))?;
     }
     if path.exists() && rasters_at(path).is_empty() { drafts::protect(path) } else { Ok(()) }
-}
-
-pub fn default_cache_dir() -> Option<PathBuf> {
-    let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
-    if std::env::current_exe().is_ok_and(|program| program.starts_with(checkout)) {
-        Some(checkout.join("tiles-cache"))
-    } else {
-        dirs::cache_dir().map(|folder| folder.join("shadecast"))
-    }
 }

@@ -9,7 +9,7 @@ use crate::{
     body::BodyChoice,
     caption::Caption,
     clock::{self, When, ZoneChoice},
-    export::{Export, MASK_NO_DATA},
+    export::{Export, MASK_NO_DATA, Style},
     image::{Format, Image, ImageArgs},
     picture,
 };
@@ -25,6 +25,8 @@ pub struct Args {
     /// One band instead: 255 sun, 0 shade, 128 no data
     #[arg(long)]
     mask: bool,
+    #[command(flatten)]
+    style: Style,
     #[command(flatten)]
     body: BodyChoice,
     #[command(flatten)]
@@ -43,6 +45,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut settings = args.image.settings();
     settings.relief = format == Format::Png && !args.mask;
     let export = Export::new(&image, (Measure::Shade { sun, soft: !args.mask }, settings), &args.output, &title)?;
+    let export = export.styled(&args.style, 0)?;
 
     let level = |&light: &f32| if light.is_nan() { MASK_NO_DATA } else { light as u8 * 255 };
     let mask = |window: &Window| window.values.iter().map(level).collect::<Vec<_>>();

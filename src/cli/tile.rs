@@ -15,10 +15,11 @@ use shadecast::{
     formats::{RasterOptions, Rasters, as_html, plain_text},
     geo::TileRange,
     scene::{SavedScene, SceneError},
-    terrain::{OpenOptions, Surface, write_folder},
+    terrain::{Surface, write_folder},
 };
 
 use crate::{
+    fetching::Fetching,
     output,
     rasters::{RasterArgs, rasters_at},
     resume,
@@ -54,6 +55,8 @@ pub struct Args {
     attribution: Option<String>,
     #[command(flatten)]
     raster: RasterArgs,
+    #[command(flatten)]
+    fetching: Fetching,
     /// Accepted as by every command; this one makes no requests
     #[arg(long, hide = true)]
     offline: bool,
@@ -73,7 +76,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     let rasters = match &args.scene {
         Some(path) => rasters_of_scene(path, args.raster.surface)?,
-        None => args.raster.open(std::slice::from_ref(&paths), &OpenOptions::default())?.remove(0),
+        None => args.raster.open(std::slice::from_ref(&paths), &args.fetching.options())?.remove(0),
     };
     rasters.warnings().iter().for_each(|warning| eprintln!("warning: {}", output::printable(warning)));
     let mut coverage = rasters.coverage().clone();

@@ -56,7 +56,8 @@ fn place_and_size([west, south, east, north]: [f64; 4]) -> String {
     const METRES_A_DEGREE: f64 = 111_195.0;
     let middle = LonLat { lon: (west.midpoint(east) + 180.0).rem_euclid(360.0) - 180.0, lat: south.midpoint(north) };
     let size = [(east - west) * middle.lat.to_radians().cos(), north - south].map(|degrees| degrees * METRES_A_DEGREE);
-    let length = |metres: f64| if metres < 2000.0 { format!("{metres:.0} m") } else { format!("{:.1} km", metres / 1e3) };
+    let length =
+        |metres: f64| if metres < 2000.0 { format!("{metres:.0} m") } else { format!("{:.1} km", metres / 1e3) };
     if size == [0.0; 2] { in_words(middle) } else { format!("{}, {}", in_words(middle), size.map(length).join(" by ")) }
 }
 

@@ -1,4 +1,4 @@
-//! Users' files: tables of points, GPX tracks, elevation rasters, point clouds, weather, and GeoTIFF to write.
+//! Users' files: tables, features, GPX tracks, rasters, point clouds, models, weather, and GeoTIFF to write.
 
 mod binary;
 mod crs;
@@ -8,10 +8,12 @@ mod info;
 mod model;
 mod points;
 mod projected;
+mod qgis;
 mod raster;
 mod records;
 mod text;
 mod units;
+pub(crate) mod vectors;
 mod weather;
 
 pub use geotiff::{CogWriter, GeoTiffWriter, Georeference, Labels, Sample, TileSamples};
@@ -25,16 +27,20 @@ pub use model::{MAX_MODEL_SIZE, Model, ModelFrame, ModelOptions};
 pub(crate) use points::excerpt::RowFormat;
 pub use points::{BadRow, ExportFormat, Exporter, MAX_POINTS, PointReader, PointTable, TableOptions};
 pub use projected::geojson_in_degrees;
+pub use qgis::qgis_style;
 pub use raster::{
     ForeignGrid, ForeignRaster, OwnGrid, Progress, RasterFile, RasterOptions, Rasters, WorldCanopy, rasters_at,
 };
 pub use text::MAX_TEXT_SIZE;
 use text::{content_start, line_at, text_of};
+pub use vectors::{
+    GeometryKind, MAX_GEOPACKAGE_TEXT, MAX_VECTOR_SIZE, VectorFile, VectorLayer, Vectors, write_geopackage,
+};
 pub use weather::{MAX_WEATHER_SIZE, read_weather};
 
 pub use crate::{
     geo::HeightUnit,
-    terrain::{as_html, full_text, plain_text},
+    terrain::{Purpose, VectorOptions, as_html, full_text, plain_text},
 };
 
 /// Why a file cannot be read.
@@ -59,9 +65,12 @@ pub enum FormatError {
         /// The encoding that it is not in.
         tried: &'static str,
     },
-    /// A raster's CRS is missing, or is of no use. Giving one may help.
+    /// A file's CRS is missing, or is of no use. Giving one may help.
     #[error("{0}")]
     Crs(String),
+    /// One of a file's layers must be chosen. The text lists them.
+    #[error("{0}")]
+    Layer(String),
     /// The unit of a raster's heights must be given.
     #[error("{0}")]
     HeightUnit(String),

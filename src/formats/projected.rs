@@ -14,7 +14,7 @@ use super::{
 /// The member is looked for within so many bytes of either end.
 const REACH: usize = 1 << 14;
 
-const FEET: &str = "its CRS is in feet, so heights that name no unit are read as feet; if they are metres, end the \
+pub(super) const FEET: &str = "its CRS is in feet, so heights that name no unit are read as feet; if they are metres, end the \
     height field's name in :m, as in height:m, or give the features a height_unit of m";
 
 /// The offset of the value of each member called `name`, which includes its quotes.
@@ -24,7 +24,7 @@ fn values<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = usize> {
     })
 }
 
-fn stated(text: &str) -> Option<String> {
+pub(super) fn stated(text: &str) -> Option<String> {
     let boundary = |from: usize| (from..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len());
     [&text[..boundary(REACH)], &text[boundary(text.len().saturating_sub(REACH))..]].into_iter().find_map(|part| {
         values(part, "\"crs\"").find_map(|at| {
@@ -43,11 +43,20 @@ fn pair(list: &str) -> Option<DVec2> {
     Some(DVec2::new(numbers.next()?.ok()?, numbers.next()?.ok()?))
 }
 
+pub(super) fn first_position(text: &str) -> Option<DVec2> {
+    values(text, "\"coordinates\"").find_map(|at| pair(&text[at..]))
+}
+
+/// The refusal of a file that is of some other `kind`.
+pub(super) fn not_features(kind: &str) -> FormatError {
+    invalid(format!("it is {kind}; give GeoJSON, a GeoPackage, a Shapefile, FlatGeobuf or GeoParquet"))
+}
+
 /// The CRS of a file's coordinates, unless they are longitudes and latitudes in WGS84, and what is in doubt.
 pub(super) fn crs_of(text: &str) -> Result<(Option<Crs>, Vec<String>), FormatError> {
     let definition =
         stated(text).map(|name| Definition::parse(&name)).filter(|own| !own.as_ref().is_ok_and(Definition::is_wgs84));
-    let first = definition.as_ref().and_then(|_| values(text, "\"coordinates\"").find_map(|at| pair(&text[at..])));
+    let first = definition.as_ref().and_then(|_| first_position(text));
     let (Some(definition), Some(first)) = (definition, first) else { return Ok((None, Vec::new())) };
     let crs = definition.and_then(|definition| definition.around(first));
     // Files are often converted to degrees by a program that leaves their member as it was.
@@ -65,7 +74,7 @@ pub(super) fn crs_of(text: &str) -> Result<(Option<Crs>, Vec<String>), FormatErr
 /// GeoJSON in UTF-8 and WGS84 from a file that may name another CRS, and warnings if its place is in doubt.
 pub fn geojson_in_degrees(bytes: Vec<u8>) -> Result<(Vec<u8>, Vec<String>), FormatError> {
     if let Some((kind, _)) = super::binary::kind_of(&bytes) {
-        return Err(invalid(format!("it is {kind}; export the outlines as GeoJSON")));
+        return Err(not_features(kind));
     }
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let (crs, mut warnings) = crs_of(&text)?;

@@ -39,7 +39,8 @@ pub use self::{
     opener::{Opener, PlacedModel},
     provenance::{DataSource, LayerReport, SourceKind, Warning, WarningCode},
     spec::{
-        FoliageSpec, Heights, Layer, ModelSpec, Outlines, Plain, SceneSpec, Source, StudySettings, UpAxis, VectorTiles,
+        FoliageSpec, Heights, Layer, ModelSpec, Outlines, Plain, SceneSpec, Source, StudySettings, TreeFile, UpAxis,
+        VectorTiles,
     },
     stack::{build, rebuild},
 };

@@ -8,7 +8,7 @@ use super::{Heights, ModelSpec, Source, UpAxis};
 use crate::{
     geo::{Bounds, LonLat, ModelWindow},
     sun::Weather,
-    terrain::{OpenOptions, Terrain, TerrainError},
+    terrain::{OpenOptions, Terrain, TerrainError, VectorOptions},
 };
 
 /// Reads the layers of a scene, and stacks nothing. Natively that is `Files`; a browser has its own.
@@ -29,8 +29,12 @@ pub trait Opener {
         is_canopy: bool,
     ) -> Result<(Terrain, Vec<String>), Self::Error>;
 
-    /// GeoJSON in UTF-8 and WGS84, with what is in doubt about its place.
-    async fn geojson(&mut self, source: &Source) -> Result<(Vec<u8>, Vec<String>), Self::Error>;
+    /// A layer of a file of features as GeoJSON in UTF-8 and WGS84, with what was left out or is in doubt.
+    async fn geojson(
+        &mut self,
+        source: &Source,
+        options: &VectorOptions,
+    ) -> Result<(Vec<u8>, Vec<String>), Self::Error>;
 
     /// A model that has been fitted to the `ground`, with what is in doubt about it.
     async fn model(&mut self, layer: &ModelSpec, ground: &Terrain) -> Result<(PlacedModel, Vec<String>), Self::Error>;

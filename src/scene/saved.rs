@@ -7,9 +7,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use zip::ZipArchive;
 
-use super::{DataSource, SourceKind, Heights, Layer, ModelSpec, Outlines, Plain, SceneSpec, Source, StudySettings, Warning, WarningCode};
+use super::{
+    DataSource, Heights, Layer, ModelSpec, Outlines, Plain, SceneSpec, Source, SourceKind, StudySettings, TreeFile,
+    Warning, WarningCode,
+};
 use crate::{
-    formats::{FileInfo, counted, FormatError, RasterFile, RasterOptions, Rasters},
+    formats::{FileInfo, FormatError, RasterFile, RasterOptions, Rasters, VectorFile, counted},
     geo::{Area, Bounds, HeightUnit, LonLat},
     terrain::{Buildings, Under, name_of},
 };
@@ -147,7 +150,9 @@ impl SavedScene {
     /// Its elevation and its layers, whose own files are not read. Its bounds are those of its view.
     pub fn info(&self) -> FileInfo {
         let line = |(layer, (_, files)): (&Layer, &(String, Vec<NamedFile>))| match SourceKind::of(layer) {
-            Some(kind) => DataSource { kind, name: format!("{:.80}", layer.source().name), credit: String::new() }.line(),
+            Some(kind) => {
+                DataSource { kind, name: format!("{:.80}", layer.source().name), credit: String::new() }.line()
+            }
             None => {
                 let drawn: Value = serde_json::from_slice(&files[0].1).unwrap_or_default();
                 counted(drawn["features"].as_array().map_or(0, Vec::len), "drawn thing", "drawn things")
@@ -306,14 +311,12 @@ fn reader_of(kind: &str) -> Option<fn(Source, &Value) -> Layer> {
         },
         "buildings" => |source, settings| {
             let (default_height, height_field) = (settings["defaultHeight"].as_f64(), text(&settings["heightField"]));
-            Layer::Buildings(Outlines { source, default_height, height_field })
+            let (layer, crs) = (text(&settings["layer"]), text(&settings["crs"]));
+            Layer::Buildings(Outlines { source, layer, crs, default_height, height_field })
         },
-        "trees" => |source, settings| {
-            let name = source.name.to_lowercase();
-            match name.ends_with("json") || name.ends_with("jsonl") {
-                true => Layer::Trees(Plain { source }),
-                false => Layer::Canopy(heights(source, settings)),
-            }
+        "trees" => |source, settings| match VectorFile::is_named(&source.name) {
+            true => Layer::Trees(TreeFile { source, layer: text(&settings["layer"]), crs: text(&settings["crs"]) }),
+            false => Layer::Canopy(heights(source, settings)),
         },
         "model" => |source, settings| Layer::Model(model(source, settings)),
         "weather" => |source, _| Layer::Weather(Plain { source }),

@@ -39,12 +39,12 @@ pub enum Layer {
     Heights(Heights),
     /// Buildings from vector tiles.
     BuildingTiles(VectorTiles),
-    /// Buildings from GeoJSON.
+    /// Buildings from a file of features.
     Buildings(Outlines),
     /// The heights of crowns above the ground.
     Canopy(Heights),
-    /// Trees from GeoJSON.
-    Trees(Plain),
+    /// Trees from a file of features.
+    Trees(TreeFile),
     /// CityJSON, IFC, glTF or OBJ.
     Model(ModelSpec),
     /// GeoJSON of drawn things: corrections of what stands, a [proposal](crate::terrain::Proposal), and the subjects
@@ -92,14 +92,36 @@ pub struct Heights {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Outlines {
-    /// GeoJSON in any CRS.
+    /// GeoJSON, a GeoPackage, a Shapefile, FlatGeobuf or GeoParquet, in any CRS.
     pub source: Source,
+    /// The name of its layer. If absent, it is the only one that fits.
+    #[serde(default)]
+    pub layer: Option<String>,
+    /// Replaces its own CRS.
+    #[serde(default)]
+    pub crs: Option<String>,
     /// Metres, for a building that states no height. Without it, each is guessed from its neighbours.
     #[serde(default)]
     pub default_height: Option<f64>,
     /// The property that holds the heights, if it is none of the usual ones. `NAME:ft` is in feet.
     #[serde(default)]
     pub height_field: Option<String>,
+}
+
+/// A file of trees.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TreeFile {
+    /// As [`Outlines::source`].
+    pub source: Source,
+    /// The name of its layer. If absent, it is the only one that fits.
+    #[serde(default)]
+    pub layer: Option<String>,
+    /// Replaces its own CRS.
+    #[serde(default)]
+    pub crs: Option<String>,
 }
 
 /// Vector tiles with a layer called `building` or `buildings`.
@@ -264,7 +286,7 @@ impl Layer {
             | Self::BuildingTiles(VectorTiles { source, .. })
             | Self::Buildings(Outlines { source, .. })
             | Self::Model(ModelSpec { source, .. })
-            | Self::Trees(Plain { source })
+            | Self::Trees(TreeFile { source, .. })
             | Self::Drawn(Plain { source })
             | Self::Weather(Plain { source }) => source,
         }

@@ -16,7 +16,10 @@ use super::{
 use crate::{
     geo::Bounds,
     sun::Weather,
-    terrain::{Buildings, Foliage, OpenOptions, Proposal, Terrain, TerrainError, Trees, Under, full_text},
+    terrain::{
+        Buildings, Foliage, OpenOptions, Proposal, Purpose, Terrain, TerrainError, Trees, Under, VectorOptions,
+        full_text,
+    },
 };
 
 /// An overlay counts as hidden when another covers this share of it.
@@ -275,7 +278,9 @@ impl<'a, O: Opener> Stack<'a, O> {
                 built_up(tiles.from_zoom(from_zoom.unwrap_or(0)).credited(attribution.as_deref()), Vec::new())
             }
             Layer::Buildings(outlines) => {
-                let (bytes, doubts) = self.opener.geojson(&outlines.source).await?;
+                let options =
+                    VectorOptions::new(Purpose::Buildings, outlines.layer.as_deref(), outlines.crs.as_deref());
+                let (bytes, doubts) = self.opener.geojson(&outlines.source, &options).await?;
                 let (height, field) = (outlines.default_height, outlines.height_field.as_deref());
                 built_up(Buildings::from_geojson_with_field(name, &bytes, height, field)?, doubts)
             }
@@ -286,7 +291,8 @@ impl<'a, O: Opener> Stack<'a, O> {
                 (beneath.with_trees(trees, self.foliage)?, report)
             }
             Layer::Trees(trees) => {
-                let (bytes, doubts) = self.opener.geojson(&trees.source).await?;
+                let options = VectorOptions::new(Purpose::Trees, trees.layer.as_deref(), trees.crs.as_deref());
+                let (bytes, doubts) = self.opener.geojson(&trees.source, &options).await?;
                 let trees = Trees::from_geojson(name, &bytes)?;
                 let warnings = [&doubts, trees.warnings()].concat();
                 let report =
@@ -307,7 +313,8 @@ impl<'a, O: Opener> Stack<'a, O> {
     }
 
     async fn read_drawn(&mut self, index: usize) -> Result<Vec<u8>, O::Error> {
-        let (bytes, warnings) = self.opener.geojson(self.spec.layers[index].source()).await?;
+        let (bytes, warnings) =
+            self.opener.geojson(self.spec.layers[index].source(), &VectorOptions::default()).await?;
         self.note(index, LayerReport { warnings, ..LayerReport::default() });
         Ok(bytes)
     }

@@ -37,6 +37,13 @@ mod tests {
     }
 
     #[test]
+    fn mapterhorn_s_credit_leads_to_its_sources_even_without_a_link() {
+        let credit = crate::terrain::TileJson::preset("mapterhorn").unwrap().attribution;
+        assert!(plain_text(&credit).ends_with("mapterhorn.com/attribution"));
+        assert!(full_text(&credit).contains("Produced using Copernicus WorldDEM-30 © DLR e.V. 2010-2014 and © Airbus"));
+    }
+
+    #[test]
     fn the_full_credit_of_aws_has_its_providers_statements() {
         let credit = crate::terrain::TileJson::preset("aws").unwrap().attribution;
         let statement = "Norway terrain data © Kartverket; United Kingdom terrain data © Environment Agency copyright";

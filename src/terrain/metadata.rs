@@ -25,6 +25,13 @@ const AWS_CREDIT: &str = "<a href=\"https://github.com/tilezen/joerd/blob/master
     \">Tilezen Terrain Tiles: Mapzen, USGS, NOAA, Copernicus, ArcticDEM, INEGI, Canada, © Geoscience Australia, \
     © offene Daten Österreichs, © LINZ, © Kartverket, © Environment Agency</a>";
 
+/// Mapterhorn adds no licence of its own, and meets its sources' by a list. A picture has no links, so the text has that
+/// list's address. The title has the statement that Copernicus, its source for the whole world, asks for word for word.
+const MAPTERHORN_CREDIT: &str = "<a href=\"https://mapterhorn.com/attribution\" title=\"\
+    Produced using Copernicus WorldDEM-30 © DLR e.V. 2010-2014 and © Airbus Defence and Space GmbH 2014-2018 provided \
+    under COPERNICUS by the European Union and ESA; all rights reserved\
+    \">© Mapterhorn, © DLR, © Airbus (Copernicus) and the sources at mapterhorn.com/attribution</a>";
+
 /// What a surface covers. Zooms are terrain zooms: those of 256 px tiles.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "web-crates", derive(serde::Serialize, serde::Deserialize))]
@@ -207,13 +214,7 @@ impl TileJson {
                 15,
                 AWS_CREDIT,
             ),
-            "mapterhorn" => (
-                "Mapterhorn",
-                "https://tiles.mapterhorn.com/{z}/{x}/{y}.webp",
-                512,
-                17,
-                "<a href=\"https://mapterhorn.com/attribution\">© Mapterhorn</a>",
-            ),
+            "mapterhorn" => ("Mapterhorn", "https://tiles.mapterhorn.com/{z}/{x}/{y}.webp", 512, 17, MAPTERHORN_CREDIT),
             _ => return None,
         };
         Some(Self {

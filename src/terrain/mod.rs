@@ -36,7 +36,7 @@ mod open;
 
 pub use crate::platform::{Shareable, Task};
 pub use archive::Ranges;
-pub use buildings::{Buildings, Guess, Thing};
+pub use buildings::{Buildings, Guess, Purpose, Thing, VectorOptions};
 pub use credit::{as_html, full_text, plain_text};
 pub use decode::Encoding;
 #[cfg(all(feature = "web-map", target_arch = "wasm32"))]

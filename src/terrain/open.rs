@@ -97,7 +97,8 @@ impl TileSet {
 impl TileJson {
     /// The description of a source, if its tiles are vector tiles.
     pub(crate) async fn of_vector_tiles(source: &str, options: &OpenOptions) -> Option<Self> {
-        let (description, store) = find_store(source, &OpenOptions { cache_dir: None, ..options.clone() }).await.ok()?;
+        let (description, store) =
+            find_store(source, &OpenOptions { cache_dir: None, ..options.clone() }).await.ok()?;
         let is_vector = match store.any_tile() {
             Some(id) => image::guess_format(&store.read(id).await.ok()??).is_err(),
             None => [".pbf", ".mvt"].iter().any(|ending| description.tiles.concat().contains(ending)),

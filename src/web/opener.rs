@@ -15,7 +15,7 @@ use crate::{
     geo::Bounds,
     scene::{Heights, ModelSpec, Opener, PlacedModel, Source},
     sun,
-    terrain::{OpenOptions, Terrain},
+    terrain::{OpenOptions, Terrain, VectorOptions},
 };
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -24,7 +24,7 @@ const LAYER_READERS: &str = r"
 export interface LayerReaders {
   heights(address: string): WebTerrain;
   warningsOfHeights(address: string): string[];
-  geoJson(address: string): Promise<PlainGeoJson>;
+  geoJson(address: string, options: VectorOptions): Promise<PlainGeoJson>;
   model(layer: ModelSpec, ground: WebTerrain): Promise<StandingModel>;
   weather(address: string): Promise<Weather>;
   /** Hears of a layer that cannot be read. Unless it throws, the scene goes without. */
@@ -44,7 +44,7 @@ extern "C" {
     fn warnings_at(this: &LayerReaders, address: &str) -> Vec<String>;
 
     #[wasm_bindgen(method, js_name = geoJson)]
-    fn geojson_at(this: &LayerReaders, address: &str) -> Promise;
+    fn geojson_at(this: &LayerReaders, address: &str, options: Ts<VectorOptions>) -> Promise;
 
     #[wasm_bindgen(method, js_name = model)]
     fn model_of(this: &LayerReaders, layer: Ts<ModelSpec>, ground: WebTerrain) -> Promise;
@@ -73,8 +73,8 @@ impl Opener for LayerReaders {
         Ok((self.terrain_at(address).map_err(Thrown::again)?.terrain, self.warnings_at(address)))
     }
 
-    async fn geojson(&mut self, source: &Source) -> Result<(Vec<u8>, Vec<String>), Thrown> {
-        let PlainGeoJson { bytes, warnings } = promised(self.geojson_at(&source.address)).await?;
+    async fn geojson(&mut self, source: &Source, options: &VectorOptions) -> Result<(Vec<u8>, Vec<String>), Thrown> {
+        let PlainGeoJson { bytes, warnings } = promised(self.geojson_at(&source.address, options.into_ts()?)).await?;
         Ok((bytes.to_vec(), warnings))
     }
 

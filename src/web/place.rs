@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     geo::Degrees,
-    sight::{Assumption, Energy, GuessedBuilding, HorizonFormat, Place, Span, StandsOn, Taker, WeatherEnergy},
+    sight::{Assumption, Energy, GuessedBuilding, Place, Span, StandsOn, Taker, WeatherEnergy},
     sun::{Body, Panel, TimeOutOfRange},
 };
 
@@ -207,12 +207,7 @@ impl WebPlace {
 
     #[wasm_bindgen(js_name = horizonFile)]
     pub fn horizon_file(&self, format: &str) -> Result<String, Thrown> {
-        Ok(self.0.horizon_file(match format {
-            "csv" => HorizonFormat::Csv,
-            "pvgis" => HorizonFormat::Pvgis,
-            "pvsyst" => HorizonFormat::Pvsyst,
-            _ => return Err(Thrown::new("the format must be 'csv', 'pvgis' or 'pvsyst'")),
-        }))
+        Ok(self.0.horizon_file(format.parse().map_err(Thrown::new)?))
     }
 
     fn in_weather(&self, weather: Ts<Weather>, panel: Ts<PanelOptions>) -> Result<WeatherEnergy, Thrown> {

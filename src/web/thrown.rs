@@ -67,6 +67,7 @@ impl Thrown {
                 .with("lat", lat.clone()),
             FormatError::Encoding { .. } => self.with("code", "encoding"),
             FormatError::Crs(_) => self.with("code", "crs-unknown"),
+            FormatError::Layer(_) => self.with("code", "layer-unknown"),
             FormatError::HeightUnit(_) => self.with("code", "unit-unknown"),
             FormatError::Invalid(_) => self.with("code", "file-unreadable"),
         }

@@ -6,15 +6,19 @@ use proptest::{
     prelude::{Rng, RngExt},
     test_runner::{RngAlgorithm, TestRng},
 };
+use serde_json::json;
 use shadecast::{
     block_on,
-    formats::{ExportFormat, Exporter, HeightUnit, PointReader, RasterFile, RasterOptions, Rasters, Track},
+    formats::{
+        ExportFormat, Exporter, HeightUnit, PointReader, RasterFile, RasterOptions, Rasters, Track, VectorFile,
+        VectorOptions,
+    },
     geo::{LonLat, TileId},
     sight::{Options, Route, Timing},
     terrain::{Buildings, OpenOptions, Ranges, Surface, Task, Terrain, TileSet},
 };
 
-use crate::support::*;
+use crate::{plot, support::*, vectors};
 
 /// Bytes that mean something to one of the readers.
 const WORDS: &[&[u8]] = &[
@@ -186,6 +190,31 @@ fn clouds() {
         let centre = cloud.coverage().bounds.unwrap().area().centre;
         cloud.make_tile(TileId::containing(centre, 6)).is_ok()
     });
+}
+
+#[test]
+#[ignore = "needs GDAL"]
+fn files_of_features() {
+    let desk = Desk::new();
+    desk.write(
+        "a.geojson",
+        plot::collection(&[1, 2].map(|id| plot::rectangle([0.0, 0.0, 9.0, 9.0], json!({ "é": id })))),
+    );
+    desk.write("a.parquet", vectors::geoparquet(9.0, json!({})));
+    for name in ["a.gpkg", "a.fgb", "a.shp", "a.shz"] {
+        desk.gdal(&format!("ogr2ogr -t_srs EPSG:25832 {name} a.geojson"), "");
+    }
+    let file = |ending: &str| (format!("a.{ending}"), fs::read(desk.path(&format!("a.{ending}"))).unwrap());
+    for ending in ["gpkg", "fgb", "parquet", "shz", "shp", "shx", "dbf"] {
+        let is_part = ["shx", "dbf"].contains(&ending);
+        let files = [if is_part { "shp" } else { ending }, "shx", "dbf", "prj"].map(file);
+        fuzz(ending, &[file(ending).1], |bytes| {
+            let mut files = files.to_vec();
+            files.iter_mut().find(|(name, _)| name.ends_with(ending)).unwrap().1 = bytes;
+            let (name, bytes) = files.remove(0);
+            VectorFile::open(&name, bytes, files).and_then(|file| file.read(&VectorOptions::default())).is_ok()
+        });
+    }
 }
 
 struct InMemory(Vec<u8>);

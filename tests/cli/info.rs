@@ -32,7 +32,8 @@ fn a_model_tells_its_place_its_unit_and_what_casts_no_shade() {
     assert_eq!(desk.json("info attachment.zip"), desk.json("info hut.ifc"));
 
     desk.write("sail.obj", "# Units: cm\nv 0 0 0\nv 400 0 0\nv 0 300 100\nf 1 2 3");
-    let info = assert_told(&desk, "sail.obj", "OBJ", &["3 m high, 4 m wide", "centimetres, with y up", "no place of its own"]);
+    let info =
+        assert_told(&desk, "sail.obj", "OBJ", &["3 m high, 4 m wide", "centimetres, with y up", "no place of its own"]);
     assert_eq!(info["bounds"], Value::Null);
 }
 
@@ -40,7 +41,8 @@ fn a_model_tells_its_place_its_unit_and_what_casts_no_shade() {
 fn tables_tracks_and_features_tell_their_bounds_and_bad_rows() {
     let desk = Desk::new();
     desk.write("huts.csv", "name;lat;lon;ghi\nA;47,1;11,2;5\nB;;;6\nC\u{1b}[2J;47,3;11,4;7\n");
-    let info = assert_told(&desk, "huts.csv", "CSV", &["2 points, by the columns lon and lat", "1 row has no position"]);
+    let info =
+        assert_told(&desk, "huts.csv", "CSV", &["2 points, by the columns lon and lat", "1 row has no position"]);
     assert_eq!(info["bounds"], json!([11.2, 47.1, 11.4, 47.3]));
     desk.write("odd.csv", "a\u{1b}[2J,b\n179,2\n-179,3\n");
     desk.refuses("info odd.csv", 1, "(--lon-column and --lat-column)");
@@ -54,7 +56,10 @@ fn tables_tracks_and_features_tell_their_bounds_and_bad_rows() {
 
     let ring = "[[11,47],[11.001,47],[11.001,47.001],[11,47]]";
     desk.write("town.txt", format!(r#"{{"type":"Polygon","coordinates":[{ring}],"properties":{{"height":9}}}}"#));
-    assert_eq!(assert_told(&desk, "town.txt", "GeoJSON", &["1 polygon"])["bounds"], json!([11.0, 47.0, 11.001, 47.001]));
+    assert_eq!(
+        assert_told(&desk, "town.txt", "GeoJSON", &["1 polygon"])["bounds"],
+        json!([11.0, 47.0, 11.001, 47.001])
+    );
 }
 
 #[test]
@@ -111,6 +116,7 @@ fn real_files_of_each_kind_lie_where_they_are_from() {
         let off = ((bounds[0] + bounds[2]) / 2.0 - lon).hypot((bounds[1] + bounds[3]) / 2.0 - lat);
         assert!(off < 0.15, "{file}: {bounds:?}");
     }
-    let unplaced = assert_told(&desk, "@samples/models/3dbag-multi-lod.city.json", "CityJSON", &["10 buildings", "CRS"]);
+    let unplaced =
+        assert_told(&desk, "@samples/models/3dbag-multi-lod.city.json", "CityJSON", &["10 buildings", "CRS"]);
     assert_eq!(unplaced["bounds"], Value::Null);
 }

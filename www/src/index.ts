@@ -55,10 +55,19 @@ export {
   surveyPlace,
   type ReportOptions,
 } from './headless/survey.js';
-export { ColumnsError, readPoints, type BadRow, type PointTable, type ReadPointsOptions } from './headless/points.js';
+export {
+  ColumnsError,
+  readPoints,
+  type BadRow,
+  type PointTable,
+  type ReadPointsOptions,
+  type TableFormat,
+} from './headless/points.js';
+export { vectorLayers, type VectorChoice, type VectorData, type VectorLayer } from './headless/vectors.js';
 export {
   sunRaster,
   toGeoTiff,
+  toQgisStyle,
   type RasterArea,
   type RasterBand,
   type RasterGrid,

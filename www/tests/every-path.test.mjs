@@ -10,6 +10,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import * as shadecast from '../lib/index.js';
 import { button, download, mapPicture, settled, SHIPPED, useApp } from './support/app.mjs';
+import { converted } from './support/gdal.mjs';
 import { output, pixel, repo, screenshot } from './support/index.mjs';
 import { madeUpWorld } from './support/services.mjs';
 import { openInData, region, showData, zipOf } from './support/steps.mjs';
@@ -72,6 +73,16 @@ const SOURCES = {
     option: () => ['--buildings', 'block.geojson'],
     keywords: () => ({ buildings: 'block.geojson' }),
     lay: async (ground) => (await shadecast.withBuildings(ground, collection(proposed))).terrain,
+  },
+  'a GeoPackage': {
+    needs: ['GDAL'],
+    get files() {
+      return converted(collection(blockAt(0, { height: HEIGHT })), 'block.gpkg', '-t_srs', 'EPSG:25832');
+    },
+    layer: 'buildings',
+    option: () => ['--buildings', 'block.gpkg'],
+    keywords: () => ({ buildings: 'block.gpkg' }),
+    lay: async (ground, folder) => (await shadecast.withBuildings(ground, join(folder, 'block.gpkg'))).terrain,
   },
   lidar: {
     files: lidar(),
@@ -222,7 +233,7 @@ async function inTheApp(name, scene, spot) {
 }
 
 for (const [name, source] of Object.entries(SOURCES)) {
-  test(`a block from ${name} takes the same sun by every path`, needs('Python'), async () => {
+  test(`a block from ${name} takes the same sun by every path`, needs('Python', ...(source.needs ?? [])), async () => {
     const { north = 0, files = {}, drawn = [] } = source;
     const [lng, lat] = lngLatAt(0, north).map((degrees) => Number(degrees.toFixed(6)));
     const spot = { lng, lat };

@@ -44,6 +44,9 @@ pub struct Args {
     /// Write the skyline: .csv, .txt for PVGIS, or .hor for PVsyst
     #[arg(long, value_name = "FILE")]
     horizon: Option<PathBuf>,
+    /// Its format, whatever its name: csv, pvgis, pvsyst, forecast-solar, or open-meteo for Home Assistant
+    #[arg(long, value_name = "FORMAT", requires = "horizon")]
+    horizon_format: Option<HorizonFormat>,
     /// Write an .ics calendar with each day's real sunrise and sunset
     #[arg(long, value_name = "FILE", visible_alias = "calendar")]
     ics: Option<PathBuf>,
@@ -133,7 +136,8 @@ impl Args {
 
 pub fn run(args: Args) -> Result<()> {
     let formats = [("csv", HorizonFormat::Csv), ("txt", HorizonFormat::Pvgis), ("hor", HorizonFormat::Pvsyst)];
-    let horizon = args.horizon.as_deref().map(|path| output::format_of(path, &formats)).transpose()?;
+    let format_of = |path| args.horizon_format.map_or_else(|| output::format_of(path, &formats), Ok);
+    let horizon = args.horizon.as_deref().map(format_of).transpose()?;
     args.panel.hourly.as_deref().map(|path| output::format_of(path, &[("csv", ())])).transpose()?;
     if args.horizon.is_some() && args.horizon == args.panel.hourly {
         return Err(crate::usage("--horizon and --hourly name the same file"));

@@ -46,14 +46,14 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (address, tiles) = args.scene.tile_set()?;
     shadecast::block_on(async {
-        let canopy = WorldCanopy::at(Heights::WORLD_CANOPY, &args.scene.tile_options())
+        let canopy = WorldCanopy::at(Heights::WORLD_CANOPY, &args.scene.fetching.options())
             .context("the canopy has no address")??;
         let canopy = TileSet::of_terrain(Terrain::new(canopy)).await?;
         let listener = tokio::net::TcpListener::bind((args.host, args.port)).await.with_context(|| {
             format!("cannot listen on port {} of {}; choose another with --port or --host", args.port, args.host)
         })?;
         println!("Serving {} at http://{}/", tiles.description().name, listener.local_addr()?);
-        connections::serve(listener, routes(tiles, canopy, &address, args.scene.offline)).await
+        connections::serve(listener, routes(tiles, canopy, &address, args.scene.fetching.offline)).await
     })
 }
 

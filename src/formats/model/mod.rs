@@ -223,7 +223,18 @@ impl Model {
 
     /// Whether a file's name is that of a model.
     pub fn is_named(name: &str) -> bool {
-        let endings = [".city.json", ".city.jsonl", ".cityjson", ".gltf", ".glb", ".obj", ".ifc", ".ifczip", ".ifc.zip", ".ifcxml"];
+        let endings = [
+            ".city.json",
+            ".city.jsonl",
+            ".cityjson",
+            ".gltf",
+            ".glb",
+            ".obj",
+            ".ifc",
+            ".ifczip",
+            ".ifc.zip",
+            ".ifcxml",
+        ];
         endings.iter().any(|ending| name.to_lowercase().ends_with(ending))
     }
 

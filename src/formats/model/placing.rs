@@ -7,7 +7,10 @@ use super::{
     frame::{Mapping, Placing, upright},
     in_metres, invalid,
 };
-use crate::formats::{info::{counted, in_words}, units::name_of_unit};
+use crate::formats::{
+    info::{counted, in_words},
+    units::name_of_unit,
+};
 
 /// The widest and the highest model in metres.
 const LARGEST: DVec3 = DVec3::new(2000.0, 2000.0, 1000.0);

@@ -5,7 +5,10 @@ use std::{fmt::Write, mem::take, ops::RangeInclusive};
 use glam::DVec3;
 
 use super::{Building, Model, extent, frame::Heights};
-use crate::{formats::info::in_words, geo::{Area, Bounds, LonLat, Mercator}};
+use crate::{
+    formats::info::in_words,
+    geo::{Area, Bounds, LonLat, Mercator},
+};
 
 /// So many buildings of a city are compared with the ground.
 const PROBES: usize = 32;

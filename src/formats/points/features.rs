@@ -40,7 +40,7 @@ struct Feature<'a> {
 }
 
 /// Names with the JSON of their values.
-type Members<'a> = Vec<(Cow<'a, str>, &'a str)>;
+pub type Members<'a> = Vec<(Cow<'a, str>, &'a str)>;
 
 #[derive(Deserialize)]
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);

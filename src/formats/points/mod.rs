@@ -14,8 +14,12 @@ mod tests;
 
 pub(super) use coordinates::{parse_grouped, parse_number, parse_position};
 pub use export::{ExportFormat, Exporter};
+pub(super) use features::members as members_of;
 
-use super::{FormatError, binary, content_start, gpx, invalid, line_at, projected, text_of};
+use super::{
+    FormatError, Purpose, VectorFile, VectorOptions, Vectors, binary, content_start, gpx, invalid, line_at, projected,
+    text_of,
+};
 use crate::geo::{LonLat, Shape};
 
 /// The most points in a table.
@@ -41,7 +45,7 @@ pub struct BadRow {
     pub reason: String,
 }
 
-/// The points of a CSV, TSV, GeoJSON or GPX file, with their attributes.
+/// The points of a CSV, TSV, GeoJSON or GPX file or of a [`VectorFile`], with their attributes.
 pub struct PointTable {
     text: String,
     layout: Layout,
@@ -103,6 +107,14 @@ pub struct TableOptions<'a> {
     pub in_model: bool,
 }
 
+impl TableOptions<'_> {
+    /// The same for a [`VectorFile`].
+    pub fn for_vectors(&self) -> VectorOptions {
+        let purpose = if self.shapes { Purpose::Shapes } else { Purpose::Points };
+        VectorOptions { purpose, encoding: self.encoding.map(String::from), ..VectorOptions::default() }
+    }
+}
+
 /// Reads a [`PointTable`] a piece at a time, so that a page stays live and a terminal can show progress.
 pub struct PointReader {
     table: PointTable,
@@ -120,7 +132,18 @@ impl PointReader {
 
     /// The same with more options.
     pub fn with_options(bytes: Vec<u8>, options: TableOptions) -> Result<Self, FormatError> {
-        Self::open(bytes, options, &mut Vec::new())
+        if !VectorFile::recognises(&bytes) {
+            return Self::open(bytes, options, &mut Vec::new());
+        }
+        let file = VectorFile::open("the table", bytes, Vec::new())?;
+        Self::of_vectors(file.read(&options.for_vectors())?, options.shapes)
+    }
+
+    /// The rows of a layer of a [`VectorFile`]. `shapes` is as in [`TableOptions`].
+    pub fn of_vectors(Vectors { geojson, warnings }: Vectors, shapes: bool) -> Result<Self, FormatError> {
+        let mut reader = Self::open(geojson, TableOptions { shapes, ..TableOptions::default() }, &mut Vec::new())?;
+        reader.table.warnings.extend(warnings);
+        Ok(reader)
     }
 
     /// If the coordinates' columns must be named, `samples` gets the first rows.

@@ -8,18 +8,16 @@ use std::{
 
 use super::SceneError;
 use crate::{
-    formats::Model,
-    scene::{Layer, ModelSpec, Outlines, Plain, Source, VectorTiles},
+    formats::{Model, VectorFile},
+    scene::{Layer, ModelSpec, Outlines, Source, TreeFile, VectorTiles},
     terrain::TileJson,
 };
 
 /// The most bytes of TileJSON.
 const MAX_DESCRIPTION: u64 = 4_000_000;
 
-const GEOJSON_ENDINGS: [&str; 3] = ["json", ".geojsonl", ".geojsons"];
-
 impl Layer {
-    /// The buildings at a path or a URL: vector tiles, a model or GeoJSON, whichever is there.
+    /// The buildings at a path or a URL: vector tiles, a model or a file of features, whichever is there.
     pub fn buildings_at(address: &str, default_height: Option<f64>, height_field: Option<&str>) -> Self {
         let (source, path) = (Source::at(address), Path::new(address));
         let is_tiled = address.contains("://") || address.contains("{z}") || path.is_dir();
@@ -28,15 +26,16 @@ impl Layer {
         } else if is_tiled || ends_in(path, &[".pmtiles"]) || describes_tiles(path) {
             Self::BuildingTiles(VectorTiles { source, default_height, ..VectorTiles::default() })
         } else {
-            Self::Buildings(Outlines { source, default_height, height_field: height_field.map(String::from) })
+            let height_field = height_field.map(String::from);
+            Self::Buildings(Outlines { source, default_height, height_field, ..Outlines::default() })
         }
     }
 
-    /// The trees at a path or a URL: GeoJSON, or else a raster or tiles of their heights.
+    /// The trees at a path or a URL: a file of features, or else a raster or tiles of their heights.
     pub fn trees_at(address: &str) -> Self {
         let (source, path) = (Source::at(address), Path::new(address));
-        match !address.contains("://") && ends_in(path, &GEOJSON_ENDINGS) && !describes_tiles(path) {
-            true => Self::Trees(Plain { source }),
+        match !address.contains("://") && VectorFile::is_named(address) && !describes_tiles(path) {
+            true => Self::Trees(TreeFile { source, ..TreeFile::default() }),
             false => Self::Canopy(source.into()),
         }
     }

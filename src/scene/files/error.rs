@@ -6,7 +6,7 @@ use crate::{
     formats::{FormatError, Model},
     scene::{Warning, WarningCode},
     sight::SightError,
-    terrain::TerrainError,
+    terrain::{Purpose, TerrainError},
 };
 
 /// Why [`Files`](super::Files) cannot open a layer.
@@ -34,7 +34,7 @@ pub enum SceneError {
 
 /// Something in a [`SceneSpec`](crate::scene::SceneSpec) to give or to change. Each front end has its own name for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each names a field of `Heights`, `ModelSpec` or `InfoOptions`, or a kind of layer")]
+#[expect(missing_docs, reason = "each names a field of a layer or of `InfoOptions`, or a kind of layer")]
 pub enum Remedy {
     Crs,
     ZUnit,
@@ -45,6 +45,8 @@ pub enum Remedy {
     Columns,
     Encoding,
     BuildingTiles,
+    VectorCrs,
+    Layer(Purpose),
 }
 
 impl Remedy {

@@ -22,8 +22,12 @@ impl Files {
         let (source, path) = (Source::at(address), Path::new(address));
         match kind_at(address).map_err(|error| SceneError::of_io(path, &error))? {
             FileKind::Rasters => {
-                let files = rasters_at(path).into_iter().map(RasterFile::at).collect();
-                let options = RasterOptions { crs: options.crs.clone(), unit: options.z_unit, ..Default::default() };
+                let mut files = Vec::new();
+                for path in rasters_at(path) {
+                    files.push(RasterFile::open(path, &self.options).await?);
+                }
+                let (crs, cache) = (options.crs.clone(), self.options.clone());
+                let options = RasterOptions { crs, unit: options.z_unit, cache, ..Default::default() };
                 Ok(Rasters::open(files, &options).map_err(SceneError::of_rasters)?.info())
             }
             FileKind::Tiles => match TileJson::of_vector_tiles(address, &self.options).await {
@@ -32,7 +36,8 @@ impl Files {
             },
             FileKind::Features => {
                 let InfoOptions { crs, layer, encoding, .. } = options.clone();
-                let info = self.vector_file(&source)?.info(&VectorOptions { crs, layer, encoding, ..Default::default() });
+                let info =
+                    self.vector_file(&source)?.info(&VectorOptions { crs, layer, encoding, ..Default::default() });
                 info.map_err(|error| SceneError::of_vectors(address, Purpose::Shapes, error))
             }
             FileKind::Scene => Ok(self.open_saved(path)?.info()),

@@ -3,6 +3,7 @@
 mod disk;
 mod error;
 mod info;
+mod vectors;
 
 use std::{
     collections::HashMap,
@@ -22,19 +23,19 @@ use super::{Heights, ModelSpec, NamedFile, Opener, PlacedModel, SavedScene, Sour
 use crate::{
     formats::{
         FormatError, MAX_MODEL_SIZE, MAX_WEATHER_SIZE, Model, ModelOptions, RasterFile, RasterOptions, Rasters,
-        WorldCanopy, geojson_in_degrees, rasters_at, read_weather,
+        WorldCanopy, rasters_at, read_weather,
     },
     geo::LonLat,
     sight::{Options, elevations},
     sun::Weather,
-    terrain::{Buildings, OpenOptions, Ranges, Task, Terrain, TileSet},
+    terrain::{OpenOptions, Ranges, Task, Terrain, TileSet, VectorOptions},
 };
 
 /// The [`Opener`] of a native program. An address is a preset, a path, a URL, or that of something which it was lent.
 #[derive(Default)]
 pub struct Files {
     options: OpenOptions,
-    /// For CityJSON that has no usable CRS, and whose layer gives none.
+    /// For CityJSON or a file of features that has no usable CRS, and whose layer gives none.
     pub fallback_crs: Option<String>,
     lent: HashMap<String, Lent>,
     read: Vec<PathBuf>,
@@ -145,9 +146,12 @@ impl Opener for Files {
         Ok((if is_canopy { rasters.stepped() } else { rasters }.terrain(), warnings))
     }
 
-    async fn geojson(&mut self, source: &Source) -> Result<(Vec<u8>, Vec<String>), SceneError> {
-        let (bytes, _) = self.take(source, Buildings::MAX_SIZE)?;
-        geojson_in_degrees(bytes).map_err(|error| SceneError::of_file(self.shown(source), error))
+    async fn geojson(
+        &mut self,
+        source: &Source,
+        options: &VectorOptions,
+    ) -> Result<(Vec<u8>, Vec<String>), SceneError> {
+        self.vectors(source, options).map(|vectors| (vectors.geojson, vectors.warnings))
     }
 
     async fn model(&mut self, layer: &ModelSpec, ground: &Terrain) -> Result<(PlacedModel, Vec<String>), SceneError> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::formats::Model;
+use crate::formats::{Model, VectorFile};
 
 /// The readers of files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,8 @@ const RASTER_ENDINGS: [&str; 12] =
     [".tif", ".tiff", ".asc", ".hgt", ".vrt", ".las", ".laz", ".tfw", ".prj", ".aux.xml", ".msk", ".hgt.zip"];
 
 /// Words in the headers of weather files.
-const WEATHER: [&str; 8] = ["data periods", "gb(n)", "g(i)", "gb(i)", "ghi", "dni", "allsky_sfc", "shortwave_radiation"];
+const WEATHER: [&str; 8] =
+    ["data periods", "gb(n)", "g(i)", "gb(i)", "ghi", "dni", "allsky_sfc", "shortwave_radiation"];
 
 impl FileKind {
     /// So many bytes at each end of a file tell its kind.
@@ -40,7 +41,8 @@ impl FileKind {
         let text = lower_case(head);
         let text = text.trim_start();
         let words = || text.split(|mark: char| !mark.is_alphanumeric());
-        let is_weather = |hint: &&str| if hint.len() == 3 { words().any(|word| word == *hint) } else { text.contains(hint) };
+        let is_weather =
+            |hint: &&str| if hint.len() == 3 { words().any(|word| word == *hint) } else { text.contains(hint) };
 
         if ends_in(&[".shadecast"]) || holds("scene.json") || text.contains("\"shadecast-scene\"") {
             Self::Scene
@@ -51,19 +53,25 @@ impl FileKind {
             || (text.starts_with('{') && Model::is_city_json(&[head, tail].concat()))
         {
             Self::Model
-        } else if begins(&[b"PMTiles"]) || ends_in(&[".pmtiles"]) || (text.contains("\"tiles\"") && text.contains("{z}")) {
+        } else if begins(&[b"PMTiles"])
+            || ends_in(&[".pmtiles"])
+            || (text.contains("\"tiles\"") && text.contains("{z}"))
+        {
             Self::Tiles
         } else if ends_in(&RASTER_ENDINGS)
-            || begins(&[b"II*\0", b"II+\0", b"MM\0*", b"MM\0+", b"LASF"])
+            || begins(&[b"II*\0", b"II+\0", b"MM\0*", b"MM\0+", b"LASF", b"Shadecast cloud"])
             || text.starts_with("ncols")
             || holds(".hgt")
         {
             Self::Rasters
         } else if text.starts_with('<') {
             Self::Gpx
-        } else if ends_in(&[".epw"]) || (!head.contains(&0) && !text.contains("\"geometry\"") && WEATHER.iter().any(is_weather)) {
+        } else if ends_in(&[".epw"])
+            || (!head.contains(&0) && !text.contains("\"geometry\"") && WEATHER.iter().any(is_weather))
+        {
             Self::Weather
-        } else if ends_in(&[".gpkg"])
+        } else if VectorFile::recognises(head)
+            || VectorFile::is_named(&name)
             || ends_in(&[".dbf", ".shx", ".cpg"])
             || text.starts_with('{')
         {

@@ -35,7 +35,11 @@ pub fn of_table(bytes: Vec<u8>, options: &InfoOptions) -> Result<FileInfo, Forma
         format!("{}: {:.300}", counted(table.columns().len(), "column", "columns"), table.columns().join(", ")),
     ];
     if let (listed, count @ 1..) = table.bad_rows() {
-        info.warnings.push(counted(count, "row has no position, and is left out", "rows have no position, and are left out"));
+        info.warnings.push(counted(
+            count,
+            "row has no position, and is left out",
+            "rows have no position, and are left out",
+        ));
         info.warnings.extend(listed.iter().take(LISTED).map(|bad| format!("line {}: {}", bad.line, bad.reason)));
     }
     info.warnings.extend_from_slice(table.warnings());
@@ -64,7 +68,8 @@ pub fn of_gpx(bytes: Vec<u8>, options: &InfoOptions) -> Result<FileInfo, FormatE
         None => "no times, so it is gone at a pace".into(),
     });
     info.contents.extend(waypoints.ok().map(|table| table.contents[0].replace("point", "waypoint")));
-    info.resolution = (!legs.is_empty()).then(|| format!("a point every {:.0} m on average", length / legs.len() as f64));
+    info.resolution =
+        (!legs.is_empty()).then(|| format!("a point every {:.0} m on average", length / legs.len() as f64));
     if !times.is_empty() && times.len() < points.len() {
         info.warnings.push(counted(points.len() - times.len(), "point has", "points have") + " no readable time");
     }

@@ -22,6 +22,27 @@ pub enum HorizonFormat {
     Pvgis,
     /// What PVsyst imports: azimuth and height. Azimuth 0 faces the equator and west is positive.
     Pvsyst,
+    /// The value of Forecast.Solar's parameter `horizon`: 36 heights on one line, clockwise from north. Each is the
+    /// mean of its 10°, in whole degrees.
+    ForecastSolar,
+    /// What Home Assistant's Open-Meteo Solar Forecast reads: azimuth and height with a tab between them, clockwise
+    /// from north, from 0° to 360° and none below 0°.
+    OpenMeteo,
+}
+
+impl std::str::FromStr for HorizonFormat {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Ok(match name {
+            "csv" => Self::Csv,
+            "pvgis" => Self::Pvgis,
+            "pvsyst" => Self::Pvsyst,
+            "forecast-solar" => Self::ForecastSolar,
+            "open-meteo" => Self::OpenMeteo,
+            _ => return Err("the format must be 'csv', 'pvgis', 'pvsyst', 'forecast-solar' or 'open-meteo'"),
+        })
+    }
 }
 
 /// A place and its sun on some days. Serialised, it is the JSON of `shadecast point`.
@@ -182,6 +203,19 @@ impl Place {
                 );
                 let line = |azimuth| format!("{azimuth};{}\n", altitude(compass(azimuth)).max(0.0));
                 (header, (-180..180).map(line).collect())
+            }
+            HorizonFormat::ForecastSolar => {
+                // The two ends of a sector count half, since it shares them with its neighbours.
+                let weighted = |middle: i32, step: i32| {
+                    f64::from(altitude(middle + step)).max(0.0) * if step.abs() == 5 { 0.05 } else { 0.1 }
+                };
+                let mean = |sector: i32| (-5..=5).map(|step| weighted(10 * sector, step)).sum::<f64>();
+                let heights: Vec<_> = (0..36).map(|sector| format!("{:.0}", mean(sector))).collect();
+                (heights.join(",") + "\n", Vec::new())
+            }
+            HorizonFormat::OpenMeteo => {
+                let line = |azimuth| format!("{azimuth}\t{}\n", altitude(azimuth).max(0.0));
+                (String::new(), (0..=360).map(line).collect())
             }
         };
         header + &lines.concat()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3};
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use super::{Buildings, tags};
 use crate::geo::LonLat;
@@ -34,6 +34,20 @@ pub struct Feature<'a> {
     polygons: Vec<Vec<Vec<Vec<f64>>>>,
 }
 
+/// What [`Feature::sound_parts`] has left out of a file.
+#[derive(Default)]
+pub struct BadParts {
+    pub rings: usize,
+    /// The refusal for a file that has nothing else, if some coordinates were no degrees.
+    pub beyond_degrees: Option<String>,
+}
+
+impl BadParts {
+    pub fn warning(&self) -> Option<String> {
+        (self.rings > 0).then(|| format!("{} {}", self.rings, tags::BAD_RINGS))
+    }
+}
+
 impl Feature<'_> {
     /// The value of a property in any letter case, or nothing.
     pub fn tag(&self, key: &str) -> &str {
@@ -49,6 +63,31 @@ impl Feature<'_> {
     /// The rings of each polygon, on the Mercator square.
     pub fn polygons(&self) -> Result<Vec<Vec<Vec<DVec2>>>, String> {
         self.polygons.iter().map(|rings| rings.iter().map(|ring| positions(ring)).collect()).collect()
+    }
+
+    /// Its points and polygons without the bad ones, which `bad` counts. Holes go with their outline.
+    pub fn sound_parts(&self, bad: &mut BadParts) -> (Vec<DVec2>, Vec<Vec<Vec<DVec2>>>) {
+        let mut placed = |corners: &[Vec<f64>]| {
+            let first = corners.first().filter(|numbers| numbers.len() >= 2);
+            bad.beyond_degrees = bad.beyond_degrees.take().or_else(|| position(first?).err());
+            positions(corners).ok()
+        };
+        let points: Vec<_> = self.points.chunks(1).filter_map(&mut placed).flatten().collect();
+        let mut polygons = Vec::new();
+        for rings in &self.polygons {
+            let has_corners = |ring: &Vec<DVec2>| ring.len() >= 3 + usize::from(ring.first() == ring.last());
+            let rings: Vec<_> = rings.iter().map(|ring| placed(ring).filter(has_corners)).collect();
+            bad.rings += rings.iter().filter(|ring| ring.is_none()).count();
+            if rings.first().is_some_and(Option::is_some) {
+                polygons.push(rings.into_iter().flatten().collect());
+            }
+        }
+        (points, polygons)
+    }
+
+    /// Whether it has polygons, be they good or bad.
+    pub fn has_polygons(&self) -> bool {
+        self.polygons.iter().any(|rings| !rings.is_empty())
     }
 
     /// Its polygons as the triangles of a mesh, with their third coordinates.
@@ -93,8 +132,12 @@ fn walk(object: &Object, inherited: &[(&str, &str)], visit: Visitor<'_>) -> Resu
         object.properties.and_then(|properties| serde_json::from_str(properties.get()).ok()).unwrap_or_default();
     let text = |value: &&RawValue| serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned());
     let values: Vec<String> = members.values().map(text).collect();
-    let own = members.keys().zip(&values).map(|(key, value)| (key.as_str(), value.as_str()));
-    let tags: Vec<_> = own.chain(inherited.iter().copied()).collect();
+    let own = members.keys().zip(&values).map(|(key, value)| (tags::uncut(key), value.as_str()));
+    // Overture's name is in a record, which GDAL flattens.
+    let names = members.get("names").and_then(|names| serde_json::from_str::<Value>(names.get()).ok());
+    let flattened = own.clone().find(|(key, _)| *key == "names.primary").map(|(_, name)| name);
+    let name = names.as_ref().and_then(|names| names["primary"].as_str()).or(flattened).map(|name| ("name", name));
+    let tags: Vec<_> = own.chain(name).chain(inherited.iter().copied()).collect();
     let mut feature = Feature { tags: &tags, points: Vec::new(), polygons: Vec::new() };
     // Some exports write numbers as text.
     let coordinates = object.coordinates.map_or("", RawValue::get).replace('"', "");
@@ -102,7 +145,8 @@ fn walk(object: &Object, inherited: &[(&str, &str)], visit: Visitor<'_>) -> Resu
     match (object.kind.as_str(), &object.geometry) {
         (_, Some(geometry)) => return walk(geometry, &tags, visit),
         (kind @ ("Polygon" | "MultiPolygon"), _) => {
-            feature.polygons = serde_json::from_str(&listed(kind != "Polygon")).unwrap_or_default();
+            let text = listed(kind != "Polygon");
+            feature.polygons = serde_json::from_str(&text).unwrap_or_else(|_| flawed_polygons(&text));
         }
         (kind @ ("Point" | "MultiPoint"), _) => {
             feature.points = serde_json::from_str(&listed(kind != "Point")).unwrap_or_default();
@@ -115,6 +159,15 @@ fn walk(object: &Object, inherited: &[(&str, &str)], visit: Visitor<'_>) -> Resu
     visit(feature)
 }
 
+/// Polygons of which some corner is no list of numbers. Such a corner has none.
+fn flawed_polygons(text: &str) -> Vec<Vec<Vec<Vec<f64>>>> {
+    fn list<T>(value: &Value, item: impl Fn(&Value) -> T) -> Vec<T> {
+        value.as_array().into_iter().flatten().map(item).collect()
+    }
+    let corner = |corner: &Value| corner.as_array().into_iter().flatten().map_while(Value::as_f64).collect();
+    list(&serde_json::from_str(text).unwrap_or_default(), |rings| list(rings, |ring| list(ring, corner)))
+}
+
 fn positions(list: &[Vec<f64>]) -> Result<Vec<DVec2>, String> {
     list.iter().map(|numbers| position(numbers)).collect()
 }
@@ -123,6 +176,8 @@ fn position(numbers: &[f64]) -> Result<DVec2, String> {
     match *numbers {
         // An outline across the antimeridian may go on beyond 180°.
         [lon, lat, ..] if lon.abs() <= 360.0 && lat.abs() <= 90.0 => Ok(LonLat { lon, lat }.to_mercator().0),
-        _ => Err(format!("{numbers:?} is no longitude and latitude; save the file in WGS84 (EPSG:4326)")),
+        _ => Err(format!(
+            "{numbers:?} is no longitude and latitude; give its CRS, or save the file in WGS84 (EPSG:4326)"
+        )),
     }
 }

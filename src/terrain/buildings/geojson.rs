@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::{
     Thing,
-    features::{self, Feature},
+    features::{self, BadParts, Feature},
     gable,
     guess::{self, PLACEHOLDER, Stated},
     tags,
@@ -38,6 +38,8 @@ struct Reader<'a> {
     without_height: usize,
     without_polygon: usize,
     without_size: usize,
+    underground: usize,
+    bad: BadParts,
 }
 
 /// The outlines, and warnings about what was left out or assumed.
@@ -48,10 +50,14 @@ pub fn read(
 ) -> Result<(Vec<Thing>, Vec<String>), String> {
     let with_unit = field.and_then(|field| field.rsplit_once(':')).filter(|(_, unit)| tags::metres_in(unit).is_some());
     let (field, unit) = with_unit.map_or((field, None), |(field, unit)| (Some(field), Some(unit)));
+    let field = field.map(tags::uncut);
     let mut reader = Reader { default_height, field, unit, ..Reader::default() };
     features::each(bytes, &mut |feature| reader.add(&feature))?;
-    let Reader { mut footprints, without_height, without_polygon, without_size, in_field, offered, .. } = reader;
-    if footprints.is_empty() && (without_polygon > 0 || bytes.trim_ascii().is_empty()) {
+    let Reader { mut footprints, without_height, without_polygon, without_size, in_field, offered, bad, .. } = reader;
+    if let Some(refusal) = bad.beyond_degrees.clone().filter(|_| footprints.is_empty()) {
+        return Err(refusal);
+    }
+    if footprints.is_empty() && (without_polygon + bad.rings > 0 || bytes.trim_ascii().is_empty()) {
         return Err("it has no polygons; buildings must be outlines".into());
     }
     let offered = offered.into_iter().collect::<Vec<_>>().join(", ");
@@ -72,6 +78,7 @@ pub fn read(
     let counted = [
         (without_polygon, "are not polygons, and are left out".into()),
         (without_size, "have no area or no height, and are left out".into()),
+        (reader.underground, "lie underground, and are left out".into()),
         (without_height, format!("state no readable height or levels, and are {fate}{offer}")),
         (
             suspect_placeholders(&mut footprints),
@@ -86,7 +93,7 @@ pub fn read(
         format!("most buildings are over twice as high as they are wide; if heights are feet, name {field}:ft as the height field")
     });
     let warnings = in_feet.into_iter().chain(counted.map(|(count, what)| format!("{count} of the features {what}")));
-    Ok((guess::completed(footprints, default_height), warnings.chain(unused).collect()))
+    Ok((guess::completed(footprints, default_height), warnings.chain(unused).chain(bad.warning()).collect()))
 }
 
 /// Marks the buildings that are as high as a basemap's placeholder, if most are, and counts them.
@@ -146,12 +153,16 @@ impl Reader<'_> {
             return Ok(());
         }
         let tags = &[self.unit.map(|unit| (tags::UNIT_KEY, unit)).as_slice(), feature.tags].concat();
-        let (height, polygons) = (self.height_in(tags), feature.polygons()?);
-        if polygons.is_empty() || OTHER_KINDS.contains(&feature.tag("kind")) {
+        let height = self.height_in(tags);
+        if !feature.has_polygons() || OTHER_KINDS.contains(&feature.tag("kind")) {
             self.without_polygon += 1;
             return Ok(());
+        } else if ["true", "True", "1"].contains(&feature.tag("is_underground")) {
+            self.underground += 1;
+            return Ok(());
         }
-        self.without_height += usize::from(height.is_none());
+        let (_, polygons) = feature.sound_parts(&mut self.bad);
+        self.without_height += usize::from(height.is_none() && !polygons.is_empty());
         let stated = if height.is_some() { Stated::Mapped } else { Stated::Missing };
         for rings in polygons {
             let is_raised = tags::underside(tags, self.default_height) > 0.0;

@@ -30,6 +30,36 @@ const LEVEL_KEYS: [&str; 9] = [
 const UNDERSIDE_KEYS: [&str; 3] = ["min_height", "render_min_height", "building:min_height"];
 const SKIPPED_LEVEL_KEYS: [&str; 3] = ["building:min_level", "building_min_level", "min_floor"];
 
+/// Properties whose names a Shapefile cuts to ten letters. `building:min_height` and `building:min_level` are not among
+/// them, since both are cut to the same as `building:material`.
+const LONG_KEYS: [&str; 15] = [
+    "building:height",
+    "building:levels",
+    "crown_diameter",
+    "crown_radius",
+    "crown_spread",
+    "crown_width",
+    "diameter_crown",
+    "height_unit",
+    "is_underground",
+    "names.primary",
+    "render_height",
+    "render_min_height",
+    "roof:levels",
+    "storeysAboveGround",
+    "tree_height",
+];
+
+/// What follows their number in a warning.
+pub const BAD_RINGS: &str = "of the rings have fewer than three corners or a corner that is no place, and are left out";
+
+/// The whole name of a property that a Shapefile has cut, and in which `_` may stand for a colon or a full stop.
+pub fn uncut(name: &str) -> &str {
+    let is_alike = |(whole, cut): (u8, u8)| whole.eq_ignore_ascii_case(&cut) || (cut == b'_' && b":.".contains(&whole));
+    let is_whole = |key: &&str| name.len() == 10 && key.bytes().zip(name.bytes()).all(is_alike);
+    LONG_KEYS.into_iter().find(is_whole).unwrap_or(name)
+}
+
 pub fn check_default(height: Option<f64>) -> Result<Option<f32>, String> {
     match height {
         Some(height) if !(0.0..=TALLEST.into()).contains(&height) => {

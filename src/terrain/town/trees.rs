@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::{Foliage, Things, Town, canopy};
 use crate::{
     geo::{Bounds, DataGrid, TileId},
@@ -9,7 +11,7 @@ use crate::{
         Coverage, Surface, Task, Terrain, TerrainError, Thing, Tile,
         buildings::{
             self,
-            features::{self, Feature},
+            features::{self, BadParts, Feature},
             tags,
         },
     },
@@ -67,20 +69,25 @@ impl Trees {
     pub fn from_geojson(name: &str, bytes: &[u8]) -> Result<Self, TerrainError> {
         let refused = |reason: String| TerrainError::Trees { name: name.into(), reason };
         let has_trunks = diameters_are_trunks(bytes).map_err(refused)?;
-        let (mut listed, mut counts) = (Vec::new(), [0; 4]);
+        let (mut listed, mut counts, mut bad) = (Vec::new(), [0; 4], BadParts::default());
         let read = features::each(bytes, &mut |feature| {
             let size = Size::of(&feature, has_trunks);
-            let trees = size.trees_of(&feature)?;
-            let lacks_width = size.width.is_none() && !trees.is_empty() && !feature.points()?.is_empty();
+            let (points, polygons) = feature.sound_parts(&mut bad);
+            let (has_points, has_only_bad_rings) = (!points.is_empty(), feature.has_polygons() && polygons.is_empty());
+            let trees = size.trees_at(points, polygons, &feature);
+            let lacks_width = size.width.is_none() && !trees.is_empty() && has_points;
+            let is_unusable = trees.is_empty() && !has_only_bad_rings;
             let has_diameter = !feature.tag("diameter").is_empty();
             let lacks_height = size.height.is_none() && !trees.is_empty();
-            let doubts = [trees.is_empty(), lacks_height, lacks_width && has_diameter, lacks_width && !has_diameter];
+            let doubts = [is_unusable, lacks_height, lacks_width && has_diameter, lacks_width && !has_diameter];
             counts.iter_mut().zip(doubts).for_each(|(count, doubt)| *count += usize::from(doubt));
             listed.extend(trees);
             Ok(())
         });
         read.map_err(refused)?;
-        if listed.is_empty() && (counts[0] > 0 || bytes.trim_ascii().is_empty()) {
+        if let Some(refusal) = bad.beyond_degrees.clone().filter(|_| listed.is_empty()) {
+            return Err(refused(refusal));
+        } else if listed.is_empty() && (counts[0] + bad.rings > 0 || bytes.trim_ascii().is_empty()) {
             return Err(refused("it has no trees: give points or polygons, with heights up to 150 m".into()));
         }
         let doubts = [
@@ -91,7 +98,8 @@ impl Trees {
             "state no crown diameter, and are taken to be 0.6 times as wide as they are high",
         ];
         let doubts = counts.into_iter().zip(doubts).filter(|(count, _)| *count > 0);
-        let warnings = doubts.map(|(count, what)| format!("{count} of the features {what}")).collect();
+        let warnings =
+            doubts.map(|(count, what)| format!("{count} of the features {what}")).chain(bad.warning()).collect();
         Ok(Self { listed, warnings, ..Self::default() })
     }
 
@@ -131,13 +139,17 @@ impl Size {
 
     /// The feature's trees.
     pub fn trees_of(&self, feature: &Feature) -> Result<Vec<Thing>, String> {
+        Ok(self.trees_at(feature.points()?, feature.polygons()?, feature))
+    }
+
+    /// Those at some of its points and polygons.
+    fn trees_at(&self, points: Vec<DVec2>, polygons: Vec<Vec<Vec<DVec2>>>, feature: &Feature) -> Vec<Thing> {
         let height = self.height.unwrap_or(USUAL_HEIGHT);
         let width = self.width.unwrap_or(height * USUAL_WIDTH);
-        let woods = feature.polygons()?.into_iter().map(|rings| Thing::new(rings, height));
-        let trees =
-            feature.points()?.into_iter().map(|at| Thing::tree(at, width.into(), height)).chain(woods).flatten();
+        let woods = polygons.into_iter().map(|rings| Thing::new(rings, height));
+        let trees = points.into_iter().map(|at| Thing::tree(at, width.into(), height)).chain(woods).flatten();
         let trees = trees.filter(|_| height.max(width) <= LARGEST);
-        Ok(trees.map(|tree| tree.evergreen(is_evergreen(feature)).named(feature.tag("name"))).collect())
+        trees.map(|tree| tree.evergreen(is_evergreen(feature)).named(feature.tag("name"))).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use crate::{
-    formats::{CogWriter, Labels, OwnGrid, RasterFile, full_text},
+    formats::{CogWriter, Labels, OwnGrid, RasterFile, full_text, qgis_style},
     geo::Bounds,
     sight::Assumption,
     sight::{Band, Grid},
@@ -129,4 +129,11 @@ pub fn write_geotiff(raster: Ts<RasterToWrite>) -> Result<Vec<u8>, Thrown> {
     let labels =
         Labels { bands: &bands, description: &description, credit: &credit, notes, software: Labels::SHADECAST };
     Ok(CogWriter::whole(georeference, &samples, &labels)?)
+}
+
+/// `number` is the band's place in its GeoTIFF, from 1.
+#[wasm_bindgen(js_name = qgisStyle)]
+pub fn style(name: String, unit: String, number: usize, values: &[f32]) -> String {
+    let ends = [f32::min, f32::max].map(|pick| values.iter().copied().fold(f32::NAN, pick));
+    qgis_style(&Band { name, unit }, number, ends)
 }

@@ -7,16 +7,17 @@ mod model;
 mod points;
 mod rasters;
 mod saved;
+mod vectors;
 
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
 use super::{
-    records::{PlainGeoJson, PositionColumns, TrackColumns, Weather},
+    records::{PositionColumns, TrackColumns, Weather},
     thrown::Thrown,
-    values::{Js, unix_ms},
+    values::unix_ms,
 };
-use crate::formats::{Track, geojson_in_degrees, read_weather};
+use crate::formats::{Track, read_weather};
 
 #[wasm_bindgen(js_name = readTrack)]
 pub fn read_track(bytes: Vec<u8>, encoding: Option<String>) -> Result<Ts<TrackColumns>, Thrown> {
@@ -29,10 +30,4 @@ pub fn read_track(bytes: Vec<u8>, encoding: Option<String>) -> Result<Ts<TrackCo
 #[wasm_bindgen(js_name = readWeather)]
 pub fn weather(bytes: &[u8]) -> Result<Ts<Weather>, Thrown> {
     Ok(Weather::of(&read_weather(bytes)?).into_ts()?)
-}
-
-#[wasm_bindgen(js_name = geoJsonInDegrees)]
-pub fn in_degrees(bytes: Vec<u8>) -> Result<Ts<PlainGeoJson>, Thrown> {
-    let (bytes, warnings) = geojson_in_degrees(bytes)?;
-    Ok(PlainGeoJson { bytes: Js::of(&bytes), warnings }.into_ts()?)
 }

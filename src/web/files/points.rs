@@ -33,6 +33,12 @@ pub struct TableReading {
     encoding: Option<String>,
     /// Whether GeoJSON's lines and polygons are rows too, at their middles, rather than bad rows.
     shapes: Option<bool>,
+    /// The layer of a GeoPackage or a ZIP archive, if several fit. Without it, the error has the code `layer-unknown`.
+    #[expect(dead_code, reason = "the job reads it")]
+    layer: Option<String>,
+    /// Replaces the CRS of a file of features. One that names none has an error with the code `crs-unknown`.
+    #[expect(dead_code, reason = "the job reads it")]
+    crs: Option<String>,
 }
 
 #[wasm_bindgen]
@@ -43,7 +49,7 @@ impl WebPointReader {
     /// Its error has the cells of the first few rows as `samples`.
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: Vec<u8>, reading: Ts<TableReading>) -> Result<WebPointReader, Thrown> {
-        let TableReading { columns, encoding, shapes } = given(reading)?;
+        let TableReading { columns, encoding, shapes, .. } = given(reading)?;
         let columns = columns.as_ref().map(|names| [names.lng.as_str(), names.lat.as_str()]);
         let options =
             TableOptions { columns, encoding: encoding.as_deref(), shapes: shapes == Some(true), in_model: false };

@@ -40,6 +40,7 @@ import type { Running } from './start';
 
 const AlignPanel = lazyPanel<object>(async () => (await import('../features/alignments/AlignPanel')).AlignPanel);
 const PanoramaView = lazyPanel(async () => (await import('../features/panorama/PanoramaView')).PanoramaView);
+const VectorsPanel = lazyPanel<object>(async () => (await import('../features/vectors/VectorsPanel')).VectorsPanel);
 
 function Data({ map, keeper, openFiles }: Running) {
   return (
@@ -90,6 +91,7 @@ export const PANELS: Record<PanelName, FunctionComponent<Running>> = {
   marker: MarkerPanel,
   columns: ColumnsPanel,
   encoding: EncodingPanel,
+  vectors: () => <VectorsPanel />,
   route: Route,
   building: BuildingPanel,
   town: ({ openFiles }) => town.value && <town.value.TownPanel openFiles={openFiles} />,

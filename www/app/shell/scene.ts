@@ -16,6 +16,7 @@ import { ROUTE_PART } from '../features/route/part';
 import { openRoute } from '../features/route/route';
 import { loadTown } from '../features/town/lazy';
 import { STUDY_PART } from '../features/town/stored';
+import { onDemand } from '../kit/work/on-demand';
 import { setPin } from '../model/question/pin';
 import { SCENE_PARTS } from '../model/scene/parts';
 import { followProposal } from '../model/scene/proposal';
@@ -47,6 +48,16 @@ export const openersOf = (map: MapLibreMap, { actions }: Keeper): Openers => ({
   scene: ([file]) => actions.openFile(file),
   raster: (files) => addRaster(map, files),
   buildings: ([file]) => addBuildings(map, file),
+  vectors: async (files, use) =>
+    (await onDemand(import('../features/vectors/open'), 'GIS files')).openVectors(
+      files,
+      {
+        buildings: ([file]) => addBuildings(map, file),
+        trees: async (chosen) => (await loadTown()).addTrees(map, chosen),
+        markers: ([file], choice) => openPointFile(map, file, choice),
+      },
+      use,
+    ),
   // Materials and textures cast no shade, so only a model's buffers are kept.
   model: async ([file, ...others]) =>
     (await loadTown()).addModel(map, [file, ...others.filter(({ name }) => /bin$/i.test(name))]),

@@ -32,7 +32,7 @@ import { keepScene, openersOf } from './scene';
 export interface Running extends ShadedMap {
   markers: MarkerLayer;
   keeper: Keeper;
-  openFiles: (files: File[]) => Promise<void>;
+  openFiles: (files: File[], use?: 'trees') => Promise<void>;
 }
 
 /** Opens what the address asks for. Fields that it lacks get a first value that shows something. */
@@ -76,5 +76,5 @@ export async function start(): Promise<Running> {
   const keeper = keepScene(map);
   followAddress(map);
   const openers = openersOf(map, keeper);
-  return { map, shade, markers, keeper, openFiles: (files) => openWith(openers, files) };
+  return { map, shade, markers, keeper, openFiles: (files, use) => openWith(openers, files, use) };
 }

@@ -1,4 +1,5 @@
 import type * as Bindings from '../../wasm/shadecast_files.js';
+import { findEnginesBeside } from './engines.js';
 import { asError } from './errors.js';
 import { compile, type WasmSource } from './wasm.js';
 import { nodeThreads } from './node.js';
@@ -10,6 +11,11 @@ let compiling: Promise<WebAssembly.Module> | undefined;
 
 function notLoaded(cause: unknown): never {
   compiling = undefined;
+  return readersFailed(cause);
+}
+
+/** @internal */
+export function readersFailed(cause: unknown): never {
   const error = new Error(`Shadecast's file readers did not load: ${asError(cause).message}`, { cause });
   throw Object.assign(error, { code: 'readers-not-loaded' });
 }
@@ -30,6 +36,7 @@ export async function fileReaders(source?: WasmSource): Promise<typeof Bindings>
 
 /** Loads the file readers ahead of their first use, or `shadecast_files_bg.wasm` from an address of your own. */
 export async function initFiles(wasmUrl?: string | URL): Promise<void> {
+  if (wasmUrl) findEnginesBeside(wasmUrl);
   await fileReaders(wasmUrl);
 }
 

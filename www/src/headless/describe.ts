@@ -6,6 +6,7 @@ import { openElevation, understood } from '../terrain/elevation.js';
 import { isPath, Terrain } from '../terrain/terrain.js';
 import { run } from '../threads/run.js';
 import type { FileInfo, FileInfoOptions } from './file-info.js';
+import { sendVectors } from './vectors.js';
 
 /** `FileKind::PEEK`. */
 const PEEK = 1 << 16;
@@ -26,7 +27,10 @@ export async function describe(given: FileData | FileData[] | string, options: F
       ? ofSource(given, options)
       : ofTerrain(await openElevation(given, { crs, zUnit, signal }), signal);
   }
-  //VECTORS
+  if (kind === 'features') {
+    const parts = await sendVectors(given);
+    return run('vectorInfo', { files: parts, options: { crs, layer, encoding } }, { signal, fileSize: parts[0].size });
+  }
   const [file, ...beside] = await Promise.all(files.map((each) => toSend(each, limit / 1e6)));
   if (kind === 'model') beside.push(...(await shapesBeside(own, file!, signal)));
   const input = { kind, file: file!, beside, options: { crs, layer, encoding, columns } };

@@ -193,8 +193,8 @@ export class Place {
     return this.#handle.calendar(Float64Array.from(edges, timeOf), name, Date.now(), timeZone);
   }
 
-  /** The skyline as the text of a file: plain CSV, or what PVGIS or PVsyst imports. */
-  horizonFile(format: 'csv' | 'pvgis' | 'pvsyst'): string {
+  /** The skyline as the text of a file: plain CSV, or what PVGIS, PVsyst or a solar forecast imports. */
+  horizonFile(format: 'csv' | 'pvgis' | 'pvsyst' | 'forecast-solar' | 'open-meteo'): string {
     return this.#handle.horizonFile(format);
   }
 }

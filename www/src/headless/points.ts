@@ -1,9 +1,11 @@
 import type { BadRow, HoursColumns, parseRow, TableReading, WebPointTable } from '../../wasm/shadecast_files.js';
-import { fileReaders, toSend, type FileData } from '../core/files.js';
+import { fileReaders } from '../core/files.js';
 import type { WorkOptions } from '../core/work.js';
+import type { TableFormat } from '../jobs/points.js';
 import { run, type Kept, type Result } from '../threads/run.js';
+import { sendVectors, type VectorData } from './vectors.js';
 
-export type { BadRow };
+export type { BadRow, TableFormat };
 
 export interface ReadPointsOptions extends TableReading, WorkOptions {}
 
@@ -85,7 +87,7 @@ export class PointTable {
   async export(
     rows: ArrayLike<number>,
     states: Uint8Array,
-    format: 'csv' | 'geojson',
+    format: TableFormat,
     options: WorkOptions & { standsOn?: Uint8Array } = {},
   ): Promise<Blob> {
     const { standsOn } = options;
@@ -93,7 +95,7 @@ export class PointTable {
       throw new RangeError(`There are ${rows.length} rows but ${standsOn.length} in standsOn.`);
     if (rows.length !== states.length)
       throw new RangeError(`There are ${rows.length} rows but ${states.length} states.`);
-    const input = { table: this.#table, rows: Uint32Array.from(rows), states, standsOn, geojson: format === 'geojson' };
+    const input = { table: this.#table, rows: Uint32Array.from(rows), states, standsOn, format, layer: 'in_sun' };
     return run('exportStates', input, options);
   }
 
@@ -110,7 +112,7 @@ export class PointTable {
   /** All rows, or some, with what `sunHours` found for this table. Times are on the clock of `timeZone`. */
   async exportHours(
     found: HoursColumns,
-    format: 'csv' | 'geojson',
+    format: TableFormat,
     options: WorkOptions & { timeZone?: string; rows?: ArrayLike<number> } = {},
   ): Promise<Blob> {
     if (found.hours.length !== this.length)
@@ -122,7 +124,8 @@ export class PointTable {
       table: this.#table,
       rows,
       answers: found,
-      geojson: format === 'geojson',
+      format,
+      layer: 'sun_hours',
       timeZone: options.timeZone ?? 'UTC',
     };
     return run('exportHours', input, options);
@@ -141,15 +144,18 @@ export class PointTable {
   }
 }
 
-/** Reads CSV, TSV, GeoJSON or GPX waypoints: up to 16 million points and 1,500 MB, while the page stays live. */
-export async function readPoints(file: FileData, options: ReadPointsOptions = {}): Promise<PointTable> {
-  const sent = await toSend(file, 1500);
+/**
+ * Reads CSV, TSV, GeoJSON or GPX waypoints, with up to 16 million points and 1,500 MB, or a GeoPackage, a Shapefile,
+ * FlatGeobuf or GeoParquet of up to 500 MB. The page stays live.
+ */
+export async function readPoints(file: VectorData, options: ReadPointsOptions = {}): Promise<PointTable> {
+  const files = await sendVectors(file, 1500);
   try {
-    const { columns, encoding, shapes } = options;
+    const { columns, encoding, shapes, layer, crs } = options;
     const reading = run(
       'points',
-      { file: sent, reading: { columns, encoding, shapes } },
-      { ...options, fileSize: sent.size },
+      { files, reading: { columns, encoding, shapes, layer, crs } },
+      { ...options, fileSize: files[0].size },
     );
     const [read, readers] = await Promise.all([reading, fileReaders()]);
     return new PointTable(read, readers.parseRow);

@@ -214,3 +214,9 @@ export async function toGeoTiff(raster: SunRaster): Promise<Blob> {
   const bands = [{ name: first!.name, unit, values: new Float32Array(values) }, ...others];
   return run('geoTiff', { bounds, width, height, grid, bands, description, attribution, assumptions, warnings });
 }
+
+/** The text of a `.qml` file by which QGIS shows one band in Shadecast's colours. Save it with the GeoTIFF's name. */
+export async function toQgisStyle({ bands }: SunRaster, band = 0): Promise<string> {
+  if (!bands[band]) throw new RangeError(`There is no band ${band} among ${bands.length}.`);
+  return run('qgisStyle', { ...bands[band], number: band + 1 });
+}

@@ -1,9 +1,11 @@
 import type { BuildingTiles } from '../../wasm/shadecast_answers.js';
-import { toSend, type FileData, type SentFile } from '../core/files.js';
+import { toSend } from '../core/files.js';
 import type { Cancellable } from '../core/work.js';
+import type { SentFiles } from '../jobs/vector-file.js';
 import { madeIn } from '../terrain/remote.js';
 import { absolute, Terrain, type TerrainInfo, type TileSetDescription } from '../terrain/terrain.js';
 import { run, type Result } from '../threads/run.js';
+import { sendVectors, type VectorChoice, type VectorData } from './vectors.js';
 
 /** `fine` wherever it has ground, and `wide` around it and in its voids. */
 export function overlay(fine: Terrain, wide: Terrain): Terrain {
@@ -22,10 +24,10 @@ export function withHeights(terrain: Terrain, heights: Terrain, { under }: Heigh
 
 export type { BuildingTiles };
 
-export interface BuildingsOptions extends Cancellable {
+export interface BuildingsOptions extends VectorChoice, Cancellable {
   /** Metres, for a building without `height`, `render_height` or `building:levels`. If absent, each is guessed. */
   defaultHeight?: number;
-  /** The property that holds the heights in GeoJSON, if it has another name than those. `NAME:ft` is in feet. */
+  /** The property that holds the heights in a file, if it has another name than those. `NAME:ft` is in feet. */
   heightField?: string;
 }
 
@@ -44,30 +46,29 @@ export interface BuiltUp {
   warnings: string[];
 }
 
-const isTiles = (source: object): source is BuildingTiles => 'url' in source && !('type' in source);
+const isTiles = (source: object | string): source is BuildingTiles =>
+  typeof source === 'object' && 'url' in source && !('type' in source);
 
-/** `terrain` with buildings on its bare ground, from a GeoJSON object or file, or from vector tiles. */
+/** `terrain` with buildings on its bare ground, from a GeoJSON object, a file of features, or from vector tiles. */
 export async function withBuildings(
   terrain: Terrain,
-  buildings: GeoJson | FileData | BuildingTiles,
-  { defaultHeight, heightField, signal }: BuildingsOptions = {},
+  buildings: GeoJson | VectorData | BuildingTiles,
+  { defaultHeight, heightField, layer, crs, signal }: BuildingsOptions = {},
 ): Promise<BuiltUp> {
-  const source = isTiles(buildings)
-    ? { ...buildings, url: absolute(buildings.url), size: 0 }
-    : await sendGeoJson(buildings);
+  const source = isTiles(buildings) ? { ...buildings, url: absolute(buildings.url) } : await sendGeoJson(buildings);
   const read = await run(
     'buildings',
-    { ground: terrain, source, defaultHeight, heightField },
-    { signal, fileSize: source.size },
+    { ground: terrain, source, defaultHeight, heightField, layer, crs },
+    { signal, fileSize: 'url' in source ? 0 : source[0].size },
   );
   return builtOn(terrain, read);
 }
 
 /** @internal */
-export function sendGeoJson(source: GeoJson | FileData): Promise<SentFile> {
-  return source instanceof Blob || 'byteLength' in source
-    ? toSend(source, 500)
-    : toSend(new Blob([JSON.stringify(source)]), Infinity, 'the GeoJSON');
+export async function sendGeoJson(source: GeoJson | VectorData): Promise<SentFiles> {
+  return typeof source === 'string' || Array.isArray(source) || source instanceof Blob || 'byteLength' in source
+    ? sendVectors(source)
+    : [await toSend(new Blob([JSON.stringify(source)]), Infinity, 'the GeoJSON')];
 }
 
 /** @internal What a job has stood on `ground`. */

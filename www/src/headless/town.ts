@@ -5,20 +5,20 @@ import { thingsOf, type Thing } from '../mesh/things.js';
 import { Terrain } from '../terrain/terrain.js';
 import { madeIn } from '../terrain/remote.js';
 import { run } from '../threads/run.js';
-import type { FileData } from '../core/files.js';
+import type { VectorChoice, VectorData } from './vectors.js';
 import { builtOn, sendGeoJson, type BuiltUp, type GeoJson } from './surface.js';
 import type { Cancellable } from '../core/work.js';
 
-export interface TreesOptions extends FoliageOptions, Cancellable {}
+export interface TreesOptions extends FoliageOptions, VectorChoice, Cancellable {}
 
 /**
- * `terrain` with trees on its bare ground: GeoJSON points with `height` and `diameter`, or the heights above the ground
+ * `terrain` with trees on its bare ground: points with `height` and `diameter`, or the heights above the ground
  * that `openElevation` has read as a `canopy`.
  */
 export async function withTrees(
   terrain: Terrain,
-  trees: GeoJson | FileData | Terrain,
-  { trunk, transmission, leaves, signal }: TreesOptions = {},
+  trees: GeoJson | VectorData | Terrain,
+  { trunk, transmission, leaves, layer, crs, signal }: TreesOptions = {},
 ): Promise<BuiltUp> {
   if (transmission && transmission.length !== 2)
     throw new RangeError('A transmission is two shares: in leaf, and bare.');
@@ -26,8 +26,8 @@ export async function withTrees(
   if (trees instanceof Terrain) {
     return builtOn(terrain, await run('canopy', { ...onGround, heights: trees }, { signal, fileSize: 0 }));
   }
-  const file = await sendGeoJson(trees);
-  return builtOn(terrain, await run('trees', { ...onGround, file }, { signal, fileSize: file.size }));
+  const files = await sendGeoJson(trees);
+  return builtOn(terrain, await run('trees', { ...onGround, files, layer, crs }, { signal, fileSize: files[0].size }));
 }
 
 async function changed(ground: Terrain, features: GeoJson, existing: boolean, { signal }: Cancellable) {

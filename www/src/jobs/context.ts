@@ -2,6 +2,7 @@
 
 import type { WebTerrain } from '../../wasm/shadecast_answers.js';
 import type * as Readers from '../../wasm/shadecast_files.js';
+import type { EngineName } from '../core/engines.js';
 
 /** The input of a job that asks a terrain. The page gives its `Terrain`. */
 export interface OnTerrain {
@@ -31,6 +32,8 @@ export interface JobContext {
   onProgress: (share: number) => void;
   /** This worker's own instance of the module that reads and writes files. */
   readers: () => Promise<typeof Readers>;
+  /** The exports of one of the modules in `www/src/engines`. */
+  engine: <Exports>(name: EngineName) => Promise<Exports>;
   /** Keeps an object here for later jobs. Return this as a member of the result. */
   keep: <Value extends Freeable>(value: Value) => Keeping<Value>;
 }

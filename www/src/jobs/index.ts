@@ -12,3 +12,4 @@ export * from './scene.js';
 export * from './study.js';
 export * from './surface.js';
 export * from './town.js';
+export * from './vectors.js';

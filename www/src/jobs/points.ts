@@ -1,7 +1,8 @@
 import type { HoursColumns, TableReading, WebPointTable } from '../../wasm/shadecast_files.js';
-import { readWith, type SentFile } from '../core/files.js';
+import { bytesOf, readWith } from '../core/files.js';
 import { inSlices, type WorkOptions } from '../core/work.js';
 import type { JobContext } from './context.js';
+import { sqliteFor, withVectorFile, type SentFiles } from './vector-file.js';
 
 /** Rows that are parsed between two looks at the clock. */
 const BATCH = 2000;
@@ -17,18 +18,35 @@ function inBatches(count: number, work: (from: number, to: number) => unknown, o
   }, options);
 }
 
+/** The bytes at either end of a file that tell its format. */
+const PEEK = 1 << 16;
+
+/** A table's text, and what is in doubt about it. That of a binary file of features is GeoJSON. */
+async function textOfTable([file, ...beside]: SentFiles, reading: TableReading, context: JobContext) {
+  const { isVectorFile } = await context.readers();
+  const { layer, crs, encoding, shapes } = reading;
+  const bytes = await bytesOf(file.data);
+  const ends = await bytesOf(new Blob([bytes.slice(0, PEEK), bytes.slice(-PEEK)]));
+  if (!crs && !isVectorFile(ends)) return { bytes, warnings: [], encoding };
+  const options = { purpose: shapes ? 'shapes' : 'points', layer, crs, encoding } as const;
+  const read = await withVectorFile([{ ...file, data: bytes }, ...beside], context, (opened) => opened.read(options));
+  return { ...read, encoding: undefined };
+}
+
 /** Reads a table. The page gets its text too, from which it parses single rows without waiting. */
-export async function points({ file, reading }: { file: SentFile; reading: TableReading }, context: JobContext) {
+export async function points({ files, reading }: { files: SentFiles; reading: TableReading }, context: JobContext) {
   const { WebPointReader } = await context.readers();
-  const table = await readWith(file, async (bytes) => {
-    const reader = new WebPointReader(bytes, reading);
+  const { bytes: data, warnings, encoding } = await textOfTable(files, reading, context);
+  const table = await readWith({ ...files[0], data }, async (bytes) => {
+    const reader = new WebPointReader(bytes, { ...reading, encoding });
     await inSlices(() => reader.advance(BATCH), context).catch((error: unknown) => {
       reader.free();
       throw error;
     });
     return reader.finish();
   });
-  return { facts: table.facts(), table: context.keep(table) };
+  const facts = table.facts();
+  return { facts: { ...facts, warnings: [...facts.warnings, ...warnings] }, table: context.keep(table) };
 }
 
 interface Column {
@@ -60,15 +78,19 @@ export async function categories({ table, length, column, max }: Column & { max:
   return { codes: codes.map((code) => ranks[code]!), labels: commonest.map(([label]) => label) };
 }
 
+export type TableFormat = 'csv' | 'geojson' | 'gpkg';
+
 interface Export {
   table: WebPointTable;
   rows: Uint32Array;
-  geojson: boolean;
+  format: TableFormat;
+  /** That of a GeoPackage. */
+  layer: string;
 }
 
 /** The file that `exporter` writes. `textOf` gives the text of the rows from one index up to another. */
 async function written(
-  { rows, geojson }: Export,
+  { rows, format, layer }: Export,
   exporter: { head: string; end(): string; free(): void },
   textOf: (from: number, to: number) => string,
   context: JobContext,
@@ -78,13 +100,16 @@ async function written(
     exporter.free();
     throw error;
   });
-  return new Blob([...parts, exporter.end()], { type: geojson ? 'application/geo+json' : 'text/csv' });
+  const text = new Blob([...parts, exporter.end()], { type: format === 'csv' ? 'text/csv' : 'application/geo+json' });
+  if (format !== 'gpkg') return text;
+  const [{ writeGeoPackage }, sqlite] = await Promise.all([context.readers(), sqliteFor(context)]);
+  return new Blob([writeGeoPackage(sqlite, layer, await bytesOf(text))], { type: 'application/geopackage+sqlite3' });
 }
 
 /** `states` and `standsOn` have a code for each of `rows`. */
 export async function exportStates(input: Export & { states: Uint8Array; standsOn?: Uint8Array }, context: JobContext) {
-  const { table, rows, states, standsOn = new Uint8Array(), geojson } = input;
-  const exporter = new (await context.readers()).WebStatesExport(table, geojson, !!input.standsOn);
+  const { table, rows, states, standsOn = new Uint8Array(), format } = input;
+  const exporter = new (await context.readers()).WebStatesExport(table, format !== 'csv', !!input.standsOn);
   const textOf = (from: number, to: number) =>
     exporter.rows(table, rows.subarray(from, to), states.subarray(from, to), standsOn.subarray(from, to));
   return written(input, exporter, textOf, context);
@@ -92,8 +117,8 @@ export async function exportStates(input: Export & { states: Uint8Array; standsO
 
 /** `answers` are those of the whole table. */
 export async function exportHours(input: Export & { answers: HoursColumns; timeZone: string }, context: JobContext) {
-  const { table, rows, answers, geojson, timeZone } = input;
-  const exporter = new (await context.readers()).WebHoursExport(table, geojson, answers, rows);
+  const { table, rows, answers, format, timeZone } = input;
+  const exporter = new (await context.readers()).WebHoursExport(table, format !== 'csv', answers, rows);
   return written(input, exporter, (from, to) => exporter.rows(table, rows.subarray(from, to), timeZone), context);
 }
 

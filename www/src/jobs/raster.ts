@@ -34,3 +34,10 @@ export async function gridInCrs(
 export async function geoTiff(raster: RasterToWrite, { readers }: JobContext): Promise<Blob> {
   return new Blob([(await readers()).writeGeoTiff(raster)], { type: 'image/tiff' });
 }
+
+export async function qgisStyle(
+  { name, unit, number, values }: { name: string; unit: string; number: number; values: Float32Array },
+  { readers }: JobContext,
+): Promise<string> {
+  return (await readers()).qgisStyle(name, unit, number, values);
+}

@@ -33,7 +33,7 @@ export async function scene(input: SceneInput & Record<TerrainAddress, WebTerrai
   const readers: LayerReaders = {
     heights: (address) => (input[address as TerrainAddress] ?? unopened()).share(),
     warningsOfHeights: (address) => [...(data.warningsOfHeights[address] ?? [])],
-    geoJson: async (address) => plainGeoJson(filesAt(address)[0], context),
+    geoJson: async (address, options) => plainGeoJson(filesAt(address), options, context),
     async model({ source, at, ...placing }, ground) {
       const [file, ...beside] = filesAt(source.address);
       const model = await modelIn(file, beside, { ...placing, at: at && { lng: at.lon, lat: at.lat } }, context);

@@ -12,6 +12,9 @@ import { answers } from '../core/answers.js';
 import { bytesOf, type SentFile } from '../core/files.js';
 import type { JobContext, OnTerrain, TileAt } from './context.js';
 import { plainGeoJson } from './reading.js';
+import type { SentFiles } from './vector-file.js';
+
+type Choice = { layer?: string; crs?: string };
 
 /** A tile of a terrain that lives in this worker. */
 export function tile({ terrain, tile }: OnTerrain & { tile: PartTile }, { stop }: JobContext) {
@@ -61,22 +64,27 @@ function kept({ terrain, warnings, ...read }: Layered, { keep }: JobContext, ofF
 
 /** Reads buildings from a file or from vector tiles, and stands them on `ground`. */
 export async function buildings(
-  input: { ground: WebTerrain; source: SentFile | BuildingTiles; defaultHeight?: number; heightField?: string },
+  input: Choice & {
+    ground: WebTerrain;
+    source: SentFiles | BuildingTiles;
+    defaultHeight?: number;
+    heightField?: string;
+  },
   context: JobContext,
 ) {
-  const { ground, source, defaultHeight, heightField } = input;
+  const { ground, source, defaultHeight, heightField, layer, crs } = input;
   if ('url' in source) return kept(await ground.withBuildingTiles(source, defaultHeight, context.stop), context);
-  const { bytes, warnings } = await plainGeoJson(source, context);
-  return kept(ground.withBuildings(source.name, bytes, defaultHeight, heightField), context, warnings);
+  const { bytes, warnings } = await plainGeoJson(source, { purpose: 'buildings', layer, crs }, context);
+  return kept(ground.withBuildings(source[0].name, bytes, defaultHeight, heightField), context, warnings);
 }
 
-/** Stands the trees of a GeoJSON file on `ground`. */
+/** Stands the trees of a file on `ground`. */
 export async function trees(
-  { ground, file, foliage }: { ground: WebTerrain; file: SentFile; foliage: FoliageOptions },
+  { ground, files, foliage, layer, crs }: Choice & { ground: WebTerrain; files: SentFiles; foliage: FoliageOptions },
   context: JobContext,
 ) {
-  const { bytes, warnings } = await plainGeoJson(file, context);
-  return kept(ground.withTrees(file.name, bytes, foliage), context, warnings);
+  const { bytes, warnings } = await plainGeoJson(files, { purpose: 'trees', layer, crs }, context);
+  return kept(ground.withTrees(files[0].name, bytes, foliage), context, warnings);
 }
 
 /** Stands a canopy of `heights` on `ground`. */

@@ -1,6 +1,7 @@
 /** The calls between the page and a worker, which birpc carries in both directions. */
 
 import { createBirpc, type BirpcReturn } from 'birpc';
+import type { EngineName } from '../core/engines.js';
 import type { Cancelling, Ticket } from './cancel.js';
 import { packError, unpackError, type PackedError } from './errors.js';
 import type { Port } from './port.js';
@@ -20,6 +21,8 @@ export interface PageCalls extends Cancelling {
   tile(ticket: Ticket, request: TileRequest): Promise<RemoteTile>;
   /** The compiled module that reads and writes files. */
   readers(): Promise<WebAssembly.Module>;
+  /** The address of a module that reads a container. */
+  engine(name: EngineName): string;
   /** Tells the share of a job that is done. */
   progress(job: Ticket, share: number): void;
 }

@@ -2,6 +2,7 @@
 
 import type * as Rust from '../../wasm/shadecast_answers.js';
 import { nameOf, toSend, type FileData } from '../core/files.js';
+import { partsOf } from '../headless/vectors.js';
 import type { Weather } from '../headless/weather.js';
 import type { LayerData, TerrainAddress } from '../jobs/scene.js';
 import { openElevation, type ElevationOptions } from '../terrain/elevation.js';
@@ -97,7 +98,7 @@ export class Collected {
       typeof given === 'string'
         ? fileAt(given)
         : Promise.resolve(isData(given) ? given : new Blob([JSON.stringify(given)]));
-    const files = await Promise.all([source].flat().map(dataOf));
+    const files = await partsOf(typeof source === 'string' ? source : await Promise.all([source].flat().map(dataOf)));
     const [own, ...beside] = await Promise.all(files.map((file) => toSend(file, limit, nameOf(file, name))));
     if (!own) throw new RangeError('A layer has no file.');
     if (isModel) beside.push(...(await (await import('../ifc/shapes.js')).shapesBeside(files[0]!, own, this.signal)));

@@ -40,6 +40,19 @@ export async function fileAt(path: string): Promise<File> {
   return new File([await fs.openAsBlob(path)], builtIn('node:path').basename(path));
 }
 
+/** The file at a path and, if it is a Shapefile or a GeoPackage, the other parts that lie beside it. */
+export async function partsAt(path: string): Promise<File[]> {
+  const [fs, paths, own] = [builtIn('node:fs'), builtIn('node:path'), await fileAt(path)];
+  const isPart = (name: string) =>
+    name !== own.name &&
+    name
+      .toLowerCase()
+      .replace(/\.(dbf|shx|prj|cpg)$/, '.shp')
+      .replace(/-wal$/, '') === own.name.toLowerCase();
+  const names = /\.(shp|gpkg)$/i.test(path) ? fs.readdirSync(paths.dirname(path)).filter(isPart) : [];
+  return [own, ...(await Promise.all(names.map((name) => fileAt(paths.join(paths.dirname(path), name)))))];
+}
+
 /** The file at a path, or the rasters in a folder, with their sidecars. They are read when they are needed. */
 export function filesAt(source: string): Promise<File[]> {
   const [fs, paths, [path, inside]] = [builtIn('node:fs'), builtIn('node:path'), look(source)];

@@ -72,5 +72,7 @@ export async function openElevation(
   );
   const bare = opened.ofBare && madeIn({ terrain: opened.bare, description: opened.ofBare });
   if (!bare) opened.bare.free();
-  return Object.assign(madeIn(opened, bare?.handle), { warnings: opened.warnings });
+  const terrain = Object.assign(madeIn(opened, bare?.handle), { warnings: opened.warnings });
+  for (const key of [terrain, first ?? terrain]) understood.set(key, { info: opened.info, crs, zUnit });
+  return terrain;
 }

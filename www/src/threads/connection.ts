@@ -1,6 +1,7 @@
 /** The page's side of the calls to one worker. */
 
 import { answersModule } from '../core/answers.js';
+import { engineAddress } from '../core/engines.js';
 import { asError } from '../core/errors.js';
 import { readersModule } from '../core/files.js';
 import { nodeThreads } from '../core/node.js';
@@ -28,6 +29,7 @@ export class Connection {
       tile: (ticket, request) => this.#tileRequests.answer(ticket, (signal) => lentTile(request, signal)),
       cancel: this.#tileRequests.cancel,
       readers: () => readersModule(),
+      engine: engineAddress,
       progress: (ticket, share) => {
         const { signal, onProgress } = this.#jobs.get(ticket) ?? {};
         // In a task of its own, an error of the caller's function is reported as uncaught. birpc would drop it.

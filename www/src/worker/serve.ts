@@ -2,7 +2,8 @@
 
 import type { WebTerrain } from '../../wasm/shadecast_answers.js';
 import { answers, answersModule } from '../core/answers.js';
-import { fileReaders } from '../core/files.js';
+import type { EngineName } from '../core/engines.js';
+import { fileReaders, readersFailed } from '../core/files.js';
 import { stoppable } from '../core/stop.js';
 import { compiledModule } from '../core/wasm.js';
 import { isKeeping, type Freeable, type JobContext } from '../jobs/context.js';
@@ -31,6 +32,10 @@ export function serve(port: Port): void {
 
   let readersModule: WebAssembly.Module | undefined;
   const readers = async () => fileReaders((readersModule ??= await page.readers()));
+  async function engine<Exports>(name: EngineName): Promise<Exports> {
+    const address = await page.engine(name);
+    return (import(/* @vite-ignore */ /* webpackIgnore: true */ address) as Promise<Exports>).catch(readersFailed);
+  }
 
   function progressOf(ticket: Ticket): JobContext['onProgress'] {
     let told = -1;
@@ -52,7 +57,7 @@ export function serve(port: Port): void {
     try {
       const input = Object.fromEntries(Object.entries(sent).map(([key, member]) => [key, arrived(member)]));
       const onProgress = progressOf(ticket);
-      return await stoppable(signal, (stop) => job(input, { signal, stop, onProgress, readers, keep }));
+      return await stoppable(signal, (stop) => job(input, { signal, stop, onProgress, readers, engine, keep }));
     } finally {
       for (const terrain of terrains) terrain.free();
     }

@@ -1,6 +1,6 @@
 /** What a person does in the app, as steps of a test. */
 
-import { BlobReader, BlobWriter, TextReader, TextWriter, ZipReader, ZipWriter } from '@zip.js/zip.js';
+import { BlobReader, BlobWriter, TextWriter, ZipReader, ZipWriter } from '@zip.js/zip.js';
 import { button, openFiles } from './app.mjs';
 
 export const region = (page, name) => page.getByRole('region', { name, exact: true });
@@ -28,8 +28,8 @@ export async function searchFor(page, lat, lng) {
 /** A scene file with this manifest, and these members by their paths. */
 export async function zipOf(manifest, members = {}) {
   const archive = new ZipWriter(new BlobWriter(), { useWebWorkers: false });
-  for (const [path, text] of Object.entries({ 'scene.json': JSON.stringify(manifest), ...members })) {
-    await archive.add(path, new TextReader(text));
+  for (const [path, content] of Object.entries({ 'scene.json': JSON.stringify(manifest), ...members })) {
+    await archive.add(path, new BlobReader(new Blob([content])));
   }
   return (await archive.close()).arrayBuffer();
 }

@@ -1,6 +1,6 @@
 /** What a file holds, told by its name and by samples of its text. */
 
-import { CLOUD, SIDECAR } from '../../kit/text/names';
+import { CLOUD, SIDECAR, VECTORS } from '../../kit/text/names';
 
 const RASTER = /\.(tiff?|asc|hgt|zip|pmtiles|vrt)$/i;
 export const MODEL = /\.(ifc|ifc\.?zip|ifcxml|gltf|glb|obj|cityjson|city\.jsonl?)$/i;
@@ -23,12 +23,15 @@ function samplesOf(file: File): Promise<string[]> {
   return Promise.all(Array.from({ length: SAMPLES }, (_, at) => file.slice(start(at), start(at) + SAMPLE_SIZE).text()));
 }
 
-export type FileKind = 'scene' | 'model' | 'raster' | 'route' | 'buildings' | 'weather' | 'points';
+export type FileKind = 'scene' | 'model' | 'raster' | 'route' | 'buildings' | 'vectors' | 'weather' | 'points';
 
 export async function kindOf(file: File): Promise<FileKind> {
   // A ZIP archive names its first member from byte 30 on. A mail program may have renamed the file.
   if (/\.shadecast$/i.test(file.name) || (await file.slice(30, 40).text()) === 'scene.json') return 'scene';
   if (MODEL.test(file.name)) return 'model';
+  // A ZIP archive lists its members at its end, and may be SRTM's.
+  if (VECTORS.test(file.name) ? !/\.hgt/i.test(await file.slice(-999).text()) : /\.(dbf|shx|cpg)$/i.test(file.name))
+    return 'vectors';
   if (RASTER.test(file.name) || CLOUD.test(file.name) || SIDECAR.test(file.name)) return 'raster';
   // Without its zeros, UTF-16 reads as far as these tests need.
   const text = (await samplesOf(file)).join('\n').replaceAll('\0', '');

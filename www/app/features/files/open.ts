@@ -6,14 +6,14 @@ import { reportingFailure } from '../../kit/work/notices';
 import { kindOf, MODEL, OF_MODEL, type FileKind } from './kind';
 
 /** For each kind of file, who opens it. */
-export type Openers = Record<FileKind, (files: Files) => Promise<void>>;
+export type Openers = Record<FileKind, (files: Files, use?: 'trees') => Promise<void>>;
 
-/** Hands each file, with those that belong to it, to the opener of its kind. */
-export async function openWith(openers: Openers, given: File[]): Promise<void> {
+/** Hands each file, with those that belong to it, to the opener of its kind. `use` is what the person wants of them. */
+export async function openWith(openers: Openers, given: File[], use?: 'trees'): Promise<void> {
   // macOS leaves a hidden `._` file beside each that it copies to a foreign disk.
   const files = given.filter(({ name }) => !name.startsWith('._'));
   const stem = ({ name }: File) =>
-    name.replace(SIDECAR.test(name) ? SIDECAR : /\.(tiff?|asc|txt|la[sz])$/i, '').toLowerCase();
+    name.replace(SIDECAR.test(name) ? SIDECAR : /\.(tiff?|asc|txt|la[sz]|shp|gpkg)$/i, '').toLowerCase();
   const sidecarsOf = (file: File) =>
     files.filter((other) =>
       MODEL.test(file.name)
@@ -26,6 +26,6 @@ export async function openWith(openers: Openers, given: File[]): Promise<void> {
   const besideOf = (file: File) =>
     file === cloud ? [...ofCloud, ...[cloud, ...ofCloud].flatMap(sidecarsOf)] : sidecarsOf(file);
   for (const file of files.filter((file) => !sidecars.includes(file) && !ofCloud.includes(file))) {
-    await reportingFailure(file, async () => openers[await kindOf(file)]([file, ...besideOf(file)]));
+    await reportingFailure(file, async () => openers[await kindOf(file)]([file, ...besideOf(file)], use));
   }
 }

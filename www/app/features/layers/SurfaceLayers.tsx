@@ -23,6 +23,7 @@ import { MAX_HEIGHT, planned } from '../../model/scene/planned';
 import { isCloud, RASTER_KINDS, rasterLayer, rasters, removeRaster, under, type Raster } from '../../model/scene/rasters';
 import { surface } from '../../model/scene/surface';
 import { removingTrees, useWorldCanopy } from '../../model/scene/trees';
+import { layerName } from '../../model/scene/vectors';
 import { config } from '../../model/settings/config';
 
 interface Props {
@@ -95,7 +96,7 @@ function BuildingsLayer({ buildings }: { buildings: BuildingFile }) {
   const { file, defaultHeight, heightField } = buildings;
   const remove = () => (buildingFiles.value = buildingFiles.value.filter((other) => other !== buildings));
   return (
-    <LayerCard name={file.name} remove={remove}>
+    <LayerCard name={layerName(file)} remove={remove}>
       <MissingHeights label="Height where none is given, m" height={defaultHeight} min={0} />
       <Field label="Heights are in the field">
         <input

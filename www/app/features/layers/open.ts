@@ -9,6 +9,7 @@ import { notify, withdraw } from '../../kit/work/notices';
 import { buildingFileOf, buildingFiles, buildingsLayer } from '../../model/scene/buildings';
 import { rasterLayer, rasterOf, rasters, type Raster } from '../../model/scene/rasters';
 import { tryOut } from '../../model/scene/surface';
+import { replaces } from '../../model/scene/vectors';
 import { panel } from '../../model/view/workspace';
 
 /** A file without a usable CRS or unit is listed all the same, so that it can be given one. */
@@ -38,7 +39,7 @@ whenGone(
 
 /** Adds a file to those that are open. A file with the name of an open one is its newer state, and takes its place. */
 export async function addBuildings(map: MapLibreMap, file: File): Promise<void> {
-  const older = buildingFiles.value.find((other) => other.file.name === file.name);
+  const older = buildingFiles.value.find((other) => replaces(file, other.file));
   const added = { ...(older ?? buildingFileOf(file)), file };
   const built = await withProgress(`Reading ${file.name}`, ({ signal }) =>
     tryOut(buildingsLayer(added), signal, older?.file),

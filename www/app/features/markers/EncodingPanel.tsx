@@ -4,6 +4,7 @@ import { useMap } from '../../kit/map/context';
 import { Select } from '../../kit/widgets/controls';
 import { Panel } from '../../kit/widgets/Panel';
 import { reportingFailure } from '../../kit/work/notices';
+import { vectorFile } from '../../model/scene/vectors';
 import { encodingQuestion, openPointFile } from './open';
 
 const ENCODINGS = {
@@ -34,13 +35,13 @@ function EncodingForm({ file, reading }: NonNullable<typeof encodingQuestion.val
   const head = useSignal(new ArrayBuffer(0));
   useEffect(
     () =>
-      void file
+      void (vectorFile(file).files.find(({ name }) => /dbf$/i.test(name)) ?? file)
         .slice(0, 1 << 16)
         .arrayBuffer()
         .then((bytes) => (head.value = bytes)),
     [file, head],
   );
-  const lines = new TextDecoder(encoding.value).decode(head.value).split(/[\r\n]+/);
+  const lines = new TextDecoder(encoding.value).decode(head.value).split(/[\r\n]+| {3,}/);
   const open = () => reportingFailure(file, () => openPointFile(map, file, { ...reading, encoding: encoding.value }));
   return (
     <Panel title={file.name} name="Encoding">

@@ -3,7 +3,7 @@ import { clockText, countText, dateText, daysText, hoursText } from '../../kit/t
 import { Problem, Select } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
 import { Warnings } from '../../kit/widgets/Warnings';
-import { exportCount, exportHours } from './export';
+import { exportCount, exportHours, FORMATS } from './export';
 import { counted, counting, hoursProgress, isTooMany, MAX_ROWS } from './hours';
 import { HOURS_MEASURES, HOURS_PERIODS, hoursMeasure, hoursPeriod } from './state';
 
@@ -29,14 +29,14 @@ export function PeriodSun({ name }: { name: string }) {
           <p class="note">Direct sun, {daysText(known.span, known.timeZone)}.</p>
           <Warnings list={known.found.warnings} />
           <div class="row">
-            {(['CSV', 'GeoJSON'] as const).map((format) => (
+            {FORMATS.map(([format, label]) => (
               <button
                 key={format}
                 class="button"
                 disabled={exportCount.value === 0}
-                onClick={() => void exportHours(name, format === 'CSV' ? 'csv' : 'geojson')}
+                onClick={() => void exportHours(name, format)}
               >
-                <Download size={16} /> Hours, {format}
+                <Download size={16} /> Hours, {label}
               </button>
             ))}
           </div>

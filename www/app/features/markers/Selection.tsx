@@ -5,7 +5,7 @@ import { CheckedField } from '../../kit/widgets/controls';
 import { terrain } from '../../model/scene/surface';
 import { finishTool, tool } from '../../model/view/workspace';
 import { terrainZoom } from './answer';
-import { exportCount, exportMarkers } from './export';
+import { exportCount, exportMarkers, FORMATS } from './export';
 import { useMarkers } from './layer';
 import { chosenZoom, filter, selection } from './state';
 
@@ -51,14 +51,14 @@ export function Selection({ name, table }: { name: string; table: PointTable }) 
       </div>
       <div class="row">
         <TerrainZoom />
-        {(['CSV', 'GeoJSON'] as const).map((format) => (
+        {FORMATS.map(([format, label]) => (
           <button
             key={format}
             class="button"
             disabled={exportCount.value === 0}
-            onClick={() => void exportMarkers(name, table, format === 'CSV' ? 'csv' : 'geojson')}
+            onClick={() => void exportMarkers(name, table, format)}
           >
-            <Download size={16} /> {format}
+            <Download size={16} /> {label}
           </button>
         ))}
       </div>

@@ -1,7 +1,7 @@
 /** The markers that are selected and pass the filter, as a file with their states or their hours. */
 
 import { computed } from '@preact/signals';
-import type { PointTable, WorkOptions } from 'shadecast';
+import type { PointTable, TableFormat, WorkOptions } from 'shadecast';
 import type { MarkerFilter } from 'shadecast/maplibre';
 import { local } from '../../kit/text/calendar';
 import { fileName, instantName, stemOf } from '../../kit/text/names';
@@ -12,6 +12,12 @@ import { save } from '../../kit/work/save';
 import { answer, freshQuestion, trace, type Question } from './answer';
 import { counted } from './hours';
 import { altitudeColumn, filter, markerHeight, selection } from './state';
+
+export const FORMATS: [TableFormat, label: string][] = [
+  ['csv', 'CSV'],
+  ['geojson', 'GeoJSON'],
+  ['gpkg', 'GeoPackage'],
+];
 
 const passes = (code: number, only: MarkerFilter) => only === 'all' || STATES[code] === only;
 
@@ -51,7 +57,7 @@ async function exporting(
   }
 }
 
-export function exportMarkers(name: string, table: PointTable, format: 'csv' | 'geojson'): Promise<void> {
+export function exportMarkers(name: string, table: PointTable, format: TableFormat): Promise<void> {
   const selected = selection.value;
   const only = filter.value;
   return exporting('markers', async (options) => {
@@ -74,7 +80,7 @@ export function exportMarkers(name: string, table: PointTable, format: 'csv' | '
 }
 
 /** The same rows with their hours in the period. The filter goes by the time on the clock. */
-export function exportHours(name: string, format: 'csv' | 'geojson'): Promise<void> {
+export function exportHours(name: string, format: TableFormat): Promise<void> {
   const selected = selection.value;
   const only = filter.value;
   const { table, found, span, timeZone } = counted.value!;

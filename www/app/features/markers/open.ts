@@ -7,6 +7,7 @@ import { frame } from '../../kit/map/frame';
 import { codeOf } from '../../kit/text/problems';
 import { withProgress } from '../../kit/work/job';
 import { nextTask } from '../../kit/work/tasks';
+import { vectorFile } from '../../model/scene/vectors';
 import { panel, whenClosed } from '../../model/view/workspace';
 import { showPoints, type Reading } from './state';
 
@@ -21,7 +22,9 @@ whenClosed('encoding', () => (encodingQuestion.value = null));
 /** Resolves to the table, or to nothing if the person has to be asked first. On failure the old markers stay. */
 export async function openPoints(file: File, reading: Reading = {}): Promise<PointTable | undefined> {
   try {
-    const table = await withProgress(`Reading ${file.name}`, (options) => readPoints(file, { ...reading, ...options }));
+    const table = await withProgress(`Reading ${file.name}`, (options) =>
+      readPoints(vectorFile(file).files, { ...reading, ...options }),
+    );
     if (!table) return undefined;
     showPoints({ file, reading, table });
     await nextTask();

@@ -2,6 +2,7 @@
 
 import { readPoints } from 'shadecast';
 import { applySettings, oneOf, settingsOf, within, type Choices, type Part } from '../../kit/state/parts';
+import { vectorFile } from '../../model/scene/vectors';
 import {
   altitudeColumn,
   chosenZoom,
@@ -37,7 +38,9 @@ export const MARKERS_PART: Part = {
   single: true,
   layers() {
     const { file, reading, table } = points.value ?? {};
-    return file && table ? [{ files: [file], settings: { reading, ...settingsOf(markerChoices(table.columns)) } }] : [];
+    return file && table
+      ? [{ files: vectorFile(file).files, settings: { reading, ...settingsOf(markerChoices(table.columns)) } }]
+      : [];
   },
   async prepare([layer], options) {
     const file = layer?.files[0];
@@ -45,7 +48,8 @@ export const MARKERS_PART: Part = {
     if (!layer || !file) return () => showPoints(null);
     const reading = (layer.settings.reading ?? {}) as Reading;
     const isShown = shown?.file === file && JSON.stringify(shown.reading) === JSON.stringify(reading);
-    const table = isShown ? shown.table : await readPoints(file, { ...reading, ...options });
+    const { files } = vectorFile(file, ...layer.files.slice(1));
+    const table = isShown ? shown.table : await readPoints(files, { ...reading, ...options });
     return () => {
       if (!isShown) showPoints({ file, reading, table });
       applySettings(markerChoices(table.columns), layer.settings);

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { Download } from 'lucide-preact';
 import { MercatorCoordinate, type Map as MapLibreMap } from 'maplibre-gl';
-import { sunRaster, toGeoTiff, type RasterArea } from 'shadecast';
+import { sunRaster, toGeoTiff, toQgisStyle, type RasterArea } from 'shadecast';
 import { useMap } from '../../kit/map/context';
 import { EDGE_OF_MAP } from '../../kit/map/frame';
 import { cellsBetween, PIECE_SIDE } from '../../kit/map/grid';
@@ -32,6 +32,7 @@ const BANDS = {
 
 const longSide = signal('map');
 const byMonth = signal(false);
+const withStyle = signal(false);
 
 /** The upright box around the view, in square Web Mercator pixels. */
 function areaOf(map: MapLibreMap): RasterArea {
@@ -60,6 +61,7 @@ async function exportView(map: MapLibreMap): Promise<void> {
   const asked = { ...(question.value ?? { date: new Date(time.value) }), ...(months && { by: 'month' as const }) };
   const what = measure.value ? questionName.value : `shade-${instantName(time.value)}`;
   const where = `${lat.toFixed(4)}_${lng.toFixed(4)}-z${Number(map.getZoom().toFixed(1))}`;
+  const styledBand = Number(measure.value === 'last');
   const name = fileName('tif', what, months && 'months', where, `${area.width}x${area.height}`);
   try {
     const raster = await withProgress('Making the GeoTIFF', async (options) => {
@@ -69,6 +71,7 @@ async function exportView(map: MapLibreMap): Promise<void> {
     if (!raster) return;
     const ofLayers = surface.value.value?.scene.warnings.map(({ message }) => message) ?? [];
     save(name, await toGeoTiff({ ...raster, warnings: [...ofLayers, ...raster.warnings] }));
+    if (withStyle.value) save(name.replace(/tif$/, 'qml'), await toQgisStyle(raster, styledBand));
     if (raster.warnings.length > 0)
       notify('export', `The GeoTIFF is saved. ${raster.warnings.map(reasonOf).join(' ')}`);
   } catch (error) {
@@ -88,6 +91,7 @@ export function GeoTiffExport() {
         </button>
       </div>
       {isSum.value && <Switch label="A band for each month" value={byMonth} />}
+      <Switch label="With a style for QGIS" value={withStyle} />
       <p class="note">
         {measure.value && `${caption.value.filter(Boolean).join(', ')}. `}
         {shownBody.value === 'moon' && 'It holds the sun’s shade, not the moon’s. '}

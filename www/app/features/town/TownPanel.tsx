@@ -2,7 +2,7 @@ import { Box, Eraser, FolderOpen, Hammer, PenLine, Shrub, TreeDeciduous } from '
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { useMap } from '../../kit/map/context';
 import { lens } from '../../kit/state/lens';
-import { SIDECAR } from '../../kit/text/names';
+import { SIDECAR, VECTORS } from '../../kit/text/names';
 import { About } from '../../kit/widgets/About';
 import { CheckedField, NumberField, Switch } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
@@ -15,6 +15,7 @@ import { models } from '../../model/scene/models';
 import { surface } from '../../model/scene/surface';
 import { isStudied } from '../../model/scene/things';
 import { foliage, hasTrees, removingTrees, treeFiles } from '../../model/scene/trees';
+import { layerName } from '../../model/scene/vectors';
 import { drawBuilding } from './drawing';
 import { ModelLayer } from './ModelLayer';
 import { addTrees } from './open';
@@ -30,7 +31,7 @@ const solid = lens(
   (on) => (flatTown.value = !on),
 );
 
-export function TownPanel({ openFiles }: { openFiles: (files: File[]) => unknown }) {
+export function TownPanel({ openFiles }: { openFiles: (files: File[], use?: 'trees') => unknown }) {
   const { map } = useMap();
   return (
     <Panel title="Trees, proposal and study">
@@ -49,8 +50,10 @@ export function TownPanel({ openFiles }: { openFiles: (files: File[]) => unknown
         </button>
         <FileButton
           multiple
-          title="GeoJSON points, or a raster of canopy heights"
-          take={(files) => openTrees(map, files)}
+          title="Points in a GIS file, or a raster of canopy heights"
+          take={(files) =>
+            files.some(({ name }) => VECTORS.test(name)) ? openFiles(files, 'trees') : openTrees(map, files)
+          }
         >
           <FolderOpen size={16} /> Open trees
         </FileButton>
@@ -69,7 +72,7 @@ export function TownPanel({ openFiles }: { openFiles: (files: File[]) => unknown
       {treeFiles.value.map((files) => (
         <LayerCard
           key={files}
-          name={files[0].name}
+          name={layerName(files[0])}
           remove={() => removingTrees(() => (treeFiles.value = treeFiles.value.filter((other) => other !== files)))}
         >
           <Warnings list={surface.value.value?.reports.get(files[0])?.warnings ?? []} />

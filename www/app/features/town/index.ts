@@ -5,7 +5,7 @@ import './town.css';
 export { Comparison } from './Comparison';
 export { Guesses } from './Guesses';
 export { addTownLayers } from './layers';
-export { addModel, takeAsTrees } from './open';
+export { addModel, addTrees, takeAsTrees } from './open';
 export { pinIsOnFace, pinOnFace } from './pin';
 export { PlannedFields } from './PlannedFields';
 export { SkyMarks } from './SkyMarks';

@@ -10,24 +10,24 @@ import { showProposal } from '../../model/scene/proposal';
 import { removeRaster, type Raster } from '../../model/scene/rasters';
 import { tryOut } from '../../model/scene/surface';
 import { treeFiles, treesLayer } from '../../model/scene/trees';
+import { replaces } from '../../model/scene/vectors';
 import { panel } from '../../model/view/workspace';
 
 export async function addTrees(map: MapLibreMap, files: Files): Promise<void> {
-  const older = treeFiles.value.find(([{ name }]) => name === files[0].name);
+  const older = treeFiles.value.find(([other]) => replaces(files[0], other));
   const planted = await withProgress(`Reading ${files[0].name}`, ({ signal }) =>
     tryOut(treesLayer(files), signal, older?.[0]),
   );
   if (!planted) return;
   treeFiles.value = [...treeFiles.value.filter((other) => other !== older), files];
+  panel.value = 'town';
   showBounds(map, planted);
 }
 
 /** Turns a raster of solid heights into a canopy. */
 export async function takeAsTrees(map: MapLibreMap, raster: Raster): Promise<void> {
   await addTrees(map, raster.files);
-  if (!treeFiles.value.includes(raster.files)) return;
-  removeRaster(raster);
-  panel.value = 'town';
+  if (treeFiles.value.includes(raster.files)) removeRaster(raster);
 }
 
 /** The zoom at which one house fills the view. */

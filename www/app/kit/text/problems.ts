@@ -17,7 +17,15 @@ const WORDS: Record<string, string> = {
 };
 
 /** Unless a server is to blame, errors with these codes name a file and its flaw, in words meant for the person. */
-const ABOUT_A_FILE = ['file-unreadable', 'buildings', 'elevation-source', 'unit-unknown', 'encoding', 'columns'];
+const ABOUT_A_FILE = [
+  'file-unreadable',
+  'buildings',
+  'elevation-source',
+  'unit-unknown',
+  'layer-unknown',
+  'encoding',
+  'columns',
+];
 /** Errors with these codes are in words for the person too, but name only the cause. */
 const PLAIN = ['out-of-range', 'scene-unreadable'];
 

@@ -2,6 +2,7 @@
 
 import { signal, type Signal } from '@preact/signals';
 import type { mapBuildings, SceneLayer } from 'shadecast';
+import { vectorSource } from './vectors';
 
 export interface BuildingFile {
   file: File;
@@ -27,7 +28,7 @@ export const buildingFileOf = (file: File): BuildingFile => ({
 
 export const buildingsLayer = ({ file, defaultHeight, heightField }: BuildingFile): SceneLayer => ({
   kind: 'buildings',
-  source: [file],
+  ...vectorSource(file),
   defaultHeight: defaultHeight.value ?? undefined,
   heightField: heightField.value || undefined,
 });

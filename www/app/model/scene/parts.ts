@@ -20,6 +20,7 @@ import { modelOf, models, type ModelFile } from './models';
 import { MAX_HEIGHT } from './planned';
 import { RASTER_KINDS, rasterOf, rasters, under, type Raster } from './rasters';
 import { foliage, treeFiles, useWorldCanopy } from './trees';
+import { vectorChoices, vectorFile } from './vectors';
 import { weather } from './weather';
 
 const rasterChoices = ({ kind, crs, feet, metres }: Raster): Choices => ({
@@ -29,7 +30,8 @@ const rasterChoices = ({ kind, crs, feet, metres }: Raster): Choices => ({
   metres: [metres, isFlag],
 });
 
-const buildingChoices = ({ defaultHeight, heightField }: BuildingFile): Choices => ({
+const buildingChoices = ({ file, defaultHeight, heightField }: BuildingFile): Choices => ({
+  ...vectorChoices(file),
   defaultHeight: [defaultHeight, orNull(within(0, MAX_HEIGHT))],
   heightField: [heightField, isText],
 });
@@ -82,8 +84,8 @@ export const SCENE_PARTS = {
   elevation: listed(rasters, ({ files }) => files, rasterOf, rasterChoices),
   buildings: listed(
     buildingFiles,
-    ({ file }) => [file],
-    ([file]) => buildingFileOf(file),
+    ({ file }) => vectorFile(file).files,
+    (files) => buildingFileOf(vectorFile(...files).files[0]),
     buildingChoices,
   ),
   shade: settingsAlone({
@@ -97,7 +99,7 @@ export const SCENE_PARTS = {
     treeFiles,
     (files) => files,
     (files) => files,
-    () => ({}),
+    (files) => vectorChoices(...files),
   ),
   foliage: settingsAlone({
     trunk: [foliage.trunk, within(0, 0.95)],

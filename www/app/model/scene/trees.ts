@@ -4,10 +4,12 @@ import { batch, computed, signal } from '@preact/signals';
 import type { SceneLayer } from 'shadecast';
 import { OwnedState } from '../../kit/state/owned';
 import type { Files } from '../../kit/state/parts';
+import { VECTORS } from '../../kit/text/names';
 import { isCloud, rasters } from './rasters';
 import { things } from './things';
+import { vectorSource } from './vectors';
 
-/** GeoJSON, or a raster of heights above the ground and then its sidecars. */
+/** A file of features or a raster of heights above the ground, and then its sidecars. */
 export const treeFiles = signal<Files[]>([]);
 
 export const useWorldCanopy = signal(false);
@@ -28,7 +30,9 @@ export const foliageSpec = () => ({
 });
 
 export const treesLayer = (files: Files): SceneLayer =>
-  /jsonl?$/i.test(files[0].name) ? { kind: 'trees', source: files } : { kind: 'canopy', source: files };
+  /jsonl?$/i.test(files[0].name) || VECTORS.test(files[0].name)
+    ? { kind: 'trees', ...vectorSource(...files) }
+    : { kind: 'canopy', source: files };
 
 export const hasTrees = computed(
   () =>

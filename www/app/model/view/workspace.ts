@@ -19,6 +19,7 @@ export type PanelName =
   | 'marker'
   | 'columns'
   | 'encoding'
+  | 'vectors'
   | 'route'
   | 'building'
   | 'town'
