@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from . import _native
+from ._sources import cache_folder, offline_by_default
 from ._units import Unit
 
 
@@ -36,6 +37,7 @@ def info(
     encoding: str | None = None,
     columns: tuple[str, str] | None = None,
     offline: bool | None = None,
+    cache_dir: str | os.PathLike[str] | None = None,
 ) -> FileInfo:
     """What is in a file, a folder or at a URL: where it lies, its units, its resolution, and what is left out.
 
@@ -43,6 +45,6 @@ def info(
     latitudes.
     """
     options = {"crs": crs, "zUnit": z_unit, "layer": layer, "encoding": encoding, "columns": columns}
-    files = _native.Files(is_offline() if offline is None else offline, os.environ.get("SHADECAST_CACHE_DIR") or None)
+    files = _native.Files(offline_by_default() if offline is None else offline, cache_folder(cache_dir))
     found, text = files.info(os.path.expanduser(path), options)
     return FileInfo(**found | {"bounds": found["bounds"] and tuple(found["bounds"])}, _text=text)

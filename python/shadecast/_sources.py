@@ -33,6 +33,15 @@ PIECE = (512, 2048)
 LOWEST_LAND = -500
 
 
+def offline_by_default() -> bool:
+    return os.environ.get("SHADECAST_OFFLINE", "").lower() not in ("", "0", "false", "no", "off", "n", "f")
+
+
+def cache_folder(given: str | os.PathLike[str] | None) -> str | None:
+    folder = given or os.environ.get("SHADECAST_CACHE_DIR")
+    return os.path.abspath(folder) if folder else None
+
+
 @dataclass(frozen=True)
 class Opening:
     offline: bool

@@ -13,7 +13,7 @@ from . import _inputs, _native, _threads, _units
 from ._grid import grid
 from ._model import Models, models_of
 from ._report import Listener, Record, warn
-from ._sources import Named, Opening, Source, address_of, is_cloud, is_tiles, source_of
+from ._sources import cache_folder, offline_by_default, Named, Opening, Source, address_of, is_cloud, is_tiles, source_of
 from ._vectors import Table, geojson_of
 
 #: The length of the equator in Web Mercator's metres.
@@ -97,13 +97,11 @@ class Terrain:
             raise TypeError(f"there is no argument called {', '.join(sorted(unknown))}")
         if dem is None and (layers.get("scene") is None or layers.get("surroundings") is not None):
             raise TypeError("dem must be a DataArray with a CRS, a path or a URL, unless scene= brings its own")
-        is_offline = os.environ.get("SHADECAST_OFFLINE", "").lower() not in ("", "0", "false", "no", "off", "n", "f")
-        cache = layers.get("cache_dir") or os.environ.get("SHADECAST_CACHE_DIR")
         self._opening = Opening(
-            offline=layers.get("offline", is_offline),
+            offline=layers.get("offline", offline_by_default()),
             below_sea_level=layers.get("below_sea_level", False),
             surface=layers.get("surface", False),
-            cache_dir=os.path.abspath(cache) if cache else None,
+            cache_dir=cache_folder(layers.get("cache_dir")),
             cloud_crs=layers.get("cloud_crs"),
         )
         self._on_ground = bool(_choice("under", layers.get("under", "top"), {"top": False, "ground": True}))

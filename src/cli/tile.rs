@@ -57,15 +57,6 @@ pub struct Args {
     raster: RasterArgs,
     #[command(flatten)]
     fetching: Fetching,
-    /// Accepted as by every command; this one makes no requests
-    #[arg(long, hide = true)]
-    offline: bool,
-    /// The same
-    #[arg(long, hide = true)]
-    cache_dir: Option<PathBuf>,
-    /// The same
-    #[arg(long, hide = true)]
-    cache_size: Option<u32>,
 }
 
 pub fn run(args: Args) -> Result<()> {

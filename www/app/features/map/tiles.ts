@@ -71,7 +71,7 @@ export function followTiles(shade: ShadeLayer, { retry, onNothingDelivered }: Re
     else if (error.code === 'elevation-tile') {
       cause = error;
       if (!delivered && OF_THE_WHOLE_SOURCE.includes(error.fault)) onNothingDelivered(error);
-    } else if (error.code !== 'buildings') {
+    } else if (error.code !== 'buildings' && error.code !== 'trees') {
       notify('shade', 'The shade could not be drawn. Reload the page, or try another browser.', { cause: error });
     }
   });

@@ -8,6 +8,7 @@ const WORDS: Record<string, string> = {
   'elevation-source': NO_ELEVATION,
   'elevation-tile': NO_ELEVATION,
   buildings: 'Some buildings did not load. Check your connection, or turn off the basemap’s buildings under Data.',
+  trees: 'Some trees did not load. Check your connection, or turn off the worldwide trees under Data.',
   'no-ground': 'The elevation source has no data there. Choose another under Map.',
   'too-many-tiles': 'It needs too much elevation at once. Choose a lower terrain zoom, or a smaller area.',
   'answers-not-loaded':
@@ -20,6 +21,7 @@ const WORDS: Record<string, string> = {
 const ABOUT_A_FILE = [
   'file-unreadable',
   'buildings',
+  'trees',
   'elevation-source',
   'unit-unknown',
   'layer-unknown',

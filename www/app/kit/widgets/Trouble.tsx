@@ -19,12 +19,13 @@ export function Trouble({ error, outage, retry }: Props) {
   if (code === 'no-ground') {
     return <Problem cause={cause}>The elevation has no data here. Move the pin, or choose another under Map.</Problem>;
   }
-  if (code !== 'elevation-source' && code !== 'elevation-tile' && code !== 'buildings')
+  const standsOnGround = code === 'buildings' || code === 'trees';
+  if (code !== 'elevation-source' && code !== 'elevation-tile' && !standsOnGround)
     return <Problem>{reasonOf(cause)}</Problem>;
   return (
     <Problem cause={cause}>
-      {code === 'buildings'
-        ? 'The buildings around this place did not load.'
+      {standsOnGround
+        ? `The ${code} around this place did not load.`
         : `The elevation around this place did not load. ${elevationAdvice(cause)}`}{' '}
       <button class="link" onClick={retry.run}>
         {retry.label}
