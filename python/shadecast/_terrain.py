@@ -13,7 +13,17 @@ from . import _inputs, _native, _threads, _units
 from ._grid import grid
 from ._model import Models, models_of
 from ._report import Listener, Record, warn
-from ._sources import cache_folder, offline_by_default, Named, Opening, Source, address_of, is_cloud, is_tiles, source_of
+from ._sources import (
+    Named,
+    Opening,
+    Source,
+    address_of,
+    cache_folder,
+    is_cloud,
+    is_tiles,
+    offline_by_default,
+    source_of,
+)
 from ._vectors import Table, geojson_of
 
 #: The length of the equator in Web Mercator's metres.

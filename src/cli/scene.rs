@@ -10,7 +10,7 @@ use shadecast::{
         Files, FoliageSpec, Heights, Layer, Plain, Remedy, SavedScene, Scene, SceneError, SceneSpec, Source, Warning,
         build,
     },
-    terrain::{Foliage, OpenOptions, Purpose, TileSet, Under},
+    terrain::{Foliage, Purpose, TileSet, Under},
 };
 
 use crate::{

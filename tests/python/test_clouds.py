@@ -74,7 +74,7 @@ def test_without_any_class_real_roofs_and_ground_are_still_found_and_that_is_sai
 
 def test_a_cloud_without_a_crs_asks_for_one_and_takes_it(shared):
     delft = shared / "samples/clouds/delft-ahn3-2.laz"
-    with pytest.raises(ValueError, match="names no CRS.*cloud_crs="):
+    with pytest.raises(ValueError, match=r"names no CRS.*cloud_crs="):
         shadecast.Terrain(delft)
     with pytest.warns(shadecast.ShadecastWarning, match="no points are classed as vegetation"):
         assert_same(shadecast.Terrain(delft, cloud_crs="EPSG:28992").bounds[:2], (4.3676, 52.0107), 1e-3)

@@ -19,7 +19,8 @@ const hasOutline = (page, corner) =>
 test('the file that was opened last has its card open and is outlined, and a click opens another’s', async () => {
   const page = await app.open('t=2026-03-21T10:00Z', { config: SHIPPED, ...DESKTOP });
   const header = 'ncols 40\nnrows 30\nxllcorner 11\nyllcorner 47\ncellsize 0.0001\n';
-  const prj = 'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],UNIT["degree",0.0174532925199433]]';
+  const prj =
+    'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],UNIT["degree",0.0174532925199433]]';
   await openInData(page, { 'hill.asc': header + '600 '.repeat(1200), 'hill.prj': prj });
   await openCard(page).getByText('47.0015° N, 11.0020° E').waitFor();
   await hasOutline(page, [11, 47]);

@@ -6,22 +6,13 @@ import { converted, featuresIn, folderWith } from './support/gdal.mjs';
 import { test } from './support/in-chromium.mjs';
 import { screenshot, shared } from './support/index.mjs';
 import { needs, needsShared } from './support/needs.mjs';
-import { isKept, manifestIn, openInData, region, showData } from './support/steps.mjs';
+import { drop, isKept, manifestIn, openInData, region, showData } from './support/steps.mjs';
 import { block, collection, HOME, point } from './support/town.mjs';
 
 const app = useApp();
 const DESK = { config: SHIPPED, viewport: { width: 1000, height: 720 } };
 const NOON = 't=2026-03-21T11:23Z';
 const houses = (properties) => collection(block([-20, -30, 20, -10], properties));
-
-/** Drags files from a disk onto the map, as a mouse does. */
-async function drop(page, paths) {
-  const session = await page.context().newCDPSession(page);
-  const data = { items: [], files: paths, dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
-  }
-}
 
 function dropContents(page, files) {
   const folder = folderWith(files);

@@ -10,6 +10,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import * as shadecast from '../lib/index.js';
 import { button, download, mapPicture, settled, SHIPPED, useApp } from './support/app.mjs';
+import { lasOf, PLOT_PRJ, withBlock } from './support/cloud.mjs';
 import { converted } from './support/gdal.mjs';
 import { output, pixel, repo, screenshot } from './support/index.mjs';
 import { madeUpWorld } from './support/services.mjs';
@@ -45,10 +46,7 @@ function lidar() {
   const rows = Array.from({ length: 400 }, row).map((cells) => cells.join(' '));
   return {
     'lidar.asc': `ncols 400\nnrows 400\nxllcorner -50\nyllcorner -50\ncellsize 0.25\n${rows.join('\n')}\n`,
-    'lidar.prj':
-      'PROJCS["Plot",GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137,298.257223563]],' +
-      'PRIMEM["Greenwich",0],UNIT["Degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],' +
-      'PARAMETER["Central_Meridian",11],PARAMETER["Latitude_Of_Origin",47],PARAMETER["Scale_Factor",1],UNIT["Meter",1]]',
+    'lidar.prj': PLOT_PRJ,
   };
 }
 
@@ -90,6 +88,13 @@ const SOURCES = {
     option: () => ['--overlay', 'lidar.asc'],
     keywords: () => ({ dem: 'lidar.asc', surroundings: app.services.elevation }),
     lay: async (ground, folder) => shadecast.overlay(await shadecast.openElevation(join(folder, 'lidar.asc')), ground),
+  },
+  'a point cloud': {
+    files: { 'cloud.las': lasOf([-40, -40, 40, 40], 0.125, withBlock(BLOCK, HEIGHT)), 'cloud.prj': PLOT_PRJ },
+    layer: 'elevation',
+    option: () => ['--overlay', 'cloud.las'],
+    keywords: () => ({ dem: 'cloud.las', surroundings: app.services.elevation }),
+    lay: async (ground, folder) => shadecast.overlay(await shadecast.openElevation(join(folder, 'cloud.las')), ground),
   },
   trees: {
     files: fileOf({ height: HEIGHT }),

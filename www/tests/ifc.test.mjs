@@ -38,7 +38,10 @@ test('a point or columns of them may be in a model’s own coordinates', async (
   const model = await readModel(new File([HUT], 'hut.ifc'), { terrain: ground, turn: 180 });
   const { terrain } = await withBuildings(ground, model.geoJson);
   const spot = await inModel(model, { x: 4000, y: 6000, z: 1500, facing: 0 });
-  assert.deepEqual([spot.height, spot.facing, (await surveyPlace(terrain, spot, spot)).standsOn.kind], [1.5, 180, 'wall']);
+  assert.deepEqual(
+    [spot.height, spot.facing, (await surveyPlace(terrain, spot, spot)).standsOn.kind],
+    [1.5, 180, 'wall'],
+  );
   const spots = await inModel(model, { x: [4000, 4000], y: [6000, 0], z: [1500, 1500], facing: [0, 180] });
   const { hours } = await sunHours(terrain, spots, EQUINOX, spots);
   assertWithin(largestDifference(hours, [11.95, 0.2]), 0.1, 'hours');

@@ -11,7 +11,7 @@ test('a model, a table, a raster and a folder of tiles tell what they hold and w
 
   const table = new File(['a,b\n11,47\nleft,3\n'], 'huts.csv');
   await assert.rejects(fileInfo(table), /Cannot read huts\.csv: there are no longitude and latitude columns/);
-  const { bounds, warnings } = await fileInfo(table, { columns: ['a', 'b'] });
+  const { bounds, warnings } = await fileInfo(table, { columns: { lng: 'a', lat: 'b' } });
   assert.deepEqual([bounds, warnings[0]], [[11, 47, 11, 47], '1 row has no position, and is left out']);
 
   const grid = new File(['ncols 2\nnrows 2\nxllcorner 500000\nyllcorner 5316300\ncellsize 2.5\n1 2\n3 4\n'], 'a.asc');

@@ -30,6 +30,9 @@ usage: cargo xtask TASK
   dist                   make the wheel, the npm tarball, the program's archive and the site in dist, and try each
   installs               install the crate and the npm and Python packages from source, elsewhere, and try each";
 
+/// The options of `shadecast serve` that bring data of which it makes tiles.
+const OWN_DATA: [&str; 6] = ["--dem", "--overlay", "--above-ground", "--buildings", "--model", "--scene"];
+
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match task(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
@@ -63,11 +66,15 @@ fn task(arguments: &[&str]) -> Result<()> {
 
 fn serve(arguments: &[&str]) -> Result<()> {
     // A server needs none of the native code for a GPU, which takes minutes to compile.
-    let lean = ["--profile", "lean", "--no-default-features", "--features", "server"];
+    let mut lean = vec!["--profile", "lean", "--no-default-features", "--features", "server"];
+    // Only making tiles of the user's own data repays the minutes that optimising the library takes.
+    if arguments.iter().any(|argument| OWN_DATA.iter().any(|option| argument.starts_with(option))) {
+        lean.extend(["--config", "profile.lean.package.shadecast.opt-level=1"]);
+    }
     // The wasm modules come one after another, each on one core, so the library must not hold them up.
-    side_by_side(|| build::app(Effort::Local), || run(humble_cargo().args(["build", "--lib"]).args(lean)))?;
+    side_by_side(|| build::app(Effort::Local), || run(humble_cargo().args(["build", "--lib"]).args(&lean)))?;
     // The library makes the tiles. The program around it only has to start.
-    run(cargo().args(["rustc", "--bin", "shadecast"]).args(lean).args(["--", "-Copt-level=0"]))?;
+    run(cargo().args(["rustc", "--bin", "shadecast"]).args(&lean).args(["--", "-Copt-level=0"]))?;
     run(command(&program("lean").to_string_lossy()).arg("serve").args(arguments))
 }
 

@@ -16,6 +16,9 @@ use crate::{
     terrain::{Purpose, Surface, TileJson, TileSet, plain_text},
 };
 
+/// So many bytes at each end of a file tell its kind.
+const PEEK: u64 = 1 << 16;
+
 impl Files {
     /// What is in any file that a scene or a question takes, or in a folder, or at a URL.
     pub async fn info(&mut self, address: &str, options: &InfoOptions) -> Result<FileInfo, SceneError> {
@@ -66,9 +69,9 @@ fn kind_at(address: &str) -> io::Result<FileKind> {
         return Ok(if rasters_at(path).is_empty() { FileKind::Tiles } else { FileKind::Rasters });
     }
     let (mut file, mut head, mut tail) = (File::open(path)?, Vec::new(), Vec::new());
-    (&mut file).take(FileKind::PEEK as u64).read_to_end(&mut head)?;
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(FileKind::PEEK as u64)))?;
-    file.take(FileKind::PEEK as u64).read_to_end(&mut tail)?;
+    (&mut file).take(PEEK).read_to_end(&mut head)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(PEEK)))?;
+    file.take(PEEK).read_to_end(&mut tail)?;
     Ok(FileKind::of(address, &head, &tail))
 }
 

@@ -28,10 +28,7 @@ const WEATHER: [&str; 8] =
     ["data periods", "gb(n)", "g(i)", "gb(i)", "ghi", "dni", "allsky_sfc", "shortwave_radiation"];
 
 impl FileKind {
-    /// So many bytes at each end of a file tell its kind.
-    pub const PEEK: usize = 1 << 16;
-
-    /// By a file's name, and its first and its last [`FileKind::PEEK`] bytes.
+    /// By a file's name, and its first and its last 64 KiB.
     pub fn of(name: &str, head: &[u8], tail: &[u8]) -> Self {
         let name = name.to_lowercase();
         let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));

@@ -34,10 +34,8 @@ pub struct TableReading {
     /// Whether GeoJSON's lines and polygons are rows too, at their middles, rather than bad rows.
     shapes: Option<bool>,
     /// The layer of a GeoPackage or a ZIP archive, if several fit. Without it, the error has the code `layer-unknown`.
-    #[expect(dead_code, reason = "the job reads it")]
     layer: Option<String>,
     /// Replaces the CRS of a file of features. One that names none has an error with the code `crs-unknown`.
-    #[expect(dead_code, reason = "the job reads it")]
     crs: Option<String>,
 }
 

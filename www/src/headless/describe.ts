@@ -8,11 +8,12 @@ import { run } from '../threads/run.js';
 import type { FileInfo, FileInfoOptions } from './file-info.js';
 import { sendVectors } from './vectors.js';
 
-/** `FileKind::PEEK`. */
+/** So many bytes at each end of a file tell its kind. */
 const PEEK = 1 << 16;
 
 export async function describe(given: FileData | FileData[] | string, options: FileInfoOptions): Promise<FileInfo> {
-  const { signal, crs, zUnit, layer, encoding, columns } = options;
+  const { signal, crs, zUnit, layer, encoding } = options;
+  const columns = options.columns && ([options.columns.lng, options.columns.lat] as [string, string]);
   const files = typeof given === 'string' ? await filesAt(given) : [given].flat();
   const [own] = files;
   if (!own && typeof given !== 'string') throw new RangeError('There is no file.');

@@ -29,6 +29,9 @@ export async function ifcOrder({ file }: { file: SentFile }, { readers }: JobCon
   return readWith(file, (await readers()).ifcOrder);
 }
 
-export async function placesInModel({ frame, points }: { frame: string; points: ModelPoints }, { readers }: JobContext) {
+export async function placesInModel(
+  { frame, points }: { frame: string; points: ModelPoints },
+  { readers }: JobContext,
+) {
   return (await readers()).placesInModel(frame, points);
 }

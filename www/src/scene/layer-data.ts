@@ -101,7 +101,8 @@ export class Collected {
     const files = await partsOf(typeof source === 'string' ? source : await Promise.all([source].flat().map(dataOf)));
     const [own, ...beside] = await Promise.all(files.map((file) => toSend(file, limit, nameOf(file, name))));
     if (!own) throw new RangeError('A layer has no file.');
-    if (isModel) beside.push(...(await (await import('../ifc/shapes.js')).shapesBeside(files[0]!, own, this.signal)));
+    if (isModel)
+      beside.push(...(await (await import('../ifc/shapes.js')).shapesBeside(files[0]!, own, this.work.signal)));
     const address = `files ${files.map(numberOf).join()}`;
     this.data.files[address] = [own, ...beside];
     return { address, name };

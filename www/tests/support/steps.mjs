@@ -17,6 +17,15 @@ export async function openInData(page, files) {
   await openFiles(page, files);
 }
 
+/** Drags files from a disk onto the map, as a mouse does. */
+export async function drop(page, paths) {
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: paths, dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
+  }
+}
+
 /** Pins a place through the search box, and waits for its panel. */
 export async function searchFor(page, lat, lng) {
   const box = page.getByRole('combobox', { name: /Search/ });

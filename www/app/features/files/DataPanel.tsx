@@ -17,8 +17,8 @@ export function DataPanel({ openFiles, children }: Props) {
       </FileButton>
       <p class="note">
         Or drop them on the map: points (CSV, TSV, GPX), buildings or points (GeoJSON, GeoPackage, Shapefile,
-        FlatGeobuf, GeoParquet), a route (GPX), models (IFC, CityJSON, glTF, OBJ), weather (EPW, TMY), lidar (LAS, LAZ), elevation (GeoTIFF,
-        ASCII grid, SRTM, PMTiles) or a saved scene. They stay on your device.
+        FlatGeobuf, GeoParquet), a route (GPX), models (IFC, CityJSON, glTF, OBJ), weather (EPW, TMY), lidar (LAS, LAZ),
+        elevation (GeoTIFF, ASCII grid, SRTM, PMTiles) or a saved scene. They stay on your device.
       </p>
       {children}
     </Panel>

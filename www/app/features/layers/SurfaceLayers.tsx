@@ -20,10 +20,18 @@ import {
   type BuildingFile,
 } from '../../model/scene/buildings';
 import { MAX_HEIGHT, planned } from '../../model/scene/planned';
-import { isCloud, RASTER_KINDS, rasterLayer, rasters, removeRaster, under, type Raster } from '../../model/scene/rasters';
+import {
+  isCloud,
+  RASTER_KINDS,
+  rasterLayer,
+  rasters,
+  removeRaster,
+  under,
+  type Raster,
+} from '../../model/scene/rasters';
 import { surface } from '../../model/scene/surface';
 import { removingTrees, useWorldCanopy } from '../../model/scene/trees';
-import { layerName } from '../../model/scene/vectors';
+import { aboutVectors, layerName } from '../../model/scene/vectors';
 import { config } from '../../model/settings/config';
 
 interface Props {
@@ -106,7 +114,7 @@ function BuildingsLayer({ buildings }: { buildings: BuildingFile }) {
         />
       </Field>
       <Failure what="It casts no shade." error={surface.value.value?.failures.get(file)} />
-      <About files={[file]} report={surface.value.value?.reports.get(file)} />
+      <About {...aboutVectors(file)} report={surface.value.value?.reports.get(file)} />
     </LayerCard>
   );
 }

@@ -8,6 +8,7 @@ import { Failure } from '../../kit/widgets/Failure';
 import { Panel } from '../../kit/widgets/Panel';
 import { Warnings } from '../../kit/widgets/Warnings';
 import { lightName } from '../../model/question/mode';
+import { vectorFile } from '../../model/scene/vectors';
 import { highContrast } from '../../model/settings/preferences';
 import { Counts } from './Counts';
 import { AltitudeOffer, Height } from './Height';
@@ -48,7 +49,7 @@ export function MarkersPanel() {
       <Height columns={columns} />
       <Selection name={file.name} table={table} />
       <Switch label="High contrast" value={highContrast} />
-      <About files={[file]} options={reading} told={[...table.warnings, 'line ']} />
+      <About files={vectorFile(file).files} options={reading} told={[...table.warnings, 'line ']} />
       <button class="button always" onClick={() => showPoints(null)}>
         Remove markers
       </button>

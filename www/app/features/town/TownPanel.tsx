@@ -15,7 +15,7 @@ import { models } from '../../model/scene/models';
 import { surface } from '../../model/scene/surface';
 import { isStudied } from '../../model/scene/things';
 import { foliage, hasTrees, removingTrees, treeFiles } from '../../model/scene/trees';
-import { layerName } from '../../model/scene/vectors';
+import { aboutVectors, layerName } from '../../model/scene/vectors';
 import { drawBuilding } from './drawing';
 import { ModelLayer } from './ModelLayer';
 import { addTrees } from './open';
@@ -77,7 +77,7 @@ export function TownPanel({ openFiles }: { openFiles: (files: File[], use?: 'tre
         >
           <Warnings list={surface.value.value?.reports.get(files[0])?.warnings ?? []} />
           <Failure what="It casts no shade." error={surface.value.value?.failures.get(files[0])} />
-          <About files={files} report={surface.value.value?.reports.get(files[0])} />
+          <About {...aboutVectors(...files)} report={surface.value.value?.reports.get(files[0])} />
         </LayerCard>
       ))}
       <Warnings

@@ -16,7 +16,7 @@ type Bounds = NonNullable<FileInfo['bounds']>;
 /** A card takes a second reading of its file. For one of more bytes, it waits until it is asked for. */
 const READ_AT_ONCE = 50e6;
 /** These are described by their first reading. */
-const RASTER = /\.(tiff?|asc|hgt|la[sz]|pmtiles)$/i;
+const RASTER = /\.(tiff?|asc|hgt|la[sz]|grid|pmtiles)$/i;
 
 /** The file that was opened last, or whose card the person has opened. */
 const chosen = signal<{ file: File; isOpen: boolean } | null>(null);
@@ -81,7 +81,8 @@ export function FileCard(props: AboutProps) {
   const { map } = useMap();
   const [file] = props.files;
   useEffect(() => {
-    if (!seen.has(file) && !props.isQuiet) chosen.value = { file, isOpen: file.size <= READ_AT_ONCE || RASTER.test(file.name) };
+    if (!seen.has(file) && !props.isQuiet)
+      chosen.value = { file, isOpen: file.size <= READ_AT_ONCE || RASTER.test(file.name) };
     seen.add(file);
   }, [file]);
   const isChosen = chosen.value?.file === file;

@@ -24,6 +24,12 @@ export function vectorSource(...given: Files) {
   return { source: files, layer: layer.value, crs: crs.value };
 }
 
+/** The props of its card. */
+export function aboutVectors(...given: Files) {
+  const { source, ...options } = vectorSource(...given);
+  return { files: source, options };
+}
+
 export function vectorChoices(...files: Files): Choices {
   const { layer, crs } = vectorFile(...files);
   return VECTORS.test(files[0].name) ? { layer: [layer, isText], crs: [crs, isText] } : {};
