@@ -409,8 +409,10 @@ async fn levelled(overlay: &Terrain, beneath: &Terrain) -> (Terrain, Option<Stri
         Ok(Some(offset)) => {
             let (metres, [side, moved]) =
                 (offset.abs(), if offset > 0.0 { ["above", "lowered"] } else { ["below", "raised"] });
+            // The sea lies nowhere much over 100 m from the ellipsoid.
+            let or_unit = if metres > 120.0 { " or in another unit" } else { "" };
             let doubt = format!(
-                "{name} lies {metres:.1} m {side} the elevation around it, as in another vertical datum, so it is \
+                "{name} lies {metres:.1} m {side} the elevation around it, as in another vertical datum{or_unit}, so it is \
                  {moved} by that; to keep its own heights, use it as the elevation"
             );
             (overlay.lifted(-offset), Some(doubt))

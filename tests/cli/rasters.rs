@@ -133,7 +133,7 @@ fn what_is_no_usable_raster_is_refused_under_a_memory_cap() {
         "-a_srs EPSG:2263 DEM feet.tif",
         "-a_srs EPSG:4326 DEM degrees.tif",
         "-a_srs ESRI:54012 DEM own.tif",
-        "-co COMPRESS=LERC DEM lerc.tif",
+        "-ot Byte -co COMPRESS=JPEG DEM lossy.tif",
     ] {
         desk.gdal(&format!("gdal_translate {}", line.replace("DEM", DEM)), "");
     }
@@ -151,7 +151,7 @@ fn what_is_no_usable_raster_is_refused_under_a_memory_cap() {
         ("degrees.tif", "--crs"),
         ("own.tif", "Eckert"),
         ("own.tif --crs EPSG:1", "EPSG:1 is not known"),
-        ("lerc.tif", "gdal_translate"),
+        ("lossy.tif", "gdal_translate"),
     ] {
         let mut capped = desk.command("sh", "-c");
         capped.args([&format!("ulimit -d 100000; exec \"$0\" shade --time now -o a.png --dem {words}"), PROGRAM]);

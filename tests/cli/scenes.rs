@@ -102,13 +102,13 @@ fn other_layers_add_to_a_scene_and_an_answer_names_them_all_with_their_doubts() 
 #[test]
 fn the_finest_overlay_lies_on_top_in_any_order_by_flags_in_a_scene_and_in_its_tiles() {
     let desk = Desk::new().with_flat_world();
-    let grids = [("fine.asc", level_grid(40, 1.0, 30.0)), ("coarse.asc", level_grid(40, 8.0, 20.0))];
+    let grids = [("fine.asc", level_grid(40, 1.0, 3.0)), ("coarse.asc", level_grid(40, 8.0, 2.0))];
     grids.iter().for_each(|(name, text)| desk.write(name, text));
     for order in [[0, 1], [1, 0]] {
         let layers = order.map(|index| ("elevation", grids[index].0, grids[index].1.clone(), json!({ "crs": PLOT })));
         save(&desk, "", &layers, &[]);
         let [first, second] = order.map(|index| grids[index].0);
-        for (east, elevation) in [(0.0, 30.0), (100.0, 20.0)] {
+        for (east, elevation) in [(0.0, 3.0), (100.0, 2.0)] {
             let place = format!("point --dem flat {} --date {DAY} --json", at(east, 0.0));
             let by_flags = desk
                 .command(PROGRAM, &format!("{place} --overlay {first} --overlay {second}"))
@@ -124,7 +124,7 @@ fn the_finest_overlay_lies_on_top_in_any_order_by_flags_in_a_scene_and_in_its_ti
         let tiled = |east| {
             desk.json(&format!("point --dem tiles-{first} {} --date {DAY}", at(east, 0.0)))["elevation_m"].take()
         };
-        assert_eq!([0.0, 100.0].map(tiled), [30.0, 20.0]);
+        assert_eq!([0.0, 100.0].map(tiled), [3.0, 2.0]);
     }
 }
 

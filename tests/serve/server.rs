@@ -110,7 +110,7 @@ fn it_listens_on_loopback_and_offline_offers_the_app_no_service() {
     let elevation = [serde_json::json!({ "id": "aws", "name": "AWS Terrain Tiles", "source": "tiles/tiles.json" })];
     assert_eq!(
         server.json("/config.json"),
-        serde_json::json!({ "elevation": elevation, "basemaps": [], "search": null })
+        serde_json::json!({ "elevation": elevation, "basemaps": [], "search": null, "canopy": "canopy/tiles.json" })
     );
     assert!(String::from_utf8_lossy(&server.get("/tiles/0/0/0").body).contains("offline"));
     assert!(Reply::read(server.ask("/tiles/tiles.json", "Accept-Encoding: gzip\r\n")).head.contains("encoding: gzip"));

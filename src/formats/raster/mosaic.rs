@@ -131,10 +131,11 @@ impl Mosaic {
             1 => format!("{} x {} heights", size.x, size.y),
             count => format!("{cells} heights in {count} files"),
         };
+        let rounded = |metres: f64| if metres < 1.0 { metres } else { (metres * 10.0).round() / 10.0 };
         FileInfo {
             contents: vec![contents],
             bounds: self.coverage.bounds.map(Bounds::to_array),
-            resolution: self.coverage.cell_size.map(|metres| format!("cells of {metres} m")),
+            resolution: self.coverage.cell_size.map(|metres| format!("cells of {} m", rounded(metres))),
             warnings: self.warnings.clone(),
             ..about.clone()
         }
