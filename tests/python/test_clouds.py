@@ -1,14 +1,18 @@
 """Point clouds: real ones against their returns, and made-up ones against geometry. laspy writes the files."""
 
 import json
+import re
+import shutil
 import struct
 import subprocess
+from pathlib import Path
 
 import geopandas
 import laspy
 import numpy as np
 import pyproj
 import pytest
+import rasterio
 import shapely
 from support import CRS, DAY, EAST, NOON, NORTH, assert_same, square
 from surveys import flown, points, town
@@ -230,3 +234,19 @@ def test_a_cloud_is_refused_as_trees_and_beside_a_file_in_another_crs(tmp_path):
     written(tmp_path / "two", other, "other.laz")
     with pytest.raises(ValueError, match="give each as a layer of its own"):
         shadecast.Terrain(tmp_path / "two")
+
+
+def test_the_guide_leads_from_a_download_to_files_for_qgis(shared, program, tmp_path):
+    shutil.copytree(shared / "samples/clouds/ign", tmp_path / "survey")
+    places = json.loads((shared / "reference/cloud.json").read_text())["places"]
+    benches = geopandas.GeoDataFrame(places, geometry=[shapely.Point(place["at"]) for place in places], crs=4326)
+    benches[["kind", "geometry"]].to_crs(2154).to_file(tmp_path / "benches.shp")
+    guide = (Path(__file__).parents[2] / "docs/lidar-to-qgis.md").read_text()
+    for command in re.findall(r"^shadecast (.*)$", guide, re.MULTILINE):
+        # As the guide has it for a machine without a network, and for a quick map.
+        words = command.replace("--overlay", "--dem").replace("hours --", "hours --size 60 --").split()
+        subprocess.run([program, *words], cwd=tmp_path, check=True, capture_output=True)
+    hours = geopandas.read_file(tmp_path / "benches.gpkg").groupby("kind").sun_hours.mean()
+    assert hours["roof"] > 10 and hours["crown"] < 5
+    with rasterio.open(tmp_path / "hours.tif") as file:
+        assert 0.15 < np.isnan(file.read(1)).mean() < 0.45 and (tmp_path / "hours.qml").exists()

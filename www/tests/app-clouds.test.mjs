@@ -4,15 +4,16 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { button, download, PHONE, settled, SHIPPED, useApp } from './support/app.mjs';
-import { lasOf, withBlock } from './support/cloud.mjs';
+import { lasOf, PLOT_PRJ, withBlock } from './support/cloud.mjs';
 import { folderWith } from './support/gdal.mjs';
 import { test } from './support/in-chromium.mjs';
 import { screenshot, shared } from './support/index.mjs';
 import { needs, needsShared } from './support/needs.mjs';
+import { madeUpWorld } from './support/services.mjs';
 import { drop, isKept, manifestIn, openInData, region, showData } from './support/steps.mjs';
-import { HOME, lngLatAt, PLOT_CRS } from './support/town.mjs';
+import { collection, HOME, lngLatAt, PLOT_CRS } from './support/town.mjs';
 
-const app = useApp();
+const app = useApp(madeUpWorld(collection()));
 const DESK = { config: SHIPPED, viewport: { width: 1100, height: 760 } };
 const NOON = 't=2026-06-21T11:18Z';
 
@@ -40,10 +41,7 @@ test('the six files of a real survey are one layer in one drop, with its card', 
   const { places } = JSON.parse(readFileSync(shared('reference/cloud.json')));
   const [lng, lat] = places.find(({ kind }) => kind === 'crown').at;
   await headlineAt(page, { lng, lat });
-  await region(page, 'Place')
-    .getByText(/dappled/i)
-    .first()
-    .waitFor();
+  await region(page, 'Place').getByText('Through trees').waitFor();
   await settled(page);
   await screenshot(page, 'clouds/under-a-crown');
   assert.deepEqual(page.problems, []);
@@ -60,7 +58,7 @@ test('on a phone, a cloud asks for its CRS, is kept, and stays when a broken one
   await field.press('Enter');
   await page.getByText('40000 points').waitFor();
   await isKept(page);
-  await openInData(page, { 'cut.las': las.subarray(0, 9000) });
+  await openInData(page, { 'cut.las': las.subarray(0, 9000), 'cut.prj': PLOT_PRJ });
   await page.getByText(/cut\.las.*cut short/).waitFor();
   await page.reload();
   await settled(page);

@@ -1,6 +1,6 @@
 //! What is understood of a file.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
@@ -11,7 +11,8 @@ use crate::{
         InfoOptions,
         info::{FileKind, of_tiles},
     },
-    web::{records::RastersDescription, thrown::Thrown, values::given},
+    terrain::Coverage,
+    web::{thrown::Thrown, values::given},
 };
 
 #[derive(Serialize, Tsify)]
@@ -38,7 +39,14 @@ pub fn file_info(
     Ok(given(kind)?.info((name, bytes), &beside.0, &given(options)?)?.into_ts()?)
 }
 
+/// What a terrain of another module says of itself.
+#[derive(Deserialize, Tsify)]
+#[tsify(type = "object")]
+pub struct DescribedTiles {
+    coverage: Coverage,
+}
+
 #[wasm_bindgen(js_name = tilesInfo)]
-pub fn tiles_info(description: Ts<RastersDescription>) -> Result<Ts<FileInfo>, Thrown> {
+pub fn tiles_info(description: Ts<DescribedTiles>) -> Result<Ts<FileInfo>, Thrown> {
     Ok(of_tiles(&description.to_rust()?.coverage).into_ts()?)
 }

@@ -16,9 +16,8 @@ export function DataPanel({ openFiles, children }: Props) {
         <FolderOpen size={16} /> Open files
       </FileButton>
       <p class="note">
-        Or drop them on the map: points (CSV, TSV, GPX), buildings or points (GeoJSON, GeoPackage, Shapefile,
-        FlatGeobuf, GeoParquet), a route (GPX), models (IFC, CityJSON, glTF, OBJ), weather (EPW, TMY), lidar (LAS, LAZ),
-        elevation (GeoTIFF, ASCII grid, SRTM, PMTiles) or a saved scene. They stay on your device.
+        Or drop them on the map: tables, GIS files, GPX, lidar, elevation, IFC and other models, weather, or a saved
+        scene. They stay on your device.
       </p>
       {children}
     </Panel>

@@ -143,8 +143,8 @@ function Exports({ place }: Survey) {
     ['Skyline, CSV', 'skyline.csv', ({ place }) => place.horizonFile('csv')],
     ['PVGIS horizon', 'pvgis.txt', ({ place }) => place.horizonFile('pvgis')],
     ['PVsyst horizon', 'pvsyst.hor', ({ place }) => place.horizonFile('pvsyst')],
-    ['Forecast.Solar horizon', 'forecast-solar.txt', ({ place }) => place.horizonFile('forecast-solar')],
-    ['Open-Meteo horizon', 'open-meteo.txt', ({ place }) => place.horizonFile('open-meteo')],
+    ['Forecast.Solar', 'forecast-solar.txt', ({ place }) => place.horizonFile('forecast-solar')],
+    ['Open-Meteo', 'open-meteo.txt', ({ place }) => place.horizonFile('open-meteo')],
   ];
   return (
     <>
