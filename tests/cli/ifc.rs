@@ -148,6 +148,12 @@ fn places_and_tables_may_be_in_a_models_own_coordinates() {
     let rows: Vec<_> = out.lines().collect();
     assert!(rows[1].contains("7000") && rows[1].ends_with("false") && rows[2].ends_with("true"), "{out}");
 
+    for thousands in ["x,y,z\n\"4,000.5\",\"7,000\",100\n", "x;y;z\n4.000,5;7.000;100\n"] {
+        desk.write("spots.csv", thousands);
+        desk.run(&format!("{markers} --in-model"));
+        assert!(desk.text("out.csv").trim_end().ends_with("false"), "{thousands}");
+    }
+
     desk.refuses(&format!("{markers} --in-model=other.ifc"), 2, "no model called other.ifc, but hut.ifc");
     desk.refuses(&format!("{POINT} --in-model --at=1,2,3"), 2, "the scene has no model");
     desk.refuses(&format!("{POINT} --model hut.ifc --in-model --at=1,2"), 2, "x,y,z");

@@ -26,7 +26,10 @@ test('one drop places IFC, its windows are in the study, and the scene comes bac
   page.on('request', (request) => fetched.push(request.url()));
   await drop(page, 'hut.ifc', HUT);
   await page.getByText(PLACED).waitFor();
-  await page.waitForURL(/map=19\/47\.25\d*\/11\.(4|3999)/);
+  await page.waitForFunction(() => {
+    const { map } = window.shadecast;
+    return map.getZoom() === 19 && map.getBounds().contains([11.4, 47.25]);
+  });
   assert.equal(fetched.filter((url) => /ifc-lite.*wasm$/.test(url)).length, 1);
   await settled(page);
   await screenshot(page, 'ifc/dropped');

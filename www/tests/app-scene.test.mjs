@@ -171,7 +171,7 @@ test('a scene of version 1 opens, keeps what a later release added, and is share
   await page.getByText('Your buildings: 1.').waitFor();
   const { drawn, layers: kept } = await manifestIn(await download(page, button(page, 'Save scene')));
   // A setting that the file lacks is saved with its default.
-  manifest.layers[0].settings.untaggedHeight = 5;
+  Object.assign(manifest.layers[0].settings, { untaggedHeight: 5, worldCanopy: false });
   assert.deepEqual([drawn, kept], [manifest.drawn, manifest.layers]);
   await isKept(page);
 

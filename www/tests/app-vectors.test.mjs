@@ -6,10 +6,11 @@ import { converted, featuresIn, folderWith } from './support/gdal.mjs';
 import { test } from './support/in-chromium.mjs';
 import { screenshot, shared } from './support/index.mjs';
 import { needs, needsShared } from './support/needs.mjs';
+import { madeUpWorld } from './support/services.mjs';
 import { drop, isKept, manifestIn, openInData, region, showData } from './support/steps.mjs';
 import { block, collection, HOME, point } from './support/town.mjs';
 
-const app = useApp();
+const app = useApp(madeUpWorld(collection()));
 const DESK = { config: SHIPPED, viewport: { width: 1000, height: 720 } };
 const NOON = 't=2026-03-21T11:23Z';
 const houses = (properties) => collection(block([-20, -30, 20, -10], properties));

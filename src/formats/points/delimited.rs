@@ -94,6 +94,13 @@ impl<'a> Header<'a> {
         self.rows.iter().filter_map(move |row| Some([cell(row, 0)?.as_str(), cell(row, 1)?]))
     }
 
+    /// For columns of numbers that may run into thousands. Where commas part the cells, `4,000` is four thousand.
+    fn has_decimal_commas(&self, columns: [usize; 2]) -> bool {
+        let cells = self.rows.iter().flat_map(|row| columns.map(|index| row.cells.get(index))).flatten();
+        let mut endings = cells.filter_map(|cell| Some(cell.rsplit_once(',')?.1));
+        endings.any(|digits| digits.parse::<u64>().is_ok() && (self.separator != b',' || digits.len() != 3))
+    }
+
     /// The best header has coordinates under it, and most rows of its own width. A title may mention latitude and
     /// longitude too, and a row may have a cell too many.
     fn rank(&self) -> impl Ord + use<> {
@@ -119,6 +126,7 @@ pub fn open(
     text: &str,
     start: usize,
     named: Option<[&str; 2]>,
+    is_in_model: bool,
     samples: &mut Vec<Vec<String>>,
 ) -> Result<(Layout, Vec<String>, usize), FormatError> {
     let head = &text[..(0..=HEAD.1.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)];
@@ -136,14 +144,17 @@ pub fn open(
         && lon != lat
     {
         let Header { separator, full_width, offset, .. } = header;
-        let decimal_comma = header.positions().flatten().any(|cell| cell.contains(','));
+        let decimal_comma = match is_in_model {
+            true => header.has_decimal_commas([*lon, *lat]),
+            false => header.positions().flatten().any(|cell| cell.contains(',')),
+        };
         let layout = Layout {
             separator,
             coordinates: [*lon, *lat],
             width: header.columns.len(),
             full_width,
             decimal_comma,
-            is_in_model: false,
+            is_in_model,
         };
         return Ok((layout, header.columns, offset));
     }

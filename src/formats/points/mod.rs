@@ -169,8 +169,7 @@ impl PointReader {
             (Layout::Features { listed }, Vec::new(), offset)
         } else {
             let named = options.columns.or(options.in_model.then_some(["x", "y"]));
-            let (mut layout, columns, offset) = delimited::open(&text, start, named, samples)?;
-            layout.is_in_model = options.in_model;
+            let (layout, columns, offset) = delimited::open(&text, start, named, options.in_model, samples)?;
             (Layout::Delimited(layout), columns, offset)
         };
         let table = PointTable { geojson, warnings, ..PointTable::empty(text, layout, columns) };
