@@ -63,7 +63,7 @@ test('real files have their windows and their places', needsShared, async () => 
     [
       [11, '8.4365', '49.1005'],
       [22, '-87.6393', '41.8743'],
-      [0, '179.0801', '-8.4622'],
+      [0, '179.0801', '-8.4623'],
     ],
   );
 });

@@ -53,13 +53,13 @@ test('a scene takes over the terrains beneath a change, and outlasts the scene t
 });
 
 test('the finest overlay lies on top in any order, and hides one that it covers', async () => {
-  const overlays = [grid('fine.asc', 40, 2, 630), grid('coarse.asc', 10, 8, 620)];
+  const overlays = [grid('fine.asc', 40, 2, 603), grid('coarse.asc', 10, 8, 602)];
   for (const order of [overlays, overlays.toReversed()]) {
     const scene = await buildScene({
       elevation,
       layers: order.map((source) => ({ kind: 'overlay', source, crs: PLOT_CRS })),
     });
-    assert.equal((await surveyPlace(scene.terrain, HOME)).elevation, 630);
+    assert.equal((await surveyPlace(scene.terrain, HOME)).elevation, 603);
     assert.deepEqual(
       scene.warnings.map(({ code }) => code),
       ['hidden'],
