@@ -149,12 +149,14 @@ impl SavedScene {
 
     /// Its elevation and its layers, whose own files are not read. Its bounds are those of its view.
     pub fn info(&self) -> FileInfo {
-        let line = |(layer, (_, files)): (&Layer, &(String, Vec<NamedFile>))| match SourceKind::of(layer) {
+        let line = |layer: &Layer| match SourceKind::of(layer) {
             Some(kind) => {
                 DataSource { kind, name: format!("{:.80}", layer.source().name), credit: String::new() }.line()
             }
             None => {
-                let drawn: Value = serde_json::from_slice(&files[0].1).unwrap_or_default();
+                let kept = self.files.iter().find(|(address, _)| *address == layer.source().address);
+                let drawn: Value =
+                    kept.and_then(|(_, files)| serde_json::from_slice(&files[0].1).ok()).unwrap_or_default();
                 counted(drawn["features"].as_array().map_or(0, Vec::len), "drawn thing", "drawn things")
             }
         };
@@ -163,7 +165,7 @@ impl SavedScene {
         let basemap = self.rests_on_basemap.then(|| "a basemap's buildings are not saved in it".into());
         FileInfo {
             format: "Shadecast scene".into(),
-            contents: [elevation].into_iter().chain(self.spec.layers.iter().zip(&self.files).map(line)).collect(),
+            contents: [elevation].into_iter().chain(self.spec.layers.iter().map(line)).collect(),
             bounds: self.view.map(Bounds::to_array),
             warnings: self.warnings.iter().map(|it| it.message.clone()).chain(unused).chain(basemap).collect(),
             ..FileInfo::default()

@@ -118,7 +118,11 @@ fn an_option_reaches_only_the_raster_that_it_is_meant_for() {
         ("base.tif --overlay far.asc --crs EPSG:32632", HEIGHT, ""),
         ("base.tif --overlay wrong.tif --crs EPSG:32632", HEIGHT, "is not used"),
         ("wrong.tif --crs EPSG:32632", HEIGHT, ""),
-        ("base.tif --overlay wrong.tif --crs wrong.tif=EPSG:32632 --z-unit wrong.tif=ft", HEIGHT, "908.1 m below"),
+        (
+            "wrong.tif --overlay far.asc --crs EPSG:32632 --crs wrong.tif=EPSG:32632 --z-unit wrong.tif=ft",
+            HEIGHT * 0.3048,
+            "",
+        ),
         ("base.tif --overlay feet.tif --z-unit feet", HEIGHT, "base.tif as metres"),
     ] {
         let (out, errors) =

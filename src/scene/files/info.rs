@@ -43,7 +43,6 @@ impl Files {
                     self.vector_file(&source)?.info(&VectorOptions { crs, layer, encoding, ..Default::default() });
                 info.map_err(|error| SceneError::of_vectors(address, Purpose::Shapes, error))
             }
-            FileKind::Scene => Ok(self.open_saved(path)?.info()),
             kind => {
                 let bytes = read_limited(path, kind.limit())?;
                 let buffers = disk::buffers_of(path, &bytes).into_iter();
