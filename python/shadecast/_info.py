@@ -47,4 +47,5 @@ def info(
     options = {"crs": crs, "zUnit": z_unit, "layer": layer, "encoding": encoding, "columns": columns}
     files = _native.Files(offline_by_default() if offline is None else offline, cache_folder(cache_dir))
     found, text = files.info(os.path.expanduser(path), options)
-    return FileInfo(**found | {"bounds": found["bounds"] and tuple(found["bounds"])}, _text=text)
+    found["bounds"] = found["bounds"] and tuple(found["bounds"])
+    return FileInfo(**found, _text=text)

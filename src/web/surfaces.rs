@@ -105,7 +105,6 @@ fn layered(
 #[wasm_bindgen]
 impl WebTerrain {
     /// `tile` gives 256 x 256 heights, and then their cover if they have any.
-    #[expect(clippy::arc_with_non_send_sync)]
     #[wasm_bindgen(js_name = ofHeights)]
     pub fn of_heights(
         description: Ts<RastersDescription>,

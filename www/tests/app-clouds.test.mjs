@@ -11,7 +11,7 @@ import { screenshot, shared } from './support/index.mjs';
 import { needs, needsShared } from './support/needs.mjs';
 import { madeUpWorld } from './support/services.mjs';
 import { drop, isKept, manifestIn, openInData, region, showData } from './support/steps.mjs';
-import { collection, HOME, lngLatAt, PLOT_CRS } from './support/town.mjs';
+import { collection, HOME, levelGrid, lngLatAt, PLOT_CRS } from './support/town.mjs';
 
 const app = useApp(madeUpWorld(collection()));
 const DESK = { config: SHIPPED, viewport: { width: 1100, height: 760 } };
@@ -63,6 +63,19 @@ test('on a phone, a cloud asks for its CRS, is kept, and stays when a broken one
   await page.reload();
   await settled(page);
   assert.match(await headlineAt(page, HOME), /In shade/);
+});
+
+test('a link opens a COG by its URL', needs('GDAL'), async () => {
+  const cwd = folderWith({ 'a.asc': levelGrid(600, 1, 640) });
+  execFileSync('gdal_translate', ['-q', '-of', 'COG', '-a_srs', PLOT_CRS, 'a.asc', 'a.tif'], { cwd });
+  app.server.mount('/cog/', cwd);
+  const page = await app.open(`map=16/47/11&${NOON}&pin=47/11&dem=${app.server.url}/cog/a.tif`, DESK);
+  await region(page, 'Place')
+    .getByText(/640\sm/)
+    .first()
+    .waitFor();
+  await screenshot(page, 'clouds/cog');
+  assert.deepEqual(page.problems, []);
 });
 
 /** A file as Meta and WRI lay theirs out, and its name. It has trees of 20 m from 2 to 14 m south of the home. */

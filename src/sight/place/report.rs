@@ -207,7 +207,7 @@ impl Place {
             HorizonFormat::ForecastSolar => {
                 // The two ends of a sector count half, since it shares them with its neighbours.
                 let weighted = |middle: i32, step: i32| {
-                    f64::from(altitude(middle + step)).max(0.0) * if step.abs() == 5 { 0.05 } else { 0.1 }
+                    altitude(middle + step).max(0.0) * if step.abs() == 5 { 0.05 } else { 0.1 }
                 };
                 let mean = |sector: i32| (-5..=5).map(|step| weighted(10 * sector, step)).sum::<f64>();
                 let heights: Vec<_> = (0..36).map(|sector| format!("{:.0}", mean(sector))).collect();

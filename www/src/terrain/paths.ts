@@ -1,7 +1,7 @@
-/** Elevation at a path, for Node. */
+/** Elevation at a path, for Node, or in one file on a server. */
 
 import { openFolder } from '../../wasm/shadecast.js';
-import { Terrain, type TerrainOptions } from './terrain.js';
+import { isPath, Terrain, type TerrainOptions } from './terrain.js';
 import { builtIn, look, RASTER, refuse } from './disk.js';
 import { openElevation } from './elevation.js';
 
@@ -29,6 +29,7 @@ function describe(folder: string): object {
 
 /** Opens a tile folder, TileJSON, a PMTiles archive, a raster or a folder of rasters. */
 export async function openPath(source: string, { belowSeaLevel = false }: TerrainOptions): Promise<Terrain> {
+  if (!isPath(source)) return openElevation(source);
   const [{ promises }, paths, [path, inside]] = [builtIn('node:fs'), builtIn('node:path'), look(source)];
   if (inside?.includes(GRIDDED_CLOUD)) return openElevation(paths.join(path, GRIDDED_CLOUD));
   const file = inside ? inside.includes('tiles.json') && paths.join(path, 'tiles.json') : /\.json$/i.test(path) && path;

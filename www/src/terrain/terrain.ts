@@ -24,8 +24,9 @@ export interface TileSetDescription {
 }
 
 /**
- * `'aws'`, `'mapterhorn'`, the URL of TileJSON or PMTiles, a URL template, or a description. URLs may be relative
- * to the page. In Node, also the path of a tile folder, of TileJSON, of PMTiles, of a raster or a point cloud, or of a folder of those.
+ * `'aws'`, `'mapterhorn'`, the URL of TileJSON, PMTiles, a COG or COPC, a URL template, or a description. URLs may be
+ * relative to the page. In Node, also the path of a tile folder, of TileJSON, of PMTiles, of a raster or a point cloud,
+ * or of a folder of those.
  */
 export type ElevationSource = string | TileSetDescription;
 
@@ -58,7 +59,7 @@ export class Terrain {
   /** Rejects with a message that names the cause. */
   static async open(source: ElevationSource = 'aws', options: TerrainOptions = {}): Promise<Terrain> {
     await init();
-    if (typeof source === 'string' && isPath(source)) {
+    if (typeof source === 'string' && (isPath(source) || SERVED_FILE.test(source))) {
       return (await import('./paths.js')).openPath(source, options);
     }
     const text =
@@ -84,6 +85,9 @@ export class Terrain {
     this.handle.free();
   }
 }
+
+/** The address of a COG or of COPC. A template of tiles may end alike. */
+const SERVED_FILE = /^[^?#{]*\.(tiff?|laz|vrt)($|[?#])/i;
 
 /** What MapLibre's styles put before the address of a PMTiles archive. */
 const ARCHIVE = 'pmtiles://';

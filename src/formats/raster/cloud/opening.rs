@@ -36,7 +36,7 @@ const PEEK: u64 = 1 << 14;
 pub enum CloudFile {
     Points(Arc<LasFile>),
     /// What `shadecast tile` has kept.
-    Gridded(Arc<Store>, Summary),
+    Gridded(Arc<Store>, Box<Summary>),
 }
 
 impl CloudFile {
@@ -51,7 +51,7 @@ impl CloudFile {
             return LasFile::open(content).map(|(file, facts)| (Self::Points(Arc::new(file)), facts));
         }
         let (store, summary) = Store::open(content.open()?)?;
-        Ok((Self::Gridded(Arc::new(store), summary), Facts::default()))
+        Ok((Self::Gridded(Arc::new(store), Box::new(summary)), Facts::default()))
     }
 
     /// Reads all that opening it will, so that a server is asked for that beforehand.
@@ -62,6 +62,7 @@ impl CloudFile {
 }
 
 /// The cells of the files of one layer.
+#[cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
 pub fn open(
     files: &[(RasterFile, Facts, CloudFile)],
     options: &RasterOptions,
@@ -71,7 +72,7 @@ pub fn open(
         let refused = |reason: &str| Err(invalid(unusable(&file.name, reason)));
         match cloud {
             CloudFile::Gridded(store, summary) if files.len() == 1 => {
-                return Ok((Source::Gridded(store.clone()), summary.clone()));
+                return Ok((Source::Gridded(store.clone()), (**summary).clone()));
             }
             CloudFile::Gridded(..) => return refused("a gridded cloud is a layer of its own; give it alone"),
             CloudFile::Points(own) if file.content.is_remote() && (own.octree.is_none() || files.len() > 1) => {
