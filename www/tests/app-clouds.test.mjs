@@ -3,11 +3,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { button, download, PHONE, settled, SHIPPED, useApp } from './support/app.mjs';
+import { button, download, mapPicture, PHONE, settled, SHIPPED, useApp } from './support/app.mjs';
 import { lasOf, PLOT_PRJ, withBlock } from './support/cloud.mjs';
 import { folderWith } from './support/gdal.mjs';
 import { test } from './support/in-chromium.mjs';
-import { screenshot, shared } from './support/index.mjs';
+import { pixel, screenshot, shared } from './support/index.mjs';
 import { needs, needsShared } from './support/needs.mjs';
 import { madeUpWorld } from './support/services.mjs';
 import { drop, isKept, manifestIn, openInData, region, showData } from './support/steps.mjs';
@@ -69,7 +69,8 @@ test('a link opens a COG by its URL', needs('GDAL'), async () => {
   const cwd = folderWith({ 'a.asc': levelGrid(600, 1, 640) });
   execFileSync('gdal_translate', ['-q', '-of', 'COG', '-a_srs', PLOT_CRS, 'a.asc', 'a.tif'], { cwd });
   app.server.mount('/cog/', cwd);
-  const page = await app.open(`map=16/47/11&${NOON}&pin=47/11&dem=${app.server.url}/cog/a.tif`, DESK);
+  const page = await app.open(`map=16/47/11&${NOON}&dem=${app.server.url}/cog/a.tif`, DESK);
+  await page.mouse.click(600, 300);
   await region(page, 'Place')
     .getByText(/640\sm/)
     .first()
@@ -106,11 +107,15 @@ test('the worldwide trees are fetched only once they are switched on, and are sa
   assert.match(await headlineAt(page, HOME), /In sun/);
   assert.equal(asked, 0);
 
+  await app.go(page, `map=17/47/11&${NOON}&color=0000ff&opacity=1`);
   await showData(page);
   await page.getByText('Trees worldwide').tap();
   await page.getByText('Canopy heights: Meta and WRI').waitFor({ state: 'attached' });
   await settled(page);
   await screenshot(page, 'clouds/canopy');
+  const { x, y } = await page.evaluate((at) => window.shadecast.map.project(at), lngLatAt(20, -3));
+  const [red, , blue] = pixel(await mapPicture(page), x, y);
+  assert.ok(blue - red > 100, `${red}, ${blue}`);
   const { layers } = await manifestIn(await download(page, button(page, 'Save scene')));
   assert.equal(layers.find(({ kind }) => kind === 'shade').settings.worldCanopy, true);
   assert.doesNotMatch(await headlineAt(page, { ...HOME, lng: 11.00001 }), /In sun/);
