@@ -46,15 +46,21 @@ def measure(*command: str | Path) -> tuple[float, float]:
 def repeat_tiles(folder: Path, files: int, point_format: int) -> int:
     """Writes files of 25 copies each, and gives the number of points."""
     paths = sorted((Path(os.environ["SHADECAST_SHARED"]) / "samples/clouds/ign").iterdir())
-    tiles = [laspy.convert(laspy.read(path), point_format_id=point_format) for path in paths]
+    tiles = [laspy.read(path) for path in paths]
+    for tile in tiles:
+        # Older points have no room for the survey's own classes.
+        tile.classification[tile.classification > 31] = 1
+    tiles = [laspy.convert(tile, point_format_id=point_format) for tile in tiles]
     folder.mkdir()
     for file in range(files):
         with laspy.open(folder / f"{file}.laz", "w", header=tiles[0].header) as writer:
             for copy in range(25):
-                shift = np.array([150 * (file % 4 * 5 + copy % 5), 100 * (file // 4 * 5 + copy // 5)])
+                shift = np.array([150 * (file % 4 * 5 + copy % 5), 100 * (file // 4 * 5 + copy // 5), 0])
                 for tile in tiles:
-                    moved = tile.points.copy()
-                    moved.x, moved.y = np.asarray(moved.x) + shift[0], np.asarray(moved.y) + shift[1]
+                    offsets = tile.header.offsets + shift
+                    moved = laspy.ScaleAwarePointRecord(
+                        tile.points.array.copy(), tile.point_format, tile.header.scales, offsets
+                    )
                     writer.write_points(moved)
     return files * 25 * sum(len(tile.points) for tile in tiles)
 
