@@ -227,7 +227,7 @@ impl<'a, O: Opener> Stack<'a, O> {
         for (level, (index, fine, mut warnings)) in overlays.into_iter().enumerate() {
             let recipe = self.recipe_of(&self.spec.layers[index]);
             if !self.take_over(&recipe) {
-                let (levelled, doubt) = levelled(&fine, &self.top().terrain).await;
+                let (levelled, doubt) = fine.levelled_with(&self.top().terrain).await;
                 warnings.extend(doubt);
                 let terrain = levelled.laid_on(&self.top().terrain);
                 self.push(Stage { recipe, terrain, report: report_of(&fine, warnings) });
@@ -398,26 +398,6 @@ impl<'a, O: Opener> Stack<'a, O> {
 
     fn focus(&self) -> Option<Bounds> {
         self.laid().rev().find_map(|(_, report)| report.bounds).or(self.stages[0].report.bounds)
-    }
-}
-
-/// An overlay in the vertical datum of what is `beneath` it, and what to say of that.
-async fn levelled(overlay: &Terrain, beneath: &Terrain) -> (Terrain, Option<String>) {
-    let name = &overlay.coverage().name;
-    match overlay.offset_from(beneath).await {
-        Ok(None) => (overlay.clone(), None),
-        Ok(Some(offset)) => {
-            let (metres, [side, moved]) =
-                (offset.abs(), if offset > 0.0 { ["above", "lowered"] } else { ["below", "raised"] });
-            // The sea lies nowhere much over 100 m from the ellipsoid.
-            let or_unit = if metres > 120.0 { " or in another unit" } else { "" };
-            let doubt = format!(
-                "{name} lies {metres:.1} m {side} the elevation around it, as in another vertical datum{or_unit}, so it is \
-                 {moved} by that; to keep its own heights, use it as the elevation"
-            );
-            (overlay.lifted(-offset), Some(doubt))
-        }
-        Err(error) => (overlay.clone(), Some(format!("{name}: its vertical datum is not checked: {}", error.reason()))),
     }
 }
 

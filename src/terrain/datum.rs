@@ -19,9 +19,31 @@ const ABOVE_TREES: f32 = 20.0;
 const WIDER_THAN_A_ROOF: f64 = 100.0;
 
 impl Terrain {
+    /// This overlay in the vertical datum of what is `beneath` it, and what to say of that.
+    pub(crate) async fn levelled_with(&self, beneath: &Terrain) -> (Terrain, Option<String>) {
+        let name = &self.coverage().name;
+        match self.offset_from(beneath).await {
+            Ok(None) => (self.clone(), None),
+            Ok(Some(offset)) => {
+                let (metres, [side, moved]) =
+                    (offset.abs(), if offset > 0.0 { ["above", "lowered"] } else { ["below", "raised"] });
+                // The sea lies nowhere much over 100 m from the ellipsoid.
+                let or_unit = if metres > 120.0 { " or in another unit" } else { "" };
+                let doubt = format!(
+                    "{name} lies {metres:.1} m {side} the elevation around it, as in another vertical datum{or_unit}, so it is \
+                     {moved} by that; to keep its own heights, use it as the elevation"
+                );
+                (self.lifted(-offset), Some(doubt))
+            }
+            Err(error) => {
+                (self.clone(), Some(format!("{name}: its vertical datum is not checked: {}", error.reason())))
+            }
+        }
+    }
+
     /// The metres by which this terrain's ground stands as a plateau above that of a `base`, or lies as a pit below it.
     /// There are none if the errors of the base explain the difference.
-    pub(crate) async fn offset_from(&self, base: &Terrain) -> Result<Option<f32>, TerrainError> {
+    async fn offset_from(&self, base: &Terrain) -> Result<Option<f32>, TerrainError> {
         let (own, base) = (self.bare(), base.bare());
         let Some(area) = own.coverage().bounds.map(|bounds| bounds.area()) else { return Ok(None) };
         let (place, zoom) = (area.centre.to_lon_lat(), ZOOM.min(own.coverage().max_zoom));
@@ -48,7 +70,7 @@ impl Terrain {
     }
 
     /// The same, so many metres higher, with all that stands on it.
-    pub(crate) fn lifted(&self, metres: f32) -> Terrain {
+    fn lifted(&self, metres: f32) -> Terrain {
         let lift = |base: &Terrain, bare: Option<&Terrain>| {
             Terrain::new(Lifted { base: base.clone(), bare: bare.filter(|_| !base.is_bare()).cloned(), metres })
         };
