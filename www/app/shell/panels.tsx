@@ -8,11 +8,8 @@ import { SceneSection } from '../features/keeping/SceneSection';
 import { SurfaceLayers } from '../features/layers/SurfaceLayers';
 import { SettingsPanel } from '../features/map/SettingsPanel';
 import { markersAround } from '../features/markers/around';
-import { ColumnsPanel } from '../features/markers/ColumnsPanel';
-import { EncodingPanel } from '../features/markers/EncodingPanel';
 import { ExampleButtons } from '../features/markers/Examples';
 import { MarkerPanel } from '../features/markers/MarkerPanel';
-import { MarkersPanel } from '../features/markers/MarkersPanel';
 import { openPointFile } from '../features/markers/open';
 import { chosen, points } from '../features/markers/state';
 import { GeoTiffExport } from '../features/measures/GeoTiffExport';
@@ -23,7 +20,6 @@ import { Skyline } from '../features/place/Skyline';
 import type { PlaceSlots } from '../features/place/slots';
 import { RecordPanel } from '../features/record/RecordPanel';
 import { routeFile } from '../features/route/route';
-import { RoutePanel } from '../features/route/RoutePanel';
 import { SharePanel } from '../features/share/SharePanel';
 import { DayRuler } from '../features/time/rulers';
 import { TimePanel } from '../features/time/TimePanel';
@@ -40,6 +36,10 @@ import type { Running } from './start';
 
 const AlignPanel = lazyPanel<object>(async () => (await import('../features/alignments/AlignPanel')).AlignPanel);
 const PanoramaView = lazyPanel(async () => (await import('../features/panorama/PanoramaView')).PanoramaView);
+const MarkersPanel = lazyPanel<object>(async () => (await import('../features/markers/MarkersPanel')).MarkersPanel);
+const RoutePanel = lazyPanel(async () => (await import('../features/route/RoutePanel')).RoutePanel);
+const ColumnsPanel = lazyPanel<object>(async () => (await import('../features/markers/ColumnsPanel')).ColumnsPanel);
+const EncodingPanel = lazyPanel<object>(async () => (await import('../features/markers/EncodingPanel')).EncodingPanel);
 const VectorsPanel = lazyPanel<object>(async () => (await import('../features/vectors/VectorsPanel')).VectorsPanel);
 
 function Data({ map, keeper, openFiles }: Running) {
@@ -87,10 +87,10 @@ export const PANELS: Record<PanelName, FunctionComponent<Running>> = {
   place: () => <PlacePanel slots={placeSlots.value} />,
   align: () => <AlignPanel />,
   panorama: () => <PanoramaView Ruler={DayRuler} placesAround={markersAround} onFind={aimAt} />,
-  markers: MarkersPanel,
+  markers: () => <MarkersPanel />,
   marker: MarkerPanel,
-  columns: ColumnsPanel,
-  encoding: EncodingPanel,
+  columns: () => <ColumnsPanel />,
+  encoding: () => <EncodingPanel />,
   vectors: () => <VectorsPanel />,
   route: Route,
   building: BuildingPanel,
