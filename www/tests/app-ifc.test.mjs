@@ -55,6 +55,9 @@ test('by touch, IFC without a place lands in the middle of the map, and can be m
   await button(page, 'Data').tap();
   await openFiles(page, { 'hut.ifc': HUT.replace('(47,15,0,0),(11,24,0,0)', '$$,$$') });
   await page.getByText('Placed: 3.2 m high, 8 m wide and 7 m deep, with 2 windows.').waitFor();
+  await page.waitForFunction(
+    () => window.shadecast.map.project([20, 10]).y < document.querySelector('.panel').getBoundingClientRect().top,
+  );
   await settled(page);
   await screenshot(page, 'ifc/phone');
   await button(page, 'Place it on the map').tap();

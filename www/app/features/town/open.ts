@@ -1,7 +1,7 @@
 /** Opens files of trees and 3D models, and shows where they stand. */
 
 import type { Map as MapLibreMap } from 'maplibre-gl';
-import { showBounds } from '../../kit/map/frame';
+import { reveal, showBounds } from '../../kit/map/frame';
 import type { Files } from '../../kit/state/parts';
 import { codeOf } from '../../kit/text/problems';
 import { withProgress } from '../../kit/work/job';
@@ -72,6 +72,8 @@ export async function addModel(map: MapLibreMap, files: Files): Promise<void> {
   if (!added.existing.value) showProposal();
   models.value = [...models.value.filter((other) => other !== older), added];
   panel.value = 'town';
-  if (report && model?.isLocated) showBounds(map, report, model.middle && CLOSE_UP);
-  else if (model && map.getZoom() < 16) map.jumpTo({ zoom: 17.5 });
+  if (!report || !model) return;
+  if (model.isLocated) return showBounds(map, report, model.middle && CLOSE_UP);
+  if (map.getZoom() < 16) map.jumpTo({ zoom: 17.5 });
+  reveal(map, { lng: added.lng.value, lat: added.lat.value });
 }
