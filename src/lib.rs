@@ -17,7 +17,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | none | [`geo`], [`sun`], [`scene`], [`query`], [`sight`], [`study`], and [`terrain`] with tiles, PMTiles, layers, buildings and trees |
+//! | none | [`geo`], [`sun`], [`scene`], [`query`], [`results`], [`sight`], [`study`], and [`terrain`] with tiles, PMTiles, layers, buildings and trees |
 //! | `files` | `formats`: GeoTIFF and SRTM rasters, tables of points, GPX, models and weather; `scene::Files`, which opens them and saved scenes |
 //! | `compute` | Rasters on a GPU, through Vulkan, Metal or Direct3D |
 //! | `cli` | The `shadecast` program, whose `serve` then has no app |
@@ -33,6 +33,7 @@ mod golden;
 mod parallel;
 mod platform;
 pub mod query;
+pub mod results;
 pub mod scene;
 pub mod sight;
 pub mod study;

@@ -7,7 +7,7 @@ const LAYERS: &[&[&str]] = &[
     &["golden", "platform"],
     &["geo", "parallel"],
     &["sun"],
-    &["terrain"],
+    &["results", "terrain"],
     &["compute", "formats", "visibility"],
     &["render", "sight"],
     &["study"],

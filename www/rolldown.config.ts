@@ -19,5 +19,6 @@ const script = (input: string, file: string, name: string) =>
 
 export default [
   script('script/shadecast.ts', 'shadecast.js', 'shadecast'),
+  script('element/index.ts', 'element.js', 'shadecast.element'),
   script('record/index.ts', 'record.js', 'shadecast.record'),
 ];

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from . import _native
 from ._align import align
+from ._buildings import facades, flats, roofs
 from ._grid import grid
 from ._info import FileInfo, info
 from ._model import Model
@@ -12,6 +13,7 @@ from ._place import Place, survey
 from ._rasters import energy, hours, light, shade, sky_view
 from ._report import ShadecastWarning
 from ._route import route
+from ._streets import streets, walk
 from ._study import Study, study
 from ._tables import in_sun, sun_hours
 from ._terrain import Terrain
@@ -33,17 +35,22 @@ __all__ = [
     "VectorFile",
     "align",
     "energy",
+    "facades",
+    "flats",
     "grid",
     "hours",
     "in_sun",
     "info",
     "light",
+    "roofs",
     "route",
     "shade",
     "sky_view",
+    "streets",
     "study",
     "sun_hours",
     "survey",
+    "walk",
     "write",
 ]
 

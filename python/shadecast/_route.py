@@ -55,12 +55,17 @@ def route(
     answer = terrain._ask(query | {"start": None if start is None else iso(clock.instant(start))}, clock.zone)
     if answer["note"] and start is None:
         warn([f"{answer['note']} (start=, speed=, climb=)"])
+    table = passage_of(answer, clock)
+    table.attrs |= terrain._attrs(sentences(answer["assumptions"]), answer["warnings"])
+    return table
+
+
+def passage_of(answer: Record, clock: Clock) -> "GeoDataFrame":
     rows = pd.DataFrame(answer["points"])
     part = np.searchsorted(answer["breaks"], rows.index, side="right")
     table = points_of(rows.assign(time=clock.parsed(rows["time"]), in_sun=rows["in_sun"].astype("boolean"), part=part))
     starts = {other["start"]: other["sun_share"] for other in answer["starts"]}
-    facts = {name: answer[name] for name in FACTS} | {"starts": starts}
-    table.attrs = facts | terrain._attrs(sentences(answer["assumptions"]), answer["warnings"])
+    table.attrs = {name: answer[name] for name in FACTS} | {"starts": starts}
     return table
 
 

@@ -47,7 +47,7 @@ def study(
     terrain = terrain_of(dem, layers)
     given = {"title": title, "dates": _texts(dates, "%Y-%m-%d"), "times": _texts(times, "%H:%M")}
     settings = terrain._engine.study_settings | {name: value for name, value in given.items() if value is not None}
-    clock = Clock.at([terrain._engine.study_position()], timezone)[0][0]
+    clock = Clock.at([terrain._engine.position_of({"ask": "study"})], timezone)[0][0]
     with listener(progress, "study") as tell:
         figures = terrain._ask({"ask": "study", "page": True, **settings}, clock.zone, weather, tell)
     page = figures.pop("page")

@@ -30,7 +30,20 @@ from ._vectors import Table, geojson_of
 EQUATOR = 2 * math.pi * 6_378_137
 
 #: A file of trees with one of these endings has geometries, and any other is a raster or tiles.
-VECTORS = (".geojson", ".geojsonl", ".json", ".gpkg", ".shp", ".shz", ".zip", ".fgb", "parquet", ".gml", ".kml")
+VECTORS = (
+    ".geojson",
+    ".geojsonl",
+    ".json",
+    ".gpkg",
+    ".shp",
+    ".shz",
+    ".zip",
+    ".fgb",
+    "parquet",
+    ".gml",
+    ".kml",
+    ".osm.pbf",
+)
 
 
 class Layers(TypedDict, total=False):

@@ -1,5 +1,6 @@
 """Files of features. The engine checks a file and chooses its layer. GDAL then reads that, so that a table keeps its
-CRS and its types. The engine reads what GDAL cannot: GeoParquet, folders in a ZIP archive, and bad rings."""
+CRS and its types. The engine reads OpenStreetMap's PBF, and what GDAL cannot: GeoParquet, folders in a ZIP
+archive, and bad rings."""
 
 import glob
 import json
@@ -48,7 +49,7 @@ def read(given: str | os.PathLike[str], purpose: Purpose) -> "GeoDataFrame":
     file = given if isinstance(given, VectorFile) else VectorFile(given)
     path, layer = os.fspath(file), file.layer
     options = {"purpose": purpose, "layer": layer, "crs": file.crs, "encoding": file.encoding}
-    if path.lower().endswith("parquet") and os.path.isfile(path):
+    if path.lower().endswith(("parquet", ".osm.pbf")) and os.path.isfile(path):
         return _by_the_engine(path, options)
     doubts: list[str] = []
     if is_binary := _is_binary(path) and (purpose in ("buildings", "trees") or _size_of(path) <= MAX_SIZE):

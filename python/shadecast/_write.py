@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import xarray as xr
 
-from . import _cog
+from . import _cog, _native
 from ._grid import spatial_dims
 from ._lock import sole_writer
 from ._mark import Mark, warn_of_age
@@ -32,6 +32,7 @@ def write(
     Dask works out and stores each chunk, and `compute` goes to it, such as `retries=3`. The same call after a break
     makes only the pieces that are lacking or damaged. Whatever else is at `target` stays, unless `overwrite` is set.
     `qgis_style` adds a `.qml` beside a COG. A table goes to a `.gpkg`, with its `attrs` as the layer's metadata.
+    One of roofs or streets also goes to an `.html` map.
     """
     address = os.fspath(target).removeprefix("file://").rstrip("/")
     is_url = "://" in address
@@ -39,9 +40,9 @@ def write(
     if qgis_style and not address.lower().endswith((".tif", ".tiff")):
         raise ValueError("qgis_style is for a GeoTIFF; name a .tif")
     if not isinstance(result, xr.DataArray):
-        if is_url or not address.lower().endswith(".gpkg"):
-            raise ValueError(f"cannot write a table to {target}: name a .gpkg file on a disk")
-        return _to_geopackage(result, Path(address), overwrite)
+        if is_url or not address.lower().endswith((".gpkg", ".html")):
+            raise ValueError(f"cannot write a table to {target}: name a .gpkg file on a disk, or an .html map")
+        return _write_table(result, Path(address), overwrite)
     result = result.transpose(..., *spatial_dims(result, "result")).rename(result.name or "values")
     if address.lower().endswith(".zarr"):
         from ._store import Store, in_pieces
@@ -57,14 +58,24 @@ def write(
     raise ValueError(f"cannot write {target}: name a .zarr store, or a .tif file on a disk")
 
 
-def _to_geopackage(table: "GeoDataFrame", path: Path, overwrite: bool) -> int:
+def _write_table(table: "GeoDataFrame", path: Path, overwrite: bool) -> int:
     if path.exists() and not overwrite:
         raise FileExistsError(f"{path} exists; give overwrite=True, or name another target")
     notes = {str(name): str(note) for name, note in table.attrs.items()}
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        table.to_file(Path(folder, path.name), driver="GPKG", layer=path.stem, layer_metadata=notes or None)
+        if path.suffix.lower() == ".html":
+            Path(folder, path.name).write_text(_map_page(table, notes), encoding="utf-8")
+        else:
+            table.to_file(Path(folder, path.name), driver="GPKG", layer=path.stem, layer_metadata=notes or None)
         os.replace(Path(folder, path.name), path)
     return 1
+
+
+def _map_page(table: "GeoDataFrame", attrs: dict[str, str]) -> str:
+    notes = [f"Warning: {text}." for text in attrs.get("warnings", "").split(" | ") if text]
+    about = {"title": attrs.get("title", "Sun and shade"), "credit": attrs.get("credit", "")}
+    geojson = table.to_json(drop_id=True, to_wgs84=True, default=str).encode()
+    return _native.map_page(geojson, about | {"notes": [*notes, attrs.get("assumptions", "")]})
 
 
 def _to_cog(result: xr.DataArray, path: Path, overwrite: bool, compute: dict[str, Any]) -> int:

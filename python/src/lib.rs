@@ -28,7 +28,7 @@ mod _native {
         raster::{Raster, middle_of},
         rows::{bearing, exposures, sun_states},
         scene::{Scene, read_track},
-        vectors::{chosen_layer, qgis_style, read_vectors},
+        vectors::{chosen_layer, is_tiled, map_page, qgis_style, read_vectors},
         work::limit_threads,
     };
 

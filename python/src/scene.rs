@@ -7,7 +7,7 @@ use pythonize::{depythonize, pythonize};
 use shadecast::{
     formats::{MAX_TEXT_SIZE, MAX_WEATHER_SIZE, Track, read_weather},
     geo::{Bounds, TileId},
-    query::{Query, StudyQuery, TrackPoint, ask},
+    query::{Query, TrackPoint, ask},
     scene::{self, SavedScene, Source, StudySettings, read_limited},
     terrain::{Terrain, TileJson, TileStore},
 };
@@ -62,6 +62,11 @@ impl Scene {
         Ok(pythonize(py, &answer)?)
     }
 
+    /// The longitude and latitude whose clock a query keeps.
+    fn position_of(&self, query: &Bound<'_, PyAny>) -> Result<[f64; 2]> {
+        Ok(depythonize::<Query>(query)?.position(&self.own).map(|place| [place.lon, place.lat])?)
+    }
+
     /// What is in doubt about its layers, each with the keyword that may mend it.
     #[getter]
     fn warnings(&self) -> Vec<String> {
@@ -86,11 +91,6 @@ impl Scene {
     #[getter]
     fn study_settings<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
         Ok(pythonize(py, &self.study)?)
-    }
-
-    /// The longitude and latitude of the middle of its study.
-    fn study_position(&self) -> Result<[f64; 2]> {
-        Ok(StudyQuery::position(&self.own).map(|place| [place.lon, place.lat])?)
     }
 
     /// The places of some points of a `model`, each of which may have a facing.

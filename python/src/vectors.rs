@@ -1,14 +1,18 @@
-//! Files of features, where GDAL cannot read them or must be told a layer; and styles for QGIS.
+//! Files of features, where GDAL cannot read them or must be told a layer; maps of results; and styles for QGIS.
 
 use pyo3::prelude::*;
 use pythonize::depythonize;
 use shadecast::{
     formats::{self, FormatError, VectorFile, VectorOptions},
     geo::Band,
-    scene::{Files, SceneError, Source},
+    results,
+    scene::{Files, Layer, SceneError, Source},
 };
 
-use crate::{error::Result, work::wait};
+use crate::{
+    error::{Result, invalid},
+    work::wait,
+};
 
 fn with_file<T: Send>(
     path: &str,
@@ -32,6 +36,20 @@ pub fn chosen_layer(path: &str, options: &Bound<'_, PyAny>) -> Result<(Option<St
 #[pyfunction]
 pub fn read_vectors(path: &str, options: &Bound<'_, PyAny>) -> Result<(Vec<u8>, Vec<String>)> {
     with_file(path, options, |file, options| file.rewritten(options).map(|read| (read.geojson, read.warnings)))
+}
+
+/// A table of roofs, facades or streets as a map in one page.
+#[pyfunction]
+pub fn map_page(geojson: Vec<u8>, about: &Bound<'_, PyAny>) -> Result<String> {
+    let (table, _) =
+        formats::read_result(geojson).map_err(|error| invalid(format!("cannot make a map of this table: {error}")))?;
+    Ok(results::map_page(&table, &depythonize(about)?))
+}
+
+/// Whether an address is that of vector tiles rather than of a file of features.
+#[pyfunction]
+pub fn is_tiled(address: &str) -> bool {
+    matches!(Layer::buildings_at(address, None, None), Layer::BuildingTiles(_))
 }
 
 #[pyfunction]

@@ -38,7 +38,7 @@ pub struct AreaArgs {
     pub zoom: Option<u8>,
 }
 
-fn parse_bounds(text: &str) -> Result<Bounds, String> {
+pub fn parse_bounds(text: &str) -> Result<Bounds, String> {
     let [west, south, east, north] =
         args::numbers(text, "west,south,east,north in degrees, such as 11.2,47.2,11.6,47.4")?;
     if west.abs().max(east.abs()) > 720.0 || east - west > 360.0 {

@@ -19,6 +19,7 @@ pub struct Set<'a> {
     frames: usize,
     pub shader: ImageShader,
     gradients: Vec<[f32; 2]>,
+    buildings: Vec<f32>,
     /// The pixels on unknown ground.
     pub unknown: u64,
 }
@@ -37,20 +38,25 @@ impl<'a> Set<'a> {
         if image.pixels() > MAX_PIXELS || is_too_fine(&settings)? {
             return Err(usage("a film may be 4096 x 2304 pixels at most, at a --zoom close to that of its pixels"));
         }
+        settings.buildings = true;
         let shader = block_on(ImageShader::load(&image.terrain, grid, &settings))?;
-        Ok(Self { image, frames, gradients: shader.gradients(), shader, unknown: 0 })
+        Ok(Self { image, frames, gradients: shader.gradients(), buildings: shader.buildings(), shader, unknown: 0 })
     }
 
     pub fn frame(&mut self, (body, sun): (Body, Sun)) -> Result<Vec<[u8; 4]>> {
         let light = block_on(self.shader.sunlight(sun, true, self.frames));
         self.unknown = light.iter().filter(|light| light.is_nan()).count() as u64;
         let cells = &self.image.cells;
-        Ok(picture::shaded_relief(
+        let mut pixels = picture::shaded_relief(
             cells,
             (UVec2::ZERO, cells.size().x),
             (body, sun),
             |pixel| (light[pixel], self.gradients[pixel]),
             light.len(),
-        ))
+        );
+        picture::draw_buildings(&mut pixels, cells.size().x as usize, picture::ROOF_TINT, |pixel| {
+            (self.buildings[pixel], !light[pixel].is_nan())
+        });
+        Ok(pixels)
     }
 }

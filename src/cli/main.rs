@@ -16,8 +16,10 @@ mod caption;
 mod clock;
 mod drafts;
 mod export;
+mod facades;
 mod fetching;
 mod film;
+mod flats;
 mod image;
 mod info;
 mod maps;
@@ -27,14 +29,19 @@ mod output;
 mod picture;
 mod point;
 mod rasters;
+mod results;
 mod resume;
+mod roofs;
 mod route;
+mod rows;
 mod scene;
 mod serve;
 mod shade;
+mod streets;
 mod study;
 mod tables;
 mod tile;
+mod walk;
 
 use std::{io::ErrorKind, process::ExitCode};
 
@@ -71,8 +78,18 @@ enum Command {
     Align(align::Args),
     /// Add `in_sun`, or the hours of sun in a period, to every row of a CSV, GeoJSON or GPX file
     Markers(markers::Args),
-    /// Tell where a GPX track is in the sun at the time that each point is reached
+    /// Tell where a track is in the sun at the time that each point is reached
     Route(route::Args),
+    /// Find the shadiest or the sunniest way between two places
+    Walk(walk::Args),
+    /// Tell how much shade each stretch of street, each stop and each playground has
+    Streets(streets::Args),
+    /// Find the faces of roofs, and what panels on them would yield
+    Roofs(roofs::Args),
+    /// Tell the sun, the energy and the sky on a grid over the walls of buildings
+    Facades(facades::Args),
+    /// Add the winter and summer sun to a table of flats, each with its floor and side
+    Flats(flats::Args),
     /// Write the before-and-after study of a saved scene, as one page to print
     Study(study::Args),
     /// Turn GeoTIFF or SRTM rasters into a folder of elevation tiles
@@ -105,6 +122,11 @@ fn main() -> ExitCode {
         Command::Align(args) => align::run(args),
         Command::Markers(args) => markers::run(args),
         Command::Route(args) => route::run(args),
+        Command::Walk(args) => walk::run(args),
+        Command::Streets(args) => streets::run(args),
+        Command::Roofs(args) => roofs::run(args),
+        Command::Facades(args) => facades::run(args),
+        Command::Flats(args) => flats::run(args),
         Command::Study(args) => study::run(args),
         Command::Tile(args) => tile::run(args),
         Command::Info(args) => info::run(args),

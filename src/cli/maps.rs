@@ -170,6 +170,9 @@ impl Map {
             HeightFrom::Ground => sight::HeightFrom::Ground,
         };
         (settings.height, settings.relief) = (self.height, Format::of(&self.output)? == Format::Png);
+        settings.buildings = settings.relief;
+        // A map of energy is read for its roofs.
+        let tint = if let Measure::Energy(..) = measure { 0.0 } else { picture::ROOF_TINT };
         let export = Export::new(image, (measure, settings), &self.output, title)?.styled(&self.style, band)?;
         if !settings.relief {
             return export.write_floats();
@@ -178,8 +181,11 @@ impl Map {
         let caption = Caption::new(image.cells.size(), caption, Some(legend), &image.credit());
         export.write_picture((!self.image.no_caption).then_some(caption), |window| {
             let colour =
-                |cell: &[f32]| picture::value_over_relief(cell[band], range, [cell[bands - 2], cell[bands - 1]]);
-            window.values.chunks_exact(bands).map(colour).collect()
+                |cell: &[f32]| picture::value_over_relief(cell[band], range, [cell[bands - 3], cell[bands - 2]]);
+            let mut pixels: Vec<_> = window.values.chunks_exact(bands).map(colour).collect();
+            let cell = |index: usize| (window.values[(index + 1) * bands - 1], window.has_ground[index]);
+            picture::draw_buildings(&mut pixels, window.size.x as usize, tint, cell);
+            pixels
         })
     }
 }

@@ -1,34 +1,27 @@
 //! `shadecast markers`.
 
-use std::{collections::HashMap, io::Write, path::PathBuf};
+use std::{collections::HashMap, path::PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
 use shadecast::{
     block_on,
-    formats::{ExportFormat, Exporter, FormatError, MAX_TEXT_SIZE, PointReader, PointTable, TableOptions, VectorFile},
+    formats::{PointTable, TableOptions},
     geo::{Degrees, texels_at},
-    scene::{Files, Source},
     sight::{Assumption, Columns, ExplainedStates, Options, Row, Site, Stand, SunState, explained_states, exposures},
     sun::Sun,
     terrain::Terrain,
 };
 
 use crate::{
-    args::{self, Encoding, Facing, Sight},
+    args::{self, Facing, Sight},
     clock::{self, Between, Clock, Period, When, ZoneChoice},
-    drafts,
     models::InModel,
-    output::{self, Output, printable},
-    scene::{SceneArgs, explain, warn_beyond},
-    tables, usage,
+    output,
+    rows::{RowsOutput, TableArgs},
+    scene::{SceneArgs, warn_beyond},
+    usage,
 };
-
-/// Rows between two reports of progress.
-const BATCH: usize = 50_000;
-
-/// The most bad rows that are listed.
-const LISTED: usize = 20;
 
 #[derive(clap::Args)]
 #[command(mut_arg("date", |date| date.required_unless_present("time")))]
@@ -36,9 +29,6 @@ pub struct Args {
     /// CSV, TSV, GPX waypoints, GeoJSON, a GeoPackage, a Shapefile (also zipped), FlatGeobuf or GeoParquet, with up to 16
     /// million points. Over a period, also lines and polygons
     file: PathBuf,
-    /// The layer to read [default: the only one that fits]
-    #[arg(long, value_name = "NAME")]
-    layer: Option<String>,
     /// ISO 8601, such as 2026-12-21T13:30Z, or `now`. Without an offset it is each point's own clock time
     #[arg(long, value_name = "T", value_parser = clock::parse_time)]
     #[arg(conflicts_with_all = ["date", "from", "to", "hours", "min_hours"])]
@@ -51,12 +41,8 @@ pub struct Args {
     /// `last_sun`
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The column of longitudes, by name or by number from 1 [default: found by its name]
-    #[arg(long, value_name = "NAME", requires = "lat_column", alias = "x-column")]
-    lon_column: Option<String>,
-    /// The column of latitudes [default: found by its name]
-    #[arg(long, value_name = "NAME", requires = "lon_column", alias = "y-column")]
-    lat_column: Option<String>,
+    #[command(flatten)]
+    table: TableArgs,
     /// The column of each row's metres above the ground. --height stands in for its empty cells. With --in-model it is
     /// the column of z [default then: z]
     #[arg(long, value_name = "NAME", alias = "z-column")]
@@ -68,8 +54,6 @@ pub struct Args {
     /// The hours with which a part of a line or a polygon counts toward its `sun_share` [default: any sun]
     #[arg(long, value_name = "H")]
     min_hours: Option<f64>,
-    #[command(flatten)]
-    encoding: Encoding,
     #[command(flatten)]
     zone: ZoneChoice,
     #[command(flatten)]
@@ -104,28 +88,20 @@ struct Answer<'a> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let formats = [
-        ("csv", ExportFormat::Csv),
-        ("geojson", ExportFormat::GeoJson),
-        ("json", ExportFormat::GeoJson),
-        ("gpkg", ExportFormat::GeoJson),
-    ];
-    let format = output::format_of(&args.output, &formats)?;
-    tables::check_writable(&args.output)?;
     if args.min_hours.is_some_and(|hours| !(0.0..).contains(&hours)) {
         return Err(usage("--min-hours must be 0 or more"));
     }
-    let (output, mut options) = (Output::create(&args.output)?, Options::from(args.sight.eye_over(&args.scene)));
+    let (output, mut options) = (RowsOutput::create(&args.output)?, Options::from(args.sight.eye_over(&args.scene)));
     let unreadable = |error| args::unreadable(&args.file, &error);
-    let mut table = read(open(&args)?).map_err(unreadable)?;
+    let mut kinds = TableOptions::default();
+    (kinds.shapes, kinds.in_model) = (args.time.is_none(), args.in_model.is_given());
+    let mut table = args.table.read(&args.file, kinds, &args.scene)?;
     let height_column = args.height_column.as_ref().filter(|_| !args.in_model.is_given());
     let heights = height_column.map(|column| table.heights(column, options.height));
     let mut heights = heights.transpose().map_err(unreadable)?.unwrap_or_default();
     let facings = args.facing_column.as_ref().map(|column| table.facings(column));
     let mut facings = facings.transpose().map_err(unreadable)?.unwrap_or_default();
-    let (bad_rows, bad_count) = table.bad_rows();
-    let bad_rows = bad_rows.iter().take(LISTED).map(|bad| format!("line {}: {}", bad.line, bad.reason));
-    bad_rows.chain(table.warnings().to_vec()).for_each(|warning| eprintln!("warning: {}", printable(&warning)));
+    let bad_count = table.bad_rows().1;
 
     let scene = args.scene.open()?;
     if let Some((frame, height_from)) = args.in_model.frame(&scene)? {
@@ -139,54 +115,10 @@ pub fn run(args: Args) -> Result<()> {
     let Question { table, terrain, .. } = &question;
     warn_beyond(&scene, &answer.warnings);
     output::note_assumptions(&answer.assumptions);
-    for name in table.columns().iter().filter(|name| answer.columns.contains(&name.as_str())) {
-        eprintln!("note: the table's own column {name} is replaced");
-    }
-    tables::write_features(&output, &args.output, |file| write(file, table, format, &answer))?;
-    output.commit()?;
+    output.fill(table, &answer.columns, &answer.cells)?;
     let bad = if bad_count > 0 { format!(", {bad_count} without a position") } else { String::new() };
     eprintln!("{}: {}{bad}, at terrain zoom {}", args.output.display(), answer.summary, options.zoom_over(terrain));
     Ok(())
-}
-
-fn open(args: &Args) -> Result<PointReader> {
-    let unreadable = |error| args::unreadable(&args.file, &error);
-    let mut options = TableOptions::default();
-    options.columns = args.lon_column.as_deref().zip(args.lat_column.as_deref()).map(<[&str; 2]>::from);
-    (options.encoding, options.shapes) = (args.encoding.name.as_deref(), args.time.is_none());
-    options.in_model = args.in_model.is_given();
-    let mut choice = options.for_vectors();
-    (choice.layer, choice.crs) = (args.layer.clone(), args.scene.raster.crs_of(&args.file));
-    choice.fallback_crs = args.scene.raster.common_crs().map(String::from);
-
-    // GeoJSON keeps its text, which the export passes on, unless it is given a CRS.
-    let name = args.file.to_string_lossy();
-    let is_json = name.to_lowercase().rsplit('.').next().is_some_and(|ending| ending.contains("json"));
-    if !VectorFile::is_named(&name) || (is_json && choice.crs.is_none()) {
-        let reader = PointReader::with_options(output::read(&args.file, MAX_TEXT_SIZE)?, options);
-        return reader.map_err(|error| match error {
-            FormatError::Columns { columns, .. } if options.in_model => unreadable(FormatError::Invalid(format!(
-                "there are no columns x and y among: {:.300}; name them with --x-column and --y-column",
-                columns.join(", ")
-            ))),
-            error => unreadable(error),
-        });
-    }
-    if options.in_model {
-        return Err(usage("a file of features has a CRS of its own; give places in a model's coordinates as CSV"));
-    }
-    let mut files = Files::default();
-    let file = files.vector_file(&Source::at(name)).map_err(explain)?;
-    files.paths_read().iter().try_for_each(|path| drafts::protect(path))?;
-    file.read(&choice).and_then(|vectors| PointReader::of_vectors(vectors, options.shapes)).map_err(unreadable)
-}
-
-fn read(mut reader: PointReader) -> Result<PointTable, FormatError> {
-    let bar = output::progress("Reading", 1000);
-    while let Some(share) = reader.advance(BATCH)? {
-        bar.set_position((share * 1000.0) as u64);
-    }
-    reader.finish()
 }
 
 impl Question<'_> {
@@ -274,16 +206,4 @@ impl Question<'_> {
             cells: Box::new(cells),
         })
     }
-}
-
-fn write(file: &mut dyn Write, table: &PointTable, format: ExportFormat, answer: &Answer) -> std::io::Result<()> {
-    let bar = output::progress("Writing", table.len() as u64);
-    let (mut exporter, head) = Exporter::adding(table, format, &answer.columns);
-    file.write_all(head.as_bytes())?;
-    for first in (0..table.len()).step_by(BATCH) {
-        let rows = first..table.len().min(first + BATCH);
-        bar.set_position(rows.end as u64);
-        file.write_all(exporter.rows_from(table, first, rows.map(&answer.cells)).as_bytes())?;
-    }
-    file.write_all(exporter.end().as_bytes())
 }

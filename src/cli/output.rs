@@ -81,6 +81,13 @@ pub fn print(text: &str) -> Result<()> {
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
+/// On one line.
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;
+    Ok(out.write_all(b"\n").and_then(|()| out.flush())?)
+}
+
 /// A bar on a terminal's standard error, which is gone once it is dropped. A log gets a line now and then instead.
 pub fn progress(doing: &'static str, total: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%, {eta} left");

@@ -20,6 +20,39 @@ const HIGH_SUN: Vec3 = Vec3::new(0.84, 0.72, 0.46);
 const MOONLIT_SKY: Vec3 = Vec3::new(0.03, 0.045, 0.11);
 const MOON: Vec3 = Vec3::new(0.36, 0.42, 0.52);
 
+/// A cell that is so many metres above the ground is in a building, and such a step down from it is a wall.
+const WALL: f32 = 1.9;
+
+/// A roof, and the line along its walls.
+const ROOF: Vec3 = Vec3::new(176.0, 128.0, 116.0);
+const OUTLINE: Vec3 = Vec3::new(48.0, 36.0, 40.0);
+
+/// Outlines the buildings in rows of `width` pixels, and gives them this share of a roof's colour, so that they are
+/// not taken for ground. `cell` gives each pixel its metres above the ground, and whether that ground is known.
+pub fn draw_buildings(pixels: &mut [[u8; 4]], width: usize, tint: f32, cell: impl Fn(usize) -> (f32, bool)) {
+    // Known ground without a value is indoors.
+    let cell = |index| match cell(index) {
+        (metres, true) if metres.is_nan() => (2.0 * WALL, true),
+        other => other,
+    };
+    let count = pixels.len();
+    for (index, pixel) in pixels.iter_mut().enumerate().filter(|&(index, _)| cell(index).0 > WALL && cell(index).1) {
+        let across = [(index % width > 0).then(|| index - 1), ((index + 1) % width > 0).then_some(index + 1)];
+        let mut around = across
+            .into_iter()
+            .chain([index.checked_sub(width), Some(index + width).filter(|&below| below < count)])
+            .flatten();
+        let is_rim = around.any(|other| cell(other).0 <= WALL || cell(index).0 - cell(other).0 > 2.0 * WALL);
+        let own = if pixel[3] == 0 { ROOF } else { Vec3::from_slice(&pixel.map(f32::from)) };
+        let roof = own.lerp(ROOF * (0.4 + 0.75 * own.dot(Vec3::new(0.3, 0.6, 0.1)) / 255.0), tint);
+        *pixel =
+            roof.lerp(OUTLINE, if is_rim { 0.6 } else { 0.0 }).extend(255.0).to_array().map(|channel| channel as u8);
+    }
+}
+
+/// The share of a roof's colour in most pictures.
+pub const ROOF_TINT: f32 = 0.85;
+
 /// Relief under the sun and the sky, for `count` pixels in rows of `width` from a first cell on. `ground` gives each
 /// the share of the sun that shows, and its gradient.
 pub fn shaded_relief(

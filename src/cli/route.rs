@@ -1,10 +1,6 @@
 //! `shadecast route`.
 
-use std::{
-    fmt::Write,
-    io::{self, BufWriter, Write as _},
-    path::PathBuf,
-};
+use std::{fmt::Write, io, path::PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
@@ -19,10 +15,10 @@ use crate::{
     args::{self, Encoding, Sight},
     clock::{self, When, ZoneChoice},
     drafts,
-    output::{self, Output, printable},
+    output::{self, printable},
     point::duration,
+    results::Target,
     scene::{SceneArgs, warn_beyond},
-    tables,
 };
 
 /// The largest file in bytes.
@@ -30,7 +26,7 @@ const MAX_SIZE: u64 = 500_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A GPX track or route of up to 2,000 km
+    /// A GPX track or route, or GeoJSON with a line, of up to 2,000 km
     file: PathBuf,
     /// When you set off [default: the track's own time, or 08:00 today]
     #[arg(long, value_name = "T", value_parser = clock::parse_time)]
@@ -58,15 +54,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    args.output
-        .as_deref()
-        .map(|path| output::format_of(path, &[("geojson", ()), ("json", ()), ("gpkg", ())]))
-        .transpose()?;
-    args.output.as_deref().map(tables::check_writable).transpose()?;
-    let output = args.output.as_deref().map(Output::create).transpose()?;
+    let target = args.output.as_deref().map(|path| Target::create(path, &["geojson", "json", "gpkg"])).transpose()?;
     drafts::protect(&args.file)?;
-    let track = Track::from_gpx_in(output::read(&args.file, MAX_SIZE)?, args.encoding.name.as_deref());
+    let track = Track::read(output::read(&args.file, MAX_SIZE)?, args.encoding.name.as_deref());
     let track = track.map_err(|error| args::unreadable(&args.file, &error))?;
+    track.warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
     let clock = args.zone.at(track.points.first().context("the track has no points")?.0)?;
     let query = RouteQuery {
         points: track.points.into_iter().map(TrackPoint::from).collect(),
@@ -85,16 +77,8 @@ pub fn run(args: Args) -> Result<()> {
     }
     warn_beyond(&scene, &answer.report.warnings);
     output::note_assumptions(&answer.report.assumptions);
-    if let Some((output, path)) = output.zip(args.output.as_deref()) {
-        tables::write_features(&output, path, |file| write_legs(file, &answer.report.points, &clock))?;
-        output.commit()?;
-    }
-    if !args.json {
-        return output::print(&describe(&answer.report, &clock)?);
-    }
-    let mut out = BufWriter::new(io::stdout().lock());
-    serde_json::to_writer(&mut out, &answer).map_err(io::Error::from)?;
-    Ok(out.write_all(b"\n").and_then(|()| out.flush())?)
+    target.map(|target| target.write(|file| write_legs(file, &answer.report.points, &clock))).transpose()?;
+    if args.json { output::print_json(&answer) } else { output::print(&describe(&answer.report, &clock)?) }
 }
 
 fn describe(report: &RouteReport, clock: &Clock) -> Result<String> {
@@ -116,7 +100,7 @@ fn describe(report: &RouteReport, clock: &Clock) -> Result<String> {
 }
 
 /// GeoJSON whose features are never all in memory.
-fn write_legs(mut out: impl io::Write, passage: &Passage, clock: &Clock) -> io::Result<()> {
+pub fn write_legs(mut out: impl io::Write, passage: &Passage, clock: &Clock) -> io::Result<()> {
     out.write_all(br#"{"type":"FeatureCollection","features":"#)?;
     serde::Serializer::collect_seq(&mut serde_json::Serializer::new(&mut out), legs(passage, clock))?;
     out.write_all(b"}\n")?;

@@ -44,6 +44,7 @@ pub fn run(args: Args) -> Result<()> {
     let (sun, title) = (body.at(time)?, format!("{} and shade at {}", args.body.title(), clock.iso(time)));
     let mut settings = args.image.settings();
     settings.relief = format == Format::Png && !args.mask;
+    settings.buildings = settings.relief;
     let export = Export::new(&image, (Measure::Shade { sun, soft: !args.mask }, settings), &args.output, &title)?;
     let export = export.styled(&args.style, 0)?;
 
@@ -60,9 +61,19 @@ pub fn run(args: Args) -> Result<()> {
             let when = clock::captioned(time, &args.zone.zone_at(image.centre())?) + &args.body.remark(time)?;
             let caption = Caption::new(image.cells.size(), &when, None, &image.credit());
             export.write_picture((!args.image.no_caption).then_some(caption), |window| {
-                let cells = window.values.as_chunks::<3>().0;
+                let cells = window.values.as_chunks::<4>().0;
                 let pixel = |index: usize| (cells[index][0], [cells[index][1], cells[index][2]]);
-                picture::shaded_relief(&image.cells, (window.offset, window.size.x), (body, sun), pixel, cells.len())
+                let mut pixels = picture::shaded_relief(
+                    &image.cells,
+                    (window.offset, window.size.x),
+                    (body, sun),
+                    pixel,
+                    cells.len(),
+                );
+                picture::draw_buildings(&mut pixels, window.size.x as usize, picture::ROOF_TINT, |index| {
+                    (cells[index][3], window.has_ground[index])
+                });
+                pixels
             })
         }
     }

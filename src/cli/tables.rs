@@ -1,11 +1,28 @@
-//! Tables as GeoJSON or as a GeoPackage.
+//! Files of features: any that is read, and GeoJSON or a GeoPackage to write.
 
 use std::{io::Write, path::Path};
 
 use anyhow::{Context, Result};
-use shadecast::formats::{MAX_GEOPACKAGE_TEXT, write_geopackage};
+use shadecast::{
+    formats::{MAX_GEOPACKAGE_TEXT, VectorOptions, Vectors, write_geopackage},
+    scene::{Files, Source},
+};
 
-use crate::{output::Output, rasters::ends_in};
+use crate::{
+    args, drafts,
+    output::Output,
+    rasters::ends_in,
+    scene::{SceneArgs, explain},
+};
+
+/// A layer as GeoJSON in WGS84. The scene's options may give its CRS.
+pub fn read_features(path: &Path, mut options: VectorOptions, scene: &SceneArgs) -> Result<Vectors> {
+    (options.crs, options.fallback_crs) = (scene.raster.crs_of(path), scene.raster.common_crs().map(String::from));
+    let mut files = Files::default();
+    let file = files.vector_file(&Source::at(path.to_string_lossy())).map_err(explain)?;
+    files.paths_read().iter().try_for_each(|path| drafts::protect(path))?;
+    file.read(&options).map_err(|error| args::unreadable(path, &error))
+}
 
 /// Fills `output` with the GeoJSON that `write` gives. If `path` ends in `.gpkg`, that becomes a GeoPackage, whose
 /// layer has the file's name.

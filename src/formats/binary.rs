@@ -19,6 +19,7 @@ pub fn kind_of(bytes: &[u8]) -> Option<(&'static str, bool)> {
         | [b'M', b'M', 0, 42 | 43, ..]
         | [0xff, 0xd8, 0xff, ..]
         | [0x89, b'P', b'N', b'G', ..] => "a picture or a raster",
+        _ if bytes.get(6..15) == Some(b"OSMHeader") => "an extract of OpenStreetMap",
         _ if bytes.starts_with(b"%PDF-") => "a PDF file",
         // UTF-16 has zeros too, but hardly ever three in a row.
         _ if holds(&[0; 4]) => "no text",

@@ -6,25 +6,15 @@ use html_escape::decode_html_entities;
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 use xmlparser::{ElementEnd, Token, Tokenizer};
 
-use super::{FormatError, binary, invalid, line_at, points::parse_position, text_of};
+use super::{
+    FormatError, binary, invalid, line_at,
+    points::parse_position,
+    text_of,
+    track::{MAX_TRACK_POINTS, Track},
+};
 use crate::geo::LonLat;
 
-/// The most points in a track.
-const MAX_TRACK_POINTS: usize = 1_000_000;
-
 const NOT_GPX: &str = "it is not a GPX file; export it as GPX";
-
-/// The track of a GPX file.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Track {
-    /// Its name, or nothing.
-    pub name: String,
-    /// Its points, each with its time if it has a readable one.
-    pub points: Vec<(LonLat, Option<Timestamp>)>,
-    /// The index of each point that begins another track or segment. Nobody went there from the point before.
-    pub breaks: Vec<usize>,
-}
 
 impl Track {
     /// Reads all tracks of a file or, if it has none, all routes.
@@ -53,7 +43,12 @@ impl Track {
             if let Some(first) = first {
                 let head = text[..first].rfind(&format!("<{parent}>")).unwrap_or(start);
                 let name = Element::next(&text[..first], head, "name").ok().flatten();
-                return Ok(Self { name: name.map(|name| name.text).unwrap_or_default(), points, breaks });
+                return Ok(Self {
+                    name: name.map(|name| name.text).unwrap_or_default(),
+                    points,
+                    breaks,
+                    ..Self::default()
+                });
             }
         }
         Err(invalid("it has neither a track nor a route; waypoints alone can be opened as markers"))
@@ -61,7 +56,7 @@ impl Track {
 }
 
 /// GPX times are UTC unless they say otherwise.
-fn parse_time(text: &str) -> Option<Timestamp> {
+pub(super) fn parse_time(text: &str) -> Option<Timestamp> {
     text.parse().ok().or_else(|| Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
 }
 
@@ -166,7 +161,7 @@ mod tests {
             <trkseg><trkpt lon='11' lat='47'><time>2026-01-01T10:00:00+01:00</time></trkpt></trkseg>
             <trkseg><trkpt lat='47.1' lon='11'><time> 2026-01-01T09:30:00 </time></trkpt><trkpt lat='47.2' lon='11'/></trkseg></trk>",
         );
-        let Track { name, points, breaks } = track.unwrap();
+        let Track { name, points, breaks, .. } = track.unwrap();
         let times: Vec<_> = points.iter().map(|(_, time)| time.map(|time| time.as_second() % 86_400)).collect();
         assert_eq!((name.as_str(), points[1].0.lat), ("Up & döwn", 47.1));
         assert_eq!(breaks, [1]);

@@ -11,13 +11,14 @@ mod projected;
 mod qgis;
 mod raster;
 mod records;
+mod result;
 mod text;
+mod track;
 mod units;
 pub(crate) mod vectors;
 mod weather;
 
 pub use geotiff::{CogWriter, GeoTiffWriter, Georeference, Labels, Sample, TileSamples};
-pub use gpx::Track;
 pub use info::FileInfo;
 pub(crate) use info::counted;
 #[cfg(feature = "web-files")]
@@ -31,8 +32,10 @@ pub use qgis::qgis_style;
 pub use raster::{
     ForeignGrid, ForeignRaster, OwnGrid, Progress, RasterFile, RasterOptions, Rasters, WorldCanopy, rasters_at,
 };
+pub use result::read_result;
 pub use text::MAX_TEXT_SIZE;
 use text::{content_start, line_at, text_of};
+pub use track::Track;
 pub use vectors::{
     GeometryKind, MAX_GEOPACKAGE_TEXT, MAX_VECTOR_SIZE, VectorFile, VectorLayer, Vectors, write_geopackage,
 };

@@ -75,6 +75,15 @@ impl Area {
         Self { centre: Mercator((min + max) / 2.0), half_size: (max - min) / 2.0, right: DVec2::X }
     }
 
+    /// The upright rectangle around some Mercator positions, each in the copy of the world that is nearest to the first.
+    pub(crate) fn around(positions: impl IntoIterator<Item = DVec2>) -> Self {
+        let mut positions = positions.into_iter();
+        let first = positions.next().unwrap_or_default();
+        let near = positions.map(|at| at.with_x(at.x - (at.x - first.x).round()));
+        let (min, max) = near.fold((first, first), |(min, max), at| (min.min(at), max.max(at)));
+        Self::between(min, max)
+    }
+
     /// The rectangle with `margin` Mercator units added on every side.
     pub fn grown(self, margin: f64) -> Self {
         Self { half_size: self.half_size + margin, ..self }
@@ -111,6 +120,32 @@ impl Area {
     /// Whether `position` or a copy of it lies inside.
     pub fn contains(self, position: Mercator) -> bool {
         self.local(self.nearest_copy(position)).abs().max_element() <= 1.0
+    }
+
+    /// Whether it overlaps the nearest copy of another. Both are upright.
+    pub(crate) fn touches(self, other: Self) -> bool {
+        (self.nearest_copy(other.centre).0 - self.centre.0).abs().cmple(self.half_size + other.half_size).all()
+    }
+
+    /// The parts of a line of Mercator positions that lie within it, if it is upright.
+    pub(crate) fn clipped(self, line: &[DVec2]) -> Vec<Vec<DVec2>> {
+        let ((min, max), mut parts) = (self.extent(), Vec::<Vec<DVec2>>::new());
+        for ends in line.windows(2) {
+            let [from, to] = [ends[0], ends[1]].map(|end| self.nearest_copy(Mercator(end)).0);
+            // The shares of the way at which it passes each edge. A side along an edge gives NaN, which is passed over.
+            let (a, b) = ((min - from) / (to - from), (max - from) / (to - from));
+            let enters = f64::max(a.x.min(b.x), a.y.min(b.y)).max(0.0);
+            let leaves = f64::min(a.x.max(b.x), a.y.max(b.y)).min(1.0);
+            if enters < leaves && (to.x - from.x).abs() < 0.5 {
+                let [first, last] =
+                    [enters, leaves].map(|share| if share == 1.0 { to } else { from + (to - from) * share });
+                match parts.last_mut().filter(|part| part.last() == Some(&first)) {
+                    Some(part) => part.push(last),
+                    None => parts.push(vec![first, last]),
+                }
+            }
+        }
+        parts
     }
 }
 

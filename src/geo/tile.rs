@@ -12,6 +12,20 @@ pub fn texels_at(zoom: u8) -> f64 {
     (TILE_SIZE as u64 * (1 << zoom)) as f64
 }
 
+/// The place of a column and a row on a Z curve, along which neighbours mostly follow each other.
+pub(crate) fn z_order(at: glam::UVec2) -> u64 {
+    const STEPS: [(u32, u64); 5] = [
+        (16, 0x0000_ffff_0000_ffff),
+        (8, 0x00ff_00ff_00ff_00ff),
+        (4, 0x0f0f_0f0f_0f0f_0f0f),
+        (2, 0x3333_3333_3333_3333),
+        (1, 0x5555_5555_5555_5555),
+    ];
+    let spread =
+        |bits: u32| STEPS.into_iter().fold(u64::from(bits), |bits, (shift, mask)| (bits | bits << shift) & mask);
+    spread(at.x) | spread(at.y) << 1
+}
+
 /// The finest zoom of any tile.
 pub(crate) const MAX_ZOOM: u8 = 22;
 

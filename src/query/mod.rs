@@ -8,21 +8,33 @@
 
 mod align;
 mod clock;
+mod facades;
+mod features;
+mod flats;
 mod place;
+mod roofs;
 mod route;
+mod streets;
 mod study;
+mod walk;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     align::{AlignQuery, AlignReport},
     clock::{Clock, Offsets, Period, When},
+    facades::{FacadeRow, FacadeSummary, FacadesQuery, FacadesReport, WallLight},
+    features::{BuildingChoice, Caveats, NamedGeoJson, StreetSource},
+    flats::{FlatRow, FlatsQuery, FlatsReport, Listing},
     place::{ClearSkyEnergy, PanelQuery, PlaceAnswer, PlaceQuery, SunReport},
+    roofs::{PanelRow, RoofRow, RoofsQuery, RoofsReport},
     route::{OtherStart, Passage, RoutePoint, RouteQuery, RouteReport, TrackPoint},
+    streets::{StreetRow, StreetsQuery, StreetsReport},
     study::{StudyQuery, StudyReport},
+    walk::{WalkQuery, WalkReport},
 };
 use crate::{
-    geo::{Degrees, GeoError},
+    geo::{Degrees, GeoError, LonLat},
     scene::{DataSource, Scene, SourceKind},
     sight::{HeightFrom, Options, SightError, rounding::rounded},
     sun::TimeOutOfRange,
@@ -42,19 +54,47 @@ pub enum Query {
     Route(RouteQuery),
     /// What the scene's proposal does to its windows, gardens and roofs.
     Study(StudyQuery),
+    /// Which faces some roofs have, and what panels on them would yield.
+    Roofs(RoofsQuery),
+    /// How much sun, energy and sky each part of some walls has.
+    Facades(FacadesQuery),
+    /// How much sun some flats have in winter and in summer.
+    Flats(FlatsQuery),
+    /// How much shade each stretch of some streets has.
+    Streets(StreetsQuery),
+    /// Which way between two places has the most shade, or the most sun.
+    Walk(WalkQuery),
 }
 
 impl Query {
     /// The same with a limit on tiles, unless it has its own.
     pub fn with_max_tiles(mut self, limit: usize) -> Self {
         match &mut self {
-            Self::Place(PlaceQuery { eye, .. }) | Self::Route(RouteQuery { eye, .. }) => {
-                eye.max_tiles.get_or_insert(limit)
-            }
+            Self::Place(PlaceQuery { eye, .. })
+            | Self::Route(RouteQuery { eye, .. })
+            | Self::Streets(StreetsQuery { eye, .. })
+            | Self::Walk(WalkQuery { eye, .. }) => eye.max_tiles.get_or_insert(limit),
             Self::Align(query) => query.max_tiles.get_or_insert(limit),
-            Self::Study(_) => return self,
+            Self::Study(_) | Self::Roofs(_) | Self::Facades(_) | Self::Flats(_) => return self,
         };
         self
+    }
+
+    /// The place whose clock it keeps.
+    pub fn position(&self, scene: &Scene) -> Result<LonLat, QueryError> {
+        let first =
+            |at: Option<[f64; 2]>, lack: &str| at.map(|[lon, lat]| LonLat { lon, lat }).ok_or_else(|| invalid(lack));
+        match self {
+            Self::Place(PlaceQuery { at, .. }) | Self::Walk(WalkQuery { at, .. }) => Ok(*at),
+            Self::Align(query) => Ok(query.at.unwrap_or(query.target)),
+            Self::Route(query) => first(query.points.first().map(|it| [it.lon, it.lat]), "the track has no points"),
+            Self::Study(_) => StudyQuery::position(scene),
+            Self::Roofs(RoofsQuery { buildings, .. }) | Self::Facades(FacadesQuery { buildings, .. }) => {
+                buildings.position(scene)
+            }
+            Self::Flats(query) => first(query.flats.first().map(|it| [it.lon, it.lat]), "there are no flats"),
+            Self::Streets(query) => query.position(),
+        }
     }
 }
 
@@ -68,6 +108,11 @@ pub enum Report {
     Align(Box<AlignReport>),
     Route(Box<RouteReport>),
     Study(Box<StudyReport>),
+    Roofs(Box<RoofsReport>),
+    Facades(Box<FacadesReport>),
+    Flats(Box<FlatsReport>),
+    Streets(Box<StreetsReport>),
+    Walk(Box<WalkReport>),
 }
 
 /// A report, and the data that it rests on.
@@ -93,6 +138,11 @@ pub async fn ask(
         Query::Align(query) => query.ask(scene, clock).await?.boxed(Report::Align),
         Query::Route(query) => query.ask(scene, clock).await?.boxed(Report::Route),
         Query::Study(query) => query.ask(scene, clock, progress).await?.boxed(Report::Study),
+        Query::Roofs(query) => query.ask(scene, clock, progress).await?.boxed(Report::Roofs),
+        Query::Facades(query) => query.ask(scene, clock, progress).await?.boxed(Report::Facades),
+        Query::Flats(query) => query.ask(scene, clock, progress).await?.boxed(Report::Flats),
+        Query::Streets(query) => query.ask(scene, clock, progress).await?.boxed(Report::Streets),
+        Query::Walk(query) => query.ask(scene, clock, progress).await?.boxed(Report::Walk),
     })
 }
 
@@ -100,6 +150,15 @@ impl<T> Answer<T> {
     fn new(scene: &Scene, report: T, uses_weather: bool) -> Self {
         let is_used = |source: &&DataSource| uses_weather || source.kind != SourceKind::Weather;
         Self { sources: scene.sources().iter().filter(is_used).cloned().collect(), report }
+    }
+
+    /// Whom all its data is from, as plain text.
+    pub fn credit(&self) -> String {
+        let mut credits = Vec::new();
+        for DataSource { credit, .. } in &self.sources {
+            credits.extend((!credit.is_empty() && !credits.contains(&&**credit)).then_some(&**credit));
+        }
+        credits.join(", ")
     }
 
     fn boxed(self, kind: fn(Box<T>) -> Report) -> Answer<Report> {

@@ -9,6 +9,7 @@ use crate::{
     scene::Scene,
     sight::{Assumption, Options, Pace, Route, SunState, Timing},
     sun::TimeOutOfRange,
+    terrain::Cover,
 };
 
 /// The parts into which a route is cut for each other start.
@@ -53,16 +54,19 @@ pub struct TrackPoint {
     /// When it was reached, in Unix milliseconds.
     #[serde(default)]
     pub time: Option<i64>,
+    /// What the leg that leads to it has over it or under it.
+    #[serde(default)]
+    pub cover: Cover,
 }
 
 impl From<(LonLat, Option<Timestamp>)> for TrackPoint {
     fn from((LonLat { lon, lat }, time): (LonLat, Option<Timestamp>)) -> Self {
-        Self { lon, lat, time: time.map(Timestamp::as_millisecond) }
+        Self { lon, lat, time: time.map(Timestamp::as_millisecond), cover: Cover::Open }
     }
 }
 
 /// The answer to a [`RouteQuery`]. Times are ISO 8601 with the place's offset.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names carry their units")]
@@ -107,6 +111,7 @@ pub struct OtherStart {
 
 /// When each point of a route is reached, and in what light. It is serialised as a list of [`RoutePoint`]s, which are
 /// never all in memory.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Passage {
     /// The points.
@@ -150,12 +155,13 @@ impl RouteQuery {
     /// Its answer.
     pub async fn ask(&self, scene: &Scene, clock: &Clock) -> Result<Answer<RouteReport>, QueryError> {
         let (terrain, options) = (scene.terrain(), Options::from(self.eye));
-        let point = |&TrackPoint { lon, lat, time }: &TrackPoint| {
+        let point = |&TrackPoint { lon, lat, time, .. }: &TrackPoint| {
             let time = time.map(Timestamp::from_millisecond).transpose().map_err(|_| TimeOutOfRange)?;
             Ok((LonLat::new(lon, lat)?, time))
         };
         let track = self.points.iter().map(point).collect::<Result<Vec<_>, QueryError>>()?;
-        let route = Route::survey_parts(terrain, &track, &self.breaks, &options).await?;
+        let covers: Vec<_> = self.points.iter().map(|point| point.cover).collect();
+        let route = Route::survey_ways(terrain, &track, &self.breaks, &covers, &options).await?;
         let (timing, note) = self.timing(&route, clock)?;
         let times = route.times(timing)?.into_iter().map(|time| Timestamp::from_millisecond(time as i64));
         let times: Vec<_> = times.collect::<Result<_, _>>().map_err(|_| TimeOutOfRange)?;

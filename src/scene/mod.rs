@@ -47,7 +47,7 @@ pub use self::{
 use crate::{
     geo::Bounds,
     sun::Weather,
-    terrain::{Terrain, full_text},
+    terrain::{OpenOptions, Terrain, full_text},
 };
 
 /// The ground, the solids and the crowns of a [`SceneSpec`], before and after its proposal. Clones share their caches.
@@ -56,6 +56,9 @@ pub struct Scene {
     before: Terrain,
     after: Terrain,
     shows_before: bool,
+    has_proposal: bool,
+    /// How it asks servers for tiles.
+    tile_options: OpenOptions,
     /// GeoJSON of the drawn things and of the proposed models, one object after the other.
     drawn: Arc<[u8]>,
     weather: Option<Arc<Weather>>,
@@ -83,6 +86,15 @@ impl Scene {
     /// The same as the proposal would leave it.
     pub fn after(&self) -> &Terrain {
         &self.after
+    }
+
+    /// Whether anything is proposed, and questions are put to the scene after that.
+    pub fn shows_proposal(&self) -> bool {
+        self.has_proposal && !self.shows_before
+    }
+
+    pub(crate) fn tile_options(&self) -> &OpenOptions {
+        &self.tile_options
     }
 
     /// The spec's elevation alone.

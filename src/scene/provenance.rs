@@ -33,6 +33,7 @@ pub enum SourceKind {
     Trees,
     Model,
     Weather,
+    Streets,
 }
 
 impl SourceKind {
@@ -61,6 +62,7 @@ impl DataSource {
             SourceKind::Trees => "Trees",
             SourceKind::Model => "Model",
             SourceKind::Weather => "Weather file",
+            SourceKind::Streets => "Streets",
         };
         format!("{title}: {}", self.name)
     }

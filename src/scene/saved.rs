@@ -24,7 +24,7 @@ const MAX_MANIFEST: u64 = 20_000_000;
 const MAX_FILE: u64 = 1_500_000_000;
 
 /// The kinds of layer that are only settings, or that cast no shade.
-const PASSED_OVER: [&str; 5] = ["foliage", "shade", "study", "markers", "route"];
+const PASSED_OVER: [&str; 7] = ["foliage", "shade", "study", "markers", "route", "streets", "result"];
 
 /// The kinds of drawn things. A newer release may have written others.
 const DRAWN: [&str; 9] = ["building", "tree", "remove", "lower", "move", "height", "window", "garden", "roof"];

@@ -85,6 +85,7 @@ pub async fn rebuild<O: Opener>(
         proposal.add_things_of(Proposal::from_geojson(&model.geojson)?);
         drawn.extend_from_slice(&model.geojson);
     }
+    let has_proposal = !proposal.is_empty();
     let after = stack.change(proposal).await?;
 
     let mut weather = None;
@@ -95,6 +96,8 @@ pub async fn rebuild<O: Opener>(
         before,
         after,
         shows_before: spec.before,
+        has_proposal,
+        tile_options: stack.opener.tile_options(),
         drawn: drawn.into(),
         weather,
         sources: stack.sources(),

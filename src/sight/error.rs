@@ -31,6 +31,12 @@ pub enum SightError {
         /// The terrain zoom that was tried.
         zoom: u8,
     },
+    /// The streets have no way between the ends of a walk.
+    #[error("{0}")]
+    NoWay(String),
+    /// The scene has no buildings where roofs or facades are asked for.
+    #[error("{0}")]
+    NoBuildings(String),
     /// A period, a size or a pace is out of range.
     #[error("{0}")]
     OutOfRange(String),

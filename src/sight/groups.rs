@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::{
-    geo::{LonLat, TileId},
+    geo::{LonLat, TileId, z_order},
     platform::offload,
     terrain::Terrain,
     visibility::Patch,
@@ -19,13 +19,12 @@ pub struct Groups {
 impl Groups {
     pub async fn new(terrain: &Terrain, count: usize, place: impl Fn(usize) -> LonLat, options: &Options) -> Self {
         let zoom = options.zoom_over(terrain);
-        let spread = |value: u32| (0..zoom).fold(0, |bits, bit| bits | u64::from(value >> bit & 1) << (2 * bit));
         let mut members = Vec::new();
         for index in 0..count {
             let LonLat { lon, lat } = place(index);
             let id = LonLat::new(lon, lat).map(|place| TileId::containing(place.to_mercator(), zoom));
             members.extend(
-                id.ok().filter(|&id| terrain.covers(id)).map(|id| (spread(id.x) | spread(id.y) << 1, index as u32)),
+                id.ok().filter(|&id| terrain.covers(id)).map(|id| (z_order([id.x, id.y].into()), index as u32)),
             );
             breathe(index).await;
         }

@@ -19,6 +19,8 @@ pub struct Options {
     pub facing: Option<Degrees>,
     /// The place is known to lie on the outer face of a model's wall, so it looks for another only if that is built over.
     pub(crate) is_on_outer_face: bool,
+    /// On a bridge, the metres above sea level of its deck. The height counts from nothing lower.
+    pub(crate) deck: Option<f64>,
     /// The terrain zoom. By default it is the finest that the source has, but 18 at most.
     pub zoom: Option<u8>,
     /// Work that needs more tiles than this is refused before any is fetched.

@@ -1,5 +1,14 @@
 //! Credits, which a terrain keeps as HTML, to and from plain text.
 
+/// The credit that whatever is made from OpenStreetMap must carry.
+pub(super) const OPEN_STREET_MAP: &str = "© OpenStreetMap contributors";
+
+/// The credit of some GeoJSON, going by its first features.
+pub(super) fn of_features(geojson: &[u8]) -> &'static str {
+    let start = String::from_utf8_lossy(&geojson[..geojson.len().min(1 << 16)]);
+    if start.contains("\"osm_id\"") { OPEN_STREET_MAP } else { "" }
+}
+
 /// A credit without its HTML. What is in angle brackets but is no tag, such as an e-mail address, stays.
 pub fn plain_text(html: &str) -> String {
     const TAGS: &str = "a abbr b br cite div em font i img p small span strong sub sup u";

@@ -37,6 +37,14 @@ pub enum TerrainError {
         /// The cause and, where there is one, the remedy.
         reason: String,
     },
+    /// A file of streets, or a tile of them, is unusable.
+    #[error("cannot use the streets in {name}: {reason}")]
+    Streets {
+        /// The file or the source.
+        name: String,
+        /// The cause and, where there is one, the remedy.
+        reason: String,
+    },
     /// A proposal cannot be read.
     #[error("cannot use the drawn things: {0}")]
     Proposal(String),
@@ -128,6 +136,10 @@ impl Failure {
         self.blame(|reason| TerrainError::Trees { name: name.into(), reason })
     }
 
+    pub(super) fn of_streets(self, name: &str) -> TerrainError {
+        self.blame(|reason| TerrainError::Streets { name: name.into(), reason })
+    }
+
     fn blame(self, error: impl FnOnce(String) -> TerrainError) -> TerrainError {
         match self.fault {
             Some(fault) => TerrainError::Service { failed: Box::new(error(self.reason)), fault, origin: self.origin },
@@ -156,6 +168,7 @@ impl From<TerrainError> for Failure {
             | TerrainError::Tile { reason, .. }
             | TerrainError::Buildings { reason, .. }
             | TerrainError::Trees { reason, .. }
+            | TerrainError::Streets { reason, .. }
             | TerrainError::Proposal(reason) => reason.into(),
         }
     }
@@ -176,13 +189,15 @@ impl TerrainError {
         Self::Tile { id, reason: reason.to_string() }
     }
 
-    /// What failed, as JavaScript names it: `elevation-source`, `elevation-tile`, `buildings`, `trees` or `proposal`.
+    /// What failed, as JavaScript names it: `elevation-source`, `elevation-tile`, `buildings`, `trees`, `streets` or
+    /// `proposal`.
     pub fn code(&self) -> &'static str {
         match self {
             Self::Source { .. } => "elevation-source",
             Self::Tile { .. } => "elevation-tile",
             Self::Buildings { .. } => "buildings",
             Self::Trees { .. } => "trees",
+            Self::Streets { .. } => "streets",
             Self::Proposal(_) => "proposal",
             Self::Service { failed, .. } => failed.code(),
         }

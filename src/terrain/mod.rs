@@ -17,6 +17,7 @@ pub(crate) mod http;
 mod layers;
 mod metadata;
 pub(crate) mod packed;
+pub(crate) mod protobuf;
 mod pyramid;
 mod regrid;
 mod resample;
@@ -24,9 +25,11 @@ mod sea;
 #[cfg(feature = "files")]
 #[cfg_attr(target_arch = "wasm32", path = "no_shelf.rs")]
 pub(crate) mod shelf;
+pub(crate) mod streets;
 mod tile;
 mod tile_set;
 pub(crate) mod town;
+mod vector_tile;
 
 #[cfg(not(target_arch = "wasm32"))]
 mod encode;
@@ -49,6 +52,7 @@ pub use layers::Under;
 pub use metadata::{Coverage, TileJson};
 pub use open::{OpenOptions, name_of};
 pub use pyramid::{Surface, Terrain};
+pub use streets::{Cover, Streets};
 pub use tile::Tile;
 pub use tile_set::{TileSet, TileStore};
 pub use town::{Foliage, Proposal, Trees};

@@ -44,6 +44,8 @@ impl Thrown {
         let code = terrain.map(TerrainError::code).or(match sight {
             Some(SightError::NoGround { .. }) => Some("no-ground"),
             Some(SightError::TooManyTiles { .. }) => Some("too-many-tiles"),
+            Some(SightError::NoWay(_)) => Some("no-way"),
+            Some(SightError::NoBuildings(_)) => Some("no-buildings"),
             Some(_) => Some("out-of-range"),
             None if error.is::<GeoError>() || error.is::<TimeOutOfRange>() => Some("out-of-range"),
             #[cfg(feature = "gpu")]

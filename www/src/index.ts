@@ -65,6 +65,16 @@ export {
 } from './headless/points.js';
 export { vectorLayers, type VectorChoice, type VectorData, type VectorLayer } from './headless/vectors.js';
 export {
+  readFeatures,
+  readResult,
+  rowsAsCsv,
+  writeResult,
+  type ResultFormat,
+  type ResultLegend,
+  type ResultRow,
+  type ResultTable,
+} from './headless/results.js';
+export {
   sunRaster,
   toGeoTiff,
   toQgisStyle,

@@ -225,13 +225,9 @@ pub fn add_member(text: &mut String, name: &str, json: &str) {
     text.extend([&Value::from(name).to_string(), ":", json, ","]);
 }
 
-/// A cell that a spreadsheet would run as a formula gets the apostrophe that makes it text.
 fn csv_cell(text: &str) -> Cow<'_, str> {
-    let formula = text.trim_start().starts_with(['=', '+', '-', '@']) && coordinates::parse_number(text).is_none();
-    let text = if formula { Cow::Owned(format!("'{text}")) } else { Cow::Borrowed(text) };
-    if text.contains([',', ';', '\t', '"', '\r', '\n']) {
-        format!("\"{}\"", text.replace('"', "\"\"")).into()
-    } else {
-        text
-    }
+    crate::results::csv_cell(
+        text,
+        text.trim_start().starts_with(['+', '-']) && coordinates::parse_number(text).is_some(),
+    )
 }

@@ -342,6 +342,14 @@ impl PointTable {
         self.numbers(column, "0 to 360 degrees from north", |cell| degrees(cell).or(crate::geo::compass_bearing(cell)))
     }
 
+    /// The index of a column, whose name may be in any letter case.
+    pub fn column(&self, column: &str) -> Result<usize, FormatError> {
+        let among = |same: &dyn Fn(&String) -> bool| self.columns.iter().position(same);
+        let index =
+            among(&|name| name == column).or_else(|| among(&|name| name.to_lowercase() == column.to_lowercase()));
+        index.ok_or_else(|| invalid(format!("there is no column {column} among: {:.300}", self.columns.join(", "))))
+    }
+
     /// What `read` makes of each cell of a column that is not empty. `wanted` says what it takes.
     fn numbers(
         &self,
@@ -349,11 +357,7 @@ impl PointTable {
         wanted: &str,
         read: impl Fn(&str) -> Option<f64>,
     ) -> Result<Vec<Option<f64>>, FormatError> {
-        let among = |same: &dyn Fn(&String) -> bool| self.columns.iter().position(same);
-        let index =
-            among(&|name| name == column).or_else(|| among(&|name| name.to_lowercase() == column.to_lowercase()));
-        let index = index
-            .ok_or_else(|| invalid(format!("there is no column {column} among: {:.300}", self.columns.join(", "))))?;
+        let index = self.column(column)?;
         let number = |(cells, &start): (Vec<String>, &u32)| match cells[index].trim() {
             "" => Ok(None),
             cell => read(cell).map(Some).ok_or_else(|| {

@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::{GeometryKind, Layer, MAX_LISTED};
 use crate::{
     formats::FormatError,
+    results::ResultKind,
     terrain::{Purpose, VectorOptions},
 };
 
@@ -17,12 +18,19 @@ pub struct Sample {
     pub kinds: Vec<GeometryKind>,
     /// The median of their coordinates, which a few strays do not move.
     pub middle: Option<DVec2>,
+    /// What its rows are, if the first has the columns of a result.
+    pub result: Option<ResultKind>,
 }
 
 impl Sample {
     pub fn of(layer: &Layer) -> Result<Self, FormatError> {
-        let (mut kinds, mut corners) = (Vec::new(), Vec::new());
+        let (mut kinds, mut corners, mut result) = (Vec::new(), Vec::new(), None);
         (layer.features)(&mut |feature| {
+            result.get_or_insert_with(|| {
+                ResultKind::with_columns(|column| {
+                    feature.cells.iter().any(|(name, _)| name.eq_ignore_ascii_case(column))
+                })
+            });
             let geometry = feature.geometry.unwrap_or_default();
             kinds.extend(geometry.kinds());
             corners.extend(geometry.corners().map(|corner| corner.truncate()).find(|corner| corner.is_finite()));
@@ -32,7 +40,7 @@ impl Sample {
         let mut found: Vec<_> = GeometryKind::ALL.into_iter().filter(|kind| count(kind) > 0).collect();
         found.sort_by_key(|kind| std::cmp::Reverse(count(kind)));
         corners.sort_by(|one, other| one.x.total_cmp(&other.x));
-        Ok(Self { kinds: found, middle: corners.get(corners.len() / 2).copied() })
+        Ok(Self { kinds: found, middle: corners.get(corners.len() / 2).copied(), result: result.flatten() })
     }
 }
 
@@ -55,6 +63,7 @@ pub fn among(layers: &[Layer], options: &VectorOptions) -> Result<usize, FormatE
         Purpose::Shapes => (with(&GeometryKind::ALL), "features"),
         Purpose::Points => (with(&[GeometryKind::Points]), "points"),
         Purpose::Buildings => (with(&[GeometryKind::Polygons]), "polygons"),
+        Purpose::Streets => (with(&[GeometryKind::Lines]), "lines"),
         Purpose::Trees => match with(&[GeometryKind::Points]) {
             none if none.is_empty() => (with(&[GeometryKind::Polygons]), "polygons"),
             points => (points, "points"),

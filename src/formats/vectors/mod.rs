@@ -1,7 +1,7 @@
-//! Files of features: GeoPackage, Shapefile, FlatGeobuf, GeoParquet and GeoJSON, also in a ZIP archive.
+//! Files of features: GeoPackage, Shapefile, FlatGeobuf, GeoParquet, OpenStreetMap's PBF and GeoJSON, also in a ZIP archive.
 //!
 //! Each format only lists its [`Layer`]s. One of those is chosen and becomes GeoJSON in WGS84, which the readers of
-//! buildings, trees and tables take.
+//! buildings, trees, streets and tables take.
 
 mod archive;
 mod choice;
@@ -14,6 +14,7 @@ mod geopackage;
 mod geoparquet;
 #[cfg(all(feature = "containers", not(target_arch = "wasm32")))]
 mod linked;
+mod osm;
 mod placing;
 mod shp;
 mod text;
@@ -32,7 +33,7 @@ pub use self::{
     writer::{MAX_GEOPACKAGE_TEXT, write_geopackage},
 };
 use super::{FileInfo, FormatError, geojson_in_degrees, invalid};
-use crate::terrain::VectorOptions;
+use crate::{results::ResultKind, terrain::VectorOptions};
 
 /// The most bytes of a file of features, with its sidecars and once it is unpacked.
 pub const MAX_VECTOR_SIZE: u64 = 500_000_000;
@@ -49,6 +50,7 @@ enum Format {
     Shapefile,
     FlatGeobuf,
     GeoParquet,
+    Osm,
     GeoJson,
 }
 
@@ -60,6 +62,7 @@ impl Format {
             [0, 0, 0x27, 0x0a, ..] => Self::Shapefile,
             [b'f', b'g', b'b', 3, ..] => Self::FlatGeobuf,
             [b'P', b'A', b'R', b'1', 0x15, ..] => Self::GeoParquet,
+            _ if bytes.get(4..15) == Some(b"\n\tOSMHeader") => Self::Osm,
             _ => Self::GeoJson,
         }
     }
@@ -70,6 +73,7 @@ impl Format {
             Self::Shapefile => "Shapefile",
             Self::FlatGeobuf => "FlatGeobuf",
             Self::GeoParquet => "GeoParquet",
+            Self::Osm => "OpenStreetMap PBF",
             Self::GeoJson => "GeoJSON",
         }
     }
@@ -110,6 +114,9 @@ pub struct VectorLayer {
     pub kinds: Vec<GeometryKind>,
     /// Whether it says where it lies, in a way that is known here.
     pub has_crs: bool,
+    /// What its rows are, if it is a table of roofs, facades or streets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<ResultKind>,
 }
 
 /// The features of one layer.
@@ -134,8 +141,8 @@ impl VectorFile {
     /// The endings of a Shapefile's other files, and of the changes that a GeoPackage has not yet taken in.
     pub const SIDECARS: [&str; 5] = ["dbf", "shx", "prj", "cpg", "gpkg-wal"];
 
-    /// Whether these are the bytes of a GeoPackage, a Shapefile, FlatGeobuf or GeoParquet, or of a ZIP archive that
-    /// holds one of the first three.
+    /// Whether these are the bytes of a GeoPackage, a Shapefile, FlatGeobuf, GeoParquet or OpenStreetMap's PBF, or of
+    /// a ZIP archive that holds one of the first three.
     pub fn recognises(bytes: &[u8]) -> bool {
         Format::of(bytes) != Format::GeoJson || archive::holds_features(bytes)
     }
@@ -143,7 +150,7 @@ impl VectorFile {
     /// Whether a file of this name is taken to hold features rather than a raster.
     pub fn is_named(name: &str) -> bool {
         let name = name.to_lowercase();
-        let endings = ["json", "jsonl", ".geojsons", ".gpkg", ".shp", ".shz", ".fgb", "parquet", ".zip"];
+        let endings = ["json", "jsonl", ".geojsons", ".gpkg", ".shp", ".shz", ".fgb", "parquet", ".osm.pbf", ".zip"];
         endings.iter().any(|ending| name.ends_with(ending)) && !name.ends_with(".hgt.zip")
     }
 
@@ -215,6 +222,10 @@ impl VectorFile {
     /// The layer that is meant, and whether there are others.
     fn chosen(&self, options: &VectorOptions) -> Result<(Layer<'_>, bool), FormatError> {
         let mut layers = self.open_layers(options)?;
+        let is_osm = self.datasets().all(|(.., format)| format == Format::Osm);
+        if let Some(usual) = osm::layer_for(options.purpose).filter(|_| is_osm && options.layer.is_none()) {
+            layers.retain(|layer| layer.name == usual);
+        }
         let count = layers.len();
         let mut layer = layers.swap_remove(choice::among(&layers, options)?);
         if count > 1 && options.layer.is_none() {
@@ -247,6 +258,7 @@ impl VectorFile {
                 Format::Shapefile => vec![shp::layer(name, bytes, &sidecar, options)?],
                 Format::FlatGeobuf => vec![fgb::layer(name, bytes)?],
                 Format::GeoParquet => vec![geoparquet::layer(name, bytes, &*self.containers)?],
+                Format::Osm => osm::layers(bytes)?,
                 Format::GeoJson => vec![geojson::layer(name, bytes)?],
             };
             layers.extend(found.into_iter().map(|layer| (path, layer)));
@@ -270,6 +282,7 @@ impl VectorLayer {
             name: layer.name.clone(),
             has_crs: Placing::of(layer, sample.middle, options).is_ok(),
             kinds: sample.kinds,
+            result: sample.result,
         })
     }
 }

@@ -50,7 +50,7 @@ pub fn of_table(bytes: Vec<u8>, options: &InfoOptions) -> Result<FileInfo, Forma
 pub fn of_gpx(bytes: Vec<u8>, options: &InfoOptions) -> Result<FileInfo, FormatError> {
     let has_track = bytes.windows(5).any(|word| word == b"trkpt" || word == b"rtept");
     let waypoints = of_table(bytes.clone(), options);
-    let Track { name, points, breaks } = match Track::from_gpx_in(bytes, options.encoding.as_deref()) {
+    let Track { name, points, breaks, .. } = match Track::from_gpx_in(bytes, options.encoding.as_deref()) {
         Err(_) if !has_track && waypoints.is_ok() => return waypoints,
         track => track?,
     };

@@ -24,11 +24,12 @@ const FINEST_ZOOM: u8 = 16;
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Assumption {
-    /// `elevation-cells`, `solid-heights`, `guessed-heights`, `default-heights`, `no-buildings`, `no-trees` or `leaves`.
+    /// `elevation-cells`, `solid-heights`, `guessed-heights`, `default-heights`, `no-buildings`, `no-trees`, `leaves` or
+    /// `clear-sky`.
     #[cfg_attr(
         target_arch = "wasm32",
         tsify(type = "'elevation-cells' | 'solid-heights' | 'guessed-heights' | 'default-heights' | 'no-buildings' \
-            | 'no-trees' | 'leaves'")
+            | 'no-trees' | 'leaves' | 'clear-sky'")
     )]
     pub code: String,
     /// A whole sentence.
@@ -36,6 +37,10 @@ pub struct Assumption {
 }
 
 impl Assumption {
+    pub(crate) fn clear_sky() -> Self {
+        Self { code: "clear-sky".into(), sentence: "Energy is for a sky that is always clear.".into() }
+    }
+
     /// Some assumptions as one line of text.
     pub fn line(assumptions: &[Self]) -> String {
         assumptions.iter().map(|assumption| assumption.sentence.as_str()).collect::<Vec<_>>().join(" ")

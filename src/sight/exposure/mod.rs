@@ -1,6 +1,7 @@
 //! Hours of sun, and first and last sun, for many places, lines and polygons over a period.
 
 mod answer;
+mod areas;
 mod observer;
 
 use std::{
@@ -20,7 +21,7 @@ use super::{
     period::chart::SunChart,
 };
 use crate::{
-    geo::{Degrees, LonLat, TileId},
+    geo::{Degrees, LonLat, TileId, z_order},
     golden, parallel,
     platform::offload,
     sun::Sun,
@@ -28,7 +29,7 @@ use crate::{
     visibility::rays::{Surroundings, vicinity},
 };
 
-/// The most places in all, those that stand for lines and polygons included.
+/// The most places that are followed one by one, those that stand for lines and polygons included.
 pub const MAX_EXPOSED_PLACES: usize = 16_000_000;
 
 /// Places that are answered side by side, between which a worker hears whether it is cancelled.
@@ -85,7 +86,8 @@ pub struct Exposures {
 
 /// The sun on each of `count` sites. A period is spans in order, of a year at most: one, or some hours of each day.
 /// Each place has the intervals that a [`Place`](super::Place) has there; but among buildings and trees, a period of
-/// over 20 days is summed in steps of a minute. `enough` is the hours that count toward
+/// over 20 days is summed in steps of a minute. Lines and polygons with over 10,000 places in all are summed in steps of
+/// two minutes, if their period lies within three days. `enough` is the hours that count toward
 /// [`Exposure::sun_share`], and `progress` hears the share that is done.
 pub async fn exposures<S: Into<Row>>(
     terrain: &Terrain,
@@ -95,21 +97,32 @@ pub async fn exposures<S: Into<Row>>(
     options: &Options,
     mut progress: impl FnMut(f64),
 ) -> Result<Exposures, SightError> {
-    let (mut places, mut sums) = (Vec::new(), Vec::with_capacity(count));
+    let (zoom, mut sums) = (options.zoom_over(terrain), Vec::with_capacity(count));
+    // Sites that can be swept keep only their first place for now.
+    let (mut places, mut swept) = (Vec::new(), Vec::new());
     for index in 0..count {
-        let Row { site: Site { places: own, height, facing, period }, is_line } = site(index).into();
+        let Row { site: own @ Site { height, facing, period, .. }, is_line } = site(index).into();
         Options { height, facing, ..*options }.check()?;
-        if period >= periods.len() || places.len() + own.len() > MAX_EXPOSED_PLACES {
+        if period >= periods.len() || places.len() + own.places.len() > MAX_EXPOSED_PLACES {
             return Err(SightError::OutOfRange("sites need a period, and may have 16 million places in all".into()));
         }
-        sums.push(Sum { height, facing, period, is_line, places: own.len(), ..Sum::default() });
-        places.extend(own.into_iter().map(|place| (place, index)));
+        sums.push(Sum { height, facing, period, is_line, places: own.places.len(), ..Sum::default() });
+        match areas::suits(terrain, zoom, &own, &periods[period]) {
+            true => swept.push((own.places[0], index)),
+            false => places.extend(own.places.into_iter().map(|place| (place, index))),
+        }
     }
+    let places_of = |index: usize| site(index).into().site.places.into_iter().map(move |place| (place, index));
+    let all = sums.iter().map(|sum| sum.places).sum::<usize>();
+    if all - places.len() < areas::LEAST_PLACES {
+        places.extend(swept.drain(..).flat_map(|(_, index)| places_of(index)));
+    }
+    let firsts = Groups::new(terrain, swept.len(), |index| swept[index].0, options).await;
     let groups = Groups::new(terrain, places.len(), |index| places[index].0, options).await;
     let has_windows = sums.iter().any(|sum| sum.facing.is_some());
     let groups: Vec<_> = groups.iter().map(|(patch, members)| (with_room(patch, has_windows), members)).collect();
     let mut needed = HashSet::new();
-    for (&(patch, _), limit) in groups.iter().zip(options.max_tiles.into_iter().cycle()) {
+    for ((patch, _), limit) in groups.iter().copied().chain(firsts.iter()).zip(options.max_tiles.into_iter().cycle()) {
         needed.extend(patch.tile_ids().into_iter().filter(|&id| terrain.covers(id)));
         if needed.len() > limit {
             return Err(SightError::TooManyTiles { limit, zoom: patch.zoom });
@@ -117,10 +130,26 @@ pub async fn exposures<S: Into<Row>>(
     }
 
     let periods = Arc::new(periods.to_vec());
-    let sightings_a_place = (SIGHTINGS.0 / places.len().max(1)).clamp(1, SIGHTINGS.1);
-    let mut sightings = Vec::new();
+    let mut found = Found { sums, enough, sightings: Vec::new(), done: 0, all };
+    swept.sort_by_cached_key(|&(first, index)| {
+        (found.sums[index].period, z_order((first.to_mercator().0 * f64::from(u32::MAX)).as_uvec2()))
+    });
+    let mut left = &swept[..];
+    while let Some(&(_, first)) = left.first() {
+        let (period, mut batch) = (found.sums[first].period, Vec::new());
+        while let Some(&(_, index)) =
+            left.first().filter(|&&(_, index)| batch.len() < areas::BATCH && found.sums[index].period == period)
+        {
+            batch.extend(places_of(index));
+            left = &left[1..];
+        }
+        let own: Vec<_> = batch.iter().map(|&(place, index)| (place, found.sums[index].options(options))).collect();
+        let progress = |share: f64| progress((found.done as f64 + share * own.len() as f64) / all as f64);
+        let observed = areas::observe(terrain, &own, &periods[period], options, progress).await?;
+        batch.into_iter().zip(observed).for_each(|((place, index), observed)| found.add(index, place, observed));
+    }
+
     let mut batch = Vec::new();
-    let mut done = 0usize;
     let mut left: usize = groups.iter().map(|(_, members)| members.len()).sum();
     let mut charts = HashMap::new();
     let foliage = terrain.foliage();
@@ -131,10 +160,9 @@ pub async fn exposures<S: Into<Row>>(
         let home = TileId::containing(patch.area.centre, CHART_ZOOM);
         charts.retain(|&(id, _, _), _| id == home);
         for (place, site) in members.iter().map(|&(_, index)| places[index as usize]) {
-            let (position, Sum { height, facing, period, is_line, .. }) =
-                (patch.area.nearest_copy(place.to_mercator()), sums[site]);
-            let own = Options { height, facing, ..if is_line { options.for_lines() } else { *options } };
-            let eye = Eye::new(&around, position, place, &own).ok();
+            let (position, sum @ Sum { facing, period, .. }) =
+                (patch.area.nearest_copy(place.to_mercator()), found.sums[site]);
+            let eye = Eye::new(&around, position, place, &sum.options(options)).ok();
             let is_charted =
                 (terrain.town().is_some() || facing.is_some()) && patch.zoom >= CHART_ZOOM && is_long(&periods[period]);
             let key = eye.filter(|_| is_charted).map(|eye| (home, period, (eye.level / CHART_LEVELS).round() as i32));
@@ -145,40 +173,68 @@ pub async fn exposures<S: Into<Row>>(
             }
             let chart = key.map(|key| charts[&key].clone());
             let observer = |eye| Observer { around: around.clone(), estimates: estimates.clone(), eye, foliage, chart };
-            batch.push((site, period, eye.map(observer)));
+            batch.push((site, place, period, eye.map(observer)));
             left -= 1;
             if batch.len() < BATCH && left > 0 {
                 continue;
             }
             let (observers, periods) = (std::mem::take(&mut batch), periods.clone());
             let look = move || {
-                parallel::map(&observers, |(site, period, observer)| {
-                    observer.as_ref().map(|observer| (*site, observer.eye, observer.through(&periods[*period])))
+                parallel::map(&observers, |(site, place, period, observer)| {
+                    let observed = |observer: &Observer| {
+                        Ok::<_, SightError>((observer.eye.stand(), observer.through(&periods[*period])?))
+                    };
+                    (*site, *place, observer.as_ref().map(observed).transpose())
                 })
             };
-            for found in offload(look).await {
-                done += 1;
-                let Some((site, eye, observed)) = found else { continue };
-                let observed = observed?;
-                sums[site].add(&observed, eye.stand(), enough);
-                let count = if done.is_multiple_of(places.len().div_ceil(SIGHTINGS.0)) { sightings_a_place } else { 0 };
-                sightings.extend(
-                    spread(&observed.spans, count, done).filter_map(|time| Some((eye.place, Sun::at(time).ok()?))),
-                );
+            for (site, place, observed) in offload(look).await {
+                found.add(site, place, observed?);
             }
-            progress(done as f64 / (done + left) as f64);
+            progress(found.done as f64 / (found.done + left) as f64);
         }
     }
 
+    let (sightings_a_place, Found { sums, sightings, .. }) = (found.sightings_a_place(), found);
+    places.extend(swept);
     let data_edge = DataEdge::of_places(terrain, sightings.len(), |index| sightings[index], options).await?;
     // One doubt among a place's many sightings is a few minutes at sunrise.
     let data_edge = data_edge.filter(|edge| edge.share * sightings.len() as f64 > sightings_a_place as f64 / 32.0);
     Ok(Exposures {
         sites: sums.iter().map(Sum::finish).collect(),
         data_edge,
-        assumptions: assumptions(terrain, (places.len(), |index| places[index].0), options.zoom_over(terrain)).await?,
+        assumptions: assumptions(terrain, (places.len(), |index| places[index].0), zoom).await?,
         warnings: warnings(terrain, sums.iter().filter_map(|sum| sum.stand), data_edge),
     })
+}
+
+/// What has been found so far.
+struct Found {
+    sums: Vec<Sum>,
+    /// The hours that count toward [`Exposure::sun_share`].
+    enough: f64,
+    /// A sample of the places in the sun.
+    sightings: Vec<(LonLat, Sun)>,
+    /// The places that are done, of all.
+    done: usize,
+    all: usize,
+}
+
+impl Found {
+    fn sightings_a_place(&self) -> usize {
+        (SIGHTINGS.0 / self.all.max(1)).clamp(1, SIGHTINGS.1)
+    }
+
+    /// Takes in a place of a site, with what it stands on and its sun if it has ground.
+    fn add(&mut self, site: usize, place: LonLat, observed: Option<(Stand, Observed)>) {
+        self.done += 1;
+        let Some((stand, observed)) = observed else { return };
+        self.sums[site].add(&observed, stand, self.enough);
+        if self.done.is_multiple_of(self.all.div_ceil(SIGHTINGS.0)) {
+            let spans = if observed.spans.is_empty() { observed.sunlit.as_slice() } else { &observed.spans };
+            let times = spread(spans, self.sightings_a_place(), self.done);
+            self.sightings.extend(times.filter_map(|time| Some((place, Sun::at(time).ok()?))));
+        }
+    }
 }
 
 /// So many instants, evenly spread over some spans. Each `turn` shifts them.
@@ -216,6 +272,11 @@ struct Sum {
 }
 
 impl Sum {
+    /// Those of its places.
+    fn options(&self, usual: &Options) -> Options {
+        Options { height: self.height, facing: self.facing, ..if self.is_line { usual.for_lines() } else { *usual } }
+    }
+
     fn add(
         &mut self,
         &Observed { hours, sunlit, sky_component, hours_range, .. }: &Observed,

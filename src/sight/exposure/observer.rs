@@ -47,7 +47,7 @@ pub struct Observed {
     pub hours_range: [f64; 2],
     /// From the first direct sun to the last.
     pub sunlit: Option<Span>,
-    /// The spans of direct sun, or an even sample of them.
+    /// The spans of direct sun, or an even sample of them. A place that was swept has none.
     pub spans: Vec<Span>,
     /// NaN unless the eye faces some way.
     pub sky_component: f64,

@@ -1,6 +1,7 @@
 //! Where the eye is: on the ground, on a roof, or on the outer face of a wall.
 
-mod shelter;
+pub mod many;
+pub mod shelter;
 mod window;
 
 use std::sync::Arc;
@@ -8,17 +9,17 @@ use std::sync::Arc;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-pub use self::window::{room, with_room};
+pub use self::window::with_room;
 use super::Options;
 use crate::{
     geo::{Degrees, LonLat, Mercator, sea_horizon_slope},
-    sun::SunPosition,
-    terrain::{Thing, buildings::Estimate, town::Wall},
+    sun::{Sun, SunPosition},
+    terrain::{Foliage, Thing, buildings::Estimate, town::Wall},
     visibility::rays::{Light, Obstructions, RAYS, Ray, Surroundings, azimuth_of, rays_around},
 };
 
 /// The metres by which the eye stands off a wall, and off a sloping face.
-const OFF_WALL: f32 = 0.02;
+pub const OFF_WALL: f32 = 0.02;
 const OFF_FACE: f64 = 0.001;
 
 /// A step in a raster of so many metres is a wall, and so much above the ground is a roof.
@@ -171,6 +172,7 @@ impl Eye {
             _ => sheltered.or(roof.as_ref().map(|roof| roof.level)).unwrap_or(floor),
         };
         let level = options.height + if options.height_from == HeightFrom::Sea { 0.0 } else { elevation };
+        let level = options.deck.map_or(level, |deck| level.max(deck + options.height));
         if level < ground.min(floor) - 0.01 {
             return Err(Nowhere::Underground(ground));
         }
@@ -285,6 +287,12 @@ impl Eye {
             seen = rays.map(|ray| self.obstructions(around, ray));
         }
         Light::between(sun.altitude, share, seen.each_ref().map(|seen| (seen.altitude(), &seen.overhangs[..])))
+    }
+
+    /// Whether a sun shines on it, with more than half of its light if that comes through crowns.
+    pub fn is_in_sun(&self, around: &Surroundings, sun: Sun, foliage: &Foliage) -> bool {
+        let light = self.light(around, sun.position(self.place, self.level));
+        Foliage::is_sun(light.share(foliage, || foliage.in_leaf_under(sun, self.place)))
     }
 
     /// The exact wall that it is on.

@@ -42,13 +42,21 @@ pub fn is_outdoors(around: &Surroundings, position: Mercator, level: f64, first:
     } else if above(position).any(|roof| roof.encloses(level)) {
         return false;
     }
-    let leads_out = |way: u32| {
-        let heading = Vec2::from_angle(std::f32::consts::TAU * way as f32 / WAYS as f32).rotate(first);
-        let crossings = around.vicinity.crossings(position, heading, 0.0..FARTHEST, level as f32);
-        let wall = crossings.iter().find(|crossing| crossing.levels.contains(&(level as f32)));
-        let free = wall.map_or(FARTHEST, |wall| wall.distance);
-        let is_uncovered = |share: f32| above(moved(position, (heading * free * share).as_dvec2())).next().is_none();
-        [0.98, 0.5, 0.25, 0.75].into_iter().any(is_uncovered)
+    let heading = |way: u32| Vec2::from_angle(std::f32::consts::TAU * way as f32 / WAYS as f32).rotate(first);
+    (0..WAYS).any(|way| leads_out(around, position, level, heading(way)))
+}
+
+/// Whether a level line along a `heading`, east and south, comes under the open sky before it meets a wall.
+pub fn leads_out(around: &Surroundings, position: Mercator, level: f64, heading: Vec2) -> bool {
+    let free = free_way(around, position, level, heading, FARTHEST);
+    let is_uncovered = |share: f32| {
+        around.vicinity.roofs(moved(position, (heading * free * share).as_dvec2())).all(|roof| roof.level <= level)
     };
-    (0..WAYS).any(leads_out)
+    [0.98, 0.5, 0.25, 0.75].into_iter().any(is_uncovered)
+}
+
+/// The metres to the first wall on a level line along a `heading`, or `most` if that is nearer.
+pub fn free_way(around: &Surroundings, position: Mercator, level: f64, heading: Vec2, most: f32) -> f32 {
+    let crossings = around.vicinity.crossings(position, heading, 0.0..most, level as f32);
+    crossings.iter().find(|crossing| crossing.levels.contains(&(level as f32))).map_or(most, |wall| wall.distance)
 }

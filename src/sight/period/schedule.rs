@@ -68,6 +68,20 @@ impl Schedule {
         Ok(schedule)
     }
 
+    /// The schedule for some spans, in order, that lie within a year.
+    pub(crate) fn of_spans(spans: &[Span]) -> Result<Self, SightError> {
+        let whole = spans.first().zip(spans.last()).map(|(first, last)| Span { start: first.start, end: last.end });
+        let whole =
+            whole.ok_or_else(|| SightError::OutOfRange("no part of the period lies within those hours".into()))?;
+        let on_utc = |span: &Span| span.checked().map(|(start, end)| ClockSpan { start, end, offset: 0 });
+        Ok(Self { clock_spans: spans.iter().map(on_utc).collect::<Result<_, _>>()?, ..Self::new(whole, None)? })
+    }
+
+    /// Its first instant, in Unix milliseconds.
+    pub(crate) fn start(&self) -> i64 {
+        self.period.0
+    }
+
     /// The schedule for the day that holds an instant, on a `clock` as [`Schedule::on_clock`] takes it.
     pub fn day(
         at: Timestamp,

@@ -4,13 +4,11 @@ use std::{
     ops::Range,
     pin::pin,
     sync::{Arc, Mutex, PoisonError},
-    time::Duration,
 };
 
 use async_lock::Semaphore;
 use futures::{Stream, StreamExt, TryStreamExt, future::join, stream};
 use glam::UVec2;
-use web_time::Instant;
 
 use super::{
     Backend, Measure, Sky, Window,
@@ -18,7 +16,7 @@ use super::{
     gpu,
     ground::{Ground, Slopes},
     plan::{Assembly, Job, Layout},
-    shading::{self, Shading},
+    shading,
     sources::{Purpose, Sources},
     tally::{Method, Tally},
     zoom,
@@ -40,9 +38,6 @@ const MAX_VALUES: u64 = 1 << 27;
 /// The most blocks that are shaded at once, which bounds memory. Further threads share their work.
 const MAX_BLOCKS: usize = 8;
 
-/// A block is shaded for so long before it tells its progress and can be stopped. A worker has only one thread to hear with.
-const SLICE: Duration = Duration::from_millis(if cfg!(target_arch = "wasm32") { 0 } else { 50 });
-
 /// How a raster is worked out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -58,6 +53,9 @@ pub struct RasterSettings {
     pub zoom: Option<u8>,
     /// Adds two values to each cell for drawing relief: the surface's rise over run toward the east and the south.
     pub relief: bool,
+    /// Adds a last value to each cell for drawing buildings: the metres to the roof that it is on, 2 or more inside a
+    /// building, and else 0.
+    pub buildings: bool,
     /// Takes few, wide steps around the sky, for a first picture: several times quicker, and some percent off.
     pub rough: bool,
     /// Gives each sun its own sweep even where sectors would be cheaper.
@@ -172,7 +170,9 @@ impl SunRaster {
     /// The values of each cell.
     pub fn bands(&self) -> Vec<Band> {
         let relief = ["east", "south"].map(|name| Band { name: name.into(), unit: "rise over run".into() });
-        self.measure().bands().into_iter().chain(relief.into_iter().filter(|_| self.settings.relief)).collect()
+        let buildings = self.settings.buildings.then(|| Band { name: "building".into(), unit: "m".into() });
+        let relief = relief.into_iter().filter(|_| self.settings.relief);
+        self.measure().bands().into_iter().chain(relief).chain(buildings).collect()
     }
 
     /// How it is worked out, to follow a title: ` in steps of 5.0 minutes, terrain zoom 12`.
@@ -310,9 +310,13 @@ impl SunRaster {
         let threads = || (2 * parallel::threads() - 1).div_ceil(Arc::strong_count(&pipeline.busy) - 1);
         let progress = |share: f64| pipeline.advance(share * indices.len() as f64);
         let mut values = shade(&ground, &self.method, &self.processor, threads, progress).await;
-        if self.settings.relief {
-            let cells = values.chunks_exact(self.measure().bands().len()).zip(&ground.gradients);
-            values = cells.flat_map(|(values, gradient)| values.iter().copied().chain(gradient.to_array())).collect();
+        if self.settings.relief || self.settings.buildings {
+            let drawn = |point: usize| {
+                let gradient = self.settings.relief.then(|| ground.gradients[point].to_array());
+                gradient.into_iter().flatten().chain(ground.buildings.get(point).copied())
+            };
+            let cells = values.chunks_exact(self.measure().bands().len()).enumerate();
+            values = cells.flat_map(|(point, values)| values.iter().copied().chain(drawn(point))).collect();
         }
         let mut has_ground: Vec<_> = ground.eyes.iter().map(|eye| !eye.is_nan()).collect();
         ground.indoors.iter().for_each(|&number| has_ground[number as usize] = true);
@@ -334,41 +338,22 @@ pub(super) async fn shade(
         progress(1.0);
         return vec![f32::NAN; ground.eyes.len() * bands];
     }
-    let ground = ground.clone();
-    let make = move || {
-        let tally = method.tally(&ground.block_sky, ground.town.as_ref().and_then(|town| town.foliage));
-        Arc::new((ground, tally))
-    };
-    let block: Arc<(Arc<Ground>, Box<dyn Tally>)> = compute(make).await;
+    let own = ground.clone();
+    let make = move || method.tally(&own.block_sky, own.town.as_ref().and_then(|town| town.foliage));
+    let tally: Arc<dyn Tally> = compute(make).await.into();
 
-    let mut sums = None;
-    if let Some(gpu) = processor.gpu(0.0).await.filter(|_| !block.1.directions().is_empty()) {
-        let (own, device) = (block.clone(), gpu.clone());
-        let queued = compute(move || gpu::submit(&device, &own.0, &*own.1)).await;
-        sums = processor.note(&gpu, queued.await);
+    let mut on_gpu = None;
+    if let Some(gpu) = processor.gpu(0.0).await.filter(|_| !tally.directions().is_empty()) {
+        let (ground, tally, device) = (ground.clone(), tally.clone(), gpu.clone());
+        let queued = compute(move || gpu::submit(&device, &ground, &*tally)).await;
+        on_gpu = processor.note(&gpu, queued.await).inspect(|_| progress(1.0));
     }
-    let (mut shading, mut told) = (sums.is_none().then(|| Shading::new(&block.0, &*block.1)), 0.0);
-    while let Some(mut unfinished) = shading.take_if(|shading| shading.done() < 1.0 && !block.1.directions().is_empty())
-    {
-        let (own, threads) = (block.clone(), threads());
-        let advance = move || {
-            let start = Instant::now();
-            unfinished.advance(&own.0, &*own.1, threads);
-            while unfinished.done() < 1.0 && start.elapsed() < SLICE {
-                unfinished.advance(&own.0, &*own.1, threads);
-            }
-            unfinished
-        };
-        let done = shading.insert(compute(advance).await).done();
-        progress(done - std::mem::replace(&mut told, done));
-    }
-    progress(1.0 - told);
-    compute(move || {
-        let (ground, tally) = (&block.0, &*block.1);
-        let sums = sums.or(shading.map(|shading| shading.finish(ground, tally))).unwrap_or_default();
-        shading::values(ground, tally, &sums, bands)
-    })
-    .await
+    let sums = match on_gpu {
+        Some(sums) => sums,
+        None => shading::sums(ground.clone(), tally.clone(), threads, progress).await,
+    };
+    let ground = ground.clone();
+    compute(move || shading::values(&ground, &*tally, &sums, bands)).await
 }
 
 /// What the jobs of one raster share.

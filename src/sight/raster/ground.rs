@@ -43,13 +43,15 @@ pub enum Slopes {
 pub struct Loaded {
     pub patch: Patch,
     pub tiles: HashMap<TileId, Arc<Tile>>,
-    /// The bare ground of the first ring, if heights count from that and it is not in `tiles`.
+    /// The bare ground of the first ring, if it is needed and is not in `tiles`.
     pub bare: Option<HashMap<TileId, Arc<Tile>>>,
     pub obstacles: Option<(Obstacles, Footing)>,
     pub foliage: Foliage,
     /// In metres.
     pub height: f64,
     pub is_from_ground: bool,
+    /// Whether [`Ground::buildings`] is wanted.
+    pub marks_buildings: bool,
     /// As [`Points::eyes_differ`].
     pub eyes_differ: bool,
 }
@@ -67,6 +69,8 @@ pub struct Ground {
     pub indoors: Vec<u32>,
     /// The surface's rise over run toward true east and south, if it was asked for.
     pub gradients: Vec<Vec2>,
+    /// The metres from the ground to the roof that each point is on (2 inside an outline), or 0, if that was asked for.
+    pub buildings: Vec<f32>,
     pub town: Option<Town>,
     /// As [`Points`] has them.
     pub height: f32,
@@ -100,16 +104,27 @@ struct Stand {
 impl Ground {
     /// Returns it with the column and row of each point.
     pub fn new(loaded: Loaded, located: Located, slopes: Slopes) -> (Vec<UVec2>, Self) {
-        let Loaded { patch, tiles, bare, obstacles, foliage, height, is_from_ground, eyes_differ } = loaded;
+        let Loaded { patch, tiles, bare, obstacles, foliage, height, is_from_ground, marks_buildings, eyes_differ } =
+            loaded;
         let (Located { indices, mut places, mut corners, steps, offsets }, height) = (located, height as f32);
         let around = BlockRings::new(patch, tiles);
         let surface = Surface::new(&around, corners, slopes, &steps);
         surface.move_to_footholds(&mut places, &mut corners);
         let (mut eyes, mut indoors) = (vec![0.0; places.len()], Vec::new());
         parallel::for_each_run(&mut eyes, RUN, |run, eyes| surface.levels(&places[run * RUN..], eyes));
+        let floors = bare.map(|tiles| {
+            let mut floors = eyes.clone();
+            Surface::new(&BlockRings::new(patch, tiles), corners, Slopes::None, &[]).levels(&places, &mut floors);
+            floors
+        });
+        let solid_at = |point: usize| {
+            let solid =
+                floors.as_ref().map_or(0.0, |floors| eyes[point] - surface.cover(places[point]) - floors[point]);
+            if solid > LOWEST_BUILDING { solid } else { 0.0 }
+        };
+        let mut buildings: Vec<_> = (0..if marks_buildings { places.len() } else { 0 }).map(solid_at).collect();
         if is_from_ground || surface.has_cover() {
-            let (bare, mut floors) = (bare.map(|tiles| BlockRings::new(patch, tiles)), eyes.clone());
-            bare.iter().for_each(|bare| Surface::new(bare, corners, Slopes::None, &[]).levels(&places, &mut floors));
+            let floors = floors.filter(|_| is_from_ground).unwrap_or_else(|| eyes.clone());
             for (number, ((level, floor), &place)) in (0..).zip(eyes.iter_mut().zip(floors).zip(&places)) {
                 let cover = surface.cover(place);
                 let solid = *level - cover - floor;
@@ -131,6 +146,9 @@ impl Ground {
             };
             let found = parallel::collect(numbers.len(), |packet| stand(&numbers[packet]));
             for (&number, stand) in numbers.as_flattened().iter().zip(found.as_flattened()) {
+                if let Some(metres) = buildings.get_mut(number as usize) {
+                    *metres += if stand.is_indoors { LOWEST_BUILDING } else { stand.eye - eyes[number as usize] };
+                }
                 eyes[number as usize] = stand.eye;
                 indoors.extend(stand.is_indoors.then_some(number));
                 gradients.get_mut(number as usize).into_iter().zip(stand.gradient).for_each(|(own, roof)| *own = roof);
@@ -147,8 +165,59 @@ impl Ground {
         let points = Default::default();
         (
             indices,
-            Self { around, block_sky, places, corners, eyes, indoors, gradients, town, height, eyes_differ, points },
+            Self {
+                around,
+                block_sky,
+                places,
+                corners,
+                eyes,
+                indoors,
+                gradients,
+                buildings,
+                town,
+                height,
+                eyes_differ,
+                points,
+            },
         )
+    }
+
+    /// The ground of points whose `eyes` are given, in an order in which neighbours follow each other. `offsets` are as
+    /// in [`Town`]. An eye within half a metre beneath the surface is lifted to its `clearance` above that.
+    pub fn of_eyes(
+        around: BlockRings,
+        obstacles: Option<(Obstacles, Foliage)>,
+        Located { mut places, mut corners, offsets, .. }: Located,
+        (mut eyes, clearance): (Vec<f32>, f32),
+    ) -> Self {
+        let (surface, mut floors) = (Surface::new(&around, corners, Slopes::None, &[]), eyes.clone());
+        surface.move_to_footholds(&mut places, &mut corners);
+        surface.levels(&places, &mut floors);
+        let mut highest = 0.0;
+        for (eye, floor) in eyes.iter_mut().zip(floors).filter(|(eye, floor)| **eye > floor - 0.5) {
+            *eye = eye.max(floor + clearance);
+            highest = f32::max(highest, *eye - floor);
+        }
+        let packet = |first: usize| each(|lane| (first + lane).min(eyes.len() - 1) as u32);
+        let numbers = (0..eyes.len()).step_by(LANES).map(packet).collect();
+        let town =
+            obstacles.map(|(obstacles, foliage)| Town::new(obstacles, foliage, numbers, offsets, &places, &eyes));
+        let (block_sky, (indoors, gradients, buildings, points)) =
+            (BlockSky::new(&around, highest.into()), Default::default());
+        Self {
+            around,
+            block_sky,
+            places,
+            corners,
+            eyes,
+            indoors,
+            gradients,
+            buildings,
+            town,
+            height: 0.0,
+            eyes_differ: true,
+            points,
+        }
     }
 
     /// As [`Obstacles::layers`].

@@ -84,6 +84,11 @@ impl ImageShader {
         self.joined(self.blocks.iter().map(of_block).collect(), [0.0; 2])
     }
 
+    /// As [`RasterSettings::buildings`], for each pixel.
+    pub fn buildings(&self) -> Vec<f32> {
+        self.joined(self.blocks.iter().map(|(_, ground)| ground.buildings.clone()).collect(), 0.0)
+    }
+
     /// The whole image from the pixels of each block.
     fn joined<T: Copy>(&self, parts: Vec<Vec<T>>, missing: T) -> Vec<T> {
         let mut image = vec![missing; self.size.element_product() as usize];

@@ -65,12 +65,12 @@ impl Default for Sky {
 }
 
 impl Sky {
-    pub(super) fn over(&self, place: LonLat) -> Self {
+    pub(crate) fn over(&self, place: LonLat) -> Self {
         Self { weather: self.weather.as_ref().map(|weather| Arc::new(weather.for_place(place))), ..*self }
     }
 
     /// The light at an instant in Unix milliseconds, from an apparent `sun`, `height` metres above sea level.
-    pub(super) fn sunshine(&self, time: f64, sun: SunPosition, height: f64) -> Sunshine {
+    pub(crate) fn sunshine(&self, time: f64, sun: SunPosition, height: f64) -> Sunshine {
         let day = (time / 86_400_000.0).rem_euclid(365.2425) + 0.5;
         self.weather
             .as_ref()

@@ -9,6 +9,7 @@
 //! | Sweep | A pass over a block that finds each point's skyline toward one azimuth | [`sweeps`](crate::visibility::sweeps) |
 //! | Packet | Sixteen points whose rays meet buildings and trees together | [`packets`](crate::visibility::packets) |
 //! | Tally | What turns skylines into a measure | [`tally`] |
+//! | Probe | A point on a roof, a wall or the ground that belongs to no grid | [`probes`] |
 //!
 //! All that a point's value depends on is anchored to the world, so a raster equals its pieces.
 
@@ -20,6 +21,7 @@ mod ground;
 mod image;
 mod measure;
 mod plan;
+pub(super) mod probes;
 mod shading;
 mod sources;
 mod surface;

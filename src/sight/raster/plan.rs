@@ -29,6 +29,8 @@ pub struct Window {
     pub values: Vec<f32>,
     /// How many of its cells lie on unknown ground.
     pub unknown: usize,
+    /// For each cell, whether its ground is known. One that has no value even so is inside a building, or has no sun.
+    pub has_ground: Vec<bool>,
 }
 
 /// The side of a block in texels: 1,024, but no more than a 64th of the world, so that its points share one sky.
@@ -278,6 +280,7 @@ impl Assembly {
             size,
             values: sums,
             unknown: counts.iter().filter(|(_, known)| !known).count(),
+            has_ground: counts.iter().map(|&(_, known)| known).collect(),
         };
         finished.into_iter().map(window).collect()
     }

@@ -1,11 +1,15 @@
 //! One measure of a block on the CPU. Its directions are swept in **batches**, each by one thread.
 
+use std::{sync::Arc, time::Duration};
+
+use web_time::Instant;
+
 use super::{
     ground::{Ground, Town},
-    tally::{Batch, Skyline, Tally},
+    tally::{Batch, Counter, Skyline, Tally},
 };
 use crate::{
-    parallel,
+    parallel::{self, compute},
     visibility::{
         lanes::*,
         packets::{Heading, Layer, Seen},
@@ -27,7 +31,36 @@ const RUN: usize = 128;
 /// Sums, in the order of the points along an axis. Packets have an order of their own, and count as north-south.
 type Sums = [Vec<f32>; 2];
 
-pub struct Shading {
+/// A block is shaded for so long before it tells its progress and can be stopped. A worker has only one thread to hear with.
+const SLICE: Duration = Duration::from_millis(if cfg!(target_arch = "wasm32") { 0 } else { 50 });
+
+/// The sums of each of the ground's points. It sweeps as many batches side by side as `threads` says, and `progress`
+/// hears each further share that is done.
+pub async fn sums(
+    ground: Arc<Ground>,
+    tally: Arc<dyn Counter>,
+    threads: impl Fn() -> usize,
+    mut progress: impl FnMut(f64),
+) -> Vec<f32> {
+    let (mut shading, mut told) = (Shading::new(&ground, &*tally), 0.0);
+    while !shading.left.is_empty() {
+        let (ground, tally, threads) = (ground.clone(), tally.clone(), threads());
+        let advance = move || {
+            let start = Instant::now();
+            shading.advance(&ground, &*tally, threads);
+            while !shading.left.is_empty() && start.elapsed() < SLICE {
+                shading.advance(&ground, &*tally, threads);
+            }
+            shading
+        };
+        shading = compute(advance).await;
+        progress(shading.done() - std::mem::replace(&mut told, shading.done()));
+    }
+    progress(1.0 - told);
+    compute(move || shading.finish(&ground, &*tally)).await
+}
+
+struct Shading {
     /// The batches that are left, each with its axis and its directions. The next is the last.
     left: Vec<(Axis, Vec<usize>)>,
     directions: usize,
@@ -35,7 +68,7 @@ pub struct Shading {
 }
 
 impl Shading {
-    pub fn new(ground: &Ground, tally: &dyn Tally) -> Self {
+    fn new(ground: &Ground, tally: &dyn Counter) -> Self {
         let has_walls = ground.town.is_some() || ground.around.patch.on_grid.is_some();
         let most = if has_walls { BATCH_AMONG_WALLS * tally.empty().len().div_ceil(6) } else { BATCH };
         let (directions, mut left) = (tally.directions(), Vec::new());
@@ -49,12 +82,12 @@ impl Shading {
     }
 
     /// The share of the directions that is done.
-    pub fn done(&self) -> f64 {
+    fn done(&self) -> f64 {
         1.0 - self.left.iter().map(|(_, batch)| batch.len()).sum::<usize>() as f64 / self.directions.max(1) as f64
     }
 
     /// Sweeps and adds up the next batches, up to so many side by side. The sums do not depend on how many.
-    pub fn advance(&mut self, ground: &Ground, tally: &dyn Tally, at_once: usize) {
+    fn advance(&mut self, ground: &Ground, tally: &dyn Counter, at_once: usize) {
         let at_once = at_once.min(MOST_BYTES / (4 * ground.eyes.len() * tally.empty().len())).max(1);
         let batches = self.left.split_off(self.left.len().saturating_sub(at_once));
         let order = |axis: Axis| if ground.town.is_some() { Axis::NorthSouth } else { axis } as usize;
@@ -84,7 +117,7 @@ impl Shading {
     }
 
     /// The sums of each point, once all is done.
-    pub fn finish(self, ground: &Ground, tally: &dyn Tally) -> Vec<f32> {
+    fn finish(self, ground: &Ground, tally: &dyn Counter) -> Vec<f32> {
         let (columns, mut all) = (tally.empty().len(), Vec::<f32>::new());
         for (axis, sums) in
             [Axis::NorthSouth, Axis::EastWest].into_iter().zip(self.sums).filter(|(_, sums)| !sums.is_empty())
@@ -104,12 +137,12 @@ fn numbers(ground: &Ground, axis: Axis) -> &[u32] {
     ground.town.as_ref().map_or_else(|| &ground.points(axis).numbers, |town| &town.numbers)
 }
 
-fn directions_of(tally: &dyn Tally, batch: &[usize]) -> Vec<Direction> {
+fn directions_of(tally: &dyn Counter, batch: &[usize]) -> Vec<Direction> {
     batch.iter().map(|&index| tally.directions()[index]).collect()
 }
 
 /// Adds the skylines of a batch's directions, strip by strip.
-fn add(ground: &Ground, tally: &dyn Tally, (axis, batch): (Axis, &[usize]), sums: &mut [f32]) {
+fn add(ground: &Ground, tally: &dyn Counter, (axis, batch): (Axis, &[usize]), sums: &mut [f32]) {
     let (points, directions, add) =
         (ground.points(axis), directions_of(tally, batch), tally.adder(batch, ground.layers()));
     let columns = LANES * tally.empty().len();
@@ -126,7 +159,7 @@ fn add(ground: &Ground, tally: &dyn Tally, (axis, batch): (Axis, &[usize]), sums
 fn add_among_things(
     ground: &Ground,
     town: &Town,
-    tally: &dyn Tally,
+    tally: &dyn Counter,
     (axis, batch): (Axis, &[usize]),
     sums: &mut [f32],
 ) {

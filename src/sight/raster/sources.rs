@@ -20,11 +20,26 @@ use crate::{
 };
 
 /// Beneath things that are met exactly, the ground is swept no more than so many zooms beyond its detail.
-const MOST_OVERZOOM: u8 = 3;
+pub const MOST_OVERZOOM: u8 = 3;
 
 /// The most texels along a block's side: of the things' zoom, and of the nearest crowns of a raster. That bounds memory.
 const MOST_WITH_THINGS: f64 = 1024.0;
 const MOST_WITH_WOODS: f64 = 2048.0;
+
+/// The zoom of the nearest crowns of a raster. They have the texels that they have for places, unless the terrain
+/// zoom is coarser than the data.
+pub fn zoom_of_woods(terrain: &Terrain, zoom: u8) -> u8 {
+    match terrain.coverage().data_zoom {
+        Some(data) if zoom >= data => (data + 2).min(FINEST_USUAL_ZOOM).max(data).max(zoom.min(EXACT_ZOOM)),
+        _ => zoom,
+    }
+}
+
+/// The most Mercator units along the side of a block that has things, or the crowns of a raster at a zoom.
+pub fn widest_block(has_things: bool, woods_zoom: Option<u8>) -> f64 {
+    let of_things = has_things.then(|| MOST_WITH_THINGS / texels_at(EXACT_ZOOM));
+    of_things.into_iter().chain(woods_zoom.map(|zoom| MOST_WITH_WOODS / texels_at(zoom))).fold(1.0, f64::min)
+}
 
 /// What the values are for, which decides how fine the terrain is.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +69,7 @@ pub struct Sources {
     foliage: Foliage,
     height: f64,
     is_from_ground: bool,
+    marks_buildings: bool,
 }
 
 impl Sources {
@@ -89,11 +105,7 @@ impl Sources {
         };
         let grid = ground.coverage().grid_in(cells.area()).filter(|grid| ground_zoom >= grid.zoom);
         let woods = town.map_or(terrain.canopy(), |town| town.woods.as_ref());
-        // Crowns have the texels that they have for places, unless the terrain is coarser than its data.
-        let woods_zoom = match terrain.coverage().data_zoom {
-            Some(data) if zoom >= data => (data + 2).min(FINEST_USUAL_ZOOM).max(data).max(zoom.min(EXACT_ZOOM)),
-            _ => zoom,
-        };
+        let woods_zoom = zoom_of_woods(terrain, zoom);
         let sources = Self {
             zoom,
             ground: ground.clone(),
@@ -104,6 +116,7 @@ impl Sources {
             foliage: terrain.foliage(),
             height: settings.height,
             is_from_ground: settings.height_from == HeightFrom::Ground,
+            marks_buildings: settings.buildings,
         };
 
         let parts = match grid {
@@ -114,11 +127,7 @@ impl Sources {
             _ => zoom::parts(cells.cell() * texels_at(finest.min(zoom::of_data(terrain)))),
         };
         let patch = Patch::new(cells.area(), grid.map_or(ground_zoom, |grid| grid.zoom), detail);
-        let limits = [
-            sources.things.as_ref().map(|_| MOST_WITH_THINGS / texels_at(EXACT_ZOOM)),
-            sources.woods.as_ref().map(|&(_, zoom)| MOST_WITH_WOODS / texels_at(zoom)),
-        ];
-        let most = limits.into_iter().flatten().fold(1.0, f64::min);
+        let most = widest_block(sources.things.is_some(), sources.woods.as_ref().map(|&(_, zoom)| zoom));
         Ok((sources, Layout::new(cells, parts, patch, grid.cloned(), most)))
     }
 
@@ -147,7 +156,7 @@ impl Sources {
         }
         let grid = layout.grid.as_ref();
         let tiles = self.ground.tiles_on(grid, patch.tile_ids()).await?;
-        let bare = match self.is_from_ground && !self.ground.is_bare() {
+        let bare = match (self.is_from_ground || self.marks_buildings) && !self.ground.is_bare() {
             true => Some(self.ground.bare().tiles_on(grid, patch.rings()[0].tiles.ids()).await?),
             false => None,
         };
@@ -155,9 +164,10 @@ impl Sources {
         let woods = self.woods.as_ref().map(|(woods, zoom)| (woods, *zoom));
         let obstacles =
             if has_obstacles { Obstacles::load(self.things.as_ref(), woods, frame, corners).await? } else { None };
-        let Self { foliage, height, is_from_ground, .. } = *self;
+        let Self { foliage, height, is_from_ground, marks_buildings, .. } = *self;
         let eyes_differ = self.things.is_some() || grid.is_some();
-        let loaded = Loaded { patch, tiles, bare, obstacles, foliage, height, is_from_ground, eyes_differ };
+        let loaded =
+            Loaded { patch, tiles, bare, obstacles, foliage, height, is_from_ground, marks_buildings, eyes_differ };
         Ok(Some(compute(move || Ground::new(loaded, located, slopes)).await))
     }
 }

@@ -1,5 +1,6 @@
 //! Sun and shade along a track, at the time that each point is reached.
 
+mod laying;
 mod timetable;
 
 use jiff::Timestamp;
@@ -8,19 +9,15 @@ use serde::Serialize;
 pub use self::timetable::{Pace, TimeProblem, Timing};
 use super::{
     Assumption, DataEdge, HeightFrom, Options, SightError, SunState, assumptions, caveats::warnings::warnings, states,
-    sun_states,
 };
 use crate::{
     geo::{Degrees, LonLat},
     sun::{Sun, SunPath, SunPosition},
-    terrain::Terrain,
+    terrain::{Cover, Terrain},
 };
 
 /// The longest route in metres.
 pub const MAX_ROUTE_LENGTH: f64 = 2_000_000.0;
-
-/// Points are added so that none are more metres apart.
-const LONGEST_STEP: f64 = 50.0;
 
 /// A track laid on a terrain.
 #[derive(Clone)]
@@ -30,6 +27,8 @@ pub struct Route {
     points: Vec<LonLat>,
     distances: Vec<f64>,
     elevations: Vec<f64>,
+    covers: Vec<Cover>,
+    corners: Vec<usize>,
     breaks: Vec<usize>,
     recorded: Result<(Timestamp, Vec<f64>), TimeProblem>,
 }
@@ -63,53 +62,83 @@ impl Route {
         breaks: &[usize],
         options: &Options,
     ) -> Result<Self, SightError> {
+        Self::survey_ways(terrain, track, breaks, &[], options).await
+    }
+
+    /// As [`Route::survey_parts`], with the cover of the leg that leads to each point.
+    pub async fn survey_ways(
+        terrain: &Terrain,
+        track: &[(LonLat, Option<Timestamp>)],
+        breaks: &[usize],
+        covers: &[Cover],
+        options: &Options,
+    ) -> Result<Self, SightError> {
         options.check()?;
-        let options = &options.for_lines();
-        let mut own_breaks = Vec::new();
-        let (mut points, mut times, mut distances) = (Vec::<LonLat>::new(), Vec::new(), Vec::new());
-        for (index, &(mut point, time)) in track.iter().enumerate() {
-            let (last, so_far) = (points.last().copied().unwrap_or(point), distances.last().copied().unwrap_or(0.0));
-            point.lon += 360.0 * ((last.lon - point.lon) / 360.0).round();
-            let is_break = index > 0 && breaks.binary_search(&index).is_ok();
-            own_breaks.extend(is_break.then_some(points.len()));
-            let length = if is_break { 0.0 } else { last.distance(point) };
-            if so_far + length > MAX_ROUTE_LENGTH {
-                return Err(SightError::OutOfRange("the route is longer than 2,000 km; split it up".into()));
-            }
-            let steps = (length / LONGEST_STEP).ceil().max(1.0);
-            for share in (1..=steps as usize).map(|step| step as f64 / steps) {
-                let between = |from: f64, to: f64| to - (to - from) * (1.0 - share);
-                points.push(LonLat { lon: between(last.lon, point.lon), lat: between(last.lat, point.lat) });
-                distances.push(so_far + length * share);
-                times.push(time.filter(|_| share == 1.0));
-            }
-        }
-        if !distances.last().is_some_and(|&length| length > 0.0) {
-            return Err(SightError::OutOfRange("a route needs at least two different points".into()));
-        }
+        let (options, laid) = (&options.for_lines(), laying::points_of(track, breaks, covers)?);
         if let Some(limit) = options.max_tiles {
             // Under a sun that is far below the horizon, only the ground itself is needed.
             let below = SunPosition { altitude: Degrees(-90.0), azimuth: Degrees(0.0) };
-            let night = |index: usize| (points[index], Sun::standing(below, points[index]));
-            if states::tiles_needed(terrain, points.len(), night, options).await > limit {
+            let night = |index: usize| (laid[index].at, Sun::standing(below, laid[index].at));
+            if states::tiles_needed(terrain, laid.len(), night, options).await > limit {
                 return Err(SightError::TooManyTiles { limit, zoom: options.zoom_over(terrain) });
             }
         }
+        let laid = laying::refined(laid, terrain, options.zoom_over(terrain)).await?;
+        let (points, distances): (Vec<_>, Vec<_>) = laid.iter().map(|point| (point.at, point.distance)).unzip();
         let underfoot = if options.height_from == HeightFrom::Surface { terrain } else { terrain.bare() };
-        let elevations = states::elevations(underfoot, &points, options).await?;
-        let recorded = timetable::recorded(&times, &distances);
+        let mut elevations = states::elevations(underfoot, &points, options).await?;
+        laying::level_bridges_and_tunnels(&laid, &mut elevations);
+        let indices =
+            |is_it: fn(&laying::Point) -> bool| (0..laid.len()).filter(|&index| is_it(&laid[index])).collect();
         Ok(Self {
             terrain: terrain.clone(),
             options: *options,
+            recorded: timetable::recorded(&Vec::from_iter(laid.iter().map(|point| point.time)), &distances),
+            covers: laid.iter().map(|point| point.cover).collect(),
+            corners: indices(|point| point.is_corner),
+            breaks: indices(|point| point.is_break),
             points,
             distances,
             elevations,
-            breaks: own_breaks,
-            recorded,
         })
     }
 
-    /// The track's points, with more in between so that none are over 50 m apart.
+    /// The index among its points of each of the track's own.
+    pub fn corners(&self) -> &[usize] {
+        &self.corners
+    }
+
+    /// That of the leg which leads to each point.
+    pub fn covers(&self) -> &[Cover] {
+        &self.covers
+    }
+
+    /// How the eye stands at a point.
+    pub(super) fn stance(&self, point: usize) -> Options {
+        match self.covers[point] == Cover::Bridge && self.options.height_from != HeightFrom::Sea {
+            true => Options { height_from: HeightFrom::Surface, deck: Some(self.elevations[point]), ..self.options },
+            false => self.options,
+        }
+    }
+
+    /// The states of `count` sightings, each of which is the index of a point, and a sun.
+    async fn states_of(
+        &self,
+        count: usize,
+        sighting: impl Fn(usize) -> (usize, Sun),
+    ) -> Result<Vec<SunState>, SightError> {
+        let placed = |index: usize| {
+            let (point, sun) = sighting(index);
+            (self.points[point], sun)
+        };
+        let stance = |index| self.stance(sighting(index).0);
+        let (mut states, _) = states::look(&self.terrain, count, placed, stance, &self.options, |_| {}).await?;
+        let roofed = (0..count).filter(|&index| self.covers[sighting(index).0] == Cover::Roofed);
+        roofed.for_each(|index| states[index] = SunState::Shade);
+        Ok(states)
+    }
+
+    /// The track's points, with more in between so that none are over 50 m apart, or 3 m among buildings and trees.
     pub fn points(&self) -> &[LonLat] {
         &self.points
     }
@@ -153,8 +182,7 @@ impl Route {
     pub async fn states(&self, timing: Timing) -> Result<Vec<SunState>, SightError> {
         let times = self.times(timing)?;
         let path = SunPath::new(times[0], times[times.len() - 1])?;
-        let sighting = |index: usize| (self.points[index], path.at(times[index]));
-        sun_states(&self.terrain, times.len(), sighting, &self.options, |_| {}).await
+        self.states_of(times.len(), |point| (point, path.at(times[point]))).await
     }
 
     /// Why the `states` that its points have with this timing may be wrong.
@@ -207,8 +235,8 @@ impl Route {
             (0..columns).map(|column| self.distances.partition_point(|&at| at < middle(column))).collect();
         let sighting = |cell: usize| {
             let point = picked[cell % columns];
-            (self.points[point], path.at(starts[cell / columns].as_millisecond() as f64 + elapsed[point]))
+            (point, path.at(starts[cell / columns].as_millisecond() as f64 + elapsed[point]))
         };
-        sun_states(&self.terrain, starts.len() * columns, sighting, &self.options, |_| {}).await
+        self.states_of(starts.len() * columns, sighting).await
     }
 }

@@ -21,6 +21,15 @@ impl Default for Pace {
     }
 }
 
+impl Pace {
+    pub(crate) fn check(self) -> Result<(), SightError> {
+        let is_sound = (0.1..=1000.0).contains(&self.speed) && self.climb >= 10.0;
+        is_sound
+            .then_some(())
+            .ok_or_else(|| SightError::OutOfRange("a pace must be 0.1 to 1,000 km/h, and climb at least 10 m/h".into()))
+    }
+}
+
 /// Where a route's times come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Timing {
@@ -83,9 +92,7 @@ pub(super) fn recorded(times: &[Option<Timestamp>], distances: &[f64]) -> Result
 
 /// The milliseconds after the start at which each point is reached at a pace. Unknown elevations count as level.
 pub(super) fn paced(pace: Pace, distances: &[f64], elevations: &[f64]) -> Result<Vec<f64>, SightError> {
-    if !((0.1..=1000.0).contains(&pace.speed) && pace.climb >= 10.0) {
-        return Err(SightError::OutOfRange("a pace must be 0.1 to 1,000 km/h, and climb at least 10 m/h".into()));
-    }
+    pace.check()?;
     let (mut ascent, mut level, mut before) = (0.0, f64::NAN, (f64::NAN, f64::NAN));
     let hours = distances.iter().zip(elevations).map(|(&distance, &elevation)| {
         // Another height at the same distance is the start of another part of the route.

@@ -22,15 +22,19 @@ struct Object<'a> {
     coordinates: Option<&'a RawValue>,
     #[serde(borrow)]
     properties: Option<&'a RawValue>,
+    id: Option<Value>,
     /// That of all heights from here on which name none. A file in a CRS in feet is given it.
     height_unit: Option<String>,
 }
 
-/// One geometry with its properties. A line, or a geometry that cannot be read, has neither points nor polygons.
+/// One geometry with its properties. One that cannot be read has no parts.
 pub struct Feature<'a> {
     /// Names and values, the latter as text.
     pub tags: &'a [(&'a str, &'a str)],
+    /// Its member `id` as text, or nothing.
+    pub id: &'a str,
     points: Vec<Vec<f64>>,
+    lines: Vec<Vec<Vec<f64>>>,
     polygons: Vec<Vec<Vec<Vec<f64>>>>,
 }
 
@@ -38,6 +42,7 @@ pub struct Feature<'a> {
 #[derive(Default)]
 pub struct BadParts {
     pub rings: usize,
+    pub lines: usize,
     /// The refusal for a file that has nothing else, if some coordinates were no degrees.
     pub beyond_degrees: Option<String>,
 }
@@ -85,6 +90,20 @@ impl Feature<'_> {
         (points, polygons)
     }
 
+    /// Its lines on the Mercator square, without the bad ones, which `bad` counts.
+    pub fn lines(&self, bad: &mut BadParts) -> Vec<Vec<DVec2>> {
+        let mut lines = Vec::new();
+        for line in &self.lines {
+            match positions(line) {
+                Ok(line) if line.len() >= 2 => lines.push(line),
+                refused => {
+                    (bad.lines, bad.beyond_degrees) = (bad.lines + 1, bad.beyond_degrees.take().or(refused.err()))
+                }
+            }
+        }
+        lines
+    }
+
     /// Whether it has polygons, be they good or bad.
     pub fn has_polygons(&self) -> bool {
         self.polygons.iter().any(|rings| !rings.is_empty())
@@ -122,12 +141,12 @@ pub fn each(bytes: &[u8], visit: Visitor<'_>) -> Result<(), String> {
             false => format!("it is not GeoJSON ({error})"),
         })?;
         unit = object.height_unit.clone().or(unit);
-        walk(&object, unit.as_deref().map(|unit| (tags::UNIT_KEY, unit)).as_slice(), visit)?;
+        walk(&object, "", unit.as_deref().map(|unit| (tags::UNIT_KEY, unit)).as_slice(), visit)?;
     }
     Ok(())
 }
 
-fn walk(object: &Object, inherited: &[(&str, &str)], visit: Visitor<'_>) -> Result<(), String> {
+fn walk(object: &Object, id: &str, inherited: &[(&str, &str)], visit: Visitor<'_>) -> Result<(), String> {
     let members: BTreeMap<String, &RawValue> =
         object.properties.and_then(|properties| serde_json::from_str(properties.get()).ok()).unwrap_or_default();
     let text = |value: &&RawValue| serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned());
@@ -138,12 +157,13 @@ fn walk(object: &Object, inherited: &[(&str, &str)], visit: Visitor<'_>) -> Resu
     let flattened = own.clone().find(|(key, _)| *key == "names.primary").map(|(_, name)| name);
     let name = names.as_ref().and_then(|names| names["primary"].as_str()).or(flattened).map(|name| ("name", name));
     let tags: Vec<_> = own.chain(name).chain(inherited.iter().copied()).collect();
-    let mut feature = Feature { tags: &tags, points: Vec::new(), polygons: Vec::new() };
+    let id = object.id.as_ref().map_or(id.into(), |own| own.as_str().map_or_else(|| own.to_string(), String::from));
+    let mut feature = Feature { tags: &tags, id: &id, points: Vec::new(), lines: Vec::new(), polygons: Vec::new() };
     // Some exports write numbers as text.
     let coordinates = object.coordinates.map_or("", RawValue::get).replace('"', "");
     let listed = |is_many: bool| if is_many { coordinates.clone() } else { format!("[{coordinates}]") };
     match (object.kind.as_str(), &object.geometry) {
-        (_, Some(geometry)) => return walk(geometry, &tags, visit),
+        (_, Some(geometry)) => return walk(geometry, &id, &tags, visit),
         (kind @ ("Polygon" | "MultiPolygon"), _) => {
             let text = listed(kind != "Polygon");
             feature.polygons = serde_json::from_str(&text).unwrap_or_else(|_| flawed_polygons(&text));
@@ -151,8 +171,11 @@ fn walk(object: &Object, inherited: &[(&str, &str)], visit: Visitor<'_>) -> Resu
         (kind @ ("Point" | "MultiPoint"), _) => {
             feature.points = serde_json::from_str(&listed(kind != "Point")).unwrap_or_default();
         }
+        (kind @ ("LineString" | "MultiLineString"), _) => {
+            feature.lines = serde_json::from_str(&listed(kind != "LineString")).unwrap_or_else(|_| vec![Vec::new()]);
+        }
         (kind, _) if kind == "FeatureCollection" || !object.features.is_empty() => {
-            return object.features.iter().try_for_each(|member| walk(member, &tags, visit));
+            return object.features.iter().try_for_each(|member| walk(member, &id, &tags, visit));
         }
         _ => {}
     }

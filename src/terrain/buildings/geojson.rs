@@ -53,6 +53,32 @@ pub fn read(
     let field = field.map(tags::uncut);
     let mut reader = Reader { default_height, field, unit, ..Reader::default() };
     features::each(bytes, &mut |feature| reader.add(&feature))?;
+    finished(reader, bytes)
+}
+
+/// As [`read`], with a name for each. Their heights may never be used, so it does not warn of those.
+pub fn outlines(bytes: &[u8], id_field: Option<&str>) -> Result<(Vec<Thing>, Vec<String>), String> {
+    let (mut reader, mut number, mut is_field_met) = (Reader::default(), 0, false);
+    features::each(bytes, &mut |feature| {
+        let before = reader.footprints.len();
+        reader.add(&feature)?;
+        let usual = || [feature.tag("name"), feature.id, feature.tag("id"), feature.tag("osm_id")];
+        let names = id_field.map_or_else(usual, |field| [feature.tag(tags::uncut(field)); 4]);
+        let name = names.into_iter().find(|name| !name.is_empty());
+        (number, is_field_met) = (number + 1, is_field_met || name.is_some());
+        let name = name.map_or_else(|| number.to_string(), String::from);
+        reader.footprints[before..].iter_mut().for_each(|(thing, _)| thing.name = format!("{name:.200}"));
+        Ok(())
+    })?;
+    match id_field.filter(|_| !is_field_met) {
+        _ if number == 0 => Err("it has no features".into()),
+        Some(field) => Err(format!("no feature has a value in {field:.80}; name another property as the id")),
+        None => finished(Reader { without_height: 0, ..reader }, bytes),
+    }
+}
+
+fn finished(reader: Reader, bytes: &[u8]) -> Result<(Vec<Thing>, Vec<String>), String> {
+    let Reader { field, unit, default_height, .. } = reader;
     let Reader { mut footprints, without_height, without_polygon, without_size, in_field, offered, bad, .. } = reader;
     if let Some(refusal) = bad.beyond_degrees.clone().filter(|_| footprints.is_empty()) {
         return Err(refusal);

@@ -75,7 +75,15 @@ impl Buildings {
     ) -> Result<Self, TerrainError> {
         let read = tags::check_default(default_height.into()).and_then(|height| geojson::read(bytes, height, field));
         let (footprints, warnings) = read.map_err(|reason| TerrainError::of_buildings(name, reason))?;
-        Ok(Self { warnings, ..Self::of_things(footprints) })
+        Ok(Self { warnings, attribution: super::credit::of_features(bytes).into(), ..Self::of_things(footprints) })
+    }
+
+    /// The same for outlines that choose buildings. Each is named by its property `id_field` or, without that, by its
+    /// name, its id or its number.
+    pub fn outlines(name: &str, bytes: &[u8], id_field: Option<&str>) -> Result<Self, TerrainError> {
+        let (footprints, warnings) =
+            geojson::outlines(bytes, id_field).map_err(|reason| TerrainError::of_buildings(name, reason))?;
+        Ok(Self { warnings, attribution: super::credit::of_features(bytes).into(), ..Self::of_things(footprints) })
     }
 
     /// Buildings whose shapes are at hand, such as those of a model.
@@ -144,7 +152,8 @@ impl Buildings {
         &self.warnings
     }
 
-    fn listed(&self) -> &[Arc<Thing>] {
+    /// The outlines that were read from GeoJSON.
+    pub fn listed(&self) -> &[Arc<Thing>] {
         if let Origin::Listed(things) = &self.origin { things } else { &[] }
     }
 }

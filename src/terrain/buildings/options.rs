@@ -35,6 +35,8 @@ pub enum Purpose {
     Buildings,
     /// Points with heights, or else polygons of woods.
     Trees,
+    /// Lines to walk on, with stops and playgrounds.
+    Streets,
 }
 
 impl VectorOptions {

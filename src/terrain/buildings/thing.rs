@@ -50,6 +50,9 @@ enum Form {
 }
 
 impl Thing {
+    /// The name of each piece of a deck that a point cloud shows.
+    pub(crate) const BRIDGE: &str = "Bridge";
+
     /// A building whose outline is the first of `rings`, unless that encloses nothing. Rings need not be closed.
     /// They may lie on both sides of the antimeridian.
     pub fn new(mut rings: Vec<Vec<DVec2>>, height: f32) -> Option<Self> {

@@ -90,8 +90,9 @@ fn pieces(id: TileId, spans: &Tile, ground: &Tile) -> Vec<Arc<Thing>> {
         let height = top + sum / (width * length) as f32 - ground.heights()[index];
         let [min, max] = [first, first + USizeVec2::new(width, length)].map(|corner| position(corner.as_dvec2()));
         let prism = Thing::new(vec![vec![min, min.with_x(max.x), max, max.with_x(min.x)]], height);
-        let raised =
-            |prism: Thing| prism.raised(height - spans.cover_at(index)).anchored(position(first.as_dvec2() + 0.5));
+        let raised = |prism: Thing| {
+            prism.named(Thing::BRIDGE).raised(height - spans.cover_at(index)).anchored(position(first.as_dvec2() + 0.5))
+        };
         pieces.extend(
             prism
                 .filter(|_| Tile::is_ground(ground.heights()[index]))

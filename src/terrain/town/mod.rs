@@ -26,7 +26,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use futures::future::try_join;
+use futures::future::{try_join, try_join_all};
 
 pub(crate) use self::bvh::{Crossing, Hit, Line, Roof, TileBvh, Wall};
 pub(crate) use self::canopy::{coverage as canopy_coverage, is_evergreen, marked_depth};
@@ -36,9 +36,9 @@ pub(crate) use self::cloud::{CloudPart, RasterTiles};
 pub use self::layers::Layers;
 pub(crate) use self::overlaid::unmeasured;
 pub use self::{foliage::Foliage, proposal::Proposal, trees::Trees};
-use super::{Shareable, Task, Terrain, TerrainError, Thing, Tile, cache::Cache};
+use super::{Shareable, Task, Terrain, TerrainError, Thing, Tile, buildings::Estimate, cache::Cache};
 use crate::{
-    geo::{Mercator, TILE_SIZE, TileId, texels_at},
+    geo::{Area, Mercator, TILE_SIZE, TileId, TileRange, texels_at},
     platform::offload,
 };
 
@@ -99,6 +99,18 @@ impl Things for [Arc<dyn Things>; 2] {
 
     fn undelivered(&self) -> Vec<TerrainError> {
         self.iter().flat_map(|things| things.undelivered()).collect()
+    }
+}
+
+/// Another thing in the place of one, or none.
+pub(crate) trait Change: Fn(&Arc<Thing>) -> Option<Arc<Thing>> + Shareable + 'static {}
+impl<T: Fn(&Arc<Thing>) -> Option<Arc<Thing>> + Shareable + 'static> Change for T {}
+
+struct Changed<F>(Arc<dyn Things>, F);
+
+impl<F: Change> Things for Changed<F> {
+    fn within(&self, id: TileId) -> Task<'_, Result<Vec<Arc<Thing>>, TerrainError>> {
+        Box::pin(async move { Ok(self.0.within(id).await?.iter().filter_map(&self.1).collect()) })
     }
 }
 
@@ -193,6 +205,32 @@ impl Terrain {
 
     pub(crate) fn town(&self) -> Option<&Town> {
         self.settled.as_ref().map(|settled| &settled.town)
+    }
+
+    /// The same terrain, in which lines of sight meet other things near the eye. Its tiles stay as they are.
+    #[cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
+    pub(crate) fn with_things_changed(&self, change: impl Change) -> Self {
+        let Some(town @ Town { things: Some(things), .. }) = self.town() else { return self.clone() };
+        self.clone().with_town(Some(Town { things: Some(Arc::new(Changed(things.clone(), change))), ..town.clone() }))
+    }
+
+    /// The same with the buildings whose heights are guessed as high as an estimate has them.
+    pub(crate) fn under(&self, estimate: Estimate) -> Self {
+        self.with_things_changed(move |thing: &Arc<Thing>| match thing.rise(estimate) {
+            0.0 => Some(thing.clone()),
+            rise => Some(Arc::new((**thing).clone().with_height(thing.height + rise))),
+        })
+    }
+
+    /// The buildings and trees that reach into an upright area, each once.
+    pub(crate) async fn things_around(&self, area: Area) -> Result<Vec<Arc<Thing>>, TerrainError> {
+        let tiles = try_join_all(TileRange::covering(area, EXACT_ZOOM).ids().map(|id| self.things(id))).await?;
+        let mut met = HashSet::new();
+        Ok(tiles
+            .into_iter()
+            .flatten()
+            .filter(|thing| Area::between(thing.min, thing.max).touches(area) && met.insert(thing.id()))
+            .collect())
     }
 
     /// Its town, or an empty one to add to.

@@ -4,7 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::{Frame, Layer};
-use crate::{geo::triangles_of, terrain::Thing};
+use crate::{
+    geo::{triangles_of, z_order},
+    terrain::Thing,
+};
 
 /// The most parts in a box that is not split.
 const LEAF: usize = 4;
@@ -140,14 +143,9 @@ impl Bvhs {
         let (min, max) =
             parts.iter().map(middle).fold((Vec2::MAX, Vec2::MIN), |(min, max), at| (min.min(at), max.max(at)));
         let scale = 4095.0 / (max - min).max_element().max(1.0);
-        let spread = |bits: u32| {
-            [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)]
-                .into_iter()
-                .fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
-        };
         let code = |(index, part): (u64, &Part)| {
             let cell = ((middle(part) - min) * scale).as_uvec2();
-            u64::from(spread(cell.x) | spread(cell.y) << 1) << 32 | index
+            z_order(cell) << 32 | index
         };
         let mut codes: Vec<_> = (0..).zip(parts).map(code).collect();
         codes.sort_unstable();

@@ -55,6 +55,16 @@ impl Light {
     }
 }
 
+/// The light on an upright surface from one radian of the CIE's overcast sky straight ahead, above so many radians of
+/// altitude, in percent of the whole sky's on open, level ground.
+///
+/// That sky's brightness at an altitude `h` is `(1 + 2 sin h) / 3`, and it gives level ground `7π / 9`.
+pub fn overcast_above(altitude: f64) -> f64 {
+    // The integral of the brightness times cos² h, which is the solid angle's cosine and that of the incidence.
+    let integral = |h: f64| (h / 2.0 + (2.0 * h).sin() / 4.0) / 3.0 - 2.0 * h.cos().powi(3) / 9.0;
+    100.0 * (integral(FRAC_PI_2) - integral(altitude.max(0.0))) / (7.0 * PI / 9.0)
+}
+
 fn skyline_between([before, after]: [f64; 2], share: f64) -> Degrees {
     Degrees(before + (after - before) * share)
 }
@@ -161,18 +171,13 @@ impl<Maker> Horizon<Maker> {
 
     /// The light on an upright surface from the CIE's overcast sky, in percent of that on open, level ground.
     /// A `season` is the foliage, and whether it is in leaf.
-    ///
-    /// That sky's brightness at an altitude `h` is `(1 + 2 sin h) / 3`, and it gives level ground `7π / 9`.
     pub fn vertical_sky_component(&self, facing: Degrees, season: (&Foliage, bool)) -> f64 {
-        // The integral of the brightness times cos² h, which is the solid angle's cosine and that of the incidence.
-        let integral = |h: f64| (h / 2.0 + (2.0 * h).sin() / 4.0) / 3.0 - 2.0 * h.cos().powi(3) / 9.0;
-        let whole = integral(FRAC_PI_2);
         let above = |ray: usize, h: f64| {
             let incidence = (azimuth_of(ray).radians() - facing.radians()).cos();
-            if incidence > 0.0 { incidence * (whole - integral(h.max(0.0))) } else { 0.0 }
+            if incidence > 0.0 { incidence * overcast_above(h) } else { 0.0 }
         };
         let open: f64 = self.skyline.iter().enumerate().map(|(ray, h)| above(ray, h.to_radians())).sum();
-        (100.0 * (open - self.light_lost_to_overhangs(season, above)) * (TAU / RAYS as f64) / (7.0 * PI / 9.0)).max(0.0)
+        ((open - self.light_lost_to_overhangs(season, above)) * (TAU / RAYS as f64)).max(0.0)
     }
 
     /// The share of a panel's even sky light that overhangs take in a season.

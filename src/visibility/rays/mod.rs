@@ -8,7 +8,7 @@ mod surroundings;
 pub mod vicinity;
 
 pub use fan::{RAYS, RAYS_PER_DEGREE, azimuth_of, nearest_ray, rays_around};
-pub use horizon::{Horizon, Light};
+pub use horizon::{Horizon, Light, overcast_above};
 pub use ray::{Ray, clears_after};
 pub use surroundings::Surroundings;
 pub use vicinity::{Obstructions, Overhang};

@@ -6,6 +6,7 @@ mod info;
 mod model;
 mod points;
 mod rasters;
+mod results;
 mod saved;
 mod vectors;
 
@@ -21,7 +22,7 @@ use crate::formats::{Track, read_weather};
 
 #[wasm_bindgen(js_name = readTrack)]
 pub fn read_track(bytes: Vec<u8>, encoding: Option<String>) -> Result<Ts<TrackColumns>, Thrown> {
-    let Track { name, points, breaks } = Track::from_gpx_in(bytes, encoding.as_deref())?;
+    let Track { name, points, breaks, .. } = Track::read(bytes, encoding.as_deref())?;
     let positions = PositionColumns::of(&points.iter().map(|&(at, _)| at).collect::<Vec<_>>());
     let times = points.iter().map(|(_, time)| time.map_or(f64::NAN, unix_ms)).collect();
     Ok(TrackColumns { name, positions, times, breaks }.into_ts()?)

@@ -8,6 +8,7 @@ import { MarkerCount, MarkerTooltip } from '../features/markers/overlays';
 import { pointed } from '../features/markers/state';
 import { MeasureBar, ModeChoice } from '../features/measures/MeasureBar';
 import { Viewfinder } from '../features/record/Viewfinder';
+import { results } from '../features/results/state';
 import { WaypointTooltip } from '../features/route/Waypoints';
 import { goTo, type Destination } from '../features/search/go';
 import { Search } from '../features/search/Search';
@@ -51,7 +52,7 @@ function Controls(running: Running) {
       {panel.value === 'record' ? (
         <Viewfinder />
       ) : (
-        sunLines.value && mode.value === 'shade' && panel.value !== 'route' && <SunLines />
+        sunLines.value && mode.value === 'shade' && !['route', 'walk', 'results'].includes(panel.value!) && <SunLines />
       )}
       {(inHand?.gesture === 'box' || inHand?.gesture === 'lasso') && <DragGesture {...inHand} />}
       <div class="layout">
@@ -64,6 +65,7 @@ function Controls(running: Running) {
         <MapButtons onLocated={goInOneStep} />
         <Footer>
           <MarkerCount />
+          {results.value && <results.value.LegendChip />}
         </Footer>
         <Dock ModeChoice={ModeChoice} MeasureBar={MeasureBar} />
       </div>

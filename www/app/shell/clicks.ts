@@ -2,6 +2,7 @@ import { effect } from '@preact/signals';
 import type { LngLat, Map as MapLibreMap, Point } from 'maplibre-gl';
 import type { MarkerLayer } from 'shadecast/maplibre';
 import { pointed, points, showMarker } from '../features/markers/state';
+import { results } from '../features/results/state';
 import { addCorner } from '../features/tools/outline';
 import { town } from '../features/town/lazy';
 import { reveal } from '../kit/map/frame';
@@ -13,13 +14,14 @@ import { panel, tool } from '../model/view/workspace';
 /** A click waits this long, since it may be the first half of a double click that zooms. */
 const DOUBLE_CLICK_MS = 220;
 
-/** A click on the map, or Enter for its middle, goes to the tool in hand, to a marker, or else to the pin. */
+/** A click on the map, or Enter for its middle, goes to the tool in hand, to a marker, to a table's row, or else to the pin. */
 export function followClicks(map: MapLibreMap, markers: MarkerLayer): void {
   async function choose(point: Point, at: LngLat) {
     const index = points.value ? await markers.pick(point.x, point.y, clickTolerance()) : null;
     const { lng, lat } = at.wrap();
     if (isOnPin(map, point)) panel.value = 'place';
     else if (index !== null) showMarker(index);
+    else if (results.value?.pickRow(map, point)) return;
     else if (!(await town.value?.pinOnFace(point))) {
       setPin({ lng, lat });
       await nextTask();

@@ -7,6 +7,7 @@ import { MAP_FIELDS } from '../features/map/choices';
 import { MEASURE_FIELDS } from '../features/measures/sunny-at';
 import { ARRAY_FIELDS } from '../features/place/array';
 import { TOWN_FIELDS } from '../features/town/stored';
+import { WALK_FIELDS } from '../features/walk/state';
 import { reveal } from '../kit/map/frame';
 import type { LinkField } from '../kit/state/link-fields';
 import { notify, withdraw } from '../kit/work/notices';
@@ -37,6 +38,7 @@ const FIELDS = {
   ...ARRAY_FIELDS,
   ...MAP_FIELDS,
   ...TOWN_FIELDS,
+  ...WALK_FIELDS,
 };
 
 /** The order of writing and of reading. A time without an offset needs the zone, and the pin's details need the pin. */

@@ -19,6 +19,7 @@ import { PlacePanel } from '../features/place/PlacePanel';
 import { Skyline } from '../features/place/Skyline';
 import type { PlaceSlots } from '../features/place/slots';
 import { RecordPanel } from '../features/record/RecordPanel';
+import { results } from '../features/results/state';
 import { routeFile } from '../features/route/route';
 import { SharePanel } from '../features/share/SharePanel';
 import { DayRuler } from '../features/time/rulers';
@@ -27,9 +28,11 @@ import { BuildingPanel } from '../features/town/BuildingPanel';
 import { edited } from '../features/town/drawing';
 import { loadTown, town } from '../features/town/lazy';
 import { PlannedLayers, TownButtons } from '../features/town/PlannedLayers';
+import { walkEnd } from '../features/walk/state';
 import type { Position } from '../kit/map/position';
 import { pin } from '../model/question/pin';
 import { panel, type PanelName } from '../model/view/workspace';
+import { JobButtons, JobsAtPlace } from './jobs';
 import { lazyPanel } from './lazy';
 import { fragment } from './link';
 import type { Running } from './start';
@@ -38,6 +41,7 @@ const AlignPanel = lazyPanel<object>(async () => (await import('../features/alig
 const PanoramaView = lazyPanel(async () => (await import('../features/panorama/PanoramaView')).PanoramaView);
 const MarkersPanel = lazyPanel<object>(async () => (await import('../features/markers/MarkersPanel')).MarkersPanel);
 const RoutePanel = lazyPanel(async () => (await import('../features/route/RoutePanel')).RoutePanel);
+const WalkPanel = lazyPanel<object>(async () => (await import('../features/walk/WalkPanel')).WalkPanel);
 const ColumnsPanel = lazyPanel<object>(async () => (await import('../features/markers/ColumnsPanel')).ColumnsPanel);
 const EncodingPanel = lazyPanel<object>(async () => (await import('../features/markers/EncodingPanel')).EncodingPanel);
 const VectorsPanel = lazyPanel<object>(async () => (await import('../features/vectors/VectorsPanel')).VectorsPanel);
@@ -53,6 +57,7 @@ function Data({ map, keeper, openFiles }: Running) {
         takeAsTrees={async (raster) => (await loadTown()).takeAsTrees(map, raster)}
       />
       <TownButtons />
+      <JobButtons />
       <SceneSection keeper={keeper} />
       <GeoTiffExport />
     </DataPanel>
@@ -65,6 +70,7 @@ const placeSlots = computed((): PlaceSlots => ({
   SkyMarks: town.value?.SkyMarks,
   Facts: town.value?.Standing,
   Actions: town.value?.PlaceActions,
+  Jobs: JobsAtPlace,
   Stance: town.value?.SideAndFloor,
   ArrayOffer: town.value?.FacePanel,
 }));
@@ -93,6 +99,8 @@ export const PANELS: Record<PanelName, FunctionComponent<Running>> = {
   encoding: () => <EncodingPanel />,
   vectors: () => <VectorsPanel />,
   route: Route,
+  walk: () => <WalkPanel />,
+  results: () => results.value && <results.value.ResultsPanel />,
   building: BuildingPanel,
   town: ({ openFiles }) => town.value && <town.value.TownPanel openFiles={openFiles} />,
   takers: () => town.value && <town.value.TakersPanel Skyline={Skyline} />,
@@ -106,6 +114,7 @@ const SUBJECTS: Partial<Record<PanelName, ReadonlySignal<unknown>>> = {
   markers: points,
   marker: chosen,
   route: routeFile,
+  walk: walkEnd,
   building: edited,
 };
 

@@ -12,20 +12,34 @@ import { chosenElevation } from '../features/map/elevation';
 import { MARKERS_PART } from '../features/markers/part';
 import { dropWeather } from '../features/place/weather';
 import { forgetFilm } from '../features/record/plan';
+import { loadResults, RESULT_PART } from '../features/results/state';
 import { ROUTE_PART } from '../features/route/part';
 import { openRoute } from '../features/route/route';
 import { loadTown } from '../features/town/lazy';
 import { STUDY_PART } from '../features/town/stored';
+import { walkEnd } from '../features/walk/state';
+import type { Files } from '../kit/state/parts';
+import { reportingFailure } from '../kit/work/notices';
 import { onDemand } from '../kit/work/on-demand';
 import { setPin } from '../model/question/pin';
 import { SCENE_PARTS } from '../model/scene/parts';
 import { followProposal } from '../model/scene/proposal';
+import { STREETS_PART } from '../model/scene/streets';
 import { goToLink, isOwnAddress, sceneLink } from './link';
 
 const { elevation, buildings, ...laterParts } = SCENE_PARTS;
 
 /** By the `kind` of their layers, in the order of storing. A new kind also goes into docs/scenes.md. */
-const PARTS = { elevation, buildings, markers: MARKERS_PART, route: ROUTE_PART, ...laterParts, study: STUDY_PART };
+const PARTS = {
+  elevation,
+  buildings,
+  markers: MARKERS_PART,
+  route: ROUTE_PART,
+  ...laterParts,
+  study: STUDY_PART,
+  streets: STREETS_PART,
+  result: RESULT_PART,
+};
 
 export function keepScene(map: MapLibreMap): Keeper {
   const actions = new SceneActions(new ShownScene(PARTS), {
@@ -35,6 +49,7 @@ export function keepScene(map: MapLibreMap): Keeper {
     isOwnAddress,
     forgetQuestions() {
       setPin(null);
+      walkEnd.value = null;
       forgetTarget();
       forgetFilm();
     },
@@ -43,6 +58,15 @@ export function keepScene(map: MapLibreMap): Keeper {
   followProposal(keeper.isBack);
   return keeper;
 }
+
+async function openStreets(map: MapLibreMap, files: Files, layer?: string): Promise<void> {
+  const [file] = files;
+  // Each use gets a file of its own, by which the scene tells the two apart.
+  const asBuildings = () => void reportingFailure(file, () => addBuildings(map, new File([file], file.name)));
+  return (await onDemand(import('../features/layers/streets'), 'streets')).openStreets(files, layer, asBuildings);
+}
+
+const openResult = async (map: MapLibreMap, [file]: Files) => (await loadResults()).openResult(map, file);
 
 export const openersOf = (map: MapLibreMap, { actions }: Keeper): Openers => ({
   scene: ([file]) => actions.openFile(file),
@@ -54,6 +78,8 @@ export const openersOf = (map: MapLibreMap, { actions }: Keeper): Openers => ({
       {
         buildings: ([file]) => addBuildings(map, file),
         trees: async (chosen) => (await loadTown()).addTrees(map, chosen),
+        streets: (chosen, { layer }) => openStreets(map, chosen, layer),
+        result: (chosen) => openResult(map, chosen),
         markers: ([file], choice) => openPointFile(map, file, choice),
       },
       use,
@@ -62,6 +88,8 @@ export const openersOf = (map: MapLibreMap, { actions }: Keeper): Openers => ({
   model: async ([file, ...others]) =>
     (await loadTown()).addModel(map, [file, ...others.filter(({ name }) => /bin$/i.test(name))]),
   route: ([file]) => openRoute(map, file),
+  streets: (files) => openStreets(map, files),
+  result: (files) => openResult(map, files),
   weather: ([file]) => dropWeather(file),
   points: ([file]) => openPointFile(map, file),
 });

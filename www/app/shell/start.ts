@@ -15,14 +15,18 @@ import { followRelief } from '../features/map/relief';
 import { createMarkers } from '../features/markers/layer';
 import { followMeasure } from '../features/measures/shown';
 import { followPin } from '../features/place/marker';
+import { followResults } from '../features/results/state';
 import { followRoute } from '../features/route/route';
 import { followWaypoints } from '../features/route/waypoints';
 import { followOutline } from '../features/tools/outline';
 import { followTown, town } from '../features/town/lazy';
+import { walkEnd } from '../features/walk/state';
 import type { ShadedMap } from '../kit/map/context';
+import { whenWanted } from '../kit/work/when-wanted';
 import { chooseFirstTime } from '../model/question/clock';
 import { sourceTerrain } from '../model/scene/source';
 import { view } from '../model/view/view';
+import { panel } from '../model/view/workspace';
 import { followClicks } from './clicks';
 import { asNewStep, followAddress, openLink } from './link';
 import { closeOrphanedPanels } from './panels';
@@ -46,6 +50,7 @@ async function openAddress(): Promise<void> {
     // A time without an offset is that of the place, which is known only now.
     openLink(location.hash);
   }
+  if (linked.has('walkto') && linked.has('walkfrom')) panel.value = 'walk';
   if (!linked.has('t')) chooseFirstTime();
 }
 
@@ -69,6 +74,11 @@ export async function start(): Promise<Running> {
   followWorldCanopy(shaded);
   followPin(shaded, () => !!town.value?.pinIsOnFace.value);
   followTown(shaded);
+  followResults(shaded);
+  whenWanted(
+    () => walkEnd.value,
+    async () => (await import('../features/walk/walk')).followWalk(map),
+  );
   followClicks(map, markers);
   reportUnusedLayers();
   closeOrphanedPanels();

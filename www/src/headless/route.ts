@@ -27,7 +27,7 @@ export interface RouteChart {
   sun: number[];
 }
 
-/** A track laid on a terrain, with points added so that none are more than 50 m apart. */
+/** A track laid on a terrain, with points added so that none are more than 50 m apart, or 3 m among buildings. */
 export class Route {
   readonly lng: Float64Array;
   readonly lat: Float64Array;
@@ -80,7 +80,7 @@ export interface RouteOptions extends SightOptions {
   encoding?: string;
 }
 
-/** Reads the tracks, or else the routes, of a GPX file as one route of up to 2,000 km. */
+/** Reads the tracks, or else the routes, of a GPX file, or the lines of GeoJSON, as one route of up to 2,000 km. */
 export async function readRoute(file: FileData, terrain: Terrain, options: RouteOptions = {}): Promise<Route> {
   return new Route(
     await run(

@@ -6,6 +6,7 @@ export * from './markers.js';
 export * from './place.js';
 export * from './points.js';
 export * from './raster.js';
+export * from './results.js';
 export * from './route.js';
 export * from './rows.js';
 export * from './scene.js';

@@ -13,6 +13,11 @@ interface Reports {
   align: Rust.AlignReport;
   route: Rust.RouteReport;
   study: Rust.StudyReport;
+  roofs: Rust.RoofsReport;
+  facades: Rust.FacadesReport;
+  flats: Rust.FlatsReport;
+  streets: Rust.StreetsReport;
+  walk: Rust.WalkReport;
 }
 
 /** The JSON of the command that goes with a query, where `undefined` stands for `null`. */

@@ -30,6 +30,12 @@ export const point = (east, north, properties) => ({
   geometry: { type: 'Point', coordinates: lngLatAt(east, north) },
 });
 
+export const line = (corners, properties) => ({
+  type: 'Feature',
+  properties,
+  geometry: { type: 'LineString', coordinates: corners.map((corner) => lngLatAt(...corner)) },
+});
+
 export const collection = (...features) => ({ type: 'FeatureCollection', features });
 
 /** The CRS whose coordinates are those metres. */

@@ -43,9 +43,10 @@ export const TOWN = {
 /**
  * The cone of `cone.mjs` at 0 N, 0 E, and north of the tropic a plain at `TOWN_LEVEL` with a second cone in the app's
  * first view. `town` is GeoJSON whose buildings may have `height` and `min_height`. As in OpenMapTiles, buildings begin
- * at zoom 13, have heights at zoom 14, and are clipped 64 of 4,096 units beyond a tile.
+ * at zoom 13, have heights at zoom 14, and are clipped 64 of 4,096 units beyond a tile. `streets` are features with the columns of its layer
+ * `transportation`.
  */
-export function madeUpWorld(town = TOWN) {
+export function madeUpWorld(town = TOWN, streets = []) {
   const south = coneTiles();
   const north = coneTiles({ lng: 7.7, lat: 45.99 }, (height) => terrarium(TOWN_LEVEL + height));
   const isNorthern = (z, y) => (y + 1) / 2 ** z < 0.44;
@@ -60,11 +61,15 @@ export function madeUpWorld(town = TOWN) {
     },
   }));
   const index = new GeoJSONVT({ type: 'FeatureCollection', features }, { maxZoom: 14, buffer: 64, tolerance: 0 });
+  const ways = new GeoJSONVT({ type: 'FeatureCollection', features: streets }, { maxZoom: 14, buffer: 64 });
   function vectorTile(z, x, y) {
     const tile = z >= 13 && index.getTile(z, x, y);
     if (!tile?.features?.length) return NO_FEATURES;
     const buildings = z === 14 ? tile.features : tile.features.map((feature) => ({ ...feature, tags: {} }));
-    return Buffer.from(fromGeojsonVt({ building: { features: buildings } }, { version: 2, extent: 4096 }));
+    const transportation = { features: ways.getTile(z, x, y)?.features ?? [] };
+    return Buffer.from(
+      fromGeojsonVt({ building: { features: buildings }, transportation }, { version: 2, extent: 4096 }),
+    );
   }
 
   return {

@@ -3,11 +3,9 @@
 //! Light from one sector is a vector with two parts: `up`, and `level` along the sector. On ground that rises by `g`
 //! toward it, that light counts `(up - g * level) * cos(tilt)`. So a table of the two parts serves every slope.
 
-use std::f64::consts::{FRAC_PI_4, PI};
-
 use super::{
-    Adder, Batch, BlockSky, BlockSun, Counting, Direction, Ground, Kernel, Layer, Lookup, Taken, Tally,
-    sectors::{Altitudes, Sector, sum_downward},
+    Adder, Batch, BlockSky, BlockSun, Counter, Counting, Direction, Ground, Kernel, Layer, Lookup, Taken, Tally,
+    sectors::{Altitudes, SUNLESS_WIDTH, Sector, even_sky_above, sum_downward},
     tables,
 };
 use crate::{
@@ -60,7 +58,7 @@ impl<const COLUMNS: usize> EnergyTally<COLUMNS> {
         let (sky, lowest_level) = (sky.over(block_sky.centre), (block_sky.eyes[0] / LEVEL).floor());
         let levels = ((block_sky.eyes[1] / LEVEL).floor() - lowest_level) as usize + 2;
         // Rows are then 0.4° apart at an altitude of 30°. Low suns bring little, and the roundings cancel.
-        let (sectors, altitudes) = (Sector::all(seen, width), Altitudes::new(block_sky, 256));
+        let (sectors, altitudes) = (Sector::all(seen, width, SUNLESS_WIDTH), Altitudes::new(block_sky, 256));
         let mut reflected = vec![[0.0; COLUMNS]; levels];
         let mut even = std::array::from_fn(|_| reflected.clone());
         let mut sunlight = |level: usize, BlockSun { sample, sun, taken }: &BlockSun| {
@@ -86,13 +84,10 @@ impl<const COLUMNS: usize> EnergyTally<COLUMNS> {
             (0..levels).map(|level| sector.seen.iter().map(|seen| sunlight(level, seen)).collect()).collect()
         };
         let suns = sectors.iter().map(&mut of_sector).collect();
-        // The integrals of sin h cos h and of cos² h, from an altitude up to the zenith.
-        let sky_above = (0..altitudes.count).map(|row| altitudes.of(row).max(0.0).to_radians());
-        let sky_above = sky_above.map(|h| [h.cos().powi(2) / 2.0, FRAC_PI_4 - h / 2.0 - (2.0 * h).sin() / 4.0]);
         Self {
             directions: sectors.iter().map(|sector| sector.direction(block_sky, Degrees(0.0))).collect(),
             widths: sectors.iter().map(|sector| sector.width.to_radians()).collect(),
-            sky_above: sky_above.map(|parts| parts.map(|part| part / PI)).collect(),
+            sky_above: (0..altitudes.count).map(|row| even_sky_above(Degrees(altitudes.of(row)))).collect(),
             suns,
             altitudes,
             lowest_level,
@@ -131,7 +126,7 @@ impl<const COLUMNS: usize> EnergyTally<COLUMNS> {
     }
 }
 
-impl<const COLUMNS: usize> Tally for EnergyTally<COLUMNS> {
+impl<const COLUMNS: usize> Counter for EnergyTally<COLUMNS> {
     fn directions(&self) -> &[Direction] {
         &self.directions
     }
@@ -144,7 +139,9 @@ impl<const COLUMNS: usize> Tally for EnergyTally<COLUMNS> {
         let tables = tables(directions, layers, |sector, layer| self.table(sector, layer));
         Box::new(move |batch, sums| dispatch!(Level::new(), simd => add(simd, self, &tables, batch, sums)))
     }
+}
 
+impl<const COLUMNS: usize> Tally for EnergyTally<COLUMNS> {
     fn kernel(&self) -> (Kernel, Lookup) {
         let (lowest_level, levels) = (self.lowest_level as f32, self.reflected.len() as u32);
         (Kernel::Energy, Lookup { lowest_level, levels, ..self.altitudes.lookup() })

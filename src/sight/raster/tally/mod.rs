@@ -4,8 +4,11 @@
 //! |---|---|---|
 //! | [`suns`] | Toward each sun, with one occluder a line | A moment, or a day |
 //! | [`sectors`], [`energy`] | Toward each sector of azimuth, with a hull a line | Longer periods, and the whole sky |
+//! | [`moments`], [`planes`] | The same two ways | [Probes](super::probes), each of which has its own plane |
 
 mod energy;
+pub mod moments;
+pub mod planes;
 mod sectors;
 mod suns;
 
@@ -43,7 +46,8 @@ const STEP_AMONG_WALLS: f64 = 2.0;
 /// A rough picture has steps and sectors so many times as wide.
 const ROUGH: f64 = 6.0;
 
-pub trait Tally: Send + Sync {
+/// What the CPU needs to add up skylines.
+pub trait Counter: Send + Sync {
     fn directions(&self) -> &[Direction];
 
     /// What each point's sums begin with.
@@ -56,7 +60,10 @@ pub trait Tally: Send + Sync {
     fn merge(&self, sums: &mut [f32], others: &[f32]) {
         sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
     }
+}
 
+/// A counter for a measure of a raster, which a GPU can work out too.
+pub trait Tally: Counter {
     /// Turns the sums of one of the ground's points into its bands.
     fn finish(&self, ground: &Ground, point: usize, sums: &[f32], bands: &mut [f32]);
 
@@ -115,6 +122,15 @@ impl<'a> Skyline<'a> {
 
 /// By [`Layer`], the share of some light that it takes beyond what the later layers do. The ground takes all.
 type Taken = [f32; 4];
+
+/// What each layer takes in a season. Where there `is_sun_or_shade` and nothing between, a crown takes all or none.
+fn taken_by(foliage: Option<Foliage>, in_leaf: bool, is_sun_or_shade: bool) -> Taken {
+    let taken_while = |in_leaf: bool| match foliage.map_or(1.0, |foliage| foliage.passing(in_leaf)) {
+        passing if is_sun_or_shade => f32::from(!Foliage::is_sun(passing)),
+        passing => 1.0 - passing as f32,
+    };
+    [1.0, 1.0 - taken_while(true), taken_while(true) - taken_while(in_leaf), taken_while(in_leaf)]
+}
 
 /// `make` of each layer of each direction, as [`Skyline::table`] counts them.
 fn tables<T>(directions: &[usize], layers: &[Layer], make: impl Fn(usize, Layer) -> T) -> Vec<T> {
@@ -240,19 +256,11 @@ impl Method {
     /// `foliage` is that of any crowns around the block. In a sky view, which has no date, they are in leaf.
     pub fn tally(&self, block_sky: &BlockSky, foliage: Option<Foliage>) -> Box<dyn Tally> {
         let is_sun_or_shade = matches!(self.measure, Measure::Shade { soft: false, .. } | Measure::Light(_));
-        let taken_while = |in_leaf: bool| match foliage.map_or(1.0, |foliage| foliage.passing(in_leaf)) {
-            passing if is_sun_or_shade => f32::from(!Foliage::is_sun(passing)),
-            passing => 1.0 - passing as f32,
-        };
-        let taken_in =
-            |in_leaf| [1.0, 1.0 - taken_while(true), taken_while(true) - taken_while(in_leaf), taken_while(in_leaf)];
-        let taken = |sun: Sun| taken_in(foliage.is_none_or(|foliage| foliage.in_leaf_under(sun, block_sky.centre)));
-        let position = Sun::above(block_sky.lowest_sun, block_sky.centre);
-        let seen =
-            |&sample: &SunSample| Some(BlockSun { sun: position(sample.sun)?, taken: taken(sample.sun), sample });
-        let seen = parallel::filter_map(&self.samples, seen);
+        let seen = BlockSun::all(&self.samples, block_sky, foliage, is_sun_or_shade);
         match (&self.measure, self.sector) {
-            (Measure::SkyView, Some(width)) => Box::new(sectors::SkyView::new(block_sky, width, taken_in(true))),
+            (Measure::SkyView, Some(width)) => {
+                Box::new(sectors::SkyView::new(block_sky, width, taken_by(foliage, true, false)))
+            }
             (Measure::Energy(schedule, sky), Some(width)) => match schedule.months().len() {
                 0 => Box::new(energy::EnergyTally::<2>::new(block_sky, seen, width, sky)),
                 _ => Box::new(energy::EnergyTally::<MONTHS>::new(block_sky, seen, width, sky)),
@@ -272,4 +280,16 @@ struct BlockSun {
     sample: SunSample,
     sun: SunPosition,
     taken: Taken,
+}
+
+impl BlockSun {
+    /// Those of some samples that any point of a block may see.
+    fn all(samples: &[SunSample], block_sky: &BlockSky, foliage: Option<Foliage>, is_sun_or_shade: bool) -> Vec<Self> {
+        let position = Sun::above(block_sky.lowest_sun, block_sky.centre);
+        parallel::filter_map(samples, |&sample: &SunSample| {
+            let sun = position(sample.sun)?;
+            let in_leaf = foliage.is_none_or(|foliage| foliage.in_leaf_under(sample.sun, block_sky.centre));
+            Some(Self { sun, taken: taken_by(foliage, in_leaf, is_sun_or_shade), sample })
+        })
+    }
 }

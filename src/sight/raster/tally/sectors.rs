@@ -1,8 +1,10 @@
 //! Sector by sector: the sun keeps returning to the same azimuths, so one skyline serves all its visits to a sector.
 //! A table says what it delivers there above each altitude.
 
+use std::f64::consts::{FRAC_PI_4, PI};
+
 use super::{
-    Adder, Batch, BlockSky, BlockSun, Counting, Direction, Ground, Kernel, Layer, Lookup, Taken, Tally, tables,
+    Adder, Batch, BlockSky, BlockSun, Counter, Counting, Direction, Ground, Kernel, Layer, Lookup, Taken, Tally, tables,
 };
 use crate::{
     geo::Degrees,
@@ -10,7 +12,7 @@ use crate::{
 };
 
 /// Neighbouring sectors that the sun never enters are joined up to this width. Only even sky light comes from them.
-const SUNLESS_WIDTH: f64 = 15.0;
+pub(super) const SUNLESS_WIDTH: f64 = 15.0;
 
 pub(super) struct Sector {
     pub seen: Vec<BlockSun>,
@@ -20,15 +22,16 @@ pub(super) struct Sector {
 }
 
 impl Sector {
-    /// The whole compass in sectors of `width` degrees, each with the suns in it.
-    pub fn all(seen: Vec<BlockSun>, width: f64) -> Vec<Self> {
+    /// The whole compass in sectors of `width` degrees, each with the suns in it. Those without any are joined up to
+    /// `sunless_width`.
+    pub fn all(seen: Vec<BlockSun>, width: f64, sunless_width: f64) -> Vec<Self> {
         let count = (360.0 / width) as usize;
         let mut suns = vec![Vec::new(); count];
         seen.into_iter().for_each(|seen| suns[(seen.sun.azimuth.0 / width) as usize % count].push(seen));
         let mut sectors: Vec<Self> = Vec::new();
         for (index, seen) in suns.into_iter().enumerate() {
             match sectors.last_mut() {
-                Some(last) if last.seen.is_empty() && seen.is_empty() && last.width + width <= SUNLESS_WIDTH => {
+                Some(last) if last.seen.is_empty() && seen.is_empty() && last.width + width <= sunless_width => {
                     (last.middle, last.width) = (last.middle + width / 2.0, last.width + width);
                 }
                 _ => sectors.push(Self { seen, middle: (index as f64 + 0.5) * width, width }),
@@ -94,6 +97,14 @@ pub(super) fn sum_downward(table: &mut [f32], columns: usize) {
     }
 }
 
+/// The light from one radian of an even sky above an altitude, as shares of the whole sky's on open level ground: on a
+/// level surface, and on an upright one that faces it.
+pub(super) fn even_sky_above(altitude: Degrees) -> [f64; 2] {
+    // The integrals of sin h cos h and of cos² h, up to the zenith.
+    let h = altitude.radians().max(0.0);
+    [h.cos().powi(2) / 2.0, FRAC_PI_4 - h / 2.0 - (2.0 * h).sin() / 4.0].map(|part| part / PI)
+}
+
 /// Hours of sun, in so many bands.
 pub struct Hours<const BANDS: usize> {
     sectors: Vec<Sector>,
@@ -103,7 +114,8 @@ pub struct Hours<const BANDS: usize> {
 
 impl<const BANDS: usize> Hours<BANDS> {
     pub(super) fn new(block_sky: &BlockSky, seen: Vec<BlockSun>, width: f64) -> Self {
-        let sectors: Vec<_> = Sector::all(seen, width).into_iter().filter(|sector| !sector.seen.is_empty()).collect();
+        let sectors: Vec<_> =
+            Sector::all(seen, width, SUNLESS_WIDTH).into_iter().filter(|sector| !sector.seen.is_empty()).collect();
         let lowest = |sector: &Sector| Degrees(sector.seen.iter().fold(90.0, |low, seen| seen.sun.altitude.0.min(low)));
         let directions = sectors.iter().map(|sector| sector.direction(block_sky, lowest(sector))).collect();
         // Rows are then 0.03° apart at the horizon, and 0.1° at an altitude of 30°.
@@ -121,7 +133,7 @@ impl<const BANDS: usize> Hours<BANDS> {
     }
 }
 
-impl<const BANDS: usize> Tally for Hours<BANDS> {
+impl<const BANDS: usize> Counter for Hours<BANDS> {
     fn directions(&self) -> &[Direction] {
         &self.directions
     }
@@ -136,7 +148,9 @@ impl<const BANDS: usize> Tally for Hours<BANDS> {
             move |batch, sums| dispatch!(Level::new(), simd => add_hours(simd, self.altitudes, &tables, batch, sums)),
         )
     }
+}
 
+impl<const BANDS: usize> Tally for Hours<BANDS> {
     fn kernel(&self) -> (Kernel, Lookup) {
         (Kernel::Hours, self.altitudes.lookup())
     }
@@ -195,7 +209,7 @@ impl SkyView {
     }
 }
 
-impl Tally for SkyView {
+impl Counter for SkyView {
     fn directions(&self) -> &[Direction] {
         &self.directions
     }
@@ -207,7 +221,9 @@ impl Tally for SkyView {
     fn adder(&self, _: &[usize], _: &[Layer]) -> Adder<'_> {
         Box::new(|batch, sums| dispatch!(Level::new(), simd => add_sky(simd, self.taken, batch, sums)))
     }
+}
 
+impl Tally for SkyView {
     fn kernel(&self) -> (Kernel, Lookup) {
         (Kernel::Sky, Lookup::default())
     }

@@ -2,16 +2,25 @@
 
 use std::f32::consts::PI;
 
-use super::{Adder, Batch, BlockSky, BlockSun, Counting, Direction, Ground, Kernel, Layer, Lookup, Measure, Tally};
+use super::{
+    Adder, Batch, BlockSky, BlockSun, Counter, Counting, Direction, Ground, Kernel, Layer, Lookup, Measure, Tally,
+};
 use crate::{geo::Degrees, sun::DISC_RADIUS, visibility::lanes::*};
 
 pub struct Suns {
     seen: Vec<BlockSun>,
     directions: Vec<Direction>,
-    /// For each sun, the range of slopes in which a skyline needs the exact test: its middle, and the square of half
-    /// its width.
+    /// For each sun, as [`doubtful`] gives it.
     doubtful: Vec<[f32; 2]>,
     sum: Kernel,
+}
+
+/// The range of slopes in which a skyline needs the exact test against a sun: its middle, and the square of half its width.
+pub(super) fn doubtful(block_sky: &BlockSky, seen: &BlockSun) -> [f32; 2] {
+    let (least, most) = (block_sky.least_slope(seen.sun.altitude), block_sky.hiding_slope(seen.sun.altitude));
+    // A low sun may be behind the sea's horizon, which is no part of a skyline.
+    [(least + most) / 2.0, if least > 0.0 { ((most - least) / 2.0).powi(2) } else { f64::INFINITY }]
+        .map(|value| value as f32)
 }
 
 impl Suns {
@@ -28,17 +37,11 @@ impl Suns {
             edges.iter().map(move |edge| (seen, block_sky.toward(seen.sun, Degrees(edge * DISC_RADIUS.0), is_alone)))
         };
         let (seen, directions): (Vec<_>, _) = seen.into_iter().flat_map(toward).unzip();
-        let doubtful = |seen: &BlockSun| {
-            let (least, most) = (block_sky.least_slope(seen.sun.altitude), block_sky.hiding_slope(seen.sun.altitude));
-            // A low sun may be behind the sea's horizon, which is no part of a skyline.
-            [(least + most) / 2.0, if least > 0.0 { ((most - least) / 2.0).powi(2) } else { f64::INFINITY }]
-                .map(|value| value as f32)
-        };
-        Self { doubtful: seen.iter().map(doubtful).collect(), directions, seen, sum }
+        Self { doubtful: seen.iter().map(|seen| doubtful(block_sky, seen)).collect(), directions, seen, sum }
     }
 }
 
-impl Tally for Suns {
+impl Counter for Suns {
     fn directions(&self) -> &[Direction] {
         &self.directions
     }
@@ -60,7 +63,9 @@ impl Tally for Suns {
             };
         }
     }
+}
 
+impl Tally for Suns {
     fn kernel(&self) -> (Kernel, Lookup) {
         (self.sum, Lookup::default())
     }

@@ -13,6 +13,13 @@ const WEATHER = [
   /^(?!.*\blat)(?=.*\b(date|time|hour|hr|observation|period)).*\b(GHI|DNI|ALLSKY_SFC_SW_DWN|shortwave_radiation)\b/im,
 ];
 
+/** The columns by which tables of roofs, facades and streets are known. */
+const RESULTS = [
+  ['kwh_m2', 'tilt_deg'],
+  ['sun_hours', 'cell_width_m'],
+  ['shade_share', 'length_m'],
+];
+
 const SAMPLES = 8;
 const SAMPLE_SIZE = 1 << 17;
 
@@ -23,12 +30,14 @@ function samplesOf(file: File): Promise<string[]> {
   return Promise.all(Array.from({ length: SAMPLES }, (_, at) => file.slice(start(at), start(at) + SAMPLE_SIZE).text()));
 }
 
-export type FileKind = 'scene' | 'model' | 'raster' | 'route' | 'buildings' | 'vectors' | 'weather' | 'points';
+export type FileKind =
+  'scene' | 'model' | 'raster' | 'route' | 'streets' | 'result' | 'buildings' | 'vectors' | 'weather' | 'points';
 
 export async function kindOf(file: File): Promise<FileKind> {
   // A ZIP archive names its first member from byte 30 on. A mail program may have renamed the file.
   if (/\.shadecast$/i.test(file.name) || (await file.slice(30, 40).text()) === 'scene.json') return 'scene';
   if (MODEL.test(file.name)) return 'model';
+  if (/\.pbf$/i.test(file.name)) return 'streets';
   // A ZIP archive lists its members at its end, and may be SRTM's.
   if (VECTORS.test(file.name) ? !/\.hgt/i.test(await file.slice(-999).text()) : /\.(dbf|shx|cpg)$/i.test(file.name))
     return 'vectors';
@@ -36,10 +45,14 @@ export async function kindOf(file: File): Promise<FileKind> {
   // Without its zeros, UTF-16 reads as far as these tests need.
   const text = (await samplesOf(file)).join('\n').replaceAll('\0', '');
   if (/^\W*ncols\s+\d/i.test(text.slice(0, 100))) return 'raster';
+  if (RESULTS.some((columns) => columns.every((name) => new RegExp(`\\b${name}\\b`, 'i').test(text)))) return 'result';
   if (WEATHER.some((header) => header.test(text.slice(0, 20_000)))) return 'weather';
   if (/^[\s\ufffd]*</.test(text)) return /<(\w+:)?(trk|rte)pt\b/.test(text) ? 'route' : 'points';
   if (!/^\W*[{[]/.test(text.slice(0, 1000))) return 'points';
   if (text.includes('"CityJSON"')) return 'model';
   const count = (type: string) => text.match(new RegExp(`"type"\\s*:\\s*"(?:Multi)?${type}"`, 'g'))?.length ?? 0;
+  const lines = count('LineString');
+  if (lines > count('Polygon') && (lines > 1 ? lines > count('Point') : count('Point') < 100))
+    return lines > 1 ? 'streets' : 'route';
   return count('Polygon') > count('Point') ? 'buildings' : 'points';
 }

@@ -54,6 +54,7 @@ export function PlacePanel({ slots }: { slots: PlaceSlots }) {
         {error !== undefined && <Trouble {...troubleOf(error)} />}
       </div>
       {value && slots.Actions && <slots.Actions {...value} />}
+      {value && slots.Jobs && <slots.Jobs {...value} />}
       {slots.Stance && <slots.Stance />}
       <div class="row">
         <NumberField

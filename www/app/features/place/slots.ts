@@ -13,6 +13,8 @@ export interface PlaceSlots {
   Facts?: FunctionComponent<Survey>;
   /** Buttons, under the answer and its warnings. */
   Actions?: FunctionComponent<Survey>;
+  /** More buttons, which lead on from the place to a job. */
+  Jobs?: FunctionComponent<Survey>;
   /** Controls for how the pin stands, above its height. */
   Stance?: FunctionComponent;
   /** Under the solar array's tilt and azimuth, which it may set. */

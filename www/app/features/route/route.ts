@@ -4,7 +4,7 @@ import { batch, computed, signal } from '@preact/signals';
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { readRoute } from 'shadecast';
 import { frame } from '../../kit/map/frame';
-import { showGeoJson } from '../../kit/map/style';
+import { runsOfLight, showRuns } from '../../kit/map/runs';
 import { OwnedState } from '../../kit/state/owned';
 import { MINUTE } from '../../kit/text/calendar';
 import { withProgress } from '../../kit/work/job';
@@ -16,8 +16,6 @@ import { terrain } from '../../model/scene/surface';
 import { panel } from '../../model/view/workspace';
 
 export const CHART_STEP = 15 * MINUTE;
-/** The colours of shade, sun and unknown ground. They differ in lightness, and unknown is dashed too. */
-const COLORS = ['#2c3a80', '#ffc233', '#8a8fa3'];
 
 export const routeFile = signal<File | null>(null);
 
@@ -84,27 +82,6 @@ export async function openRoute(map: MapLibreMap, file: File): Promise<void> {
 
 /** Draws the route in runs of one sun state. */
 export function followRoute(map: MapLibreMap): void {
-  const lines = computed(() => {
-    const shown = walk.value.value;
-    const runs: GeoJSON.Feature<GeoJSON.LineString>[] = [];
-    const breaks = new Set(shown?.track.breaks);
-    shown?.states.forEach((state, index, states) => {
-      const point = [shown.track.lng[index]!, shown.track.lat[index]!];
-      if (!breaks.has(index)) runs.at(-1)?.geometry.coordinates.push(point);
-      if (!breaks.has(index) && state === states[index - 1]) return;
-      runs.push({
-        type: 'Feature',
-        properties: { color: COLORS[state], known: state < 2 },
-        geometry: { type: 'LineString', coordinates: [point] },
-      });
-    });
-    return runs;
-  });
-  const line = { type: 'line', layout: { 'line-join': 'round', 'line-cap': 'round' } } as const;
-  const color = { 'line-color': ['get', 'color'] as ['get', string], 'line-width': 4 };
-  showGeoJson(map, 'route', lines, [
-    { ...line, paint: { 'line-color': '#fff', 'line-width': 7 } },
-    { ...line, filter: ['get', 'known'], paint: color },
-    { ...line, filter: ['!', ['get', 'known']], paint: { ...color, 'line-dasharray': [0.1, 2] } },
-  ]);
+  const lines = computed(() => (walk.value.value ? runsOfLight(walk.value.value.track, walk.value.value.states) : []));
+  showRuns(map, 'route', lines);
 }

@@ -93,7 +93,9 @@ export function addTownLayers({ map, shade }: ShadedMap): void {
   // A basemap's own extrusions would stand in the same place, without shadows.
   const hidden = new Set<string>();
   onEachStyle(map, () => {
-    const extrusions = map.getLayersOrder().filter((id) => map.getLayer(id)?.type === 'fill-extrusion');
+    const isOfBasemap = (id: string) =>
+      map.getLayer(id)?.type === 'fill-extrusion' && map.getLayer(id)?.source !== 'result';
+    const extrusions = map.getLayersOrder().filter(isOfBasemap);
     const hides = townShown.value;
     for (const id of extrusions) {
       if (hides && map.getLayoutProperty(id, 'visibility') !== 'none') hidden.add(id);

@@ -13,7 +13,7 @@ export type Use = keyof typeof USES;
 type Choice = { layer?: string; crs?: string };
 
 /** Who opens a file for each use. */
-export type Users = Record<Use, (files: Files, choice: Choice) => Promise<void>>;
+export type Users = Record<Use | 'streets' | 'result', (files: Files, choice: Choice) => Promise<void>>;
 
 export interface Question {
   files: Files;
@@ -52,10 +52,13 @@ export async function openVectors([file, ...beside]: Files, users: Users, use?: 
   const files: Files = [file, ...beside.filter(({ name }) => PART.test(name))];
   const all = await withProgress(`Reading ${file.name}`, (options) => vectorLayers(files, options));
   if (!all) return;
+  if (all.length === 1 && all[0]!.result && !use) return users.result(files, {});
   const layers = all.filter(({ kinds }) => kinds.some((kind) => kind !== 'lines'));
   const [only, second] = layers;
+  const lines = all.find(({ kinds }) => kinds.includes('lines'));
+  if (!only && lines && !use) return users.streets(files, { layer: lines.name });
   if (!only) {
-    const error = new Error(`Cannot read ${file.name}: it has no points and no polygons. A route opens as GPX.`);
+    const error = new Error(`Cannot read ${file.name}: it has no points and no polygons.`);
     throw Object.assign(error, { code: 'file-unreadable' });
   }
   const asked = { files, layers, hasSeveral: all.length > 1, use, users };

@@ -31,6 +31,15 @@ export async function covered() {
   };
 }
 
+/** The ground in the part of the map that is seen. Of a tilted map, the far third is left out. */
+export async function seenBounds(map: MapLibreMap): Promise<LngLatBounds> {
+  const { top, bottom, left } = await covered();
+  // A sheet on a phone is closed to look at the map, so the ground beneath it counts.
+  const [far, near] = [map.getPitch() > 30 ? innerHeight / 3 : top, Math.max(innerHeight - bottom, 0.8 * innerHeight)];
+  const corners = [left, innerWidth].flatMap((x) => [far, near].map((y) => map.unproject([x, y])));
+  return corners.reduce((bounds, corner) => bounds.extend(corner), new LngLatBounds());
+}
+
 function rangeOf(values: ArrayLike<number>, limit: number): [number, number] {
   let [least, most] = [limit, -limit];
   for (let index = 0; index < values.length; index++) {

@@ -1,5 +1,5 @@
 import { effect, signal, type ReadonlySignal } from '@preact/signals';
-import type { GeoJSONSource, LayerSpecification, Map as MapLibreMap } from 'maplibre-gl';
+import type { GeoJSONSource, GeoJSONSourceSpecification, LayerSpecification, Map as MapLibreMap } from 'maplibre-gl';
 
 /**
  * An effect that changes the map's style. It runs again on each new style, which starts without those changes, and not
@@ -20,13 +20,14 @@ export function showGeoJson(
   source: string,
   features: ReadonlySignal<GeoJSON.Feature[]>,
   layers: Partial<LayerSpecification>[],
+  options: Pick<GeoJSONSourceSpecification, 'tolerance' | 'maxzoom'> = {},
 ): void {
   onEachStyle(map, () => {
     const data = { type: 'FeatureCollection', features: features.value } as const;
     const existing = map.getSource<GeoJSONSource>(source);
     if (existing) return void existing.setData(data);
     if (data.features.length === 0) return;
-    map.addSource(source, { type: 'geojson', data });
+    map.addSource(source, { type: 'geojson', data, ...options });
     layers.forEach((layer, index) =>
       map.addLayer({ ...layer, id: `${source}-${index}`, source } as LayerSpecification),
     );

@@ -9,6 +9,7 @@ const WORDS: Record<string, string> = {
   'elevation-tile': NO_ELEVATION,
   buildings: 'Some buildings did not load. Check your connection, or turn off the basemap’s buildings under Data.',
   trees: 'Some trees did not load. Check your connection, or turn off the worldwide trees under Data.',
+  streets: 'The basemap’s streets did not load. Check your connection, then try again.',
   'no-ground': 'The elevation source has no data there. Choose another under Map.',
   'too-many-tiles': 'It needs too much elevation at once. Choose a lower terrain zoom, or a smaller area.',
   'answers-not-loaded':
@@ -22,6 +23,7 @@ const ABOUT_A_FILE = [
   'file-unreadable',
   'buildings',
   'trees',
+  'streets',
   'elevation-source',
   'unit-unknown',
   'layer-unknown',
@@ -29,7 +31,7 @@ const ABOUT_A_FILE = [
   'columns',
 ];
 /** Errors with these codes are in words for the person too, but name only the cause. */
-const PLAIN = ['out-of-range', 'scene-unreadable'];
+const PLAIN = ['out-of-range', 'scene-unreadable', 'no-way', 'no-buildings'];
 
 /** An error's message as a sentence. */
 export function reasonOf(error: unknown): string {

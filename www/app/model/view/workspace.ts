@@ -21,6 +21,8 @@ export type PanelName =
   | 'encoding'
   | 'vectors'
   | 'route'
+  | 'walk'
+  | 'results'
   | 'building'
   | 'town'
   | 'takers';

@@ -1,0 +1,3 @@
+export { openResult } from './jobs';
+export { pickRow, showResults } from './layers';
+export { LegendChip, ResultsPanel } from './ResultsPanel';
