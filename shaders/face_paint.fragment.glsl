@@ -32,6 +32,16 @@ bool isEdge(uvec4 face, ivec2 pixel) {
     return ((face.z ^ other.z) & 15u) != 0u || turn.x + turn.y > 24;
 }
 
+// Light that grazes a wall draws each step of the heights out into a streak. This is its mean over the face nearby.
+float grazingLight(uvec4 face, ivec2 pixel, ivec2 size) {
+    vec2 sum = vec2(0.0);
+    for (int tap = 0; tap < 15; tap++) {
+        ivec2 other = clamp(pixel + ivec2(tap % 5 - 2, tap / 5 - 1) * ivec2(1, 2), ivec2(0), size - 1);
+        if (!isEdge(face, other)) sum += vec2(texelFetch(u_picture, other, 0).r, 1.0);
+    }
+    return sum.x / sum.y;
+}
+
 void main() {
     ivec2 size = textureSize(u_faces, 0);
     ivec2 pixel = ivec2(v_uv * vec2(size));
@@ -58,6 +68,7 @@ void main() {
     colour = vec4(mix(tint * sky, hours, kindOf(face) == CROWN ? 0.0 : u_colour.a) * ink, 1.0);
 #else
     float facing = dot(normal, u_sun);
+    if (normal.z < 0.2 && facing > -0.05 && facing < 0.25) picture.r = grazingLight(face, pixel, size);
     float lit = picture.r * (kindOf(face) == CROWN ? smoothstep(-0.5, 0.5, facing) : smoothstep(-0.05, 0.08, facing));
     vec3 light = mix(vec3(1.25, 0.9, 0.45), vec3(1.0, 0.96, 0.84), smoothstep(0.0, 0.4, u_sun.z));
     vec3 surface = min(tint * (sky + lit * light * (0.05 + 0.17 * max(facing, 0.0))), 1.0) * ink;

@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+import { buildServiceWorker } from './service.config.js';
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -17,9 +18,12 @@ export default defineConfig({
   },
   plugins: [
     {
-      name: 'sample',
+      name: 'sample-and-service-worker',
       apply: (config) => config.publicDir !== false,
-      writeBundle: ({ dir }) => cpSync(here('../tiles-cache/sample'), `${dir}/sample`, { recursive: true }),
+      async writeBundle({ dir }) {
+        cpSync(here('../tiles-cache/sample'), `${dir}/sample`, { recursive: true });
+        await buildServiceWorker(dir!);
+      },
     },
   ],
   worker: { format: 'es' },

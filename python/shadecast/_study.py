@@ -32,6 +32,8 @@ def study(
     dem: Dem = None,
     *,
     title: str | None = None,
+    description: str | None = None,
+    author: str | None = None,
     dates: Iterable[str | dt.date] | None = None,
     times: Iterable[str | dt.time] | None = None,
     weather: str | os.PathLike[str] | None = None,
@@ -45,7 +47,8 @@ def study(
     The `dates` and `times` of its plans are the scene's, or else the equinox and both solstices at 9, 12 and 15 h.
     """
     terrain = terrain_of(dem, layers)
-    given = {"title": title, "dates": _texts(dates, "%Y-%m-%d"), "times": _texts(times, "%H:%M")}
+    words = {"title": title, "description": description, "author": author}
+    given = words | {"dates": _texts(dates, "%Y-%m-%d"), "times": _texts(times, "%H:%M")}
     settings = terrain._engine.study_settings | {name: value for name, value in given.items() if value is not None}
     clock = Clock.at([terrain._engine.position_of({"ask": "study"})], timezone)[0][0]
     with listener(progress, "study") as tell:

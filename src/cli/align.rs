@@ -126,7 +126,12 @@ fn describe(found: &Alignments, clock: &Clock) -> Result<String> {
             (clock.shows(each.time).strftime("%F %T").to_string(), format!("{:.5},{:.5}", each.at.lon, each.at.lat));
         let phase = each.moon.map(|moon| format!(", {} {:.0}%", moon.phase(), 100.0 * moon.lit_share()));
         let (high, light) = (each.position.altitude.0, each.twilight());
-        writeln!(text, "{time:21}{stand:23}{way:17}{high:4.1}°  {light}{}", phase.unwrap_or_default())?;
+        writeln!(
+            text,
+            "{time:21}{stand:23}{way:17}{high:4.1}°  {light}{}; {}",
+            phase.unwrap_or_default(),
+            each.passage.verb()
+        )?;
     }
     Ok(text)
 }

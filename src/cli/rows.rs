@@ -66,6 +66,8 @@ impl TableArgs {
         let name = path.to_string_lossy();
         let is_json = name.to_lowercase().rsplit('.').next().is_some_and(|ending| ending.contains("json"));
         if !VectorFile::is_named(&name) || (is_json && scene.raster.crs_of(path).is_none()) {
+            let (crs, mut options) = (scene.raster.crs_of(path).filter(|_| !options.in_model), options);
+            options.crs = crs.as_deref();
             let reader = PointReader::with_options(output::read(path, MAX_TEXT_SIZE)?, options);
             return reader.map_err(|error| match error {
                 FormatError::Columns { columns, .. } if options.in_model => unreadable(FormatError::Invalid(format!(

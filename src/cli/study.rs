@@ -27,6 +27,12 @@ pub struct Args {
     /// The page's heading [default: the scene's]
     #[arg(long)]
     title: Option<String>,
+    /// The proposal in your own words [default: the scene's]
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// Who hands the study in [default: the scene's]
+    #[arg(long, value_name = "NAME")]
+    author: Option<String>,
     /// The days of the plans, up to eight [default: the scene's, or 21 March, 21 June and 21 December]
     #[arg(long = "date", alias = "dates", value_name = "DAY", value_delimiter = ',', value_parser = StudyOptions::parse_date)]
     dates: Vec<Date>,
@@ -51,6 +57,8 @@ pub fn run(mut args: Args) -> Result<()> {
 
     let mut query = StudyQuery { settings: saved.study, page: is_page };
     query.settings.title = args.title.unwrap_or(query.settings.title);
+    query.settings.description = args.description.unwrap_or(query.settings.description);
+    query.settings.author = args.author.unwrap_or(query.settings.author);
     if !args.dates.is_empty() {
         query.settings.dates = args.dates.iter().map(Date::to_string).collect();
     }

@@ -47,9 +47,11 @@ impl StudyQuery {
         clock: &Clock,
         progress: impl FnMut(f64),
     ) -> Result<Answer<StudyReport>, QueryError> {
-        let StudySettings { title, dates, times, year } = &self.settings;
+        let StudySettings { title, description, author, dates, times, year } = &self.settings;
         let options = StudyOptions {
             title: title.clone(),
+            description: description.clone(),
+            author: author.clone(),
             dates: dates
                 .iter()
                 .map(|text| StudyOptions::parse_date(text))

@@ -220,6 +220,10 @@ pub struct FoliageSpec {
 pub struct StudySettings {
     /// The page's heading.
     pub title: String,
+    /// The proposal in its author's words.
+    pub description: String,
+    /// Who hands it in.
+    pub author: String,
     /// Such as `2026-03-21`.
     pub dates: Vec<String>,
     /// Such as `09:00`.

@@ -43,7 +43,7 @@ mod summit;
 mod transect;
 mod walk;
 
-pub use align::{Alignment, AlignmentReport, Alignments, AlignmentsReport, Target, TargetReport};
+pub use align::{Alignment, AlignmentReport, Alignments, AlignmentsReport, Passage, Target, TargetReport};
 pub use caveats::{
     assumptions::{Assumption, assumptions, assumptions_of_area},
     data_edge::DataEdge,

@@ -22,6 +22,15 @@ pub fn text(plain: &str) -> String {
     plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
+/// Anybody's text as a string of a style sheet, which it cannot end.
+pub fn css_string(plain: &str) -> String {
+    let escaped = |letter: char| match letter.is_alphanumeric() {
+        true => letter.to_string(),
+        false => format!("\\{:x} ", u32::from(letter)),
+    };
+    format!("\"{}\"", plain.chars().map(escaped).collect::<String>())
+}
+
 /// Such as `21 March`.
 pub fn day(date: Date) -> String {
     format!("{} {}", date.day(), MONTHS[date.month() as usize - 1])

@@ -7,6 +7,7 @@ mod brief;
 mod changes;
 mod figures;
 mod html;
+mod labels;
 mod page;
 mod plans;
 mod roof_sheet;
@@ -44,6 +45,10 @@ pub const MAX_DATES: usize = 8;
 pub struct StudyOptions {
     /// The page's heading.
     pub title: String,
+    /// The proposal in its author's words, as plain text.
+    pub description: String,
+    /// Who hands the study in.
+    pub author: String,
     /// Those of the plans. By default they are 21 March, 21 June and 21 December of `year`.
     pub dates: Vec<Date>,
     /// On the place's clock. By default they are 09:00, 12:00 and 15:00.
@@ -93,6 +98,9 @@ pub struct Study {
     pub assumptions: Vec<Assumption>,
     /// Why it may be wrong.
     pub warnings: Vec<String>,
+    /// The day on which it was made, on the place's clock.
+    #[serde(skip)]
+    made: Date,
     #[serde(skip)]
     plans: Plans,
     #[serde(skip)]
@@ -226,7 +234,9 @@ impl Brief {
             warnings.extend((!warnings.contains(&warning)).then_some(warning));
         }
         let (foliage, zoom) = (after.canopy().map(|_| after.foliage()), middle.zoom());
+        let now = crate::platform::now();
         Ok(Study {
+            made: clock.0(now).to_datetime(now).date(),
             position,
             year: options.year,
             has_proposal,

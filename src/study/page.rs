@@ -2,10 +2,13 @@
 
 use super::{
     Study,
-    html::{MONTHS, day, each, text, whole},
+    html::{MONTHS, css_string, day, each, text, whole},
     plans::{Moment, SIDE},
 };
 use crate::sight::Assumption;
+
+/// The rows of plans on one printed page.
+const ROWS: usize = 3;
 
 impl Study {
     /// The whole page.
@@ -19,6 +22,10 @@ impl Study {
             at.lon.abs(),
             if at.lon < 0.0 { "W" } else { "E" }
         );
+        let made = format!("{} {}", day(self.made), self.made.year());
+        let author = Some(text(self.options.author.trim())).filter(|author| !author.is_empty());
+        let byline = author.map_or(format!("Made on {made}"), |author| format!("By {author}, {made}"));
+        let footer = css_string(&format!("{:.80} · {made}", self.options.title));
         let roofs = (1..).zip(&self.roofs).map(|(number, roof)| self.roof_sheet(number, roof)).collect();
         let sections = [
             self.summary(),
@@ -33,9 +40,9 @@ impl Study {
             r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>{title}</title><style>{style}</style></head><body>
+<title>{title}</title><style>{style}@page {{ @bottom-left {{ content: {footer} }} }}</style></head><body>
 <svg class="drawings" aria-hidden="true"><defs>{}</defs></svg>
-<header><h1>{title}</h1><p>{place} · figures for {} · times of {zone}</p></header>
+<header><h1>{title}</h1><p class="byline">{byline}</p><p>{place} · figures for {} · times of {zone}</p></header>
 {sections}</body></html>
 "#,
             self.plans.drawings, self.year
@@ -54,6 +61,7 @@ impl Study {
             ),
             false => String::new(),
         };
+        let description = each("p", self.options.description.lines().filter(|line| !line.trim().is_empty()).map(text));
         let assumed = [Assumption::line(&self.assumptions)].into_iter().chain(self.guessed_windows());
         let assumed = format!("<p><b>Assumed.</b> {}</p>", text(&Vec::from_iter(assumed).join(" ")));
         let doubts = match self.warnings.is_empty() {
@@ -70,7 +78,7 @@ impl Study {
             format!(r#"<div class="plans lead">{}</div>{}"#, self.plan(moment), self.key())
         });
         format!(
-            "<section><ul class=\"summary\">{}</ul>{proposal}{assumed}{doubts}{plan}<p class=\"note\">This is a calculation from the data that its last \
+            "<section>{description}<ul class=\"summary\">{}</ul>{proposal}{assumed}{doubts}{plan}<p class=\"note\">This is a calculation from the data that its last \
              section names. It is no certificate, and no assessment under BRE 209 or EN 17037.</p></section>",
             each("li", lines)
         )
@@ -113,13 +121,15 @@ impl Study {
             let (date, plans) =
                 (moments[0].shown.date(), moments.iter().map(|moment| self.plan(moment)).collect::<String>());
             format!(
-                r#"<section class="sheet"><h2>Shadows on {} {}</h2>{}<div class="plans">{plans}</div></section>"#,
+                r#"<section class="sheet shadows"><h2>Shadows on {} {}</h2>{}<div class="plans">{plans}</div></section>"#,
                 day(date),
                 date.year(),
                 self.key()
             )
         };
-        self.plans.moments.chunks(self.options.times.len()).map(sheet).collect()
+        // A row is one time before and after, or two times.
+        let on_a_page = if self.has_proposal { ROWS } else { 2 * ROWS };
+        self.plans.moments.chunks(self.options.times.len()).flat_map(|day| day.chunks(on_a_page)).map(sheet).collect()
     }
 
     fn method(&self) -> String {

@@ -8,9 +8,16 @@ use glam::{DVec2, UVec2, Vec3};
 use image::{ExtendedColorType, ImageEncoder, codecs::png};
 use jiff::civil::DateTime;
 
-use super::{Brief, Clock, StudyOptions, brief::nearest_copy};
+use super::{
+    Brief, Clock, StudyOptions,
+    brief::nearest_copy,
+    labels::{Labels, label},
+};
 use crate::{
-    geo::{Area, TileRange},
+    geo::{
+        Area, TileRange,
+        polygon::{self, Ring},
+    },
     sight::{Backend, Grid, ImageShader, RasterSettings, SightError},
     sun::{Sun, SunPosition},
     terrain::{Terrain, Thing, town::EXACT_ZOOM},
@@ -150,24 +157,22 @@ impl Pen {
         (nearest_copy(position, self.corner) - self.corner) / self.pixel
     }
 
-    fn line(&self, corners: impl IntoIterator<Item = DVec2>) -> String {
-        let corners: Vec<_> =
-            corners.into_iter().map(|at| self.at(at)).map(|at| format!("{:.1} {:.1}", at.x, at.y)).collect();
-        format!("M{}Z", corners.join(" "))
-    }
-
-    /// A mesh is its faces from above, all wound one way, so that together they fill its true outline.
+    /// A mesh is the outline of all its faces, as seen from above.
     fn shape(&self, thing: &Thing, class: &str) -> String {
-        if thing.triangles().is_empty() {
-            let rings: String = thing.rings().iter().map(|ring| self.line(ring.iter().copied())).collect();
-            return format!(r#"<path class="{class}" d="{rings}"/>"#);
-        }
-        let face = |triangle: &[glam::DVec3; 3]| {
-            let [a, b, c] = triangle.map(|corner| corner.truncate());
-            let area = (b - a).perp_dot(c - a) / self.pixel.powi(2);
-            (area.abs() > 0.5).then(|| self.line(if area > 0.0 { [a, b, c] } else { [a, c, b] }))
+        let placed = |ring: &Ring| ring.iter().map(|&corner| self.at(corner)).collect();
+        let (rings, mesh): (Vec<Ring>, _) = match thing.triangles() {
+            [] => (thing.rings().iter().map(placed).collect(), ""),
+            triangles => {
+                let faces = triangles.iter().map(|corners| corners.map(|corner| self.at(corner.truncate())).to_vec());
+                let faces: Vec<_> = faces.filter(|face| polygon::signed_area(face).abs() > 1e-4).collect();
+                let outline = polygon::difference(&faces, &[]).into_iter().flatten();
+                (outline.filter(|ring| polygon::signed_area(ring).abs() > 4.0).collect(), " mesh")
+            }
         };
-        format!(r#"<path class="{class} mesh" d="{}"/>"#, thing.triangles().iter().filter_map(face).collect::<String>())
+        let line = |ring: &Ring| {
+            format!("M{}Z", Vec::from_iter(ring.iter().map(|at| format!("{:.1} {:.1}", at.x, at.y))).join(" "))
+        };
+        format!(r#"<path class="{class}{mesh}" d="{}"/>"#, rings.iter().map(line).collect::<String>())
     }
 
     fn things(&self, sides: &[Things]) -> String {
@@ -189,36 +194,26 @@ impl Pen {
 
     /// `pixel` is in metres.
     fn marks(&self, brief: &Brief, pixel: f64) -> String {
-        let label = |at: DVec2, text: String| format!(r#"<text x="{:.1}" y="{:.1}">{text}</text>"#, at.x, at.y + 6.0);
         let mut marks = String::from(r#"<g id="marks">"#);
+        let mut labels = Labels::default();
         for (number, garden) in (1..).zip(&brief.gardens) {
             marks.extend(garden.parts.iter().map(|part| self.shape(part, "garden")));
-            marks += &label(self.at(garden.parts[0].middle()), format!("G{number}"));
+            labels.add(self.at(garden.parts[0].inside()), None, ('G', number));
         }
-        let mut spots: Vec<(DVec2, DVec2, Vec<String>)> = Vec::new();
-        let windows =
-            (1..).zip(&brief.windows).map(|(number, window)| (window.at, window.facing, format!("W{number}")));
-        for (at, facing, name) in
-            windows.chain((1..).zip(&brief.roofs).map(|(number, roof)| (roof.at, 0.0, format!("R{number}"))))
-        {
-            // Windows above one another share a mark.
-            let at = self.at(at.to_mercator().0);
-            match spots.iter_mut().find(|spot| spot.0.distance(at) < 3.0) {
-                Some(spot) => spot.2.push(name),
-                None => spots.push((at, DVec2::from_angle((facing - 90.0).to_radians()), vec![name])),
-            }
+        for (number, window) in (1..).zip(&brief.windows) {
+            let outward = DVec2::from_angle((window.facing - 90.0).to_radians());
+            labels.add(self.at(window.at.to_mercator().0), Some(outward), ('W', number));
         }
-        for (at, outward, names) in spots {
-            let text = names.join(" ");
-            marks += &format!(r#"<circle cx="{:.1}" cy="{:.1}" r="4.5"/>"#, at.x, at.y);
-            marks += &label(at + outward * DVec2::new(10.0 + 5.5 * text.len() as f64, 17.0), text);
+        for (number, roof) in (1..).zip(&brief.roofs) {
+            labels.add(self.at(roof.at.to_mercator().0), Some(DVec2::NEG_Y), ('R', number));
         }
+        marks += &labels.to_svg();
         let rounds = [1.0, 10.0, 100.0].into_iter().flat_map(|power| [power, 2.0 * power, 5.0 * power]);
         let metres = rounds.take_while(|metres| metres / pixel <= f64::from(SIDE) / 3.5).last().unwrap_or(1.0);
         let (length, foot, right) = (metres / pixel, SIDE - 18, SIDE - 30);
         marks += &format!(r#"<path class="scale" d="M20 {}v8h{length:.1}v-8"/>"#, foot - 8);
-        marks += &label(DVec2::new(20.0 + length / 2.0, f64::from(foot) - 16.0), format!("{metres} m"));
+        marks += &label(DVec2::new(20.0 + length / 2.0, f64::from(foot) - 16.0), &format!("{metres} m"));
         marks += &format!(r#"<path class="north" d="M{right} 36l10 32-10-7-10 7z"/>"#);
-        marks + &label(DVec2::new(right.into(), 22.0), "N".into()) + "</g>"
+        marks + &label(DVec2::new(right.into(), 22.0), "N") + "</g>"
     }
 }

@@ -26,6 +26,8 @@ use crate::{
 pub struct StudyQuestion {
     geo_json: String,
     title: String,
+    description: String,
+    author: String,
     dates: Vec<String>,
     times: Vec<String>,
     year: i16,
@@ -46,13 +48,27 @@ impl WebTerrain {
         stop: Promise,
     ) -> Result<String, Thrown> {
         unless(stop, async {
-            let StudyQuestion { geo_json, title, dates, times, year, time_zone, weather, data, credit, warnings } =
-                given(question)?;
+            let StudyQuestion {
+                geo_json,
+                title,
+                description,
+                author,
+                dates,
+                times,
+                year,
+                time_zone,
+                weather,
+                data,
+                credit,
+                warnings,
+            } = given(question)?;
             let refused = |reason: String| Thrown::new(&reason);
             let dates = dates.iter().map(|text| StudyOptions::parse_date(text).map_err(refused));
             let times = times.iter().map(|text| StudyOptions::parse_time(text).map_err(refused));
             let options = StudyOptions {
                 title,
+                description,
+                author,
                 dates: dates.collect::<Result<_, _>>()?,
                 times: times.collect::<Result<_, _>>()?,
                 year,

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use shadecast::{
     block_on,
     geo::{Degrees, LonLat, OPTICAL_RADIUS},
-    sight::{Alignment, Alignments, Options, Span, Summit, Target, Viewpoint},
+    sight::{Alignment, Alignments, Options, Passage, Span, Summit, Target, Viewpoint},
     sun::{Body, Moon, Sun, SunPosition},
     terrain::Terrain,
 };
@@ -131,7 +131,13 @@ fn a_rounded_top_gives_way_to_the_crest_that_is_seen() {
     assert!(top.at.distance(PEAK) < 20.0 && dates(top).unwrap().reason.unwrap().contains("hidden"));
     // The tangent from the eye touches the paraboloid 277 m from its axis.
     assert!((crest.at.distance(PEAK) - 277.0).abs() < 8.0, "{crest:?}");
-    assert!(dates(crest).unwrap().iter().count() > 0);
+    // The line of that day passes the spot, and from there the sun goes behind the hill.
+    let when = *dates(crest).unwrap().iter().next().unwrap();
+    let around =
+        Span { start: when.time - SignedDuration::from_secs(40), end: when.time + SignedDuration::from_secs(40) };
+    let line = block_on(Alignments::line(&terrain, (Body::Sun, top), 30_000.0, around, &options)).unwrap();
+    assert!(line.iter().any(|spot| spot.at.distance(when.at) < 25.0), "{line:?} {when:?}");
+    assert_eq!(when.passage, Passage::Set);
 }
 
 #[test]
@@ -182,4 +188,39 @@ fn the_command_prints_a_line_and_writes_it_as_gpx() {
     desk.refuses(&format!("{words} --body mars"), 2, "'sun' or 'moon'");
     desk.refuses(&format!("{words} --at=-80,30"), 2, "200 km");
     desk.refuses("align --dem sample --target=-84.25,36.3 --from 2026-01-01 --to 2026-02-01", 2, "two days at most");
+}
+
+#[test]
+#[ignore = "needs SHADECAST_SHARED"]
+fn the_line_of_the_moon_on_nockspitze_passes_innsbruck_and_the_sun_only_grazes_serles() {
+    let (desk, tyrol) = (Desk::new(), "align --dem @terrain/tyrol --summit");
+    let moon = format!("{tyrol} --target=11.32497,47.19193 --body moon --date 2027-02-27");
+    let (when, line) = (desk.json(&format!("{moon} --at=11.3931,47.2681")), desk.json(&moon));
+    let place =
+        |found: &serde_json::Value| LonLat { lon: found["lon"].as_f64().unwrap(), lat: found["lat"].as_f64().unwrap() };
+    let apart =
+        line["alignments"].as_array().unwrap().iter().map(|found| place(found).distance(place(&when["nearby"][0])));
+    assert!(apart.fold(f64::MAX, f64::min) < 80.0);
+
+    // Each passage is held against the skyline of its own spot.
+    let line = desk.json(&format!("{tyrol} --target=11.381348,47.123961 --date 2026-12-21"));
+    let mut passages = Vec::new();
+    for found in
+        line["alignments"].as_array().unwrap().iter().filter(|found| found["time"].as_str().unwrap().contains("0:00+"))
+    {
+        let (at, time) = (place(found), found["time"].as_str().unwrap().parse::<Timestamp>().unwrap());
+        let day =
+            desk.json(&format!("point --dem @terrain/tyrol --at={},{} --height 1.6 --date 2026-12-21", at.lon, at.lat));
+        let is_lit = |minutes| {
+            let instant = |text: &serde_json::Value| text.as_str().unwrap().parse::<Timestamp>().unwrap();
+            let spans = day["days"][0]["intervals"].as_array().unwrap();
+            spans.iter().any(|span| {
+                (instant(&span["start"])..instant(&span["end"])).contains(&(time + SignedDuration::from_mins(minutes)))
+            })
+        };
+        let expected = [["glimpse", "rise"], ["set", "graze"]][usize::from(is_lit(-3))][usize::from(is_lit(3))];
+        passages.push((found["passage"].as_str().unwrap().to_owned(), expected));
+    }
+    assert!(share(&passages, |(ours, theirs)| ours == theirs) >= 0.9, "{passages:?}");
+    assert!(passages.iter().any(|(ours, _)| ours == "graze"), "{passages:?}");
 }

@@ -56,6 +56,17 @@ fn points_anywhere_get_their_state_and_bad_rows_are_reported_and_kept() {
 }
 
 #[test]
+fn a_table_in_a_projection_is_placed_by_its_crs_and_keeps_its_coordinates() {
+    let desk = Desk::new().with_flat_world();
+    desk.write("in.csv", "name;x;y\nCentral;500.000,0;5.205.164,1\n");
+    desk.run("markers in.csv --crs in.csv=EPSG:32632 --dem flat --time 2026-06-21T12:00Z -o out.geojson");
+    let out: serde_json::Value = serde_json::from_str(&desk.text("out.geojson")).unwrap();
+    let place = numbers(&out["features"][0]["geometry"]["coordinates"]);
+    assert!((place[0] - 9.0).hypot(place[1] - 47.0) < 1e-6, "{place:?}");
+    assert_eq!(out["features"][0]["properties"]["x"], 500_000);
+}
+
+#[test]
 fn too_many_tiles_are_refused_before_any_is_fetched() {
     let desk = Desk::new();
     desk.write("in.csv", (0..100).fold("lon,lat\n".to_owned(), |text, lon| format!("{text}{lon},40\n")));

@@ -205,6 +205,7 @@ fn a_saved_scene_s_buildings_are_lowered_moved_or_removed() {
     for (change, after) in [
         (json!({ "kind": "remove" }), window_hours(BLOCK, 0.0)),
         (json!({ "kind": "lower", "height": 14 }), window_hours(BLOCK, 14.0)),
+        (json!({ "kind": "lower", "height": 60 }), window_hours(BLOCK, 30.0)),
         (json!({ "kind": "move", "east": 30, "north": -2 }), window_hours([10.0, -24.0, 50.0, -12.0], 30.0)),
     ] {
         save(&desk, 1, &town, &[point(0.0, -16.0, change), subjects().remove(0)]);

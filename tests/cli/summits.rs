@@ -32,3 +32,11 @@ fn a_calendar_has_each_day_s_first_and_last_sun() {
     assert!(errors.len() == 6 && errors.iter().all(|&error| error <= 1), "{errors:?}");
     assert_eq!(calendar.matches("SUMMARY:Sunset at A\\;B\r\n").count(), 3);
 }
+
+#[test]
+fn a_calendar_without_a_sunrise_says_so_in_one_event() {
+    let desk = Desk::new().with_flat_world();
+    desk.run("point --dem flat --at=15.6,78.2 --from 2026-12-01 --to 2026-12-31 --ics sun.ics --name Hut");
+    let event = "DTSTART;VALUE=DATE:20261201\r\nDTEND;VALUE=DATE:20270101\r\nSUMMARY:No direct sun at Hut\r\n";
+    assert!(desk.text("sun.ics").contains(event), "{}", desk.text("sun.ics"));
+}

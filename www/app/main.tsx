@@ -4,11 +4,13 @@ import { render } from 'preact';
 import { init } from 'shadecast';
 import { configReply, hasWebGl2 } from './early';
 import { chosenElevation } from './features/map/elevation';
+import { areaCaches, install } from './features/offline/install';
 import { afterFirstShade } from './kit/map/opening';
 import { reasonOf } from './kit/text/problems';
 import { loadLocale } from './kit/work/tasks';
 import { loadConfig } from './model/settings/config';
 import { App } from './shell/App';
+import { wouldLose } from './shell/scene';
 import { start } from './shell/start';
 import { welcome } from './shell/welcome';
 
@@ -22,6 +24,7 @@ try {
     );
   }
   await Promise.all([init(), loadConfig(configReply)]);
+  void areaCaches();
   const running = await start();
   const { map, shade, markers } = running;
   // For the browser's console, and for tests.
@@ -31,7 +34,8 @@ try {
   render(<App {...running} />, document.querySelector('#app')!);
   welcome(chosenElevation.value.id);
   splash.remove();
-  shade.whenIdle().then(loadLocale, loadLocale);
+  const atLeisure = () => (loadLocale(), install(() => wouldLose(running.keeper)));
+  shade.whenIdle().then(atLeisure, atLeisure);
 } catch (error) {
   const message = splash.querySelector('p')!;
   splash.classList.remove('lifted');

@@ -5,6 +5,9 @@ import { Temporal } from 'temporal-polyfill';
 import { ShadeLayer } from '../src/leaflet/index.js';
 import { openTerrain, type Model } from './kernel.js';
 
+/** Nearly every basemap has tiles of zoom 18. Closer views enlarge those. */
+const BASEMAP_ZOOMS = { maxNativeZoom: 18, maxZoom: 21 };
+
 function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   properties: Partial<HTMLElementTagNameMap[Tag]>,
@@ -50,8 +53,9 @@ function render({ model, el }: { model: Model; el: HTMLElement }): () => void {
   el.append(element('div', { className: 'shadecast-map' }, view, controls, problem));
 
   const leaving = new AbortController();
-  const map = L.map(view, { zoomSnap: 0.25, maxZoom: 21 });
-  if (basemap) L.tileLayer(basemap, { attribution: element('p', {}, basemapCredit).innerHTML }).addTo(map);
+  const map = L.map(view, { zoomSnap: 0.25, maxZoom: BASEMAP_ZOOMS.maxZoom });
+  if (basemap)
+    L.tileLayer(basemap, { ...BASEMAP_ZOOMS, attribution: element('p', {}, basemapCredit).innerHTML }).addTo(map);
   const shade = new ShadeLayer({ source: openTerrain(model, leaving.signal), relief: basemap ? false : 'light' });
   shade.on('error', ({ error }) => (problem.textContent = error.message));
   shade.on('progress', () => (view.ariaBusy = 'true'));

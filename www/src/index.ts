@@ -22,6 +22,7 @@ export {
   type TileSetDescription,
 } from './terrain/terrain.js';
 export { openElevation, type ElevationOptions } from './terrain/elevation.js';
+export { loadTile } from './terrain/load-tile.js';
 export { init } from './core/wasm.js';
 export { initAnswers } from './core/answers.js';
 export {

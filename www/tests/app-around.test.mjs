@@ -65,9 +65,11 @@ test('Enter goes to a name at once, also after a failure; the panel names it, an
   await page.getByRole('heading', { name: 'Jacksboro' }).waitFor();
 
   await page.goBack();
-  await page.getByRole('heading', { name: 'Caryville' }).waitFor();
-  await page.goBack();
   await page.getByRole('region', { name: 'Place' }).waitFor({ state: 'detached' });
+  assert.match(page.url(), /place=Jacksboro/);
+  await page.goBack();
+  await page.waitForURL(/place=Caryville/);
+  await page.goBack();
   assert.equal(await page.evaluate(() => window.shadecast.map.getCenter().lng), -84.3);
   assert.equal(page.url(), `${app.url}#${start}`);
 });

@@ -146,3 +146,45 @@ test('a dismissed notice of failing tiles stays away, and a place is answered on
   await page.evaluate(() => dispatchEvent(new Event('online')));
   await page.locator('.skyline').waitFor();
 });
+
+test('coarse ground stands in only until the finer tiles are seen to hang', async () => {
+  const release = hang((url) => /^\/(9|1\d)\//.test(url));
+  const page = await app.open(MORNING.replace('map=10', 'map=6'), { config });
+  await app.go(page, MORNING);
+  await page.getByRole('alert').filter({ hasText: 'slow to come' }).waitFor();
+  while ((await sunny(page)) > 0) await page.waitForTimeout(200);
+  release();
+  await settled(page);
+  assert.ok((await sunny(page)) > 0.99);
+});
+
+test('a measure heals with the shade', async () => {
+  const page = await app.open(MORNING, { config });
+  app.server.mount('/heights/', reply('text/plain', '', 400));
+  await app.go(page, 'map=12/0.3/0.3&mode=sky');
+  const failure = page.getByText('Part of this map could not be worked out');
+  await failure.waitFor();
+  app.server.mount('/heights/', cone);
+  await page.evaluate(() => dispatchEvent(new Event('online')));
+  await failure.waitFor({ state: 'detached' });
+  await page.getByRole('alert').waitFor({ state: 'detached' });
+});
+
+test('a still gives up on a basemap that hangs, and says so', async () => {
+  const sources = { slow: { type: 'raster', tiles: [`${app.server.url}/never/{z}/{x}/{y}`] } };
+  app.server.mount('/white', json({ ...WHITE, sources, layers: [{ id: 'a', type: 'raster', source: 'slow' }] }));
+  app.server.mount('/never/', () => {});
+  hang(() => false);
+  const page = await app.open('map=0/0/0', {
+    config,
+    wait: false,
+    hasTouch: false,
+    viewport: { width: 256, height: 480 },
+  });
+  await button(page, 'Record').click();
+  await page.clock.install();
+  await button(page, 'PNG still').click();
+  const problem = page.getByText('The basemap has not answered for 20 s');
+  while (!(await problem.isVisible())) await page.clock.fastForward(21_000);
+  assert.ok(await button(page, 'PNG still').isEnabled());
+});

@@ -21,6 +21,13 @@ const read = (text) => app.positionText(app.parseCoordinates(text));
 const INNSBRUCK = '47.26000° N, 11.39000° E';
 const SANTIAGO = '33.45000° S, 70.66000° W';
 
+test('postcodes and names with a stop and a slash are left to the search', () => {
+  for (const text of ['100-0001', '114 55', '00-950', 'St.Anton/Arlberg', 'st.anton/arlberg', 'St.Veit/Glan']) {
+    assert.equal(app.parseCoordinates(text), null, text);
+  }
+  assert.throws(() => read('goo.gl/AbC123'), /holds no coordinates/);
+});
+
 test('coordinates are read in their usual spellings', () => {
   for (const [text, position] of [
     ['47.26, 11.39', INNSBRUCK],

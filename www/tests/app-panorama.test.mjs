@@ -79,7 +79,7 @@ test('by keyboard: a ridge is chosen, the view turns, the time moves, and Escape
   assert.equal(await page.getByRole('dialog').count(), 0);
 });
 
-test('by touch: the sun is dragged, a ridge is tapped, and two fingers magnify', async () => {
+test('by touch: the sun is dragged, a ridge is tapped, and two fingers magnify about themselves', async () => {
   const page = await app.open(EVENING, { config: CONE.config, ...PHONE });
   await button(page, 'Panorama').tap();
   const [sun, touch] = [await sunIn(page), await finger(page)];
@@ -91,11 +91,11 @@ test('by touch: the sun is dragged, a ridge is tapped, and two fingers magnify',
   assert.match(await instantOf(page), /T(15:58|16:0[02])/);
   await page.screenshot({ path: output('light/panorama-phone.png') });
 
-  const fingers = (apart) => [-apart, apart].map((x, id) => ({ id, x: 195 + x, y: 600 }));
+  const fingers = (apart) => [-apart, apart].map((x, id) => ({ id, x: 195 + x, y: 400 }));
   await touch('touchStart', ...fingers(60));
   await touch('touchMove', ...fingers(90));
   await touch('touchEnd');
-  const [before, after] = [sun.y - 53 - 422, (await sunIn(page)).y - 422];
+  const [before, after] = [sun.y - 53 - 400, (await sunIn(page)).y - 400];
   assertWithin(after / before - 1.5, 0.05, 'magnification');
 });
 

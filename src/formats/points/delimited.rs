@@ -15,7 +15,7 @@ const HEAD: (usize, usize) = (100, 1 << 18);
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "web-files", derive(serde::Serialize, serde::Deserialize))]
 pub struct Layout {
-    separator: u8,
+    pub separator: u8,
     /// The columns of the longitude and the latitude.
     pub coordinates: [usize; 2],
     /// Up to the last column that has a name.
@@ -24,8 +24,8 @@ pub struct Layout {
     full_width: usize,
     /// Whether numbers have decimal commas, so that a point stands between thousands.
     pub decimal_comma: bool,
-    /// Whether the coordinates are a model's, and so may be any numbers.
-    pub is_in_model: bool,
+    /// Whether the coordinates are a model's or a projection's, and so may be any numbers.
+    pub is_planar: bool,
 }
 
 /// One of the first records, without the empty cells at its end.
@@ -126,7 +126,7 @@ pub fn open(
     text: &str,
     start: usize,
     named: Option<[&str; 2]>,
-    is_in_model: bool,
+    is_planar: bool,
     samples: &mut Vec<Vec<String>>,
 ) -> Result<(Layout, Vec<String>, usize), FormatError> {
     let head = &text[..(0..=HEAD.1.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)];
@@ -144,7 +144,7 @@ pub fn open(
         && lon != lat
     {
         let Header { separator, full_width, offset, .. } = header;
-        let decimal_comma = match is_in_model {
+        let decimal_comma = match is_planar {
             true => header.has_decimal_commas([*lon, *lat]),
             false => header.positions().flatten().any(|cell| cell.contains(',')),
         };
@@ -154,7 +154,7 @@ pub fn open(
             width: header.columns.len(),
             full_width,
             decimal_comma,
-            is_in_model,
+            is_planar,
         };
         return Ok((layout, header.columns, offset));
     }
@@ -179,7 +179,7 @@ impl Layout {
             || after.any(|cell| coordinates::parse_coordinate(cell).is_some())
         {
             Err(format!("it has {} cells, but the header has {}", records.count, self.full_width))
-        } else if self.is_in_model {
+        } else if self.is_planar {
             let [x, y] = [lon, lat].map(|index| coordinates::parse_grouped(records.cell(index), self.decimal_comma));
             x.zip(y).map(Into::into).ok_or("its x or its y is not a number".into())
         } else {

@@ -12,6 +12,8 @@ use super::{Field, Layout, PointTable, coordinates, delimited, features};
 pub enum ExportFormat {
     /// Commas, and decimal points. `in_sun` is `true`, `false` or empty.
     Csv,
+    /// The same, but a table that came with another separator or with decimal commas keeps them.
+    CsvAsRead,
     /// A collection of features. `in_sun` is `true`, `false` or `null`.
     GeoJson,
 }
@@ -19,6 +21,8 @@ pub enum ExportFormat {
 /// Writes rows of a table, a piece at a time: [`Exporter::adding`], any rows, [`Exporter::end`].
 pub struct Exporter {
     format: ExportFormat,
+    /// The layout of the file, if the export keeps it.
+    dialect: Option<delimited::Layout>,
     /// The table's columns that are written, which leaves out the answers of an earlier export, and their names as
     /// GeoJSON's properties.
     kept: Vec<(usize, String)>,
@@ -43,15 +47,29 @@ impl Exporter {
             let unique = if is_unique { name.clone() } else { format!("{name} {}", delimited::numbered(index)) };
             kept.push((index, unique.trim_start().into()));
         }
+        let dialect = match (format, table.layout) {
+            (ExportFormat::CsvAsRead, Layout::Delimited(own)) if own.separator == b';' || own.decimal_comma => {
+                Some(own)
+            }
+            _ => None,
+        };
+        let exporter =
+            Self { format, dialect, kept, added: added.iter().map(|&name| name.into()).collect(), written: 0 };
+        let kept = &exporter.kept;
         let head = match format {
-            ExportFormat::Csv => {
+            ExportFormat::Csv | ExportFormat::CsvAsRead => {
                 let (own, geometry) = (kept.iter().map(|(index, _)| &*table.columns[*index]), geometry_columns(table));
                 let names = own.chain(geometry.iter().map(String::as_str)).chain(added.iter().copied());
-                names.map(csv_cell).collect::<Vec<_>>().join(",") + "\n"
+                // Without a byte order mark, a spreadsheet takes the text for that of its own country.
+                let mark = if dialect.is_some() { "\u{feff}" } else { "" };
+                format!(
+                    "{mark}{}\n",
+                    names.map(|name| exporter.cell(name)).collect::<Vec<_>>().join(&exporter.separator().to_string())
+                )
             }
             ExportFormat::GeoJson => format!(r#"{{"type":"FeatureCollection",{}"features":["#, table.geojson.members),
         };
-        (Self { format, kept, added: added.iter().map(|&name| name.into()).collect(), written: 0 }, head)
+        (exporter, head)
     }
 
     /// The text of some rows, each with a value for each added column. Rows beyond the table are left out.
@@ -93,7 +111,7 @@ impl Exporter {
                 text += if self.written == 0 { "\n" } else { ",\n" };
             }
             match (self.format, table.layout) {
-                (ExportFormat::Csv, _) => {
+                (ExportFormat::Csv | ExportFormat::CsvAsRead, _) => {
                     self.csv_row(&mut text, table, &self.tidy(table, &row, cells(row.start)), &row)
                 }
                 (_, Layout::Features { .. }) => self.own_feature(&mut text, table, &row),
@@ -107,12 +125,10 @@ impl Exporter {
     /// A row's cells, one for each column, with plain numbers for its coordinates and for any that could be misread.
     fn tidy(&self, table: &PointTable, row: &Row, mut cells: Vec<Field>) -> Vec<Field> {
         let axis_of = |column| match table.layout {
-            Layout::Delimited(layout) if !layout.is_in_model => {
-                layout.coordinates.iter().position(|&own| own == column)
-            }
+            Layout::Delimited(layout) if !layout.is_planar => layout.coordinates.iter().position(|&own| own == column),
             _ => None,
         };
-        for (column, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| !cell.is_json) {
+        for (column, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| !cell.is_json && self.dialect.is_none()) {
             let plain = match (axis_of(column), row.position) {
                 (None, _) => self.respelled(table, &cell.text),
                 (Some(_), _) if cell.text.parse::<f64>().is_ok() => None,
@@ -141,15 +157,26 @@ impl Exporter {
         let (digits, unit) = cell.split_at(cell.trim_end_matches(['m', '°', ' ']).len());
         let number = table.number_in(digits)?;
         let read_back = match self.format {
-            ExportFormat::Csv => coordinates::parse_grouped(digits, false),
+            ExportFormat::Csv | ExportFormat::CsvAsRead => coordinates::parse_grouped(digits, false),
             ExportFormat::GeoJson => coordinates::parse_property(digits),
         };
         (read_back != Some(number)).then(|| Field::guessed(&format!("{number}{unit}")))
     }
 
+    fn separator(&self) -> char {
+        self.dialect.map_or(',', |own| own.separator.into())
+    }
+
+    /// A number needs no quotes for a comma that separates nothing.
+    fn cell<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let is_bare = self.separator() != ',' && coordinates::parse_grouped(text, true).is_some();
+        if is_bare { text.into() } else { csv_cell(text) }
+    }
+
     fn csv_row(&self, text: &mut String, table: &PointTable, cells: &[Field], row: &Row) {
         for (index, _) in &self.kept {
-            text.extend([&*csv_cell(&cells[*index].text), ","]);
+            *text += &self.cell(&cells[*index].text);
+            text.push(self.separator());
         }
         if !matches!(table.layout, Layout::Delimited(_)) {
             *text += &row.position.map_or(",,".into(), |[lon, lat]| format!("{lon},{lat},"));
@@ -160,10 +187,13 @@ impl Exporter {
         for answer in &row.answers {
             match answer {
                 Value::Null => {}
-                Value::String(answer) => *text += &csv_cell(answer),
+                Value::String(answer) => *text += &self.cell(answer),
+                Value::Number(number) if self.dialect.is_some_and(|own| own.decimal_comma) => {
+                    *text += &self.cell(&number.to_string().replace('.', ","));
+                }
                 answer => *text += &answer.to_string(),
             }
-            text.push(',');
+            text.push(self.separator());
         }
         text.pop();
         text.push('\n');

@@ -12,7 +12,7 @@ impl PointTable {
         z_column: &str,
         facing: impl Fn(usize) -> Option<f64>,
     ) -> Result<Vec<ModelPlace>, FormatError> {
-        if !matches!(self.layout, Layout::Delimited(layout) if layout.is_in_model) {
+        if !matches!(self.layout, Layout::Delimited(layout) if layout.is_planar) {
             return Err(invalid("a model's coordinates must be in a CSV or TSV, with the columns x, y and z"));
         }
         let thirds = self.numbers(z_column, "a number", |cell| self.number_in(cell))?;

@@ -16,9 +16,11 @@ pub(super) use coordinates::{parse_grouped, parse_number, parse_position};
 pub use export::{ExportFormat, Exporter};
 pub(super) use features::members as members_of;
 
+use glam::DVec2;
+
 use super::{
-    FormatError, Purpose, VectorFile, VectorOptions, Vectors, binary, content_start, gpx, invalid, line_at, projected,
-    text_of,
+    FormatError, Purpose, VectorFile, VectorOptions, Vectors, binary, content_start, crs::Definition, gpx, invalid,
+    line_at, projected, text_of,
 };
 use crate::geo::{LonLat, Shape};
 
@@ -105,6 +107,8 @@ pub struct TableOptions<'a> {
     pub shapes: bool,
     /// Whether the coordinates of a CSV are a model's own x and y, which [`PointTable::place_in_model`] then moves.
     pub in_model: bool,
+    /// The CRS of a CSV's coordinates, such as `EPSG:25832`, if they are not degrees of WGS84.
+    pub crs: Option<&'a str>,
 }
 
 impl TableOptions<'_> {
@@ -119,6 +123,8 @@ impl TableOptions<'_> {
 pub struct PointReader {
     table: PointTable,
     shapes: bool,
+    /// That of a CSV's coordinates, unless they are degrees.
+    crs: Option<Definition>,
     offset: usize,
     /// The offset and the line of the last bad row.
     counted: (usize, usize),
@@ -160,7 +166,7 @@ impl PointReader {
         let start = content_start(&text);
         let content = text[start..].trim_start_matches(|mark: char| mark.is_whitespace() || mark == '\u{1e}');
         let is_list = content.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']']));
-        let (mut geojson, mut warnings) = (features::Extras::default(), Vec::new());
+        let (mut geojson, mut warnings, mut crs) = (features::Extras::default(), Vec::new(), None);
         let (layout, columns, offset) = if content.starts_with('<') {
             (Layout::Waypoints, WAYPOINT_COLUMNS.map(String::from).into(), gpx::root(&text)?)
         } else if content.starts_with('{') || is_list {
@@ -169,11 +175,13 @@ impl PointReader {
             (Layout::Features { listed }, Vec::new(), offset)
         } else {
             let named = options.columns.or(options.in_model.then_some(["x", "y"]));
-            let (layout, columns, offset) = delimited::open(&text, start, named, options.in_model, samples)?;
+            crs = options.crs.map(Definition::parse).transpose().map_err(invalid)?.filter(|crs| !crs.is_wgs84());
+            let is_planar = options.in_model || crs.is_some();
+            let (layout, columns, offset) = delimited::open(&text, start, named, is_planar, samples)?;
             (Layout::Delimited(layout), columns, offset)
         };
         let table = PointTable { geojson, warnings, ..PointTable::empty(text, layout, columns) };
-        Ok(Self { table, shapes: options.shapes, offset, counted: (0, 1) })
+        Ok(Self { table, shapes: options.shapes, crs, offset, counted: (0, 1) })
     }
 
     /// Reads up to so many more rows. Returns the share of the file that is read, or `None` at its end.
@@ -198,6 +206,10 @@ impl PointReader {
             };
             let Some(Found { start, end, position }) = found else { return Ok(None) };
             self.offset = end;
+            let position = match &self.crs {
+                Some(crs) => position.and_then(|at| table.in_degrees(crs, at.into())),
+                None => position,
+            };
             match position {
                 Ok(_) if table.starts.len() == MAX_POINTS => {
                     return Err(invalid("it has more than 16 million points; split it up"));
@@ -241,6 +253,16 @@ impl PointTable {
     fn empty(text: String, layout: Layout, columns: Vec<String>) -> Self {
         let (starts, lon, lat, bad_starts, bad_rows, geojson, warnings) = Default::default();
         Self { text, layout, columns, starts, lon, lat, bad_starts, bad_rows, geojson, warnings }
+    }
+
+    /// The longitude and the latitude of a row's coordinates. The first row settles the datum's shift for all.
+    fn in_degrees(&mut self, definition: &Definition, at: DVec2) -> Result<[f64; 2], String> {
+        if self.geojson.crs.is_none() {
+            let crs = self.geojson.crs.insert(definition.around(at)?);
+            self.warnings.extend(crs.doubt(0.0).map(String::from));
+        }
+        let place = self.geojson.crs.as_ref().and_then(|crs| crs.to_lon_lat(at));
+        place.map(|place| [place.lon, place.lat]).ok_or_else(|| format!("it lies outside {}", definition.name()))
     }
 
     /// The number of points.

@@ -152,10 +152,11 @@ impl Alignments {
             }
             nearest = nearest.min(miss.abs());
             let near = miss.abs() < 2.0 * super::ON_TARGET.radians();
-            let mut hit = if near { Alignment::along(&search.spot.0, body, whole_second(time)?)? } else { None };
+            let mut hit =
+                if near { Alignment::along(&search.spot.0, &reader, body, whole_second(time)?).await? } else { None };
             for aim in if hit.is_none() { search.hits(&grid, time, miss) } else { Vec::new() } {
                 if hit.is_none() && aim.0.examine(&reader).await?.is_ok() {
-                    hit = Alignment::along(&aim.0, body, whole_second(search.pass(&aim, time).0)?)?;
+                    hit = Alignment::along(&aim.0, &reader, body, whole_second(search.pass(&aim, time).0)?).await?;
                 }
             }
             found.stretches.extend(hit.map(|hit| vec![hit]));

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Alignment, Alignments, way_text};
+use super::{Alignment, Alignments, Passage, way_text};
 use crate::{geo::LonLat, sight::rounding::rounded, sun::Body};
 
 /// A line's waypoints lie so many seconds apart.
@@ -61,6 +61,7 @@ pub struct AlignmentReport {
     offset_deg: f64,
     sun_altitude_deg: f64,
     twilight: &'static str,
+    passage: Passage,
     #[serde(skip_serializing_if = "Option::is_none")]
     walk_m: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,6 +90,7 @@ impl Alignments {
             offset_deg: rounded(found.offset.0, 3),
             sun_altitude_deg: rounded(found.sun_altitude.0, 1),
             twilight: found.twilight(),
+            passage: found.passage,
             walk_m: self.spot.map(|spot| rounded(spot.distance(found.at), 1)),
             stretch: self.spot.is_none().then_some(stretch),
             walk_toward: self
@@ -152,7 +154,8 @@ impl Alignments {
             let name: String = clock(found.time).replace('T', " ").chars().take(19).collect();
             let phase = found.moon.map(|moon| format!(", {}, {:.0}% lit", moon.phase(), 100.0 * moon.lit_share()));
             let (way, light, phase) = (way_text(found.distance), found.twilight(), phase.unwrap_or_default());
-            let about = format!("The {} on the target, {way} away: {light}{phase}", self.body);
+            let about =
+                format!("The {} on the target, {way} away: {light}{phase}. It {}", self.body, found.passage.verb());
             let _ = writeln!(text, "<wpt {}<name>{name}</name><desc>{about}</desc></wpt>", timed(found));
         }
         if self.spot.is_none() && !self.stretches.is_empty() {

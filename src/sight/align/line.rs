@@ -9,7 +9,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{
     Alignment, Alignments, Target,
-    sightline::{FINE, Obstacle, SHOULDER, Sightline, along, slope_to},
+    sightline::{CREST, FINE, Obstacle, SHOULDER, Sightline, along, slope_to},
     way_text, whole_second,
 };
 use crate::{
@@ -56,7 +56,36 @@ struct Search<'a> {
 
 impl Search<'_> {
     async fn at(&self, time: f64) -> Result<Outcome, SightError> {
-        let Target { at, top } = self.target;
+        let outcome = self.spot_for(self.target, time).await?;
+        if !(self.target.is_summit && matches!(outcome, Outcome::Nowhere)) {
+            return Ok(outcome);
+        }
+        let Some((crest, offset)) = self.crest(time).await? else { return Ok(outcome) };
+        Ok(match self.spot_for(crest, time).await? {
+            Outcome::Spot(spot, _) if offset > CREST.1 * (offset + spot.distance) => outcome,
+            Outcome::Dark => outcome,
+            other => other,
+        })
+    }
+
+    /// The ground before a rounded top that casts the tip of its shadow instead, and its metres from that top.
+    async fn crest(&self, time: f64) -> Result<Option<(Target, f64)>, SightError> {
+        let Target { at, top, .. } = self.target;
+        let light = self.path.at(time).true_position(at);
+        let slope = (light.altitude.0 + refraction(light.altitude, top).0).to_radians().tan();
+        let (away, mut highest, mut crest) = (Degrees(light.azimuth.0 + 180.0), top, None);
+        let look = |distance: f64, ground: Option<f64>| {
+            if let Some(ground) = ground.filter(|ground| ground + distance * slope > highest) {
+                (highest, crest) = (ground + distance * slope, Some((distance, ground)));
+            }
+            ControlFlow::<()>::Continue(())
+        };
+        self.reader.walk((at, away), 0.0..CREST.0, |_| 0.0, look).await?;
+        Ok(crest.map(|(distance, top)| (Target { at: along(at, away, distance), top, ..self.target }, distance)))
+    }
+
+    async fn spot_for(&self, target: Target, time: f64) -> Result<Outcome, SightError> {
+        let Target { at, top, .. } = target;
         let light = self.path.at(time).true_position(at);
         // From 9,000 m the horizon dips by 2.8°.
         if light.altitude.0 < -3.5 {
@@ -111,9 +140,10 @@ impl Search<'_> {
                 Some(Ok(spot)) => spot,
                 other => return Ok(other.and_then(Result::err).unwrap_or(Outcome::Nowhere)),
             };
-        let line = Sightline::new(along(at, away, distance), ground, self.height, self.target);
+        let line = Sightline::new(along(at, away, distance), ground, self.height, target);
         Ok(match line.behind(&self.reader).await? {
-            Ok(edge) => Alignment::along(&line, self.body, whole_second(time)?)?
+            Ok(edge) => Alignment::along(&line, &self.reader, self.body, whole_second(time)?)
+                .await?
                 .map_or(Outcome::Nowhere, |alignment| Outcome::Spot(alignment, edge)),
             Err(Obstacle::Void(_)) => Outcome::Void,
             Err(_) => Outcome::Dark,

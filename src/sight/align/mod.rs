@@ -5,7 +5,7 @@ mod files;
 mod line;
 mod sightline;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 pub use self::files::{AlignmentReport, AlignmentsReport, TargetReport};
 use self::sightline::Sightline;
@@ -20,6 +20,9 @@ use crate::{
 /// A centre this near the target stands on it. With the error of the moon's series, that is within 0.05°.
 const ON_TARGET: Degrees = Degrees(0.04);
 
+/// A [`Passage`] is told by where the body is so long before and after.
+const AROUND: SignedDuration = SignedDuration::from_mins(3);
+
 /// What the sun or the moon is to stand on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -28,17 +31,20 @@ pub struct Target {
     pub at: LonLat,
     /// Its top, in metres above sea level.
     pub top: f64,
+    /// Whether it is a top of the ground, for which the crest that hides it stands in.
+    is_summit: bool,
 }
 
 impl Target {
     /// The point [`Options::height`] metres above the surface at a place, which may be a roof.
     pub async fn on_surface(terrain: &Terrain, at: LonLat, options: &Options) -> Result<Self, SightError> {
         options.check()?;
-        Ok(Self { at, top: Reader::new(terrain, options).surface(at).await? + options.height })
+        Ok(Self { at, top: Reader::new(terrain, options).surface(at).await? + options.height, is_summit: false })
     }
 
     /// The data's own top near a place, or the place itself if there is none. From below, a rounded top hides behind
     /// its shoulder; so for an eye [`Options::height`] above a `spot`, it is the crest that is seen instead.
+    /// A [line](Alignments::line) takes that crest for each of its spots.
     pub async fn on_summit(
         terrain: &Terrain,
         at: LonLat,
@@ -48,7 +54,7 @@ impl Target {
         options.check()?;
         let (at, reader) =
             (Summit::near(terrain, at, options).await?.map_or(at, |top| top.at), Reader::new(terrain, options));
-        let top = Self { at, top: reader.surface(at).await? };
+        let top = Self { at, top: reader.surface(at).await?, is_summit: true };
         match spot.filter(|spot| spot.distance(at) <= MAX_REACH) {
             Some(spot) => Sightline::new(spot, reader.surface(spot).await?, options.height, top).crest(&reader).await,
             None => Ok(top),
@@ -58,7 +64,7 @@ impl Target {
     /// The point so many metres above sea level.
     pub fn above_sea(at: LonLat, top: f64) -> Result<Self, SightError> {
         match (f64::from(Tile::LOWEST)..=20_000.0).contains(&top) {
-            true => Ok(Self { at, top }),
+            true => Ok(Self { at, top, is_summit: false }),
             false => Err(SightError::OutOfRange(format!("a target cannot be {top} m above the sea"))),
         }
     }
@@ -84,25 +90,60 @@ pub struct Alignment {
     pub sun_altitude: Degrees,
     /// The moon, if that is the body.
     pub moon: Option<Moon>,
+    /// Whether the body is seen from the spot just before, and just after.
+    pub passage: Passage,
+}
+
+/// What a body does at the target, as told by the ground three minutes before and after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Passage {
+    /// It comes out from behind the ground.
+    Rise,
+    /// It goes behind the ground.
+    Set,
+    /// It touches the target, and stays in sight.
+    Graze,
+    /// It shows in a gap, and is hidden on either side.
+    Glimpse,
+}
+
+impl Passage {
+    /// Such as `sets`.
+    pub fn verb(self) -> &'static str {
+        ["rises", "sets", "grazes", "peeps out"][self as usize]
+    }
 }
 
 impl Alignment {
     /// What is seen along a line of sight at an instant, if the body then stands on the target.
-    fn along(line: &Sightline, body: Body, time: Timestamp) -> Result<Option<Self>, SightError> {
-        let (sun, moon) = (Sun::at(time)?, (body == Body::Moon).then(|| Moon::at(time)).transpose()?);
-        let position = moon.map_or_else(|| sun.position(line.at, line.eye), |moon| moon.position(line.at, line.eye));
+    async fn along(
+        line: &Sightline,
+        reader: &Reader<'_>,
+        body: Body,
+        time: Timestamp,
+    ) -> Result<Option<Self>, SightError> {
+        let seen_at = |time| -> Result<_, SightError> {
+            let (sun, moon) = (Sun::at(time)?, (body == Body::Moon).then(|| Moon::at(time)).transpose()?);
+            let position =
+                moon.map_or_else(|| sun.position(line.at, line.eye), |moon| moon.position(line.at, line.eye));
+            Ok((position, sun, moon))
+        };
+        let (position, sun, moon) = seen_at(time)?;
         let (offset, sun_altitude) = (position.separation(line.toward), sun.true_position(line.at).altitude);
+        if offset > ON_TARGET {
+            return Ok(None);
+        }
+        let (before, after) = (seen_at(time - AROUND)?.0, seen_at(time + AROUND)?.0);
+        let passage = match (line.sees(reader, before).await?, line.sees(reader, after).await?) {
+            (false, true) => Passage::Rise,
+            (true, false) => Passage::Set,
+            (true, true) => Passage::Graze,
+            (false, false) => Passage::Glimpse,
+        };
         let (at, elevation, distance) = (line.at, line.ground, line.distance);
-        Ok((offset <= ON_TARGET).then_some(Self {
-            time,
-            at,
-            elevation,
-            distance,
-            position,
-            offset,
-            sun_altitude,
-            moon,
-        }))
+        Ok(Some(Self { time, at, elevation, distance, position, offset, sun_altitude, moon, passage }))
     }
 
     /// The light of the sky: `day`, `golden hour`, `civil twilight`, `nautical twilight`, `astronomical twilight` or

@@ -26,7 +26,7 @@ pub const SHOULDER: (f64, f64) = (100.0, 3.5e-4);
 const BACKDROP: f64 = 8.7e-4;
 
 /// The crest that stands for a top lies within so many metres of it, and within this share of the way.
-const CREST: (f64, f64) = (500.0, 0.25);
+pub const CREST: (f64, f64) = (500.0, 0.25);
 
 /// Unknown ground is taken to rise so many metres above the last that is known.
 const UNKNOWN_RELIEF: f64 = 2000.0;
@@ -104,7 +104,11 @@ impl Sightline {
         };
         let (start, azimuth) = (self.distance - CREST.0.min(CREST.1 * self.distance), self.toward.azimuth);
         reader.walk((self.at, azimuth), start..self.distance, |_| 0.0, look).await?;
-        Ok(crest.map_or(self.target, |(distance, top)| Target { at: along(self.at, azimuth, distance), top }))
+        Ok(crest.map_or(self.target, |(distance, top)| Target {
+            at: along(self.at, azimuth, distance),
+            top,
+            ..self.target
+        }))
     }
 
     /// What lies between the eye and the target.
@@ -139,6 +143,21 @@ impl Sightline {
         let onward = (self.target.at, Degrees(self.target.at.azimuth_to(self.at).0 + 180.0));
         let found = reader.walk(onward, reader.texel(self.at) / 2.0..MAX_REACH, |behind| behind * COARSE, look).await?;
         Ok(found.flatten().map_or(Ok(doubt), Err))
+    }
+
+    /// Whether the known ground leaves another direction of the sky free for the same eye.
+    pub async fn sees(&self, reader: &Reader<'_>, toward: SunPosition) -> Result<bool, SightError> {
+        let slope = toward.altitude.radians().tan();
+        let look = |distance: f64, height: Option<f64>| match self.eye
+            + distance * (slope + distance / (2.0 * OPTICAL_RADIUS))
+        {
+            line if height.is_some_and(|height| height > line) => ControlFlow::Break(false),
+            line if line > f64::from(Tile::HIGHEST) => ControlFlow::Break(true),
+            _ => ControlFlow::Continue(()),
+        };
+        let detail = |distance: f64| (distance.min(self.distance) * FINE).max((distance - self.distance) * COARSE);
+        let way = reader.texel(self.at) / 2.0..MAX_REACH;
+        Ok(reader.walk((self.at, toward.azimuth), way, detail, look).await?.unwrap_or(true))
     }
 
     /// [`Sightline::before`], and then [`Sightline::behind`].

@@ -13,6 +13,7 @@ const LINE: usize = 75;
 
 impl Place {
     /// A calendar with two events on each of `days`: when the body first comes over the skyline, and when it last goes.
+    /// If it never does either, one event over all the days says so, since a calendar without any cannot be imported.
     /// `name` is the place's, `made` the file's time stamp, and `clock` writes an instant in ISO 8601.
     pub fn calendar(
         &self,
@@ -28,8 +29,10 @@ impl Place {
         let [rise, set] = if body == Body::Sun { ["Sunrise", "Sunset"] } else { ["Moonrise", "Moonset"] };
         let mut lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Shadecast//EN"].map(String::from).to_vec();
         lines.push(format!("X-WR-CALNAME:The {body} at {name}"));
+        let (heading, mut is_ever_up) = (lines.len(), false);
         for &day in days {
             let spans = self.intervals(day)?;
+            is_ever_up |= !spans.is_empty();
             let rises = spans.iter().map(|span| span.start).find(|&start| start > day.start);
             let sets = spans.iter().map(|span| span.end).rfind(|&end| end < day.end);
             let listed: Vec<_> =
@@ -51,6 +54,19 @@ impl Place {
                     "END:VEVENT".into(),
                 ]);
             }
+        }
+        if let Some((first, last)) = days.first().zip(days.last()).filter(|_| lines.len() == heading) {
+            let date = |time| clock(time).replace('-', "").chars().take(8).collect::<String>();
+            lines.extend([
+                "BEGIN:VEVENT".into(),
+                format!("UID:{body}-{}-{:.5}_{:.5}-{}m@shadecast", stamp(first.start), at.lat, at.lon, self.height()),
+                format!("DTSTAMP:{}", stamp(made)),
+                format!("DTSTART;VALUE=DATE:{}", date(first.start)),
+                format!("DTEND;VALUE=DATE:{}", date(last.end)),
+                format!("SUMMARY:{} {body} at {name}", if is_ever_up { "Unbroken" } else { "No direct" }),
+                "TRANSP:TRANSPARENT".into(),
+                "END:VEVENT".into(),
+            ]);
         }
         lines.push("END:VCALENDAR".into());
         Ok(lines.iter().map(|line| folded(line)).collect())

@@ -10,8 +10,8 @@ use glam::{DMat2, DVec2, DVec3, IVec2};
 
 use super::sheet::Sheet;
 
-/// The fewest square metres, and the fewest cells, of a region: about a panel.
-const SMALLEST: (f64, f64) = (2.0, 6.0);
+/// The fewest square metres, and the fewest cells, of a region.
+const SMALLEST: (f64, f64) = (3.0, 6.0);
 
 /// Cells of more metres are coarse.
 pub const FINE: f64 = 1.25;

@@ -148,7 +148,7 @@ fn straightened(ring: Ring) -> Ring {
         ..1.5 => vec![from.midpoint(to)],
         _ => vec![from.move_towards(to, 0.5), to.move_towards(from, 0.5)],
     });
-    let straight = polygon::simplified(&along.collect::<Vec<DVec2>>(), 0.75);
+    let straight = polygon::simplified(&along.collect::<Vec<DVec2>>(), 0.5);
     let [before, after] = [&ring, &straight].map(|ring| polygon::signed_area(ring).abs());
     if ring.len() > 8 && (after / before - 1.0).abs() < 0.1 { straight } else { ring }
 }

@@ -57,7 +57,9 @@ enum Target {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Action {
-    /// To so many metres, which are 0 for a removal.
+    /// Down to so many metres, which are 0 for a removal.
+    Lower(f32),
+    /// Up or down to so many metres.
     Height(f32),
     /// By a Mercator step.
     Move(DVec2),
@@ -109,10 +111,9 @@ impl Proposal {
                         return Err(format!("{name} is more than 2 km across"));
                     }
                     let action = match (kind.as_str(), metres("east").zip(metres("north"))) {
-                        ("remove", _) => Action::Height(0.0),
-                        ("lower" | "height", _) => {
-                            Action::Height(height.ok_or(format!("{name} needs the new height"))?)
-                        }
+                        ("remove", _) => Action::Lower(0.0),
+                        ("lower", _) => Action::Lower(height.ok_or(format!("{name} needs the new height"))?),
+                        ("height", _) => Action::Height(height.ok_or(format!("{name} needs the new height"))?),
                         (_, Some((east, north))) => Action::Move(DVec2::new(east, -north) / per_unit),
                         _ => return Err(format!("{name} needs `east` and `north` in metres, 2,000 at most")),
                     };
@@ -250,26 +251,33 @@ impl Terrain {
         let mut town = self.town_so_far();
         let (mut changed, mut warnings) = (Vec::<(u64, Thing)>::new(), proposal.doubts());
         for Change { name, target, of_trees, action } in &proposal.changes {
-            let mut is_idle = true;
+            let (mut is_idle, mut is_low_already) = (true, false);
             let is_meant = |thing: &&Arc<Thing>| of_trees.is_none_or(|trees| trees == thing.is_tree());
             for thing in self.targeted(target).await?.iter().filter(is_meant) {
+                if matches!(*action, Action::Lower(height) if height >= thing.height) {
+                    is_low_already = true;
+                    continue;
+                }
                 // A thing may be both lowered and moved.
                 let earlier = changed.iter().position(|(id, _)| *id == thing.id());
                 let so_far = earlier.map_or_else(|| Thing::clone(thing), |index| changed.swap_remove(index).1);
                 changed.push(match *action {
-                    Action::Height(height) => (thing.id(), so_far.with_height(height)),
+                    Action::Lower(height) | Action::Height(height) => (thing.id(), so_far.with_height(height)),
                     Action::Move(step) => (thing.id(), so_far.moved(step)),
                 });
                 is_idle = false;
             }
-            if let (Target::Within(outline), &Action::Height(height)) = (target, action) {
+            if let (Target::Within(outline), &(Action::Lower(height) | Action::Height(height))) = (target, action) {
                 is_idle &= !town.cut_rasters(outline, height, *of_trees).await?;
             }
-            warnings.extend(is_idle.then(|| {
-                format!(
+            warnings.extend(is_idle.then(|| match is_low_already {
+                true => {
+                    format!("{name} changes nothing, since what it marks is no higher than that; give a lower height")
+                }
+                false => format!(
                     "{name} finds nothing to change; what is only in a raster can be lowered or removed by an outline, \
                      if that raster is heights above the ground or is marked as a surface"
-                )
+                ),
             }));
         }
 

@@ -15,8 +15,14 @@ use crate::{
     },
 };
 
-fn exporter(table: &WebPointTable, geojson: bool, added: &[&str]) -> (Exporter, String) {
-    Exporter::adding(&table.0, if geojson { ExportFormat::GeoJson } else { ExportFormat::Csv }, added)
+/// `format` is a `TableFormat`. A GeoPackage is made from GeoJSON.
+fn exporter(table: &WebPointTable, format: &str, added: &[&str]) -> (Exporter, String) {
+    let format = match format {
+        "csv" => ExportFormat::Csv,
+        "csv-as-read" => ExportFormat::CsvAsRead,
+        _ => ExportFormat::GeoJson,
+    };
+    Exporter::adding(&table.0, format, added)
 }
 
 /// Adds `in_sun` to rows, and perhaps `stands_on`.
@@ -30,9 +36,9 @@ pub struct WebStatesExport {
 #[wasm_bindgen]
 impl WebStatesExport {
     #[wasm_bindgen(constructor)]
-    pub fn new(table: &WebPointTable, geojson: bool, has_stands: bool) -> Self {
+    pub fn new(table: &WebPointTable, format: &str, has_stands: bool) -> Self {
         let (exporter, head) =
-            exporter(table, geojson, if has_stands { &[Stand::COLUMN, "in_sun"] } else { &["in_sun"] });
+            exporter(table, format, if has_stands { &[Stand::COLUMN, "in_sun"] } else { &["in_sun"] });
         Self { exporter, head }
     }
 
@@ -70,11 +76,11 @@ pub struct WebHoursExport {
 impl WebHoursExport {
     /// `answers` are those of the whole table. The `rows` that will be written decide which columns are needed.
     #[wasm_bindgen(constructor)]
-    pub fn new(table: &WebPointTable, geojson: bool, answers: Ts<HoursColumns>, rows: &[u32]) -> Result<Self, Thrown> {
+    pub fn new(table: &WebPointTable, format: &str, answers: Ts<HoursColumns>, rows: &[u32]) -> Result<Self, Thrown> {
         let answers = given(answers)?;
         let exposures = rows.iter().map(|&row| answers.row(row)).collect::<Result<Vec<_>, _>>()?;
         let columns = Columns::of(exposures, table.0.has_shapes());
-        let (exporter, head) = exporter(table, geojson, &columns.names());
+        let (exporter, head) = exporter(table, format, &columns.names());
         Ok(Self { exporter, answers, columns, head })
     }
 

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The names of the columns that hold longitudes and latitudes.
-#[derive(Deserialize, Tsify)]
+#[derive(Serialize, Deserialize, Tsify)]
 pub struct CoordinateColumns {
     lng: String,
     lat: String,
@@ -35,7 +35,8 @@ pub struct TableReading {
     shapes: Option<bool>,
     /// The layer of a GeoPackage or a ZIP archive, if several fit. Without it, the error has the code `layer-unknown`.
     layer: Option<String>,
-    /// Replaces the CRS of a file of features. One that names none has an error with the code `crs-unknown`.
+    /// The CRS of a CSV's coordinates, or one in place of that of a file of features. Such a file that names none
+    /// has an error with the code `crs-unknown`.
     crs: Option<String>,
 }
 
@@ -47,10 +48,15 @@ impl WebPointReader {
     /// Its error has the cells of the first few rows as `samples`.
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: Vec<u8>, reading: Ts<TableReading>) -> Result<WebPointReader, Thrown> {
-        let TableReading { columns, encoding, shapes, .. } = given(reading)?;
+        let TableReading { columns, encoding, shapes, crs, .. } = given(reading)?;
         let columns = columns.as_ref().map(|names| [names.lng.as_str(), names.lat.as_str()]);
-        let options =
-            TableOptions { columns, encoding: encoding.as_deref(), shapes: shapes == Some(true), in_model: false };
+        let options = TableOptions {
+            columns,
+            encoding: encoding.as_deref(),
+            shapes: shapes == Some(true),
+            in_model: false,
+            crs: crs.as_deref(),
+        };
         let mut samples = Vec::new();
         match PointReader::open(bytes, options, &mut samples) {
             Ok(reader) => Ok(Self(reader)),
@@ -85,6 +91,8 @@ pub struct TableFacts {
     bad_row_count: usize,
     warnings: Vec<String>,
     has_shapes: bool,
+    #[tsify(optional)]
+    coordinate_columns: Option<CoordinateColumns>,
     /// The file in UTF-8, and the offset in it of each row, for `parseRow`.
     text: Js<Uint8Array>,
     starts: Js<Uint32Array>,
@@ -109,6 +117,9 @@ impl WebPointTable {
             bad_row_count,
             warnings: table.warnings().into(),
             has_shapes: table.has_shapes(),
+            coordinate_columns: table
+                .coordinate_columns()
+                .map(|[lng, lat]| CoordinateColumns { lng: lng.into(), lat: lat.into() }),
             text: Js::of(text.as_bytes()),
             starts: Js::of(starts),
             parsing: RowParsing(format),

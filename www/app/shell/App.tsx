@@ -7,7 +7,6 @@ import { MarkersContext } from '../features/markers/layer';
 import { MarkerCount, MarkerTooltip } from '../features/markers/overlays';
 import { pointed } from '../features/markers/state';
 import { MeasureBar, ModeChoice } from '../features/measures/MeasureBar';
-import { Viewfinder } from '../features/record/Viewfinder';
 import { results } from '../features/results/state';
 import { WaypointTooltip } from '../features/route/Waypoints';
 import { goTo, type Destination } from '../features/search/go';
@@ -17,14 +16,19 @@ import { onShortcut } from '../features/time/keys';
 import { DragGesture } from '../features/tools/DragGesture';
 import { MapContext } from '../kit/map/context';
 import { ClosePanel } from '../kit/widgets/Panel';
+import { Removing } from '../kit/widgets/Remove';
 import { mode } from '../model/question/mode';
 import { sunLines } from '../model/settings/preferences';
 import { panel, recording, tool } from '../model/view/workspace';
-import { asNewStep } from './link';
+import { asNewStep } from './history';
+import { lazyPanel } from './lazy';
 import { Notices } from './Notices';
 import { PanelButtons } from './PanelButtons';
 import { PANELS } from './panels';
+import { removingFrom } from './removal';
 import type { Running } from './start';
+
+const Viewfinder = lazyPanel<object>(async () => (await import('../features/record/index')).Viewfinder);
 
 const closePanel = () => (panel.value = null);
 
@@ -32,7 +36,9 @@ export function App(running: Running) {
   return (
     <MapContext value={running}>
       <MarkersContext value={running.markers}>
-        <Controls {...running} />
+        <Removing value={removingFrom(running.keeper.actions)}>
+          <Controls {...running} />
+        </Removing>
       </MarkersContext>
     </MapContext>
   );
@@ -56,7 +62,7 @@ function Controls(running: Running) {
       )}
       {(inHand?.gesture === 'box' || inHand?.gesture === 'lasso') && <DragGesture {...inHand} />}
       <div class="layout">
-        <Search onChoose={goInOneStep} />
+        <Search label="Search for a place or coordinates" hint="Place or coordinates" isMain onChoose={goInOneStep} />
         <PanelButtons />
         <Notices />
         <ClosePanel value={recording.value ? undefined : closePanel}>

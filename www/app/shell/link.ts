@@ -1,6 +1,6 @@
 /** The share link: the state of the app in the address's fragment. Its format is public; see docs/app.md. */
 
-import { batch, computed, effect } from '@preact/signals';
+import { batch, computed } from '@preact/signals';
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { TARGET_FIELDS } from '../features/alignments/target';
 import { MAP_FIELDS } from '../features/map/choices';
@@ -19,10 +19,6 @@ import { PROPOSAL_FIELDS } from '../model/scene/proposal';
 import { BASEMAP_FIELDS } from '../model/view/basemap';
 import { PLACE_ZOOM, view, VIEW_FIELDS } from '../model/view/view';
 import { panel } from '../model/view/workspace';
-
-const WRITE_DELAY_MS = 250;
-/** Marks an entry of the browser's history as written by the app. */
-const OWN = 'shadecast';
 
 /** Each owner declares its own fields. */
 const FIELDS = {
@@ -90,30 +86,8 @@ export function openLink(hash: string): Set<string> {
   return applied;
 }
 
-/** Makes a change that the browser's Back button undoes. */
-export function asNewStep(change: () => void): void {
-  const before = fragment.peek();
-  history.replaceState(OWN, '', before);
-  change();
-  if (fragment.peek() !== before) history.pushState(OWN, '', fragment.peek());
-}
-
-function revealPin(map: MapLibreMap): void {
+export function revealPin(map: MapLibreMap): void {
   if (panel.value === 'place' && pin.value) reveal(map, pin.value);
-}
-
-/** Keeps the address up to date, and follows a link that is pasted over it. */
-export function followAddress(map: MapLibreMap): void {
-  revealPin(map);
-  // Browsers limit how often a page may replace its address, so this waits for a pause.
-  effect(() => {
-    const hash = fragment.value;
-    const timer = setTimeout(() => history.replaceState(OWN, '', hash), WRITE_DELAY_MS);
-    return () => clearTimeout(timer);
-  });
-  // Going back undoes a search, and not the drawing that was done since.
-  // `hashchange` comes later than this, when that timer may have put the old address back.
-  addEventListener('popstate', () => goToLink(map, isOwnAddress() ? withoutDrawn(location.hash) : location.hash));
 }
 
 export function goToLink(map: MapLibreMap, hash: string): void {
@@ -123,10 +97,7 @@ export function goToLink(map: MapLibreMap, hash: string): void {
   revealPin(map);
 }
 
-/** Whether the app wrote the address in this tab, and it was not pasted or followed. */
-export const isOwnAddress = () => history.state === OWN;
-
-const withoutDrawn = (hash: string) => hash.replace(/&drawn=[^&]*/, '');
+export const withoutDrawn = (hash: string) => hash.replace(/&drawn=[^&]*/, '');
 
 /** The link as a scene stores it. The scene holds its drawn things itself. */
 export const sceneLink = computed(() => withoutDrawn(fragment.value).slice(1));

@@ -6,7 +6,7 @@ import { setTarget } from '../features/alignments/target';
 import { DataPanel, OpenedFile } from '../features/files/DataPanel';
 import { SceneSection } from '../features/keeping/SceneSection';
 import { SurfaceLayers } from '../features/layers/SurfaceLayers';
-import { SettingsPanel } from '../features/map/SettingsPanel';
+import { chosenElevation } from '../features/map/elevation';
 import { markersAround } from '../features/markers/around';
 import { ExampleButtons } from '../features/markers/Examples';
 import { MarkerPanel } from '../features/markers/MarkerPanel';
@@ -18,32 +18,35 @@ import { whenRefined } from '../features/measures/shown';
 import { PlacePanel } from '../features/place/PlacePanel';
 import { Skyline } from '../features/place/Skyline';
 import type { PlaceSlots } from '../features/place/slots';
-import { RecordPanel } from '../features/record/RecordPanel';
 import { results } from '../features/results/state';
-import { routeFile } from '../features/route/route';
-import { SharePanel } from '../features/share/SharePanel';
+import { route, routeFile } from '../features/route/route';
+import { Search } from '../features/search/Search';
 import { DayRuler } from '../features/time/rulers';
-import { TimePanel } from '../features/time/TimePanel';
 import { BuildingPanel } from '../features/town/BuildingPanel';
 import { edited } from '../features/town/drawing';
 import { loadTown, town } from '../features/town/lazy';
 import { PlannedLayers, TownButtons } from '../features/town/PlannedLayers';
 import { walkEnd } from '../features/walk/state';
 import type { Position } from '../kit/map/position';
-import { pin } from '../model/question/pin';
+import { pin, viewpoint } from '../model/question/pin';
 import { panel, type PanelName } from '../model/view/workspace';
 import { JobButtons, JobsAtPlace } from './jobs';
 import { lazyPanel } from './lazy';
 import { fragment } from './link';
 import type { Running } from './start';
 
-const AlignPanel = lazyPanel<object>(async () => (await import('../features/alignments/AlignPanel')).AlignPanel);
+const AlignPanel = lazyPanel(async () => (await import('../features/alignments/AlignPanel')).AlignPanel);
 const PanoramaView = lazyPanel(async () => (await import('../features/panorama/PanoramaView')).PanoramaView);
 const MarkersPanel = lazyPanel<object>(async () => (await import('../features/markers/MarkersPanel')).MarkersPanel);
 const RoutePanel = lazyPanel(async () => (await import('../features/route/RoutePanel')).RoutePanel);
 const WalkPanel = lazyPanel<object>(async () => (await import('../features/walk/WalkPanel')).WalkPanel);
 const ColumnsPanel = lazyPanel<object>(async () => (await import('../features/markers/ColumnsPanel')).ColumnsPanel);
 const EncodingPanel = lazyPanel<object>(async () => (await import('../features/markers/EncodingPanel')).EncodingPanel);
+const RecordPanel = lazyPanel(async () => (await import('../features/record/index')).RecordPanel);
+const SettingsPanel = lazyPanel<object>(async () => (await import('../features/map/SettingsPanel')).SettingsPanel);
+const SharePanel = lazyPanel(async () => (await import('../features/share/SharePanel')).SharePanel);
+const TimePanel = lazyPanel<object>(async () => (await import('../features/time/TimePanel')).TimePanel);
+const OfflinePanel = lazyPanel(async () => (await import('../features/offline/OfflinePanel')).OfflinePanel);
 const VectorsPanel = lazyPanel<object>(async () => (await import('../features/vectors/VectorsPanel')).VectorsPanel);
 
 function Data({ map, keeper, openFiles }: Running) {
@@ -79,19 +82,26 @@ function Route({ map }: Running) {
   return <RoutePanel asMarkers={{ open: (file) => openPointFile(map, file), wouldReplace: () => !!points.value }} />;
 }
 
+function Offline() {
+  const [file, track] = [routeFile.value, route.value.value];
+  return (
+    <OfflinePanel elevation={chosenElevation.value} route={file && track ? { name: file.name, track } : undefined} />
+  );
+}
+
 function aimAt(ridge: Position): void {
   setTarget(ridge);
   panel.value = 'align';
 }
 
 export const PANELS: Record<PanelName, FunctionComponent<Running>> = {
-  time: TimePanel,
-  settings: SettingsPanel,
+  time: () => <TimePanel />,
+  settings: () => <SettingsPanel />,
   record: () => <RecordPanel measurePicture={{ whenRefined, scaleOf }} />,
   share: () => <SharePanel fragment={fragment} />,
   data: Data,
   place: () => <PlacePanel slots={placeSlots.value} />,
-  align: () => <AlignPanel />,
+  align: () => <AlignPanel Finder={Search} />,
   panorama: () => <PanoramaView Ruler={DayRuler} placesAround={markersAround} onFind={aimAt} />,
   markers: () => <MarkersPanel />,
   marker: MarkerPanel,
@@ -99,6 +109,7 @@ export const PANELS: Record<PanelName, FunctionComponent<Running>> = {
   encoding: () => <EncodingPanel />,
   vectors: () => <VectorsPanel />,
   route: Route,
+  offline: Offline,
   walk: () => <WalkPanel />,
   results: () => results.value && <results.value.ResultsPanel />,
   building: BuildingPanel,
@@ -109,7 +120,7 @@ export const PANELS: Record<PanelName, FunctionComponent<Running>> = {
 /** What a panel is about, if that can go while the panel is open: by a button, a link, Undo or another tab. */
 const SUBJECTS: Partial<Record<PanelName, ReadonlySignal<unknown>>> = {
   place: pin,
-  panorama: pin,
+  panorama: computed(() => viewpoint.value ?? pin.value),
   takers: pin,
   markers: points,
   marker: chosen,

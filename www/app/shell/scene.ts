@@ -12,6 +12,7 @@ import { chosenElevation } from '../features/map/elevation';
 import { MARKERS_PART } from '../features/markers/part';
 import { dropWeather } from '../features/place/weather';
 import { forgetFilm } from '../features/record/plan';
+import { result as film } from '../features/record/result';
 import { loadResults, RESULT_PART } from '../features/results/state';
 import { ROUTE_PART } from '../features/route/part';
 import { openRoute } from '../features/route/route';
@@ -19,13 +20,16 @@ import { loadTown } from '../features/town/lazy';
 import { STUDY_PART } from '../features/town/stored';
 import { walkEnd } from '../features/walk/state';
 import type { Files } from '../kit/state/parts';
+import { jobs } from '../kit/work/job';
 import { reportingFailure } from '../kit/work/notices';
 import { onDemand } from '../kit/work/on-demand';
 import { setPin } from '../model/question/pin';
 import { SCENE_PARTS } from '../model/scene/parts';
 import { followProposal } from '../model/scene/proposal';
 import { STREETS_PART } from '../model/scene/streets';
-import { goToLink, isOwnAddress, sceneLink } from './link';
+import { recording } from '../model/view/workspace';
+import { isOwnAddress } from './history';
+import { goToLink, sceneLink } from './link';
 
 const { elevation, buildings, ...laterParts } = SCENE_PARTS;
 
@@ -57,6 +61,15 @@ export function keepScene(map: MapLibreMap): Keeper {
   const keeper = new Keeper(actions);
   followProposal(keeper.isBack);
   return keeper;
+}
+
+/** What must be done before the page may be reloaded, if anything. */
+export function wouldLose({ needsSaving }: Keeper): string | undefined {
+  if (recording.value || jobs.value.length > 0) return 'Wait for the work under way to end.';
+  if (film.value) return 'Download your film or picture, and press Record another first.';
+  return needsSaving.value
+    ? 'Your scene is not stored in this browser yet. Wait, or save it as a file first.'
+    : undefined;
 }
 
 async function openStreets(map: MapLibreMap, files: Files, layer?: string): Promise<void> {
@@ -91,5 +104,8 @@ export const openersOf = (map: MapLibreMap, { actions }: Keeper): Openers => ({
   streets: (files) => openStreets(map, files),
   result: (files) => openResult(map, files),
   weather: ([file]) => dropWeather(file),
-  points: ([file]) => openPointFile(map, file),
+  points: async ([file, ...others]) =>
+    others.length > 0
+      ? (await onDemand(import('../features/markers/together'), 'tables')).openTogether(map, [file, ...others])
+      : openPointFile(map, file),
 });

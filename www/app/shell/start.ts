@@ -28,7 +28,8 @@ import { sourceTerrain } from '../model/scene/source';
 import { view } from '../model/view/view';
 import { panel } from '../model/view/workspace';
 import { followClicks } from './clicks';
-import { asNewStep, followAddress, openLink } from './link';
+import { asNewStep, followAddress } from './history';
+import { openLink } from './link';
 import { closeOrphanedPanels } from './panels';
 import { keepScene, openersOf } from './scene';
 
@@ -51,6 +52,7 @@ async function openAddress(): Promise<void> {
     openLink(location.hash);
   }
   if (linked.has('walkto') && linked.has('walkfrom')) panel.value = 'walk';
+  if (linked.has('find')) panel.value = 'align';
   if (!linked.has('t')) chooseFirstTime();
 }
 

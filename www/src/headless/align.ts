@@ -25,6 +25,10 @@ export interface Alignment extends LngLat, SunPosition {
   time: Date;
   /** Metres to the target. */
   distance: number;
+  /** The ground at the spot, in metres above the sea. */
+  elevation: number;
+  /** Whether the ground hides the body three minutes before (`rise`), after (`set`), at neither time or at both. */
+  passage: 'rise' | 'set' | 'graze' | 'glimpse';
   /** Such as `golden hour` or `civil twilight`. */
   twilight: string;
   /** For dates: the metres from the spot, and the point of the compass if there are any. */
@@ -70,6 +74,8 @@ async function search(terrain: Terrain, options: AlignOptions, metres?: number, 
     altitude: entry.altitude_deg,
     azimuth: entry.azimuth_deg,
     distance: entry.distance_m,
+    elevation: entry.elevation_m,
+    passage: entry.passage,
     twilight: entry.twilight,
     walk: entry.walk_m,
     walkToward: entry.walk_toward,

@@ -41,6 +41,8 @@ export class PointTable {
   readonly warnings: string[];
   /** Whether any feature is a line or a polygon. */
   readonly hasShapes: boolean;
+  /** Of a CSV, the columns that were taken for its coordinates. */
+  readonly coordinateColumns?: { lng: string; lat: string };
   readonly #table: Kept<WebPointTable>;
   #row?: (index: number) => string[];
 
@@ -54,6 +56,7 @@ export class PointTable {
     this.badRowCount = facts.badRowCount;
     this.warnings = facts.warnings;
     this.hasShapes = facts.hasShapes;
+    this.coordinateColumns = facts.coordinateColumns;
     this.#table = table;
     const { parsing, text, starts } = facts;
     this.#row = (index) => parse(parsing, text.subarray(starts[index], starts[index + 1]));

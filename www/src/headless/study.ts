@@ -8,6 +8,9 @@ export interface StudyOptions extends WorkOptions {
   /** The place's IANA time zone. */
   timeZone: string;
   title?: string;
+  /** The proposal in your own words, and who hands the study in. */
+  description?: string;
+  author?: string;
   /** Up to eight, such as `2026-03-21`: 21 March, 21 June and 21 December if absent. */
   dates?: string[];
   /** Up to eight, such as `09:00`: 09:00, 12:00 and 15:00 if absent. */
@@ -34,6 +37,8 @@ export async function study(terrain: Terrain, features: GeoJson, options: StudyO
   const data = [`Elevation: ${terrain.info.name}`, ...(options.data ?? [])];
   const question = {
     title,
+    description: options.description ?? '',
+    author: options.author ?? '',
     dates,
     times,
     year,

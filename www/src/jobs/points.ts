@@ -27,7 +27,8 @@ async function textOfTable([file, ...beside]: SentFiles, reading: TableReading, 
   const { layer, crs, encoding, shapes } = reading;
   const bytes = await bytesOf(file.data);
   const ends = await bytesOf(new Blob([bytes.slice(0, PEEK), bytes.slice(-PEEK)]));
-  if (!crs && !isVectorFile(ends)) return { bytes, warnings: [], encoding };
+  const isJson = /^\s*[{[]/.test(new TextDecoder().decode(ends));
+  if (!(crs && isJson) && !isVectorFile(ends)) return { bytes, warnings: [], encoding };
   const options = { purpose: shapes ? 'shapes' : 'points', layer, crs, encoding } as const;
   const read = await withVectorFile([{ ...file, data: bytes }, ...beside], context, (opened) => opened.read(options));
   return { ...read, encoding: undefined };
@@ -78,7 +79,8 @@ export async function categories({ table, length, column, max }: Column & { max:
   return { codes: codes.map((code) => ranks[code]!), labels: commonest.map(([label]) => label) };
 }
 
-export type TableFormat = 'csv' | 'geojson' | 'gpkg';
+/** With `csv-as-read`, a table that came with semicolons or decimal commas keeps them. */
+export type TableFormat = 'csv' | 'csv-as-read' | 'geojson' | 'gpkg';
 
 interface Export {
   table: WebPointTable;
@@ -100,7 +102,9 @@ async function written(
     exporter.free();
     throw error;
   });
-  const text = new Blob([...parts, exporter.end()], { type: format === 'csv' ? 'text/csv' : 'application/geo+json' });
+  const text = new Blob([...parts, exporter.end()], {
+    type: format.startsWith('csv') ? 'text/csv' : 'application/geo+json',
+  });
   if (format !== 'gpkg') return text;
   const [{ writeGeoPackage }, sqlite] = await Promise.all([context.readers(), sqliteFor(context)]);
   return new Blob([writeGeoPackage(sqlite, layer, await bytesOf(text))], { type: 'application/geopackage+sqlite3' });
@@ -109,7 +113,7 @@ async function written(
 /** `states` and `standsOn` have a code for each of `rows`. */
 export async function exportStates(input: Export & { states: Uint8Array; standsOn?: Uint8Array }, context: JobContext) {
   const { table, rows, states, standsOn = new Uint8Array(), format } = input;
-  const exporter = new (await context.readers()).WebStatesExport(table, format !== 'csv', !!input.standsOn);
+  const exporter = new (await context.readers()).WebStatesExport(table, format, !!input.standsOn);
   const textOf = (from: number, to: number) =>
     exporter.rows(table, rows.subarray(from, to), states.subarray(from, to), standsOn.subarray(from, to));
   return written(input, exporter, textOf, context);
@@ -118,7 +122,7 @@ export async function exportStates(input: Export & { states: Uint8Array; standsO
 /** `answers` are those of the whole table. */
 export async function exportHours(input: Export & { answers: HoursColumns; timeZone: string }, context: JobContext) {
   const { table, rows, answers, format, timeZone } = input;
-  const exporter = new (await context.readers()).WebHoursExport(table, format !== 'csv', answers, rows);
+  const exporter = new (await context.readers()).WebHoursExport(table, format, answers, rows);
   return written(input, exporter, (from, to) => exporter.rows(table, rows.subarray(from, to), timeZone), context);
 }
 

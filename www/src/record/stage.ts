@@ -2,6 +2,9 @@ import type { Map as MapLibreMap } from 'maplibre-gl';
 import type { ShadeLayer } from '../maplibre/index.js';
 import { takeCamera, type View } from './views.js';
 
+/** A map that has neither drawn nor received anything for so many milliseconds waits for a server that hangs. */
+const PATIENCE = 20_000;
+
 const busy = new WeakSet<MapLibreMap>();
 
 /** A map that is held still, at the size of the picture, and put back as it was afterwards. */
@@ -52,7 +55,7 @@ export class Stage {
     const { map, shade } = this;
     shade.setDate(time);
     await this.unlessCancelled(shade.whenIdle());
-    if (!map.loaded()) await this.unlessCancelled(map.once('idle'));
+    if (!map.loaded()) await this.whenIdle();
     const { failed } = shade.progress;
     if (failed > 0) {
       throw new Error(`${failed} elevation tiles failed to load, so shadows would be missing. Check the connection.`);
@@ -69,7 +72,7 @@ export class Stage {
   /** Waits until the basemap's labels have found their places at the new size. */
   async settle(): Promise<void> {
     this.map.triggerRepaint();
-    await this.unlessCancelled(this.map.once('idle'));
+    await this.whenIdle();
   }
 
   /** The credits of every source on the map, as plain text. */
@@ -87,6 +90,22 @@ export class Stage {
   close(): void {
     this.camera?.release();
     this.restore();
+  }
+
+  private async whenIdle(): Promise<void> {
+    const { map } = this;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let giveUp = (_: Error) => {};
+    const hung = new Promise((_, reject) => (giveUp = reject));
+    const problem = `The basemap has not answered for ${PATIENCE / 1000} s. Check the connection, or record without it.`;
+    const wait = () => (clearTimeout(timer), (timer = setTimeout(() => giveUp(new Error(problem)), PATIENCE)));
+    const signs = ['render', 'data'] as const;
+    signs.forEach((sign) => map.on(sign, wait));
+    wait();
+    await this.unlessCancelled(Promise.race([map.once('idle'), hung])).finally(() => {
+      clearTimeout(timer);
+      signs.forEach((sign) => map.off(sign, wait));
+    });
   }
 
   private async unlessCancelled(work: unknown): Promise<void> {

@@ -9,7 +9,7 @@ import { BLOCK_ZOOM, BLOCKS_ACROSS, thingAt, type Block } from './block.js';
 import { Blocks } from './blocks.js';
 import { pickFace, type Face, type Sight } from './pick.js';
 import type { BlockThing } from '../mesh/shell.js';
-import { mercatorOf, metresAt } from '../mesh/space.js';
+import { mercatorOf, metresAt, type Corner } from '../mesh/space.js';
 
 /** Any CSS colours. */
 export interface BuildingColors {
@@ -136,14 +136,10 @@ export class BuildingLayer implements CustomLayerInterface {
     if (!map || !matrix) return undefined;
     const { clientWidth, clientHeight } = map.getCanvas();
     const [across, up] = [(2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight];
-    const [middle, exaggeration, rise] = [map.getCenter(), exaggerationOf(map), riseOf(map)];
-    const metres = metresAt(mercatorOf(middle)[1]);
-    const sight: Sight = ([east, south, height, foot]) => {
-      const copy = Math.round(middle.lng / 360 + 0.5 - east);
-      const z = (foot * exaggeration + rise * (height - foot)) / metres;
-      const clip = (row: number) =>
-        matrix[row]! * (east + copy) + matrix[row + 4]! * south + matrix[row + 8]! * z + matrix[row + 12]!;
-      return [clip(0) - across * clip(3), clip(1) - up * clip(3), clip(3)];
+    const [exaggeration, clip] = [exaggerationOf(map), clipOf(map, matrix)];
+    const sight: Sight = (corner) => {
+      const [x, y, depth] = clip(corner, corner[3] * exaggeration);
+      return [x - across * depth, y - up * depth, depth];
     };
     const picked = pickFace(this.#uploaded.blocks.values(), sight, !exaggeration);
     if (!picked || !exaggeration) return picked?.face;
@@ -151,6 +147,17 @@ export class BuildingLayer implements CustomLayerInterface {
     const level = (map.queryTerrainElevation(ground) ?? 0) / exaggeration;
     const depth = sight([...mercatorOf(ground), level, level])[2];
     return depth > 0 && depth < 0.99 * picked.depth ? undefined : picked.face;
+  }
+
+  /** Where a place so many metres above the ground was last drawn, in CSS pixels; nothing if behind the camera. */
+  project(at: LngLat, height: number): { x: number; y: number } | undefined {
+    const [map, matrix] = [this.#mount?.map, this.#matrix];
+    if (!map || !matrix) return undefined;
+    const [across, up, depth] = clipOf(map, matrix)([...mercatorOf(at), height, 0], map.queryTerrainElevation(at) ?? 0);
+    const { clientWidth, clientHeight } = map.getCanvas();
+    return depth > 0
+      ? { x: ((1 + across / depth) * clientWidth) / 2, y: ((1 - up / depth) * clientHeight) / 2 }
+      : undefined;
   }
 
   /** For MapLibre. */
@@ -229,6 +236,19 @@ export class BuildingLayer implements CustomLayerInterface {
     shade.companions.add(this.#companion);
     return this.#mount;
   }
+}
+
+/** From a corner, and the metres at which its ground is drawn, to x, y and w of clip space. */
+function clipOf(map: MapLibreMap, matrix: ArrayLike<number>) {
+  const [middle, rise] = [map.getCenter(), riseOf(map)];
+  const metres = metresAt(mercatorOf(middle)[1]);
+  return ([east, south, height, foot]: Corner, ground: number) => {
+    const copy = Math.round(middle.lng / 360 + 0.5 - east);
+    const z = (ground + rise * (height - foot)) / metres;
+    const clip = (row: number) =>
+      matrix[row]! * (east + copy) + matrix[row + 4]! * south + matrix[row + 8]! * z + matrix[row + 12]!;
+    return [clip(0), clip(1), clip(3)] as const;
+  };
 }
 
 function exaggerationOf(map: MapLibreMap): number {

@@ -33,13 +33,15 @@ export const launch = (extraArguments) => chromium.launch(chromiumOptions(extraA
 /**
  * Opens `url` in a fresh context; `page.close()` closes both. `before` is a function to run ahead of the page's own
  * scripts, and the other options are Playwright's. `page.problems` collects uncaught errors and console warnings.
+ * A service worker would copy the whole app in each test, so it takes `serviceWorkers: 'allow'`.
  */
 export async function openPage(browser, url, { before, ...options } = {}) {
-  const page = await browser.newPage({ viewport: { width: 640, height: 480 }, ...options });
+  const page = await browser.newPage({ viewport: { width: 640, height: 480 }, serviceWorkers: 'block', ...options });
   page.setDefaultTimeout(1000 * (process.env.SHADECAST_PATIENCE ?? 60));
   page.problems = [];
   page.on('pageerror', (error) => page.problems.push(error.stack ?? String(error)));
   page.on('console', (message) => {
+    if (/^Service Worker registration blocked/.test(message.text())) return;
     if (['error', 'warning'].includes(message.type())) page.problems.push(message.text());
   });
   if (before) await page.addInitScript(before);

@@ -13,7 +13,9 @@ export async function serve(routes = {}) {
   const mount = (prefix, target) => handlers.set(prefix, typeof target === 'string' ? folder(target) : target);
   for (const [prefix, target] of Object.entries(routes)) mount(prefix, target);
 
+  let isDown = false;
   const server = createServer((request, response) => {
+    if (isDown) return void request.socket.destroy();
     requests.push(request.url);
     response.setHeader('Access-Control-Allow-Origin', '*');
     response.setHeader('Cache-Control', 'no-store');
@@ -29,6 +31,8 @@ export async function serve(routes = {}) {
     url: `http://127.0.0.1:${server.address().port}`,
     requests,
     mount,
+    /** While it is down, it cuts every connection. */
+    setDown: (value) => void (isDown = value),
     async close() {
       server.close().closeAllConnections();
       await once(server, 'close');

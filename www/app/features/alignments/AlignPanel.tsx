@@ -1,6 +1,7 @@
 import './alignments.css';
 import { Crosshair, Download } from 'lucide-preact';
 import type { Map as MapLibreMap, Point } from 'maplibre-gl';
+import type { FunctionComponent } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Alignment } from 'shadecast';
 import { useMap } from '../../kit/map/context';
@@ -19,7 +20,7 @@ import { seek } from '../../model/question/time';
 import { troubleOf } from '../../model/scene/source';
 import { tool } from '../../model/view/workspace';
 import * as align from './alignments';
-import { setTarget, sought, target, targetHeight, targetSnaps } from './target';
+import { setTarget, sought, target, targetHeight, targetName, targetSnaps } from './target';
 
 /** A line's list has a row every so many milliseconds, and one for the start of each stretch. */
 const ROW_STEP = 30 * 60_000;
@@ -34,7 +35,14 @@ function chooseTarget(map: MapLibreMap): void {
   tool.value = { gesture: 'click', hint: 'Choose the summit or tower on the map.', exit: 'Cancel', take };
 }
 
-export function AlignPanel() {
+const PASSAGES = { rise: 'rises', set: 'sets', graze: 'grazes, and stays in sight', glimpse: 'peeps out' };
+
+export interface AlignProps {
+  /** A field that finds a place by its name. */
+  Finder: FunctionComponent<{ label: string; hint: string; onChoose: (at: Position, name?: string) => void }>;
+}
+
+export function AlignPanel({ Finder }: AlignProps) {
   const { map } = useMap();
   useEffect(() => {
     align.searchFromToday();
@@ -44,7 +52,7 @@ export function AlignPanel() {
   const altitude = top ? `, ${Math.round(top.altitude).toLocaleString('en')} m above the sea` : '';
   const lacksSpot = sought.value === 'when' && !pin.value;
   return (
-    <Panel title="When and where">
+    <Panel title="When and where" isAnswer>
       <div class="row">
         <Segmented label="Question" value={sought} options={{ when: 'When?', where: 'Where?' }} />
         <Segmented label="Body" value={body} options={{ sun: 'Sun', moon: 'Moon' }} />
@@ -53,9 +61,14 @@ export function AlignPanel() {
         {sought.value === 'when'
           ? `The dates in a year from ${align.yearBegins.value} on which the ${body.value} stands on the target, seen from the pin or a few steps away.`
           : `Where to stand on this day to see the ${body.value} on the target.`}
-        {target.value && ` The target is at ${positionText(top ?? target.value)}${altitude}.`}
+        {target.value && ` ${targetName.value || 'The target'} is at ${positionText(top ?? target.value)}${altitude}.`}
         {lacksSpot && ' Put the pin where you will stand.'}
       </p>
+      <Finder
+        label="Name of the target"
+        hint="A summit or a tower, by name"
+        onChoose={(at, name) => setTarget({ ...at, name })}
+      />
       <div class="row">
         <button class={target.value ? 'button' : 'button primary'} onClick={() => chooseTarget(map)}>
           <Crosshair size={16} /> Choose target
@@ -99,6 +112,11 @@ function Answer() {
                 <button aria-pressed={each === align.current.value} onClick={() => visit(each)}>
                   <Row {...each} />
                 </button>
+                {each === align.current.value && (
+                  <button class="link" onClick={() => align.lookFrom(each)}>
+                    Panorama from this spot
+                  </button>
+                )}
               </li>
             ))}
           </ul>
@@ -111,7 +129,7 @@ function Answer() {
   );
 }
 
-function Row({ time, walk, walkToward, distance, twilight, phase, litShare = 0 }: Alignment) {
+function Row({ time, walk, walkToward, distance, twilight, passage, phase, litShare = 0 }: Alignment) {
   const zone = align.alignZone.value;
   const steps = walkToward ? `${distanceText(walk!)} ${walkToward}` : 'from the pin';
   return (
@@ -121,7 +139,9 @@ function Row({ time, walk, walkToward, distance, twilight, phase, litShare = 0 }
         {clockText(+time, zone)}
       </b>{' '}
       <span>{walk === undefined ? `${distanceText(distance)} away` : steps}</span>{' '}
-      <span class="light">{[twilight, phase && phaseText(phase, litShare)].filter(Boolean).join(' · ')}</span>
+      <span class="light">
+        {[PASSAGES[passage], twilight, phase && phaseText(phase, litShare)].filter(Boolean).join(' · ')}
+      </span>
     </>
   );
 }

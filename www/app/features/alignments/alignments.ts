@@ -1,9 +1,10 @@
 /** The search for the sun or the moon on the target, and its marks on the map. */
 
-import { computed, effect, signal } from '@preact/signals';
+import { batch, computed, effect, signal } from '@preact/signals';
 import { Marker, type Map as MapLibreMap } from 'maplibre-gl';
 import { alignmentDates, alignmentLine, type Alignment } from 'shadecast';
 import { Temporal } from 'temporal-polyfill';
+import { frame } from '../../kit/map/frame';
 import type { Position } from '../../kit/map/position';
 import { showGeoJson } from '../../kit/map/style';
 import { dependOn } from '../../kit/state/depend-on';
@@ -11,11 +12,11 @@ import { daysFrom, local, MINUTE } from '../../kit/text/calendar';
 import { clockText } from '../../kit/text/format';
 import { resource } from '../../kit/work/resource';
 import { body } from '../../model/question/mode';
-import { pin, pinHeight } from '../../model/question/pin';
-import { time, zoneOf } from '../../model/question/time';
+import { pin, pinHeight, viewpoint } from '../../model/question/pin';
+import { seek, time, zoneOf } from '../../model/question/time';
 import { terrain } from '../../model/scene/surface';
-import { panel } from '../../model/view/workspace';
-import { sought, target, targetHeight, targetSnaps } from './target';
+import { openOnTop, panel } from '../../model/view/workspace';
+import { sought, target, targetHeight, targetName, targetSnaps } from './target';
 
 /** A photographer's eye, for a pin that stands on the ground. */
 const EYE = 1.6;
@@ -26,7 +27,21 @@ export const alignZone = computed(() => (target.value ? zoneOf(target.value) : '
 const today = computed(() => local(time.value, alignZone.value).toPlainDate().toString());
 /** A year's list stays as it is while its dates are visited. */
 export const yearBegins = signal(today.peek());
-export const searchFromToday = () => void (yearBegins.value = today.peek());
+let isOnVisit = false;
+
+export function searchFromToday(): void {
+  if (!isOnVisit) yearBegins.value = today.peek();
+  isOnVisit = false;
+}
+
+/** Opens the panorama of an alignment from its own spot. The pin stays. */
+export function lookFrom({ lng, lat, elevation, time }: Alignment): void {
+  isOnVisit = true;
+  const raised = (sought.value === 'when' && pinHeight.value) || EYE;
+  const name = `Toward ${targetName.value || 'the target'}`;
+  seek(+time);
+  batch(() => ((viewpoint.value = { lng, lat, altitude: elevation + raised, name }), openOnTop('panorama')));
+}
 
 export const found = resource((signal) => {
   const ground = terrain.value;
@@ -140,6 +155,16 @@ export function followAlignments(map: MapLibreMap): void {
     dot('current', 7, '#d6246e', 2),
     dot('target', 6, '#1b2136', 2),
   ]);
+  // A target or a question that the person has just chosen is shown with its line. A link keeps its own view.
+  let framed = [target.peek(), sought.peek()];
+  effect(() => {
+    const { value, pending } = found.value;
+    const asked = [target.peek(), sought.peek()];
+    if (!value || pending || asked.every((part, index) => part === framed[index])) return;
+    framed = asked;
+    const places = [value.target, value.spot ?? [], value.alignments].flat();
+    frame(map, { lng: places.map(({ lng }) => lng), lat: places.map(({ lat }) => lat) }, 16);
+  });
   const moves = signal(0);
   map.on('moveend', () => moves.value++);
   effect(() => {

@@ -25,7 +25,15 @@ export async function openWith(openers: Openers, given: File[], use?: 'trees'): 
   const [cloud, ...ofCloud] = files.filter(({ name }) => CLOUD.test(name));
   const besideOf = (file: File) =>
     file === cloud ? [...ofCloud, ...[cloud, ...ofCloud].flatMap(sidecarsOf)] : sidecarsOf(file);
+  // So are tables, since the map has one layer of markers.
+  const tables: File[] = [];
   for (const file of files.filter((file) => !sidecars.includes(file) && !ofCloud.includes(file))) {
-    await reportingFailure(file, async () => openers[await kindOf(file)]([file, ...besideOf(file)], use));
+    await reportingFailure(file, async () => {
+      const kind = await kindOf(file);
+      if (kind === 'points') tables.push(file);
+      else await openers[kind]([file, ...besideOf(file)], use);
+    });
   }
+  const [table, ...others] = tables;
+  if (table) await reportingFailure(table, () => openers.points([table, ...others], use));
 }

@@ -9,7 +9,9 @@ import { save } from '../../kit/work/save';
 import { pin } from '../../model/question/pin';
 import { finishTool } from '../../model/view/workspace';
 import { ShownScene, summaryOf } from './contents';
+import { keyOf } from './database';
 import { NOTHING, type Contents } from './format';
+import { merge } from './merge';
 
 /** What a scene needs of the rest of the app. */
 export interface SceneHost {
@@ -25,7 +27,7 @@ export interface SceneHost {
 }
 
 /** The topics of notices that speak of what a scene holds, and so end with that scene. */
-const ABOUT_CONTENTS = ['unknown', 'linked', 'restore', 'missing', 'study'];
+const ABOUT_CONTENTS = ['unknown', 'linked', 'restore', 'missing', 'study', 'removed'];
 
 const archive = () => onDemand(import('./archive'), 'scene files');
 
@@ -86,6 +88,12 @@ export class SceneActions {
       'unknown',
       'Some things in this scene are not known to this Shadecast. They cast no shade here, but stay in the scene when you save it.',
     );
+  }
+
+  /** Takes back the change from `before` to `after`, and keeps all later ones. */
+  async putBack(before: Contents, after: Contents): Promise<void> {
+    const wanted = merge([after, before, this.scene.contents.peek()], keyOf, this.scene.isSingle);
+    (await withProgress('Putting it back', (options) => this.scene.prepare(wanted, options)))?.();
   }
 
   async startAfresh(): Promise<void> {

@@ -34,6 +34,12 @@ export class Keeper {
     () => this.#written.value === this.#fingerprint.value && !this.#busy.value && !this.trouble.value,
   );
 
+  /** Whether there is work that is neither on the device nor in a file. */
+  readonly needsSaving = computed(() => {
+    const { hasWork, contents } = this.#scene;
+    return hasWork.value && !this.isKept.value && this.actions.savedAsFile.value !== contents.value;
+  });
+
   readonly #scene: ShownScene;
   readonly #fingerprint = computed(() => fingerprintOf(this.#scene.contents.value));
   /** The fingerprint of what the device holds, or of the last attempt to write. Nothing until it has been read. */
@@ -159,7 +165,7 @@ export class Keeper {
 
   /** Says so when work is not being kept, and asks before the page is left with work that is nowhere else. */
   #warnOfLoss(): void {
-    const { contents, hasWork } = this.#scene;
+    const { hasWork } = this.#scene;
     effect(() => {
       const trouble = this.trouble.value;
       const action = { label: 'Save the scene as a file', run: () => void this.actions.saveFile() };
@@ -168,7 +174,7 @@ export class Keeper {
     });
     // A browser keeps no page in its back-and-forward cache that listens for this, so it listens only while it must.
     effect(() => {
-      if (!hasWork.value || this.isKept.value || this.actions.savedAsFile.value === contents.value) return;
+      if (!this.needsSaving.value) return;
       const ask = (event: Event) => event.preventDefault();
       addEventListener('beforeunload', ask);
       return () => removeEventListener('beforeunload', ask);

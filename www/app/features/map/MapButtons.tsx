@@ -1,6 +1,7 @@
 import { useSignal } from '@preact/signals';
 import { LocateFixed, Minus, Navigation2, Plus } from 'lucide-preact';
 import { useMap, useMapEvent } from '../../kit/map/context';
+import { seenMiddle } from '../../kit/map/frame';
 import type { Position } from '../../kit/map/position';
 import { IconButton } from '../../kit/widgets/controls';
 import { notify, withdraw } from '../../kit/work/notices';
@@ -13,6 +14,8 @@ export function MapButtons({ onLocated }: { onLocated: (at: Position) => void })
   const { map } = useMap();
   const bearing = useSignal(map.getBearing());
   useMapEvent('rotate', () => (bearing.value = map.getBearing()));
+
+  const zoomBy = (steps: number) => map.easeTo({ zoom: map.getZoom() + steps, around: seenMiddle(map) });
 
   function toggle3d() {
     terrain3d.value = !terrain3d.value;
@@ -34,8 +37,8 @@ export function MapButtons({ onLocated }: { onLocated: (at: Position) => void })
   return (
     <div class="map-buttons" inert={recording.value}>
       <div class="card zoom">
-        <IconButton icon={Plus} label="Zoom in" onClick={() => map.zoomIn()} />
-        <IconButton icon={Minus} label="Zoom out" onClick={() => map.zoomOut()} />
+        <IconButton icon={Plus} label="Zoom in" onClick={() => zoomBy(1)} />
+        <IconButton icon={Minus} label="Zoom out" onClick={() => zoomBy(-1)} />
       </div>
       <div class="card">
         <IconButton

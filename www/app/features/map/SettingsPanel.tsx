@@ -1,10 +1,13 @@
 import { useSignal } from '@preact/signals';
+import { CloudOff } from 'lucide-preact';
 import { Field, Segmented, Switch } from '../../kit/widgets/controls';
 import { Panel } from '../../kit/widgets/Panel';
+import { shownBody } from '../../model/question/mode';
 import { config } from '../../model/settings/config';
 import { highContrast, highQuality, sunLines, theme } from '../../model/settings/preferences';
 import { basemap, basemapId, RELIEF } from '../../model/view/basemap';
 import { shadeOpacity, terrain3d } from '../../model/view/view';
+import { openOnTop } from '../../model/view/workspace';
 import { belowSeaLevel, elevationId, globe, plainShade, shadeColor } from './choices';
 import { chosenElevation, elevations } from './elevation';
 
@@ -21,6 +24,9 @@ export function SettingsPanel() {
         </select>
       </Field>
       <ElevationField />
+      <button class="button" onClick={() => openOnTop('offline')}>
+        <CloudOff size={16} /> Use offline
+      </button>
       <div class="row">
         <Field label="Shade colour">
           <input
@@ -45,7 +51,7 @@ export function SettingsPanel() {
         <Switch label="Plain shade, in one flat colour" value={plainShade} />
         <Switch label="Globe" value={globe} />
         <Switch label="All ground below sea level is land" value={belowSeaLevel} />
-        <Switch label="Lines toward the sun" value={sunLines} />
+        <Switch label={`Lines toward the ${shownBody.value}`} value={sunLines} />
         <Switch label="High quality: full screen resolution" value={highQuality} />
         <Switch label="High contrast" value={highContrast} />
       </div>

@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals';
 import { moonSpans } from 'shadecast';
 import { useMap, useMapEvent } from '../../kit/map/context';
-import { nearestCopy } from '../../kit/map/frame';
+import { nearestCopy, seenMiddle } from '../../kit/map/frame';
 import { clockText } from '../../kit/text/format';
 import { day, positionAt, shining, sunOfDay } from '../../model/question/clock';
 import { body } from '../../model/question/mode';
@@ -41,7 +41,7 @@ export function SunLines() {
   useMapEvent('move', () => moves.value++);
 
   const { clientWidth, clientHeight } = map.getContainer();
-  const origin = pinInView.value && pin.value ? nearestCopy(map, pin.value) : map.getCenter();
+  const origin = pinInView.value && pin.value ? nearestCopy(map, pin.value) : seenMiddle(map);
   const { x, y } = map.project(origin);
   const radius = Math.min(Math.min(clientWidth, clientHeight) * 0.25, 130);
   const bearing = map.getBearing();

@@ -1,17 +1,17 @@
 /** The map and its shade, kept in step with the model. */
 
-import { effect } from '@preact/signals';
+import { batch, effect } from '@preact/signals';
 import { Map as MapLibreMap, setWorkerUrl } from 'maplibre-gl';
 import workerUrl from 'maplibre-gl/dist/maplibre-gl-worker.mjs?url';
 import { ShadeLayer } from 'shadecast/maplibre';
 import type { ShadedMap } from '../../kit/map/context';
-import { isInView } from '../../kit/map/frame';
+import { isInView, seenMiddle } from '../../kit/map/frame';
 import { dependOn } from '../../kit/state/depend-on';
 import { shownBody } from '../../model/question/mode';
 import { pin, pinInView } from '../../model/question/pin';
 import { time } from '../../model/question/time';
 import { terrain } from '../../model/scene/surface';
-import { view } from '../../model/view/view';
+import { seen, view } from '../../model/view/view';
 import { BLANK_STYLE } from './basemap';
 import { globe, plainShade, shadeColor } from './choices';
 
@@ -43,7 +43,8 @@ function createMap(): MapLibreMap {
 function followView(map: MapLibreMap): void {
   map.on('moveend', () => {
     const { lng, lat } = map.getCenter().wrap();
-    view.value = { lng, lat, zoom: map.getZoom(), bearing: map.getBearing(), pitch: map.getPitch() };
+    const rest = { lng, lat, zoom: map.getZoom(), bearing: map.getBearing(), pitch: map.getPitch() };
+    batch(() => ((view.value = rest), (seen.value = { of: rest, middle: seenMiddle(map).wrap() })));
   });
   effect(() => {
     // The map answers, but these signals say when its answer may have changed.

@@ -9,7 +9,7 @@ import { elevationAdvice } from '../../kit/text/faults';
 import { notify, withdraw, type Action } from '../../kit/work/notices';
 import { reviseFirstTime } from '../../model/question/clock';
 import { pin } from '../../model/question/pin';
-import { outage, sourceAttempts, sourceTerrain, tryElevationAgain } from '../../model/scene/source';
+import { hasSavedAreas, outage, sourceAttempts, sourceTerrain, tryElevationAgain } from '../../model/scene/source';
 import { terrain } from '../../model/scene/surface';
 import { config, SAMPLE, SAMPLE_PLACE, type Elevation } from '../../model/settings/config';
 import { view } from '../../model/view/view';
@@ -125,7 +125,8 @@ export function followElevation({ map, shade }: ShadedMap, asNewStep: (change: (
 
   followTiles(shade, {
     retry: tryElevationAgain,
-    onNothingDelivered: (cause) => !outage.peek() && chosenElevation.peek().id !== SAMPLE.id && void standIn({ cause }),
+    onNothingDelivered: (cause) =>
+      !outage.peek() && !hasSavedAreas.peek() && chosenElevation.peek().id !== SAMPLE.id && void standIn({ cause }),
   });
   addEventListener('online', () => outage.peek() && tryElevationAgain.run());
   reportCoverage(map, { label: 'Show the sample', run: () => asNewStep(() => (elevationId.value = SAMPLE.id)) });

@@ -1,7 +1,7 @@
 import { countText } from '../../kit/text/format';
 import { Failure } from '../../kit/widgets/Failure';
 import { Assumed, Warnings } from '../../kit/widgets/Warnings';
-import { lightName } from '../../model/question/mode';
+import { lightName, shownBody } from '../../model/question/mode';
 import { playing } from '../../model/question/time';
 import { answer, attempt, failure, insisted, isTooLarge, MAX_UNASKED, progress, question } from './answer';
 import { countWarnings } from './doubts';
@@ -50,5 +50,9 @@ function Provisional() {
     );
   }
   if (playing.value || failure.value !== undefined) return <>Provisional: from the terrain as it is drawn.</>;
-  return <>Provisional, while each line to the sun is traced: {Math.floor(100 * progress.value)}%.</>;
+  return (
+    <>
+      Provisional, while each line to the {shownBody.value} is traced: {Math.floor(100 * progress.value)}%.
+    </>
+  );
 }

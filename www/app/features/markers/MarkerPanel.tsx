@@ -28,7 +28,7 @@ export function MarkerPanel() {
     panel.value = 'place';
   }
   return (
-    <Panel title={titleOf(table, index)} name="Marker">
+    <Panel isAnswer title={titleOf(table, index)} name="Marker">
       <p>
         {answer.value ? (
           <StateBadge light={lightName.value} state={stateOf(index, 'unknown')} />

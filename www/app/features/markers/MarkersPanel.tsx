@@ -6,6 +6,7 @@ import { Problem, Segmented, Select, Switch } from '../../kit/widgets/controls';
 import { About } from '../../kit/widgets/About';
 import { Failure } from '../../kit/widgets/Failure';
 import { Panel } from '../../kit/widgets/Panel';
+import { Remove } from '../../kit/widgets/Remove';
 import { Warnings } from '../../kit/widgets/Warnings';
 import { lightName } from '../../model/question/mode';
 import { vectorFile } from '../../model/scene/vectors';
@@ -14,18 +15,27 @@ import { Counts } from './Counts';
 import { AltitudeOffer, Height } from './Height';
 import { useMarkers } from './layer';
 import { Legend } from './Legend';
+import { askForColumns, awayFromZero } from './open';
 import { PeriodSun } from './PeriodSun';
 import { Selection } from './Selection';
 import { filter, points, showPoints, styleBy } from './state';
 import { markerStyle } from './style';
 
+const zeros = new WeakMap<PointTable, number>();
+
+function countAtZero(table: PointTable): number {
+  if (!zeros.has(table)) zeros.set(table, table.length - awayFromZero(table).lng.length);
+  return zeros.get(table)!;
+}
+
 export function MarkersPanel() {
   if (!points.value) return null;
   const { file, reading, table } = points.value;
   const columns = { '': 'None', ...Object.fromEntries(table.columns.map((column) => [column, column])) };
+  const atZero = countAtZero(table);
   const { value: style, error } = markerStyle.value;
   return (
-    <Panel title={file.name} name="Markers">
+    <Panel title={file.name} name="Markers" isAnswer>
       <Counts total={table.length} />
       <Segmented
         label="Show markers"
@@ -34,7 +44,21 @@ export function MarkersPanel() {
       />
       <Legend />
       <BadRows table={table} />
-      <Warnings list={table.warnings} />
+      <Warnings
+        list={
+          atZero > 0
+            ? [...table.warnings, `Rows at 0, 0, which mostly stands for no position: ${countText(atZero)}`]
+            : table.warnings
+        }
+      />
+      {table.coordinateColumns && (
+        <p class="note">
+          In the wrong place?{' '}
+          <button class="link" onClick={() => void askForColumns(file, reading, { taken: table.coordinateColumns })}>
+            Choose the columns
+          </button>
+        </p>
+      )}
       <AltitudeOffer table={table} />
       <div class="row">
         <Select label="Category" value={styleBy.category} options={columns} />
@@ -50,9 +74,9 @@ export function MarkersPanel() {
       <Selection name={file.name} table={table} />
       <Switch label="High contrast" value={highContrast} />
       <About files={vectorFile(file).files} options={reading} told={[...table.warnings, 'line ']} />
-      <button class="button always" onClick={() => showPoints(null)}>
+      <Remove name={file.name} remove={() => showPoints(null)}>
         Remove markers
-      </button>
+      </Remove>
     </Panel>
   );
 }

@@ -11,6 +11,12 @@ export const samplesOf = ({ columns, samples }: Table, column: string): string[]
 
 const numberOf = (cell: string) => Number(cell.replace(',', '.').replace('−', '-'));
 
+/** In most projections an easting has six digits, and a northing seven. */
+const metres = (numbers: number[], limit: number) =>
+  numbers.length > 0 && numbers.every((number) => number >= 1e4)
+    ? 5 + 2 * Number(numbers[0]! >= 1e6 === (limit === 90))
+    : 0;
+
 /**
  * The pair that looks most like a position. Names count most, then being degrees with decimals, then standing side by
  * side, and last lying near the place that the map shows.
@@ -22,7 +28,7 @@ export function likeliestColumns(table: Table, near: Position): { lng: string; l
       const areDegrees = numbers.length > 0 && numbers.every((number) => Math.abs(number) <= limit);
       const looks = areDegrees
         ? 4 + 4 * Number(!numbers.every(Number.isInteger)) - Math.abs(numbers[0]! - middle) / 1000
-        : 0;
+        : metres(numbers, limit);
       return { column, index, score: looks + 16 * Number(named.includes(column)) };
     });
   const best = (rated: ReturnType<typeof rate>) => rated.sort((a, b) => b.score - a.score).slice(0, 20);

@@ -14,10 +14,12 @@ import { counted } from './hours';
 import { altitudeColumn, filter, markerHeight, selection } from './state';
 
 export const FORMATS: [TableFormat, label: string][] = [
-  ['csv', 'CSV'],
+  ['csv-as-read', 'CSV'],
   ['geojson', 'GeoJSON'],
   ['gpkg', 'GeoPackage'],
 ];
+
+const endingOf = (format: TableFormat) => (format === 'csv-as-read' ? 'csv' : format);
 
 const passes = (code: number, only: MarkerFilter) => only === 'all' || STATES[code] === only;
 
@@ -64,7 +66,7 @@ export function exportMarkers(name: string, table: PointTable, format: TableForm
     const asked = await freshQuestion(table);
     if (!asked) return undefined;
     const title = fileName(
-      format,
+      endingOf(format),
       stemOf(name),
       instantName(asked.time),
       asked.body === 'moon' && 'moon',
@@ -89,7 +91,7 @@ export function exportHours(name: string, format: TableFormat): Promise<void> {
     const asked = await freshQuestion(table);
     if (!asked) return undefined;
     const title = fileName(
-      format,
+      endingOf(format),
       stemOf(name),
       'hours',
       ...days,

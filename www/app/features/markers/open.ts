@@ -4,15 +4,24 @@ import { signal } from '@preact/signals';
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { ColumnsError, readPoints, type PointTable } from 'shadecast';
 import { frame } from '../../kit/map/frame';
-import { codeOf } from '../../kit/text/problems';
+import { codeOf, reasonOf } from '../../kit/text/problems';
 import { withProgress } from '../../kit/work/job';
 import { nextTask } from '../../kit/work/tasks';
 import { vectorFile } from '../../model/scene/vectors';
-import { panel, whenClosed } from '../../model/view/workspace';
+import { openOnTop, panel, whenClosed } from '../../model/view/workspace';
 import { showPoints, type Reading } from './state';
 
+interface Question {
+  file: File;
+  reading: Reading;
+  error: ColumnsError;
+  /** The columns that the table is shown by, or else why it is not shown. */
+  taken?: Reading['columns'];
+  problem?: string;
+}
+
 /** A file that waits for the person to name its coordinate columns. */
-export const columnsQuestion = signal<{ file: File; reading: Reading; error: ColumnsError } | null>(null);
+export const columnsQuestion = signal<Question | null>(null);
 /** A file that waits for the person to name its encoding. */
 export const encodingQuestion = signal<{ file: File; reading: Reading } | null>(null);
 
@@ -36,14 +45,39 @@ export async function openPoints(file: File, reading: Reading = {}): Promise<Poi
       panel.value = 'encoding';
       return undefined;
     }
-    if (!(error instanceof ColumnsError) || error.columns.length < 2) throw error;
-    columnsQuestion.value = { file, reading, error };
-    panel.value = 'columns';
+    if (error instanceof ColumnsError && error.columns.length >= 2) return void ask({ file, reading, error });
+    // No row has degrees: the columns may be swapped, or in a projection.
+    if (codeOf(error) === 'file-unreadable' && /is out of range/.test(String(error)) && !reading.columns) {
+      if (await askForColumns(file, reading, { problem: reasonOf(error) })) return undefined;
+    }
+    throw error;
   }
+}
+
+function ask(question: Question): void {
+  columnsQuestion.value = question;
+  openOnTop('columns');
+}
+
+/** Resolves to whether the file is one whose columns can be chosen. Names that fit none have the reader list them. */
+export async function askForColumns(
+  file: File,
+  reading: Reading,
+  known: Pick<Question, 'problem' | 'taken'>,
+): Promise<boolean> {
+  const error = await readPoints(file, { ...reading, columns: { lng: '', lat: '' } }).catch((error: unknown) => error);
+  if (error instanceof ColumnsError) ask({ file, reading, error, ...known });
+  return error instanceof ColumnsError;
+}
+
+/** Programs write 0, 0 for a position that they lack. */
+export function awayFromZero({ lng, lat }: PointTable) {
+  const isReal = (_: number, row: number) => lng[row] !== 0 || lat[row] !== 0;
+  return lng.every(isReal) || !lng.some(isReal) ? { lng, lat } : { lng: lng.filter(isReal), lat: lat.filter(isReal) };
 }
 
 /** Opens a table, and fits the view to it. */
 export async function openPointFile(map: MapLibreMap, file: File, reading?: Reading): Promise<void> {
   const table = await openPoints(file, reading);
-  if (table) frame(map, table);
+  if (table) frame(map, awayFromZero(table));
 }

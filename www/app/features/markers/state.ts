@@ -6,7 +6,7 @@ import type { MarkerCounts, MarkerFilter } from 'shadecast/maplibre';
 import { OwnedState } from '../../kit/state/owned';
 import type { Pointed } from '../../kit/widgets/points';
 import { jobs } from '../../kit/work/job';
-import { panel, tool } from '../../model/view/workspace';
+import { openOnTop, panel, tool } from '../../model/view/workspace';
 
 export const MAX_HEIGHT = 1000;
 
@@ -58,5 +58,6 @@ export function showPoints(opened: typeof points.value): void {
 /** Opens the panel of one row. */
 export function showMarker(index: number): void {
   chosen.value = index;
-  panel.value = 'marker';
+  if (panel.value === 'markers') openOnTop('marker');
+  else panel.value = 'marker';
 }

@@ -8,6 +8,7 @@ import { onEachStyle } from '../../kit/map/style';
 import { dependOn } from '../../kit/state/depend-on';
 import { notify, withdraw } from '../../kit/work/notices';
 import { measure, question } from '../../model/question/measure';
+import { recoveries } from '../../model/scene/source';
 import { terrain } from '../../model/scene/surface';
 import { recording } from '../../model/view/workspace';
 import { paint, paletteOf, rangeOf, type Range } from './colours';
@@ -22,6 +23,7 @@ const SETTLE_MS = 150;
 
 export function addMeasureLayer({ map, shade }: ShadedMap): void {
   const attempt = signal(0);
+  let hasFailed = false;
   const pieces = signal<Pieces | undefined>(undefined);
   const range = signal<Range | undefined>(undefined);
   const refresh = (tiles?: Tile[]) => map.getSource(ID) && map.refreshTiles(ID, tiles);
@@ -55,11 +57,13 @@ export function addMeasureLayer({ map, shade }: ShadedMap): void {
     refinedOnce.value = false;
     range.value = undefined;
     pieces.value = undefined;
+    hasFailed = false;
     withdraw('measure');
     if (!ground || !asked) return;
     const made = new Pieces(ground, asked, band, {
       made: (tile, { final }) => (tell(), final && refresh([tile])),
       failed(cause) {
+        hasFailed = true;
         const action = { label: 'Try again', run: () => attempt.value++ };
         notify('measure', 'Part of this map could not be worked out, and is hatched.', { cause, action });
       },
@@ -67,6 +71,11 @@ export function addMeasureLayer({ map, shade }: ShadedMap): void {
     const timer = setTimeout(() => (pieces.value = made), SETTLE_MS);
     return () => (clearTimeout(timer), made.stop());
   });
+
+  // It heals when the shade does.
+  const heal = () => void (hasFailed && attempt.value++);
+  recoveries.subscribe(heal);
+  addEventListener('online', heal);
 
   const brightness = computed(() => {
     const [least, most] = range.value ?? [0, 1];

@@ -1,11 +1,12 @@
 import './panorama.css';
 import { useSignal, useSignalEffect, type Signal } from '@preact/signals';
-import { Download, Minus, Plus, X } from 'lucide-preact';
+import { Compass, Download, Minus, Plus, X } from 'lucide-preact';
 import type { FunctionComponent } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Sighting } from 'shadecast';
 import { useMap } from '../../kit/map/context';
 import { frame } from '../../kit/map/frame';
+import { isFinger } from '../../kit/map/pointer';
 import { wrapped, type Position } from '../../kit/map/position';
 import { local } from '../../kit/text/calendar';
 import { clockText, COMPASS, dateText, distanceText, positionText } from '../../kit/text/format';
@@ -13,12 +14,14 @@ import { IconButton } from '../../kit/widgets/controls';
 import { Trouble } from '../../kit/widgets/Trouble';
 import { notify, withdraw } from '../../kit/work/notices';
 import { save } from '../../kit/work/save';
-import { pin } from '../../model/question/pin';
+import { body } from '../../model/question/mode';
+import { pin, viewpoint } from '../../model/question/pin';
 import { placeZone, survey } from '../../model/question/survey';
 import { time } from '../../model/question/time';
 import { troubleOf } from '../../model/scene/source';
 import { terrain } from '../../model/scene/surface';
-import { panel } from '../../model/view/workspace';
+import { closeTopmost, panel } from '../../model/view/workspace';
+import { compass, toggleCompass } from './compass';
 import { drawPanorama } from './draw';
 import { visiblePeaks, type Named, type Peak } from './peaks';
 import * as view from './view';
@@ -28,8 +31,13 @@ const EARTH_RADIUS = 6_371_009;
 const HELP =
   'The view from the pin. Left and right turn it, up and down choose a ridge, plus and minus zoom, and comma and full stop move the time.';
 
-const close = () => (panel.value = 'place');
-const title = () => pin.value?.name ?? (pin.value ? positionText(pin.value) : '');
+const COMPASS_STATES = {
+  on: 'A compass errs by some degrees: drag the picture until it fits.',
+  absent: 'No compass answers. Allow this site the motion sensors.',
+};
+
+const close = () => panel.value === 'panorama' && closeTopmost();
+const title = () => viewpoint.value?.name ?? pin.value?.name ?? (pin.value ? positionText(pin.value) : '');
 const moment = () => `${dateText(time.value, placeZone.value, 'short')}, ${clockText(time.value, placeZone.value)}`;
 
 /** The place that lies along a great circle. */
@@ -125,7 +133,7 @@ export function PanoramaView({ Ruler, placesAround, onFind }: PanoramaProps) {
     return () => cancelAnimationFrame(request);
   });
 
-  const error = survey.value.error ?? view.traced.value.error;
+  const error = (viewpoint.value ? undefined : survey.value.error) ?? view.traced.value.error;
   const ready = view.lens.value !== null;
   return (
     <dialog
@@ -140,6 +148,14 @@ export function PanoramaView({ Ruler, placesAround, onFind }: PanoramaProps) {
       <header>
         <h2 class="card">{title()}</h2>
         <div class="card">
+          {isFinger() && (
+            <IconButton
+              icon={Compass}
+              label="Follow the compass"
+              aria-pressed={compass.value === 'on'}
+              onClick={() => void toggleCompass()}
+            />
+          )}
           <IconButton icon={Plus} label="Zoom in" onClick={() => view.zoom(1.4)} />
           <IconButton icon={Minus} label="Zoom out" onClick={() => view.zoom(1 / 1.4)} />
           <IconButton
@@ -181,7 +197,9 @@ function Reading({ onFind }: Pick<PanoramaProps, 'onFind'>) {
       <span role="status">
         {ridge
           ? `${distanceText(ridge.distance)} ${COMPASS[Math.round(ridge.azimuth / 45) % 8]}, ${ridge.altitude.toFixed(1)}° high`
-          : 'Drag the sun, or tap a ridge.'}
+          : compass.value === 'off'
+            ? `Drag the ${body.value}, or tap a ridge.`
+            : COMPASS_STATES[compass.value]}
       </span>{' '}
       {ridge && (
         <button class="chip" onClick={show}>

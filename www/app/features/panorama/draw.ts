@@ -2,7 +2,7 @@
 
 import { skyColors, type MoonPosition, type Panorama, type Sighting, type SunPosition } from 'shadecast';
 import { COMPASS, distanceText } from '../../kit/text/format';
-import { project, turn, unproject, type Lens } from './lens';
+import { project, ridgesToward, turn, unproject, type Lens } from './lens';
 import type { Peak } from './peaks';
 
 type Context = CanvasRenderingContext2D;
@@ -56,7 +56,7 @@ export function drawPanorama(context: Context, picture: Picture): void {
     return clear.map((value, channel) => value + (1 - value) * glow * GLOW[channel]!);
   });
   const ink = INK[sun.altitude > -1 ? 'day' : 'night'];
-  for (const body of ['moon', 'sun'] as const) drawPath(context, lens, picture.paths[body], COLORS[body], ink);
+  for (const body of ['moon', 'sun'] as const) drawPath(context, lens, picture.paths[body], COLORS[body]);
   drawMoon(context, picture);
   drawDisc(context, lens, sun, 0.53, '#fffdf0', COLORS.sun);
   const ground = mix(GROUND.night, GROUND.day, clamp(sun.altitude / 16 + 0.6));
@@ -71,7 +71,7 @@ export function drawPanorama(context: Context, picture: Picture): void {
     drawDisc(context, lens, picture[body], 0.53, 'transparent', COLORS[body]);
   }
   context.globalAlpha = 1;
-  drawNames(context, picture, ink);
+  drawHours(context, picture, ink, drawNames(context, picture, ink));
   drawCompass(context, lens);
 }
 
@@ -98,8 +98,7 @@ function write(context: Context, text: string, x: number, y: number, color = '#f
   context.fillText(text, x, y);
 }
 
-/** Draws a body's path. With an `ink`, the hours are labelled. */
-function drawPath(context: Context, lens: Lens, path: Path, color: string, ink?: string): void {
+function drawPath(context: Context, lens: Lens, path: Path, color: string): void {
   context.beginPath();
   let last = Infinity;
   for (const { x, y } of path.map((step) => project(lens, step))) {
@@ -107,14 +106,31 @@ function drawPath(context: Context, lens: Lens, path: Path, color: string, ink?:
     last = x;
   }
   Object.assign(context, { strokeStyle: color, lineWidth: 1.25 }).stroke();
-  for (const step of path) {
-    if (!step.label || !ink) continue;
-    const { x, y } = project(lens, step);
-    context.fillStyle = color;
-    context.beginPath();
-    context.arc(x, y, 2.5, 0, 2 * Math.PI);
-    context.fill();
-    write(context, step.label, x, y - 14, ink, '500 12px');
+}
+
+/** The middle of a label's foot, and half its width. */
+interface Label {
+  x: number;
+  y: number;
+  half: number;
+}
+
+/** Marks the whole hours above the skyline, and labels those that find room among the labels that are `taken`. */
+function drawHours(context: Context, { lens, paths, panorama }: Picture, ink: string, taken: Label[]): void {
+  context.font = `500 12px ${FONT}`;
+  const half = context.measureText('00:00').width / 2 + 3;
+  for (const body of ['sun', 'moon'] as const) {
+    for (const step of paths[body]) {
+      if (!step.label || step.altitude < (ridgesToward(panorama, step.azimuth).at(-1)?.altitude ?? 0)) continue;
+      const { x, y } = project(lens, step);
+      context.fillStyle = COLORS[body];
+      context.beginPath();
+      context.arc(x, y, 2.5, 0, 2 * Math.PI);
+      context.fill();
+      if (taken.some((other) => Math.abs(other.x - x) < half + other.half && Math.abs(other.y - y + 14) < 15)) continue;
+      taken.push({ x, y: y - 14, half });
+      write(context, step.label, x, y - 14, ink, '500 12px');
+    }
   }
 }
 
@@ -191,8 +207,8 @@ function drawRidges(
 }
 
 /** Each name takes the lowest free row above its peak, or is left out. */
-function drawNames(context: Context, { lens, peaks, chosen }: Picture, ink: string): void {
-  const taken: { x: number; y: number; half: number; name: string }[] = [];
+function drawNames(context: Context, { lens, peaks, chosen }: Picture, ink: string): Label[] {
+  const taken: (Label & { name: string })[] = [];
   for (const peak of peaks) {
     const { x, y } = project(lens, peak);
     const name = peak.name.slice(0, 40);
@@ -211,10 +227,11 @@ function drawNames(context: Context, { lens, peaks, chosen }: Picture, ink: stri
     Object.assign(context, { fillStyle: ink }).fillRect(x - 0.3, row + 5, 0.6, y - row - 7);
     write(context, name, x, row, ink);
   }
-  if (!chosen) return;
+  if (!chosen) return taken;
   const { x, y } = project(lens, chosen);
   drawDisc(context, lens, chosen, 0, '#d6246e', '#fff');
   write(context, distanceText(chosen.distance), x, y + 26, '#fff', '600 14px');
+  return taken;
 }
 
 function drawCompass(context: Context, lens: Lens): void {

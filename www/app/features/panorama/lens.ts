@@ -30,13 +30,22 @@ export const unproject = (lens: Lens, { x, y }: Point): SunPosition => ({
   altitude: lens.altitude - (y - lens.height / 2) / lens.scale,
 });
 
-/** The lens after the picture is dragged by some pixels and magnified about its middle. */
-export function moved(lens: Lens, { x, y }: Point, factor = 1): Lens {
+/** The lens after the picture is dragged by some pixels, and magnified about a point or its middle. */
+export function moved(
+  lens: Lens,
+  { x, y }: Point,
+  factor = 1,
+  about = { x: lens.width / 2, y: lens.height / 2 },
+): Lens {
+  const scale = Math.min(Math.max(lens.scale * factor, lens.width / 340), MOST_PIXELS_A_DEGREE);
+  const held = unproject(lens, { x: about.x - x, y: about.y - y });
+  const azimuth = held.azimuth - (about.x - lens.width / 2) / scale;
+  const altitude = held.altitude + (about.y - lens.height / 2) / scale;
   return {
     ...lens,
-    azimuth: (((lens.azimuth - x / lens.scale) % 360) + 360) % 360,
-    altitude: Math.min(Math.max(lens.altitude + y / lens.scale, ALTITUDES.lowest), ALTITUDES.highest),
-    scale: Math.min(Math.max(lens.scale * factor, lens.width / 340), MOST_PIXELS_A_DEGREE),
+    azimuth: ((azimuth % 360) + 360) % 360,
+    altitude: Math.min(Math.max(altitude, ALTITUDES.lowest), ALTITUDES.highest),
+    scale,
   };
 }
 

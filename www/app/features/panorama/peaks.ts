@@ -12,12 +12,15 @@ export type Named = Position & { name: string };
 
 /** Where OpenMapTiles and Protomaps keep their peaks. */
 const PEAK_LAYERS = ['mountain_peak', 'pois'];
-/** A view of so many pixels at this zoom reaches 50 km from its middle in the Alps, and takes about 25 tiles. */
-const SURVEY = { zoom: 10, pixels: 2048 };
+/**
+ * A view of so many pixels takes about 25 tiles. In the Alps it reaches 50 km at the first zoom, which has only a range's
+ * highest peaks, and 13 km at the second.
+ */
+const SURVEY = { zooms: [10, 12], pixels: 2048 };
 const PATIENCE_MS = 15_000;
 
 /** The map holds only the tiles of its own view, so a hidden map reads the tiles around the eye. */
-async function basemapPeaks(shown: MapLibreMap, center: Position): Promise<Named[]> {
+async function basemapPeaks(shown: MapLibreMap, center: Position, zoom: number): Promise<Named[]> {
   const source = Object.values(shown.getStyle().sources).find(
     (each): each is VectorSourceSpecification => each.type === 'vector',
   );
@@ -26,7 +29,7 @@ async function basemapPeaks(shown: MapLibreMap, center: Position): Promise<Named
   container.style.cssText = `position: fixed; visibility: hidden; width: ${SURVEY.pixels}px; height: ${SURVEY.pixels}px`;
   const layers = PEAK_LAYERS.map((id) => ({ id, type: 'circle' as const, source: 'source', 'source-layer': id }));
   const style = { version: 8 as const, sources: { source }, layers };
-  const map = new MapLibreMap({ container, style, center, zoom: SURVEY.zoom, pixelRatio: 1 / 32, interactive: false });
+  const map = new MapLibreMap({ container, style, center, zoom, pixelRatio: 1 / 32, interactive: false });
   try {
     // A layer that the source lacks, or a tile that fails, leaves fewer names.
     map.on('error', () => {});
@@ -52,7 +55,8 @@ export async function visiblePeaks(
   own: Named[],
   signal: AbortSignal,
 ): Promise<Peak[]> {
-  const named = [...own, ...(await basemapPeaks(map, new LngLat(eye.lng, eye.lat)))];
+  const surveys = await Promise.all(SURVEY.zooms.map((zoom) => basemapPeaks(map, new LngLat(eye.lng, eye.lat), zoom)));
+  const named = [...own, ...surveys.flat()];
   if (named.length === 0) return [];
   const positions = { lng: named.map(({ lng }) => lng), lat: named.map(({ lat }) => lat) };
   const seen = await sightings(terrain, eye, positions, { signal });

@@ -5,6 +5,7 @@ import { moonPosition, sunPosition, surveyPanorama, type Panorama, type Sighting
 import { local, MINUTE } from '../../kit/text/calendar';
 import { resource } from '../../kit/work/resource';
 import { body } from '../../model/question/mode';
+import { viewpoint } from '../../model/question/pin';
 import { placeDay, placeZone, survey } from '../../model/question/survey';
 import { seek, time } from '../../model/question/time';
 import { terrain } from '../../model/scene/surface';
@@ -23,13 +24,15 @@ const POSITIONS = { sun: sunPosition, moon: moonPosition };
 
 export const eye = computed(() => {
   const { value, pending } = survey.value;
-  if (!value || pending || panel.value !== 'panorama') return undefined;
+  if (panel.value !== 'panorama') return undefined;
+  if (viewpoint.value) return viewpoint.value;
+  if (!value || pending) return undefined;
   return { lng: value.at.lng, lat: value.at.lat, altitude: value.place.elevation + (value.height || STANDING) };
 });
 
 export const traced = resource((signal) => eye.value && surveyPanorama(terrain.peek()!, eye.value, { signal }));
 export const lens = signal<Lens | null>(null);
-whenClosed('panorama', () => (lens.value = null));
+whenClosed('panorama', () => (lens.value = viewpoint.value = null));
 
 /** The ridge that was tapped. Its distance and direction hold for one eye only. */
 export const chosen = signal<Sighting | null>(null);
@@ -69,7 +72,7 @@ export function firstLens(panorama: Panorama, width: number, height: number): Le
   return { azimuth, altitude: bottom + (height / 2 - CARDS.below) / scale, scale, width, height };
 }
 
-const move = (by: Point, factor = 1) => void (lens.value &&= moved(lens.value, by, factor));
+const move = (by: Point, factor = 1, about?: Point) => void (lens.value &&= moved(lens.value, by, factor, about));
 
 /** Chooses the ridge on whose face a point lies, or the skyline if the point is just above it. */
 function tap(point: Point): void {
@@ -110,7 +113,9 @@ export function followPointers(canvas: HTMLCanvasElement): void {
     travelled += apart(last, now);
     if (!held) {
       const by = { x: (x - last.x) / down.size, y: (y - last.y) / down.size };
-      return move(by, other ? apart(now, other) / Math.max(apart(last, other), 1) : 1);
+      if (!other) return move(by);
+      const between = { x: (x + other.x) / 2, y: (y + other.y) / 2 };
+      return move(by, apart(now, other) / Math.max(apart(last, other), 1), between);
     }
     const miss = (step: Path[number]) => apart(project(lens.peek()!, step), now);
     seek(held.reduce((a, b) => (miss(b) < miss(a) ? b : a)).time);
@@ -119,7 +124,10 @@ export function followPointers(canvas: HTMLCanvasElement): void {
     if (down.delete(pointerId) && !held && travelled < REACH.tap) tap({ x, y });
   };
   canvas.onpointercancel = ({ pointerId }) => down.delete(pointerId);
-  canvas.onwheel = (event) => (event.preventDefault(), move({ x: -event.deltaX, y: 0 }, 2 ** (-event.deltaY / 400)));
+  canvas.onwheel = (event) => {
+    event.preventDefault();
+    move({ x: -event.deltaX, y: 0 }, 2 ** (-event.deltaY / 400), { x: event.offsetX, y: event.offsetY });
+  };
 }
 
 /** Chooses the next farther or nearer ridge in the middle of the view, starting with the skyline. */

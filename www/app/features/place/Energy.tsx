@@ -1,5 +1,6 @@
 import { computed } from '@preact/signals';
 import { CloudSun, Download, Trash2 } from 'lucide-preact';
+import { useContext } from 'preact/hooks';
 import { hourlyEnergyCsv, placeEnergy, weatherEnergy, type WeatherEnergy } from 'shadecast';
 import { MONTHS } from '../../kit/text/format';
 import { Key } from '../../kit/widgets/chart';
@@ -7,6 +8,7 @@ import { Facts, IconButton, NumberField } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
 import { About } from '../../kit/widgets/About';
 import { FileButton } from '../../kit/widgets/FileButton';
+import { Removing } from '../../kit/widgets/Remove';
 import { Warnings } from '../../kit/widgets/Warnings';
 import { reportingFailure } from '../../kit/work/notices';
 import { freshAnswer, resource } from '../../kit/work/resource';
@@ -163,12 +165,17 @@ function RealYear({ open, kwhPerKwp, shadingLoss, bestTilt, bestTiltEnergy, warn
 }
 
 function WeatherFile() {
+  const removing = useContext(Removing);
   if (weather.value) {
     return (
       <div class="layer" role="group" aria-label="Weather">
         <div>
           <b>{weather.value.file.name}</b>
-          <IconButton icon={Trash2} label="Remove the weather" onClick={() => (weather.value = null)} />
+          <IconButton
+            icon={Trash2}
+            label="Remove the weather"
+            onClick={() => removing('the weather', () => (weather.value = null))}
+          />
         </div>
         <About files={[weather.value.file]} isQuiet />
       </div>

@@ -13,27 +13,34 @@ import { pin, pinHeight, setPin, type Pin } from '../../model/question/pin';
 import { litBy, placeDay, placeZone, survey, totalHours, type Survey } from '../../model/question/survey';
 import { time } from '../../model/question/time';
 import { terrain } from '../../model/scene/surface';
-import { panel } from '../../model/view/workspace';
+import { openOnTop, panel } from '../../model/view/workspace';
+
+export function MoonHeadline({ place }: Survey) {
+  const [from, to] = placeDay.value;
+  const moonlit = litBy(place, 'moon');
+  const lit = moonlit.inSun(new Date(time.value));
+  return (
+    <p class="headline">
+      <span>
+        <b>{hoursText(totalHours(moonlit.intervals(from, to)))}</b> of moon on{' '}
+        {dateText(+from, placeZone.value, 'short').slice(0, -5)}
+      </span>{' '}
+      <span class={lit ? 'badge lit' : 'badge'}>{lit ? 'In sight' : 'Hidden'}</span>
+    </p>
+  );
+}
 
 export function MoonDay({ place, at }: Survey) {
   const [from, to] = placeDay.value;
   const zone = placeZone.value;
   const now = new Date(time.value);
-  const moonlit = litBy(place, 'moon');
   const flat = moonSpans(from, to, at);
-  const intervals = moonlit.intervals(from, to);
-  const lit = moonlit.inSun(now);
+  const intervals = litBy(place, 'moon').intervals(from, to);
   const { litShare, diameter } = moonPosition(now, at);
   const clock = (instant?: Date) => (!instant ? 'none' : instant >= to ? '24:00' : clockText(+instant, zone));
   const [rise, set] = [flat.find(({ start }) => start > from)?.start, flat.findLast(({ end }) => end < to)?.end];
   return (
     <>
-      <p class="headline">
-        <span>
-          <b>{hoursText(totalHours(intervals))}</b> of moon on {dateText(+from, zone, 'short').slice(0, -5)}
-        </span>{' '}
-        <span class={lit ? 'badge lit' : 'badge'}>{lit ? 'In sight' : 'Hidden'}</span>
-      </p>
       <PanoramaButton />
       <Facts
         rows={[
@@ -114,7 +121,7 @@ function Altitude({ place: { elevation } }: Pick<Survey, 'place'>) {
   return (
     <CheckedField
       type="number"
-      label="Or its altitude above the sea, m"
+      label="Its altitude above the sea, m"
       {...{ min, max, step: 'any' }}
       read={() => String(Math.round(elevation + pinHeight.value))}
       check={(text) => (text !== '' && Number(text) >= min && Number(text) <= max ? undefined : problem)}
@@ -125,26 +132,34 @@ function Altitude({ place: { elevation } }: Pick<Survey, 'place'>) {
 
 export function PanoramaButton() {
   return (
-    <button class="chip" onClick={() => (panel.value = 'panorama')}>
+    <button class="chip" onClick={() => openOnTop('panorama')}>
       <MountainSnow size={16} /> Panorama
     </button>
   );
 }
 
-export function LightTools({ place }: Pick<Survey, 'place'>) {
+export function LightTools() {
+  return (
+    <div class="row">
+      <button class="button always" onClick={() => void snapToSummit()}>
+        Snap to the top
+      </button>
+      <button class="button" title={`The ${shownBody.value} on a summit`} onClick={() => openOnTop('align')}>
+        <Crosshair size={16} /> When? Where?
+      </button>
+    </div>
+  );
+}
+
+/** Says if a few steps matter, and takes a summit's real altitude. */
+export function OnSummit({ place }: Pick<Survey, 'place'>) {
   const { value: warning, pending } = sensitivityWarning.value;
   return (
     <>
       <Warnings list={warning && !pending ? [warning] : []} />
-      <button class="button" title="The sun or the moon on a summit" onClick={() => (panel.value = 'align')}>
-        <Crosshair size={16} /> When? Where?
-      </button>
       <details>
         <summary>On a summit?</summary>
         <div class="row">
-          <button class="button always" onClick={() => void snapToSummit()}>
-            Snap to the top
-          </button>
           <Altitude place={place} />
         </div>
       </details>

@@ -1,12 +1,13 @@
 import { signal } from '@preact/signals';
 import type { TargetedMouseEvent } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
-import { sunSpans, type Span } from 'shadecast';
+import { moonSpans, sunSpans, type Span } from 'shadecast';
 import { Temporal } from 'temporal-polyfill';
 import { local, MINUTE } from '../../kit/text/calendar';
 import { hoursText, MONTHS } from '../../kit/text/format';
 import { Key, pointIn } from '../../kit/widgets/chart';
-import { midnights, placeYear, placeZone, totalHours, type Survey } from '../../model/question/survey';
+import { shownBody } from '../../model/question/mode';
+import { litBy, midnights, placeYear, placeZone, totalHours, type Survey } from '../../model/question/survey';
 import { seek, time } from '../../model/question/time';
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM] = [340, 170, 24, 16];
@@ -17,14 +18,15 @@ const DAY_MINUTES = 1440;
 const DAYS_AT_ONCE = 16;
 
 /** The spans of sun between `edges`, behind the skyline and over a flat horizon, once they are known. */
-function useDays({ place, at }: Survey, edges: Date[]) {
+function useDays({ place: sunlit, at }: Survey, edges: Date[]) {
+  const [place, spansOf] = [litBy(sunlit, shownBody.value), shownBody.value === 'sun' ? sunSpans : moonSpans];
   const days = useMemo(() => signal<Record<'direct' | 'open', Span[][]> | undefined>(undefined), [place, edges]);
   useEffect(() => {
     const [direct, open]: [Span[][], Span[][]] = [[], []];
     const goOn = () => {
       const some = edges.slice(direct.length, direct.length + DAYS_AT_ONCE + 1);
       direct.push(...place.days(some));
-      open.push(...some.slice(1).map((end, day) => sunSpans(some[day]!, end, at)));
+      open.push(...some.slice(1).map((end, day) => spansOf(some[day]!, end, at)));
       if (direct.length + 1 < edges.length) timer = setTimeout(goOn);
       else days.value = { direct, open };
     };
@@ -41,7 +43,9 @@ export function YearChart(survey: Survey) {
   const year = placeYear.value;
   const count = edges.length - 1;
   const days = useDays(survey, edges);
-  if (!days) return <p class="tracing">Following the sun through the year…</p>;
+  const body = shownBody.value;
+  const [title, unlit] = body === 'sun' ? ['Sun', 'Night'] : ['Moon', 'Below the horizon'];
+  if (!days) return <p class="tracing">Following the {body} through the year…</p>;
   const { direct, open } = days;
 
   function minuteOf(instant: Date, day: number) {
@@ -72,7 +76,7 @@ export function YearChart(survey: Survey) {
     <>
       <p class="headline">
         <span>
-          <b>{hoursText(hours)}</b> of sun in {year}
+          <b>{hoursText(hours)}</b> of {body} in {year}
         </span>{' '}
         <small>{Math.round((100 * hours) / possible)}% of a flat horizon’s</small>
       </p>
@@ -80,7 +84,7 @@ export function YearChart(survey: Survey) {
         class="chart"
         viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
         role="img"
-        aria-label="Sun and shade by day of the year and hour"
+        aria-label={`${title} and shade by day of the year and hour`}
       >
         <g transform={`translate(${LEFT}) scale(${ACROSS / count} ${DOWN / DAY_MINUTES})`}>
           <rect class="night" width={count} height={DAY_MINUTES} />
@@ -104,10 +108,10 @@ export function YearChart(survey: Survey) {
         <Cursor />
         <rect class="target" x={LEFT} width={ACROSS} height={DOWN} onClick={go} />
       </svg>
-      <Key entries={{ lit: 'Sun', shaded: 'Terrain’s shade', night: 'Night' }} />
+      <Key entries={{ lit: title, shaded: 'Terrain’s shade', night: unlit }} />
       <p class="note">
-        {sunless === 0 ? 'Every day has some sun.' : `Days with no sun at all: ${sunless}.`} Click the chart to go to
-        that moment.
+        {sunless === 0 ? `Every day has some ${body}.` : `Days with no ${body} at all: ${sunless}.`} Click the chart to
+        go to that moment.
       </p>
     </>
   );

@@ -5,12 +5,15 @@ import { viewOf } from 'shadecast/record';
 import { useMap } from '../../kit/map/context';
 import { local, momentProblem } from '../../kit/text/calendar';
 import { clockText, dateText } from '../../kit/text/format';
-import { CheckedField, NumberField, Problem, Select } from '../../kit/widgets/controls';
+import { CheckedField, NumberField, Problem, Select, Switch } from '../../kit/widgets/controls';
 import { Panel } from '../../kit/widgets/Panel';
 import { light } from '../../model/question/clock';
+import { body } from '../../model/question/mode';
+import { pin } from '../../model/question/pin';
 import { zone } from '../../model/question/time';
 import { recording } from '../../model/view/workspace';
 import * as plan from './plan';
+import { result, type Result } from './result';
 import {
   cancelRecording,
   discardResult,
@@ -18,9 +21,7 @@ import {
   progress,
   recordFilm,
   recordStill,
-  result,
   type MeasurePicture,
-  type Result,
 } from './session';
 
 /** The second half of a double tap comes within this time. */
@@ -70,7 +71,7 @@ function Form({ measurePicture }: { measurePicture: MeasurePicture }) {
         ))}
       <div class="row">
         <Select label="Camera" value={plan.camera} options={plan.CAMERAS} />
-        {plan.camera.value === 'orbit' && (
+        {plan.camera.value === 'orbit' && !(plan.followsLight.value && plan.canFollowLight.value) && (
           <NumberField label="Degrees round" value={plan.orbitDegrees} min={-360} max={360} />
         )}
         {plan.camera.value === 'flight' && (
@@ -79,6 +80,14 @@ function Form({ measurePicture }: { measurePicture: MeasurePicture }) {
           </button>
         )}
       </div>
+      {plan.camera.value === 'orbit' && (
+        <div>
+          {plan.canFollowLight.value && (
+            <Switch label={`Keep the ${body.value} to the side`} value={plan.followsLight} />
+          )}
+          {pin.value && <Switch label="Show the pin" value={plan.orbitShowsPin} />}
+        </div>
+      )}
       <div class="row">
         <Select label="Size" value={plan.size} options={plan.sizes.value} />
         <Select label="Format" value={plan.format} options={{ mp4: 'MP4', webm: 'WebM', gif: 'GIF' }} />

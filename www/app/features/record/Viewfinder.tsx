@@ -4,7 +4,7 @@ import { useEffect } from 'preact/hooks';
 import { useMap } from '../../kit/map/context';
 import { covered, nearestCopy } from '../../kit/map/frame';
 import { pin, pinInView } from '../../model/question/pin';
-import { dimensions } from './plan';
+import { camera, dimensions } from './plan';
 
 /** Screens on which the panel would hide much of the frame. */
 const SMALL_SCREEN = '(width < 720px), (height < 520px)';
@@ -23,19 +23,20 @@ function frameSize(): { width: number; height: number } {
 export function Viewfinder() {
   const { map } = useMap();
   const { width, height } = dimensions.value;
-  useSignalEffect(() => holdPin(map, frameSize()));
+  useSignalEffect(() => holdPin(map, frameSize(), camera.value === 'orbit'));
   useEffect(keepClear, [width, height]);
   return <div class="viewfinder" style={{ '--aspect': width / height }} />;
 }
 
-/** Moves the map to a pin that is in view, but that the frame would leave out. */
-function holdPin(map: MapLibreMap, { width, height }: { width: number; height: number }): void {
+/** Moves the map to a pin that is in view, but that the frame would leave out, or that is to be circled. */
+function holdPin(map: MapLibreMap, { width, height }: { width: number; height: number }, isOrbit: boolean): void {
   const position = pinInView.peek() && pin.peek();
   if (!position) return;
   const center = nearestCopy(map, position);
   const { x, y } = map.project(center).sub(map.project(map.getCenter()));
+  const isOut = Math.max(Math.abs(x) / width, Math.abs(y) / height) > INSIDE / 2;
   // A pan that is under way, to lift the pin clear of a panel, would end elsewhere.
-  if (map.isMoving() || Math.max(Math.abs(x) / width, Math.abs(y) / height) > INSIDE / 2) map.jumpTo({ center });
+  if (isOrbit || isOut || map.isMoving()) map.jumpTo({ center });
 }
 
 /**

@@ -3,14 +3,16 @@
 import { computed, effect, signal } from '@preact/signals';
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { evenlySpaced, flight, LIMITS, orbit, viewOf, type Format, type MapView, type View } from 'shadecast/record';
+import { nearestCopy } from '../../kit/map/frame';
 import { OwnedState, whenGone } from '../../kit/state/owned';
 import { dayAround, onDayOfYear, parseInstant, type Span } from '../../kit/text/calendar';
 import { date, light, lightOf, moonVisits, SEASONS, seasonsOfYear, type Season } from '../../model/question/clock';
 import { body } from '../../model/question/mode';
-import { pin, site } from '../../model/question/pin';
+import { pin, pinInView, site } from '../../model/question/pin';
 import { survey } from '../../model/question/survey';
 import { time, zone } from '../../model/question/time';
 import { terrain3d } from '../../model/view/view';
+import { brightPart, isOneDay, orbitBeside } from './orbit';
 
 export const SUBJECTS = {
   ...SEASONS,
@@ -21,7 +23,7 @@ export const SUBJECTS = {
 
 export const CAMERAS = {
   still: 'Stands still',
-  orbit: 'Circles the middle',
+  orbit: 'Circles the pin, or the middle',
   flight: 'Flies to this view',
   ground: 'Stands at the pin',
 };
@@ -49,6 +51,9 @@ export const forgetFilm = ofScene.forget;
 export const subject = ofScene.signal<keyof typeof SUBJECTS>('septemberEquinox');
 export const camera = ofScene.signal<keyof typeof CAMERAS>('still');
 export const orbitDegrees = ofScene.signal(90);
+/** Whether an orbit goes round with the light, in place of so many degrees. */
+export const followsLight = ofScene.signal(true);
+export const orbitShowsPin = ofScene.signal(false);
 export const flightStart = signal<MapView | null>(null);
 whenGone(
   () => camera.value === 'flight',
@@ -97,15 +102,20 @@ export const frames = computed(() => Math.round(seconds.value * Number(fps.value
 export const span = computed((): Span | string => {
   switch (subject.value) {
     case 'day':
-      return light.value;
+      return bright(light.value);
     case 'year':
       return { from: onDay(1), to: onDay(date.value.daysInYear) };
     case 'custom':
       return customSpan();
     default:
-      return litPart(dayAround(seasonTime(subject.value), zone.value));
+      return bright(litPart(dayAround(seasonTime(subject.value), zone.value)));
   }
 });
+
+const bright = (day: Span) => (camera.value === 'orbit' ? brightPart(day) : day);
+
+/** Whether an orbit can keep the light to its side. */
+export const canFollowLight = computed(() => typeof span.value !== 'string' && isOneDay(span.value));
 
 function litPart(day: Span): Span {
   if (body.value === 'sun') return lightOf(day, site.value);
@@ -130,7 +140,14 @@ export const obstacle = computed(() => {
 export function frameViews(map: MapLibreMap, count: number): View[] | undefined {
   const view = viewOf(map);
   const standing = survey.value.value;
-  if (camera.value === 'orbit') return orbit(view, count, orbitDegrees.value);
+  if (camera.value === 'orbit') {
+    if (pin.value && pinInView.value) {
+      view.center = { lng: nearestCopy(map, pin.value).lng, lat: pin.value.lat };
+      view.elevation = map.queryTerrainElevation(view.center) ?? view.elevation;
+    }
+    const isBeside = followsLight.value && canFollowLight.value;
+    return isBeside ? orbitBeside(view, count, span.value as Span) : orbit(view, count, orbitDegrees.value);
+  }
   if (camera.value === 'flight' && flightStart.value) return flight(flightStart.value, view, count);
   if (camera.value !== 'ground' || !standing) return undefined;
   const altitude = standing.place.elevation + Math.max(standing.height, LOWEST_CAMERA);

@@ -10,17 +10,12 @@ import { clockText, dateText, offsetText } from '../../kit/text/format';
 import { reasonOf } from '../../kit/text/problems';
 import { caption, measure, questionName } from '../../model/question/measure';
 import { mode, shownBody } from '../../model/question/mode';
+import { pinLeftOut } from '../../model/question/pin';
 import { playing, time, zone } from '../../model/question/time';
 import { view } from '../../model/view/view';
 import { recording, whenClosed } from '../../model/view/workspace';
 import * as plan from './plan';
-
-export interface Result {
-  url: string;
-  name: string;
-  video: boolean;
-  summary: string;
-}
+import { result } from './result';
 
 export const progress = signal<{
   frame: number;
@@ -28,7 +23,6 @@ export const progress = signal<{
   secondsLeft: number;
   canvas: HTMLCanvasElement;
 } | null>(null);
-export const result = signal<Result | null>(null);
 export const failure = signal<string | null>(null);
 whenClosed('record', () => (failure.value = null));
 
@@ -45,6 +39,7 @@ export async function recordFilm(shaded: ShadedMap, span: Span): Promise<void> {
   const times = plan.frameTimes(span);
   const wanted = plan.format.value;
   mode.value = 'shade';
+  pinLeftOut.value = plan.camera.value === 'orbit' && !plan.orbitShowsPin.value;
   await run(shaded, `${stamp(span.from)}-${stamp(span.to)}`, async (options) => {
     const started = performance.now();
     const film = await record({
@@ -61,6 +56,7 @@ export async function recordFilm(shaded: ShadedMap, span: Span): Promise<void> {
     const swapped = `This browser cannot encode ${wanted.toUpperCase()} at this size, so the film is ${film.format.toUpperCase()}.`;
     return { blob: film.blob, extension: film.format, remark: film.format === wanted ? '' : swapped };
   });
+  pinLeftOut.value = false;
   mode.value = shown;
 }
 

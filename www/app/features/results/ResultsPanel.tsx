@@ -7,6 +7,7 @@ import { NumberField, Segmented, Select } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
 import { FileButton } from '../../kit/widgets/FileButton';
 import { Panel } from '../../kit/widgets/Panel';
+import { Remove } from '../../kit/widgets/Remove';
 import { Assumed, Warnings } from '../../kit/widgets/Warnings';
 import { reportingFailure } from '../../kit/work/notices';
 import { openWeather, weather } from '../../model/scene/weather';
@@ -21,7 +22,7 @@ export function ResultsPanel() {
   const { value: table, error } = shown.value;
   const own = table?.legend.kind === job.value ? table : undefined;
   return (
-    <Panel title="Roofs, facades, streets">
+    <Panel isAnswer={!!resultFile.value} title="Roofs, facades, streets">
       <Segmented
         label="What to work out"
         value={job}
@@ -42,9 +43,9 @@ export function ResultsPanel() {
         </FileButton>
       )}
       {resultFile.value && (
-        <button class="button always" onClick={() => (resultFile.value = null)}>
+        <Remove name="the table" remove={() => (resultFile.value = null)}>
           Remove from the map
-        </button>
+        </Remove>
       )}
     </Panel>
   );

@@ -6,8 +6,10 @@ import { Facts, NumberField, Problem, Segmented } from '../../kit/widgets/contro
 import { About } from '../../kit/widgets/About';
 import { Failure } from '../../kit/widgets/Failure';
 import { Panel } from '../../kit/widgets/Panel';
+import { Remove } from '../../kit/widgets/Remove';
 import { Assumed, Warnings } from '../../kit/widgets/Warnings';
 import { seek, time, zone } from '../../model/question/time';
+import { openOnTop } from '../../model/view/workspace';
 import {
   CHART_STEP,
   climb,
@@ -31,7 +33,7 @@ const percent = (share: number) => `${Math.round(100 * share)}%`;
 export function RoutePanel({ asMarkers }: { asMarkers: AsMarkers }) {
   const track = route.value.value;
   return (
-    <Panel title={track?.name || (routeFile.value?.name ?? '')} name="Route">
+    <Panel isAnswer title={track?.name || (routeFile.value?.name ?? '')} name="Route">
       <Failure
         what="The route could not be traced."
         error={route.value.error ?? walk.value.error ?? startChart.value.error}
@@ -53,10 +55,13 @@ export function RoutePanel({ asMarkers }: { asMarkers: AsMarkers }) {
         </div>
       )}
       <Waypoints asMarkers={asMarkers} />
-      {routeFile.value && <About files={[routeFile.value]} />}
-      <button class="button always" onClick={() => showRoute(null)}>
-        Remove route
+      <button class="button" onClick={() => openOnTop('offline')}>
+        Use offline
       </button>
+      {routeFile.value && <About files={[routeFile.value]} />}
+      <Remove name="the route" remove={() => showRoute(null)}>
+        Remove route
+      </Remove>
     </Panel>
   );
 }

@@ -1,12 +1,12 @@
 import { useComputed, useSignal, useSignalEffect } from '@preact/signals';
 import type { TargetedEvent, TargetedKeyboardEvent } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useId, useRef } from 'preact/hooks';
 import { dependOn } from '../../kit/state/depend-on';
 import { positionText } from '../../kit/text/format';
 import { reasonOf } from '../../kit/text/problems';
 import { Details } from '../../kit/widgets/controls';
 import { config } from '../../model/settings/config';
-import { view } from '../../model/view/view';
+import { middle } from '../../model/view/view';
 import { recording } from '../../model/view/workspace';
 import { parseCoordinates } from './coordinates';
 import type { Destination } from './go';
@@ -36,12 +36,21 @@ function answerAtOnce(text: string): Answer | null {
 }
 
 const answerByName = (text: string, signal: AbortSignal): Promise<Answer> =>
-  findPlaces(config.value.search!, text, view.value, signal).then(
+  findPlaces(config.value.search!, text, middle.value, signal).then(
     (places) => (places.length > 0 ? { places } : { says: 'No place has that name.' }),
     (cause: unknown) => ({ says: `The search service failed. Press Enter to try again. ${BY_COORDINATES}`, cause }),
   );
 
-export function Search({ onChoose }: { onChoose: (place: Destination, name?: string) => void }) {
+export interface SearchProps {
+  label: string;
+  hint: string;
+  /** Whether it is the app's own search, and no field of a panel. */
+  isMain?: boolean;
+  onChoose: (place: Destination, name?: string) => void;
+}
+
+export function Search({ label, hint, isMain, onChoose }: SearchProps) {
+  const id = useId();
   const query = useSignal('');
   const open = useSignal(false);
   const active = useSignal(0);
@@ -109,20 +118,24 @@ export function Search({ onChoose }: { onChoose: (place: Destination, name?: str
   }
 
   return (
-    <div class="search card" role="search" inert={recording.value}>
-      <img src="icon.svg" alt="" width="28" height="28" />
+    <div
+      class={isMain ? 'search card' : 'search in-panel'}
+      role={isMain ? 'search' : undefined}
+      inert={recording.value}
+    >
+      {isMain && <img src="icon.svg" alt="" width="28" height="28" />}
       <input
         type="text"
         role="combobox"
-        aria-label="Search for a place or coordinates"
-        placeholder="Place or coordinates"
+        aria-label={label}
+        placeholder={hint}
         autocomplete="off"
         spellcheck={false}
         enterkeyhint="go"
         aria-autocomplete="list"
-        aria-controls="places"
+        aria-controls={id}
         aria-expanded={places.length > 0}
-        aria-activedescendant={places.length > 0 ? `place-${active.value}` : undefined}
+        aria-activedescendant={places.length > 0 ? `${id}-${active.value}` : undefined}
         onInput={onInput}
         onFocus={(event) => (event.currentTarget.select(), (open.value = true))}
         onBlur={() => (open.value = false)}
@@ -131,11 +144,11 @@ export function Search({ onChoose }: { onChoose: (place: Destination, name?: str
       <div class="results card" onMouseDown={(event) => event.preventDefault()}>
         <p role="status">{open.value && answer.value.says}</p>
         {open.value && <Details cause={answer.value.cause} />}
-        <ul id="places" role="listbox" aria-label="Places" hidden={places.length === 0}>
+        <ul id={id} role="listbox" aria-label="Places" hidden={places.length === 0}>
           {places.map((place, index) => (
             <li
               key={index}
-              id={`place-${index}`}
+              id={`${id}-${index}`}
               role="option"
               aria-selected={index === active.value}
               onClick={() => choose(place)}

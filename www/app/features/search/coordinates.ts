@@ -1,6 +1,9 @@
 import type { Position } from '../../kit/map/position';
 import { isLink, positionInLink } from './map-links';
 
+/** Such as Japan's 100-0001, Poland's 00-950 and Sweden's 114 55. */
+const POSTCODE = /^(\d{2,5}-\d{3,4}|\d{3} \d\d)$/;
+
 /**
  * Reads a pasted position: decimal degrees, degrees and minutes, or degrees, minutes and seconds, with signs or with
  * compass letters before or after. Latitude comes first unless letters, or a first number beyond 90, say otherwise.
@@ -8,6 +11,7 @@ import { isLink, positionInLink } from './map-links';
  * without any.
  */
 export function parseCoordinates(input: string): Position | null {
+  if (POSTCODE.test(input.trim())) return null;
   const halves = isLink(input) ? positionInLink(input).map((number) => [number]) : split(input);
   if (!halves) return null;
   const [first, second] = halves.map(readAngle);

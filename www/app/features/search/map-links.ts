@@ -24,7 +24,9 @@ const PATTERNS = [
   String.raw`^(?=.*[?&]lat=${NUMBER})(?=.*[?&](?:lon|lng)=${NUMBER})`,
 ].map((pattern) => new RegExp(pattern, 'i'));
 
-export const isLink = (text: string) => /^\s*(?:geo:|@-?\d|#?map=)|https?:\/\/|[a-z]\.[a-z]{2,}\//i.test(text);
+/** Without a scheme, a short ending in small letters or a query tells a host from a name such as St.Anton/Arlberg. */
+export const isLink = (text: string) =>
+  /^\s*(?:geo:|@-?\d|#?map=)|https?:\/\/|www\.|[a-z]\.[a-z]{2,}\/.*[?#@=]/i.test(text) || /\w\.[a-z]{2,3}\//.test(text);
 
 /** The texts of the latitude and the longitude. Throws if there are none, so that no link goes to a search service. */
 export function positionInLink(link: string): string[] {

@@ -2,7 +2,7 @@ import { MINUTE, onDate } from '../../kit/text/calendar';
 import { date } from '../../model/question/clock';
 import { mode } from '../../model/question/mode';
 import { playing, seek, time, zone } from '../../model/question/time';
-import { panel, recording, tool } from '../../model/view/workspace';
+import { closeTopmost, recording } from '../../model/view/workspace';
 
 /** `run` is given -1 for the first key of a pair and 1 for the second. */
 export const SHORTCUTS: { keys: string[]; does: string; run: (direction: number) => void }[] = [
@@ -19,10 +19,12 @@ export const SHORTCUTS: { keys: string[]; does: string; run: (direction: number)
 
 export function onShortcut(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || recording.value) return;
-  if (event.key === 'Escape') (tool.value ? tool : panel).value = null;
+  if (event.key === 'Escape') closeTopmost();
   const target = event.target as Element;
-  if (target.matches('input:not([type=range]), select, textarea')) return;
-  if (event.key === ' ' && target.matches('button, summary, video')) return;
+  if (target.matches('input:not([type=range], [type=radio], [type=checkbox]), textarea')) return;
+  // These keys press a control, or choose among its options.
+  if (event.key === ' ' && target.matches('button, summary, video, select, [type=checkbox]')) return;
+  if (/^\w$/.test(event.key) && target.matches('select')) return;
   const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(event.key));
   if (!shortcut) return;
   event.preventDefault();

@@ -1,9 +1,10 @@
-import { sunPosition, sunSpans } from 'shadecast';
+import { moonSpans, sunPosition, sunSpans } from 'shadecast';
 import { Temporal } from 'temporal-polyfill';
 import { HOUR, local, MINUTE, onDayOfYear, type Span } from '../../kit/text/calendar';
 import { clockText, dateText, MONTHS } from '../../kit/text/format';
 import { Ruler } from '../../kit/widgets/Ruler';
 import { date, day, now, seasonsOfYear, year } from '../../model/question/clock';
+import { shownBody } from '../../model/question/mode';
 import { site } from '../../model/question/pin';
 import { directSun } from '../../model/question/survey';
 import { seek, time, zone } from '../../model/question/time';
@@ -79,14 +80,14 @@ function DayScale() {
   );
 }
 
-/** The parts of the day in which the sun is up, but behind the pin's skyline. */
+/** The parts of the day in which the sun or the moon is up, but behind the pin's skyline. */
 function HiddenSun() {
   const { from, to } = day.value;
   const direct = directSun.value;
   if (!direct) return null;
   const edges = [from, ...direct.flatMap(({ start, end }) => [+start, +end]), to];
   const gaps = edges.flatMap((edge, index) => (index % 2 ? [] : { start: edge, end: edges[index + 1]! }));
-  return sunSpans(new Date(from), new Date(to), site.value).flatMap((up) =>
+  return (shownBody.value === 'sun' ? sunSpans : moonSpans)(new Date(from), new Date(to), site.value).flatMap((up) =>
     gaps.map((gap) => {
       const [start, end] = [Math.max(gap.start, +up.start), Math.min(gap.end, +up.end)];
       const style = { left: percent((start - from) / (to - from)), width: percent((end - start) / (to - from)) };

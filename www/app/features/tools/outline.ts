@@ -52,7 +52,7 @@ const features = computed((): GeoJSON.Feature[] => {
 });
 
 export function followOutline(map: MapLibreMap): void {
-  effect(() => void map.doubleClickZoom[isDrawing.value ? 'disable' : 'enable']());
+  effect(() => void map.doubleClickZoom[tool.value ? 'disable' : 'enable']());
   addEventListener('keydown', onKey);
   showGeoJson(map, 'outline', features, [
     { type: 'line', paint: { 'line-color': COLOR, 'line-width': 2 } },

@@ -3,6 +3,7 @@ import { useMap } from '../../kit/map/context';
 import { reveal } from '../../kit/map/frame';
 import { Field, NumberField } from '../../kit/widgets/controls';
 import { Panel } from '../../kit/widgets/Panel';
+import { Remove } from '../../kit/widgets/Remove';
 import { LONGEST_NAME, MAX_HEIGHT, removePlanned } from '../../model/scene/planned';
 import { panel } from '../../model/view/workspace';
 import { edited } from './drawing';
@@ -36,9 +37,9 @@ export function BuildingPanel() {
         <button class="button primary" onClick={() => (panel.value = null)}>
           Done
         </button>
-        <button class="button always" onClick={() => removePlanned(building)}>
+        <Remove name={name.value} remove={() => removePlanned(building)}>
           Remove
-        </button>
+        </Remove>
       </div>
     </Panel>
   );

@@ -8,13 +8,14 @@ import { hoursText } from '../../kit/text/format';
 import { Facts, NumberField, Select } from '../../kit/widgets/controls';
 import { notify } from '../../kit/work/notices';
 import { resource } from '../../kit/work/resource';
+import { shownBody } from '../../model/question/mode';
 import { pin, pinHeight, placeView, setPin } from '../../model/question/pin';
 import { midnights, placeDay, stanceOf, survey, type Survey } from '../../model/question/survey';
 import { showing } from '../../model/scene/proposal';
 import { terrain } from '../../model/scene/surface';
-import { addThing, pointOf } from '../../model/scene/things';
+import { addThing, pointOf, things } from '../../model/scene/things';
 import { isNear } from '../../model/view/view';
-import { panel } from '../../model/view/workspace';
+import { openOnTop, panel } from '../../model/view/workspace';
 import { sides as proposal } from './Comparison';
 import { pinOnWall } from './pin';
 
@@ -74,7 +75,7 @@ function standsOn(
 export function Standing({ place, height }: Survey) {
   const on = standsOn(place, height);
   const sky = place.verticalSkyComponent;
-  const other = otherwise.value.pending ? undefined : otherwise.value.value;
+  const other = otherwise.value.pending || shownBody.value === 'moon' ? undefined : otherwise.value.value;
   const [before, after] = showing.value === 'before' ? [place, other] : [other, place];
   const change = (text: (place: Place) => string) => before && after && `${text(before)} → ${text(after)}`;
   const percent = ({ verticalSkyComponent = 0 }: Place) => `${verticalSkyComponent.toFixed(1)}%`;
@@ -136,14 +137,20 @@ export function PlaceActions({ place, height }: Survey) {
   const { kind, tilt, azimuth } = place.standsOn;
   function add() {
     const at = pointOf(place.position);
-    if (facing !== null) addThing('window', at, { height, facing });
-    else addThing('roof', at, { tilt: Math.round(tilt), azimuth: Math.round(azimuth), kwp: 5 });
+    const isThere = things.value.some(
+      ({ geometry, properties: own }) =>
+        String(geometry.coordinates) === String(at.coordinates) &&
+        (facing === null ? own.kind === 'roof' : own.height === height && own.facing === facing),
+    );
+    if (!isThere && facing !== null) addThing('window', at, { height, facing });
+    else if (!isThere) addThing('roof', at, { tilt: Math.round(tilt), azimuth: Math.round(azimuth), kwp: 5 });
     const action = { label: 'Show the study', run: () => (panel.value = 'town') };
     notify('study', `The ${facing === null ? 'roof' : 'window'} is in the study.`, { calm: true, action });
   }
+  if (shownBody.value === 'moon') return null;
   return (
     <div class="row">
-      <button class="button" onClick={() => (panel.value = 'takers')}>
+      <button class="button" onClick={() => openOnTop('takers')}>
         What takes my sun?
       </button>
       {(facing !== null || kind !== 'ground') && (

@@ -1,8 +1,10 @@
 import type { Signal } from '@preact/signals';
 import { FileText, Plus, X } from 'lucide-preact';
+import { useContext } from 'preact/hooks';
 import { local } from '../../kit/text/calendar';
 import { fileName, stemOf } from '../../kit/text/names';
 import { Field } from '../../kit/widgets/controls';
+import { Removing } from '../../kit/widgets/Remove';
 import { withProgress } from '../../kit/work/job';
 import { notifyFailure, withdraw } from '../../kit/work/notices';
 import { save } from '../../kit/work/save';
@@ -22,7 +24,14 @@ const MOST = 8;
 async function saveStudy(): Promise<void> {
   withdraw('study');
   const title = studySettings.title.value;
-  const settings = { title, dates: studySettings.dates.value, times: studySettings.times.value, year: placeYear.value };
+  const settings = {
+    title,
+    description: studySettings.description.value,
+    author: studySettings.author.value,
+    dates: studySettings.dates.value,
+    times: studySettings.times.value,
+    year: placeYear.value,
+  };
   const timeZone = placeZone.value;
   const spec = specWith([...planned.value.map(featureOf), ...things.value]);
   if (weather.value)
@@ -40,7 +49,7 @@ async function saveStudy(): Promise<void> {
 }
 
 export function StudySection() {
-  const { title, dates, times } = studySettings;
+  const { title, description, author, dates, times } = studySettings;
   const now = () => local(time.value, placeZone.value).toPlainDateTime().toString();
   return (
     <>
@@ -55,6 +64,20 @@ export function StudySection() {
           defaultValue={title.value}
           maxLength={120}
           onInput={(event) => (title.value = event.currentTarget.value.trim())}
+        />
+      </Field>
+      <Field label="The proposal in your words">
+        <textarea
+          defaultValue={description.value}
+          maxLength={4000}
+          onInput={(event) => (description.value = event.currentTarget.value.trim())}
+        />
+      </Field>
+      <Field label="Author">
+        <input
+          defaultValue={author.value}
+          maxLength={120}
+          onInput={(event) => (author.value = event.currentTarget.value.trim())}
         />
       </Field>
       <Choices what="date" list={dates} usual="The equinox and both solstices" next={() => now().slice(0, 10)} />
@@ -75,6 +98,7 @@ interface ChoicesProps {
 }
 
 function Choices({ what, list, usual, next }: ChoicesProps) {
+  const removing = useContext(Removing);
   return (
     <div class="choices" role="group" aria-label={`The study’s ${what}s`}>
       {list.value.length === 0 && <p class="note">{usual}</p>}
@@ -86,7 +110,10 @@ function Choices({ what, list, usual, next }: ChoicesProps) {
             value={text}
             onChange={({ currentTarget: { value } }) => (list.value = list.value.with(index, value || text))}
           />
-          <button aria-label={`Remove ${text}`} onClick={() => (list.value = list.value.toSpliced(index, 1))}>
+          <button
+            aria-label={`Remove ${text}`}
+            onClick={() => removing(text, () => (list.value = list.value.toSpliced(index, 1)))}
+          >
             <X size={16} />
           </button>
         </span>

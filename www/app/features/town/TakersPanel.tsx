@@ -4,11 +4,14 @@ import { useEffect, useMemo } from 'preact/hooks';
 import type { Taker } from 'shadecast';
 import { useMap } from '../../kit/map/context';
 import { frame } from '../../kit/map/frame';
-import { distanceText } from '../../kit/text/format';
+import { daysFrom } from '../../kit/text/calendar';
+import { distanceText, hoursText, MONTHS } from '../../kit/text/format';
+import { Segmented } from '../../kit/widgets/controls';
 import { Panel } from '../../kit/widgets/Panel';
 import { Trouble } from '../../kit/widgets/Trouble';
 import { Assumed, Warnings } from '../../kit/widgets/Warnings';
-import { midnights, placeYear, survey, type Survey } from '../../model/question/survey';
+import { ofPin } from '../../model/question/pin';
+import { midnights, placeDate, placeDay, placeYear, placeZone, survey, type Survey } from '../../model/question/survey';
 import { planned } from '../../model/scene/planned';
 import { troubleOf } from '../../model/scene/source';
 import { panel } from '../../model/view/workspace';
@@ -17,6 +20,20 @@ import { SkyMarks } from './SkyMarks';
 import { compassOf } from './Standing';
 
 const LISTED = 8;
+/** The map makes room for what lies within so many metres. For more it would have to lose sight of the window. */
+const FRAMED = 250;
+
+const period = ofPin.signal<'day' | 'season' | 'year'>('year');
+
+/** The period's two ends, and its words. A season is three whole months, as in meteorology. */
+function periodShown(): [from: Date, to: Date, words: string] {
+  const [date, zone] = [placeDate.value, placeZone.value];
+  if (period.value === 'year') return [midnights.value[0]!, midnights.value.at(-1)!, `in ${placeYear.value}`];
+  if (period.value === 'day') return [...placeDay.value, `on ${date.day} ${MONTHS[date.month - 1]}`];
+  const first = date.with({ day: 1 }).subtract({ months: date.month % 3 });
+  const { from, to } = daysFrom(first, first.until(first.add({ months: 3 })).days, zone);
+  return [new Date(from), new Date(to), `from ${MONTHS[first.month - 1]} to ${MONTHS[(first.month + 1) % 12]}`];
+}
 const KINDS = {
   terrain: 'Ridge',
   building: 'Building',
@@ -25,7 +42,8 @@ const KINDS = {
   wall: 'Its own wall',
 };
 
-const whole = (value: number) => Math.round(value).toLocaleString('en');
+const amount = (hours: number) =>
+  period.value === 'day' ? hoursText(hours) : `${Math.round(hours).toLocaleString('en')} h`;
 
 interface Props {
   /** Draws the skyline, with `Marks` on it. */
@@ -35,7 +53,8 @@ interface Props {
 export function TakersPanel({ Skyline }: Props) {
   const { value, error, pending } = survey.value;
   return (
-    <Panel title="What takes my sun?">
+    <Panel title="What takes my sun?" isAnswer>
+      <Segmented label="Period" value={period} options={{ day: 'This day', season: 'Season', year: 'Year' }} />
       <div class="stack" aria-busy={pending}>
         {value && <Takers key={value.place} {...value} Skyline={Skyline} />}
         {error !== undefined && <Trouble {...troubleOf(error)} />}
@@ -49,15 +68,17 @@ export function TakersPanel({ Skyline }: Props) {
 
 function Takers({ place, at, Skyline }: Survey & Props) {
   const { map } = useMap();
-  const [from, to] = [midnights.value[0]!, midnights.value.at(-1)!];
+  const [from, to, words] = periodShown();
+  const least = period.value === 'day' ? 1 / 120 : 0.5;
   const [takers, left, warnings] = useMemo(
     () => [place.takers(from, to), place.hours(from, to), place.warnings(from, to)] as const,
-    [place, from, to],
+    [place, +from, +to],
   );
   // A pointer lights one up as it passes. A click or a tap keeps it lit.
   const hovered = useSignal<number | null>(null);
   const kept = useSignal<number | null>(null);
   const pointed = takers[hovered.value ?? kept.value ?? -1];
+  useEffect(() => void (kept.value = null), [kept, takers]);
   useEffect(() => {
     pointedTaker.value = pointed ?? null;
     return () => void (pointedTaker.value = null);
@@ -65,18 +86,18 @@ function Takers({ place, at, Skyline }: Survey & Props) {
 
   function keep(index: number) {
     kept.value = kept.value === index ? null : index;
-    const { position } = takers[index]!;
-    if (kept.value === null || map.getBounds().contains(position)) return;
+    const { position, distance } = takers[index]!;
+    if (kept.value === null || distance > FRAMED || map.getBounds().contains(position)) return;
     frame(map, { lng: [at.lng, position.lng], lat: [at.lat, position.lat] }, map.getZoom());
   }
   const sum = (some: Taker[]) => some.reduce((all, { hours }) => all + hours, 0);
-  const listed = takers.filter(({ hours }) => hours >= 0.5).slice(0, LISTED);
+  const listed = takers.filter(({ hours }) => hours >= least).slice(0, LISTED);
   const rest = sum(takers.slice(listed.length));
   return (
     <>
       <p class="headline">
         <span>
-          <b>{whole(sum(takers))} h</b> lost in {placeYear.value}, and {whole(left)} h left
+          <b>{amount(sum(takers))}</b> lost {words}, and {amount(left)} left
         </span>
       </p>
       <Skyline place={place} at={at} Marks={SkyMarks} />
@@ -93,13 +114,13 @@ function Takers({ place, at, Skyline }: Survey & Props) {
               <span>
                 {nameOf(taker)} <small>{whereOf(taker)}</small>
               </span>
-              <b>{whole(taker.hours)} h</b>
+              <b>{amount(taker.hours)}</b>
             </button>
           </li>
         ))}
       </ul>
       <p class="note">
-        {rest >= 0.5 && `Smaller things take ${whole(rest)} h more. `}
+        {rest >= least && `Smaller things take ${amount(rest)} more. `}
         Hours are lost against a level horizon, under a clear sky. Something else may stand behind what takes them.
       </p>
       <Warnings list={warnings} />

@@ -14,6 +14,8 @@ import {
   type ThingKind,
 } from '../../model/scene/things';
 import { removingTrees } from '../../model/scene/trees';
+import { GardenSun } from './GardenSun';
+import { moveTree } from './tools';
 
 const LABELS: Record<string, string> = {
   height: 'Height, m',
@@ -74,6 +76,12 @@ function ThingLayer({ index }: { index: number }) {
             ),
         )}
       </div>
+      {thing.geometry.type === 'Polygon' && kind === 'garden' && <GardenSun outline={thing.geometry} />}
+      {kind === 'tree' && thing.geometry.type === 'Point' && (
+        <button class="button" onClick={() => moveTree(thing)}>
+          Move it
+        </button>
+      )}
       {kind === 'tree' && <Switch label="It stands already" value={property('existing', false)} />}
     </LayerCard>
   );

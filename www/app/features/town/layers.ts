@@ -6,6 +6,7 @@ import { computed, effect } from '@preact/signals';
 import { BuildingLayer, type Mark } from 'shadecast/town';
 import type { ShadedMap } from '../../kit/map/context';
 import { onEachStyle, showGeoJson } from '../../kit/map/style';
+import { pin, pinLeftOut } from '../../model/question/pin';
 import { models } from '../../model/scene/models';
 import { planned } from '../../model/scene/planned';
 import { showing } from '../../model/scene/proposal';
@@ -14,6 +15,7 @@ import { dark } from '../../model/settings/preferences';
 import { wallsShown } from '../../model/view/view';
 import { followDifference } from './difference';
 import { guesses, pointedGuess } from './guesses';
+import { followStudyLabels } from './labels';
 import { spot } from './pin';
 import { pointedTaker, townLayer, townShown } from './shown';
 
@@ -63,7 +65,7 @@ const outlines = computed((): GeoJSON.Feature[] => {
     geometry,
     properties: { color, width },
   });
-  const standing = (thing: Thing) => wallsShown.value && ['tree', 'roof'].includes(thing.properties.kind);
+  const standing = (thing: Thing) => wallsShown.value && ['tree', 'roof', 'window'].includes(thing.properties.kind);
   const own = things.value
     .filter((thing) => !standing(thing) && !isRealHeight(thing))
     .map((thing) => feature(thing.geometry, colorOf(thing), 2));
@@ -76,14 +78,17 @@ const outlines = computed((): GeoJSON.Feature[] => {
     outline.length > 1
       ? { type: 'LineString', coordinates: outline }
       : { type: 'Point', coordinates: [position.lng, position.lat] };
-  return [...own, feature(geometry, POINTED, 5)];
+  // A ridge lies far beyond the view, so a line leads there.
+  const toward = pin.value && pointedTaker.value.kind === 'terrain' ? [pin.value, position] : [];
+  const line = feature({ type: 'LineString', coordinates: toward.map(({ lng, lat }) => [lng, lat]) }, POINTED, 2);
+  return [...own, feature(geometry, POINTED, 5), ...(toward.length > 0 ? [line] : [])];
 });
 
 export function addTownLayers({ map, shade }: ShadedMap): void {
   const layer = new BuildingLayer(shade);
   effect(() => void layer.setColors(dark.value ? DARK : {}));
   effect(() => void layer.setMarks(marks.value));
-  effect(() => void layer.setSpot(spot.value));
+  effect(() => void layer.setSpot(pinLeftOut.value ? null : spot.value));
   effect(() => {
     if (townShown.value) layer.addTo(map);
     else layer.remove();
@@ -105,6 +110,7 @@ export function addTownLayers({ map, shade }: ShadedMap): void {
   });
 
   followDifference({ map, shade });
+  followStudyLabels(map);
   showGeoJson(map, 'town', outlines, [
     {
       type: 'fill',

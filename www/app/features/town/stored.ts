@@ -10,6 +10,8 @@ export const flatTown = signal(false);
 /** Without dates or times of its own, a study takes the usual ones. */
 export const studySettings = {
   title: signal(''),
+  description: signal(''),
+  author: signal(''),
   /** Such as `2026-03-21`. */
   dates: signal<string[]>([]),
   /** Such as `09:00`. */
@@ -21,6 +23,8 @@ export const TOWN_FIELDS = { flat: flagField(flatTown) };
 /** `shadecast study` reads the same names; see docs/scenes.md. */
 export const STUDY_PART = settingsAlone({
   title: [studySettings.title, isText],
+  description: [studySettings.description, isText],
+  author: [studySettings.author, isText],
   dates: [studySettings.dates, listOf(like(/^\d{4}-\d\d-\d\d$/))],
   times: [studySettings.times, listOf(like(/^\d\d:\d\d$/))],
 });

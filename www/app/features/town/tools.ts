@@ -1,5 +1,6 @@
 /** What a click on the map, or an outline on it, adds to the town. */
 
+import { LngLat } from 'maplibre-gl';
 import { findThing, type Face } from 'shadecast/town';
 import type { Corner, Position } from '../../kit/map/position';
 import { whenGone } from '../../kit/state/owned';
@@ -7,7 +8,7 @@ import { notify, withdraw } from '../../kit/work/notices';
 import type { ModelFile } from '../../model/scene/models';
 import { showProposal } from '../../model/scene/proposal';
 import { surface } from '../../model/scene/surface';
-import { addThing, pointOf, things } from '../../model/scene/things';
+import { addThing, pointOf, things, type Thing } from '../../model/scene/things';
 import { finishTool, tool } from '../../model/view/workspace';
 import { faceAt } from './shown';
 
@@ -41,8 +42,31 @@ export function plantTrees(): void {
   });
 }
 
+export function moveTree(tree: Thing): void {
+  onPoint('Click where the tree is to stand.', (at) => {
+    things.value = things.value.map((thing) => (thing === tree ? { ...tree, geometry: pointOf(at) } : thing));
+    finish();
+  });
+}
+
+/** The tree that the person has planted whose crown is over a place. */
+function plantedAt(at: Position): Thing | undefined {
+  return things.value.findLast(({ geometry, properties: { kind, diameter = 2 } }) => {
+    if (kind !== 'tree' || geometry.type !== 'Point') return false;
+    return LngLat.convert(geometry.coordinates as Corner).distanceTo(LngLat.convert(at)) <= Number(diameter) / 2;
+  });
+}
+
+/** Leads to the card of a thing, on which it is changed. */
+function showCard({ properties: { name } }: Thing): void {
+  finish();
+  setTimeout(() => document.querySelector<HTMLElement>(`.layer[aria-label="${CSS.escape(name)}"] input`)?.focus());
+}
+
 export function changeOne(): void {
   async function take(at: Position) {
+    const planted = plantedAt(at);
+    if (planted) return showCard(planted);
     const inHand = tool.value;
     const before = surface.value.value?.scene.before;
     const found = before && (await findThing(before, at));

@@ -5,6 +5,7 @@ import { Key } from '../../kit/widgets/chart';
 import { Facts, NumberField, Segmented } from '../../kit/widgets/controls';
 import { Failure } from '../../kit/widgets/Failure';
 import { Panel } from '../../kit/widgets/Panel';
+import { Remove } from '../../kit/widgets/Remove';
 import { Assumed, Warnings } from '../../kit/widgets/Warnings';
 import { freshAnswer } from '../../kit/work/resource';
 import { save } from '../../kit/work/save';
@@ -20,7 +21,7 @@ async function saveGpx(): Promise<void> {
 export function WalkPanel() {
   const { value, error, pending } = walk.value;
   return (
-    <Panel title={prefer.value === 'shade' ? 'The shady walk' : 'The sunny walk'} name="Walk">
+    <Panel title={prefer.value === 'shade' ? 'The shady walk' : 'The sunny walk'} name="Walk" isAnswer>
       <div class="stack" aria-busy={pending}>
         {value && <Summary {...value} />}
         {pending && <p class="tracing">Finding the way…</p>}
@@ -41,9 +42,9 @@ export function WalkPanel() {
         <button class="button always" onClick={() => planWalk()}>
           Another walk
         </button>
-        <button class="button always" onClick={() => (walkEnd.value = null)}>
+        <Remove name="the walk" remove={() => (walkEnd.value = null)}>
           Remove walk
-        </button>
+        </Remove>
       </div>
     </Panel>
   );

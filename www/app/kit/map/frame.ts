@@ -19,6 +19,10 @@ const SAME_PLACE = { metres: 10_000, share: 0.05 };
 export async function covered() {
   await controlsTurn;
   await new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve)));
+  return coveredNow();
+}
+
+function coveredNow() {
   const box = (selector: string) => document.querySelector(selector)?.getBoundingClientRect();
   const dock = box('.dock')!;
   const panel = box('.panel');
@@ -29,6 +33,13 @@ export async function covered() {
     bottom: innerHeight - (sheet ? panel : dock).top,
     left: panel && !sheet ? panel.right : 0,
   };
+}
+
+/** The ground in the middle of what a panel leaves of the map. The recorder shows its whole frame. */
+export function seenMiddle(map: MapLibreMap): LngLat {
+  if (!document.querySelector('.panel') || document.querySelector('.viewfinder')) return map.getCenter();
+  const { top, bottom, left } = coveredNow();
+  return map.unproject([(left + innerWidth) / 2, (top + innerHeight - bottom) / 2]);
 }
 
 /** The ground in the part of the map that is seen. Of a tilted map, the far third is left out. */
@@ -85,6 +96,13 @@ export function isInView(map: MapLibreMap, position: Position): boolean {
   if (map.getTerrain() && map.getZoom() >= GLOBE_ZOOMS.flat) return map.getBounds().contains(at);
   // A pixel can stand for two places, of which the nearer one shows.
   return map.unproject(point).distanceTo(at) <= SAME_PLACE.metres + SAME_PLACE.share * map.getCenter().distanceTo(at);
+}
+
+/** Puts a position in the middle of the part of the map that is seen. */
+export function centre(map: MapLibreMap, center: Position): void {
+  void covered().then(({ top, bottom, left }) =>
+    map.easeTo({ center, offset: [left / 2, (top - bottom) / 2], duration: 0 }),
+  );
 }
 
 /** Pans just when a position would lie under the interface. */

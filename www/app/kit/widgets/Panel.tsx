@@ -2,6 +2,7 @@ import { X } from 'lucide-preact';
 import { createContext, type ComponentChildren, type TargetedMouseEvent } from 'preact';
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
 import { IconButton } from './controls';
+import { useSheet } from './sheet';
 
 /** How the panel's button closes it. Without a function, the button is disabled. */
 export const ClosePanel = createContext<(() => void) | undefined>(undefined);
@@ -18,16 +19,17 @@ function holdBack(event: TargetedMouseEvent<HTMLDivElement>): void {
   unsound.focus();
 }
 
-/** The one open panel: a card beside the map, or a sheet above the dock on a phone. */
-export function Panel({
-  title,
-  name = title,
-  children,
-}: {
+interface Props {
   title: string;
   name?: string;
+  /** It is read together with the map, which on a phone then keeps half of the screen. */
+  isAnswer?: boolean;
   children: ComponentChildren;
-}) {
+}
+
+/** The one open panel: a card beside the map, or a sheet above the dock on a phone. */
+export function Panel({ title, name = title, isAnswer, children }: Props) {
+  const sheet = useSheet(title);
   const close = useContext(ClosePanel);
   const body = useRef<HTMLDivElement>(null);
   // Focus goes into the panel and comes back, unless it is on the map, where the keys go on moving it.
@@ -40,8 +42,9 @@ export function Panel({
   }, []);
 
   return (
-    <section class="panel card" aria-label={name}>
-      <header>
+    <section class={isAnswer ? 'panel card answer' : 'panel card'} aria-label={name} data-stop={sheet.stop}>
+      <header onPointerDown={sheet.onPointerDown}>
+        <button class="grip" aria-label={`Sheet: ${sheet.stop}`} onClick={sheet.next} />
         <h2>{title}</h2>
         <IconButton icon={X} label="Close" disabled={!close} onClick={close} />
       </header>

@@ -38,7 +38,8 @@ export function CheckedField({ label, read, check, take, ...attributes }: Checke
   const id = useId();
   const typed = useSignal<Draft | null>(null);
   const value = read();
-  const draft = typed.value?.after === value ? typed.value : null;
+  // A problem may end with something else, as a time that the clocks skip does with its day.
+  const draft = typed.value?.after === value && (!typed.value.problem || check(typed.value.text)) ? typed.value : null;
 
   function onInput({ currentTarget: { value: text } }: TargetedEvent<HTMLInputElement>) {
     const problem = check(text);

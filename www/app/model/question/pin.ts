@@ -6,7 +6,7 @@ import { clickTolerance } from '../../kit/map/pointer';
 import type { Position } from '../../kit/map/position';
 import { numberField, parseNumber, positionField, type LinkField } from '../../kit/state/link-fields';
 import { OwnedState, whenGone } from '../../kit/state/owned';
-import { view } from '../view/view';
+import { middle } from '../view/view';
 
 export interface Pin extends Position {
   /** The name by which the place was found. */
@@ -30,6 +30,10 @@ whenGone(() => pin.value, ofPin.forget);
 
 /** Metres above the ground. A height holds for one place only, so move the pin with `setPin`. */
 export const pinHeight = ofPin.signal(0);
+/** Whether a film leaves the pin out. */
+export const pinLeftOut = signal(false);
+/** An eye that the panorama takes in place of the pin's, with its metres above the sea. */
+export const viewpoint = signal<(Position & { altitude: number; name: string }) | null>(null);
 /** What is asked of the pin. */
 export const placeView = ofPin.signal<'day' | 'year' | 'energy' | 'export'>('day');
 
@@ -44,7 +48,7 @@ export const isOnPin = (map: MapLibreMap, point: Point) =>
   !!pin.value && map.project(pin.value).dist(point) < PIN_RADIUS + clickTolerance();
 
 /** The place whose sun and clock are shown: the pin while it is in view, or else the middle of the map. */
-export const site = computed<Position>(() => (pinInView.value && pin.value) || view.value);
+export const site = computed<Position>(() => (pinInView.value && pin.value) || middle.value);
 
 /** A field that adds to the pin, and so must be read after it. */
 const pinDetail = (parse: (text: string) => Partial<Pin>, format: (pin: Pin) => string | undefined): LinkField => ({

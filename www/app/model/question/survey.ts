@@ -10,7 +10,7 @@ import { recoveries } from '../scene/source';
 import { terrain } from '../scene/surface';
 import { day } from './clock';
 import { shownBody } from './mode';
-import { pin, pinHeight, pinInView, site, type Pin } from './pin';
+import { pin, pinHeight, pinInView, site, viewpoint, type Pin } from './pin';
 import { time, zoneOf } from './time';
 
 /** Counts requests to survey the place again, after a failure. */
@@ -59,7 +59,7 @@ export const directSun = computed(() => {
   return litBy(value.place, shownBody.value).intervals(new Date(day.value.from), new Date(day.value.to));
 });
 
-export const placeZone = computed(() => zoneOf(pin.value ?? site.value));
+export const placeZone = computed(() => zoneOf(viewpoint.value ?? pin.value ?? site.value));
 const isoDate = computed(() => local(time.value, placeZone.value).toPlainDate().toString());
 export const placeDate = computed(() => Temporal.PlainDate.from(isoDate.value));
 export const placeYear = computed(() => placeDate.value.year);
@@ -69,12 +69,15 @@ export const placeDay = computed(() => {
   return [new Date(from), new Date(to)] as [Date, Date];
 });
 
-/** Every local midnight of the year, and the one that ends it. */
-export const midnights = computed(() => {
-  const first = new Temporal.PlainDate(placeYear.value, 1, 1);
+function midnightsFrom(first: Temporal.PlainDate): Date[] {
   const midnight = (days: number) => new Date(first.add({ days }).toZonedDateTime(placeZone.value).epochMilliseconds);
-  return Array.from({ length: first.daysInYear + 1 }, (_, days) => midnight(days));
-});
+  return Array.from({ length: first.until(first.add({ years: 1 })).days + 1 }, (_, days) => midnight(days));
+}
+
+/** Every local midnight of the year, and the one that ends it. */
+export const midnights = computed(() => midnightsFrom(new Temporal.PlainDate(placeYear.value, 1, 1)));
+/** The same for the year that begins with the day shown. */
+export const comingYear = () => midnightsFrom(placeDate.value);
 
 export const totalHours = (spans: { start: Date; end: Date }[]) =>
   spans.reduce((sum, { start, end }) => sum + (end.getTime() - start.getTime()) / 3_600_000, 0);

@@ -9,6 +9,9 @@ export const sourceTerrain = signal<Terrain | null>(null);
 /** Set while the chosen source is not to be had. It has no cause while the source is only slow to open. */
 export const outage = signal<{ cause?: unknown } | null>(null);
 
+/** With saved areas, a source that cannot be reached still has some ground, and is not given up. */
+export const hasSavedAreas = signal(false);
+
 /** Counts the requests to open the source anew. */
 export const sourceAttempts = signal(0);
 /** Opens the chosen source anew, so that everything made from it is as after a fresh load. */

@@ -6,6 +6,8 @@ export interface Elevation {
   id: string;
   name: string;
   source: ElevationSource;
+  /** Whether its terms allow saving areas. If absent, only this site's own tiles and the default services' are saved. */
+  offline?: boolean;
 }
 
 export interface Basemap {
@@ -14,6 +16,8 @@ export interface Basemap {
   /** The address of a MapLibre style, and of the one to use in the dark theme. */
   style: string;
   darkStyle?: string;
+  /** As an elevation's. */
+  offline?: boolean;
 }
 
 /** The services that the app calls. Each key of `config.json`, beside the page, replaces the one here. */

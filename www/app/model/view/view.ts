@@ -22,6 +22,9 @@ export const PLACE_ZOOM = 13;
 
 /** Where the map last came to rest. */
 export const view = signal<View>({ lng: 7.7, lat: 45.99, zoom: 11.3, bearing: 0, pitch: 0 });
+/** What lay in the middle of the part that no panel covered, when the map came to rest at a view. */
+export const seen = signal<{ of: View; middle: Position } | null>(null);
+export const middle = computed((): Position => (seen.value?.of === view.value ? seen.value.middle : view.value));
 export const terrain3d = signal(false);
 export const shadeOpacity = signal(0.55);
 
