@@ -30,7 +30,9 @@ vec4 withForm(vec4 relief, vec4 shadeColour, float sunShare, vec3 toLight, vec3 
     float facing = clamp(dot(vec3(lean, upright), toLight), 0.0, 1.3);
     vec3 light = v_grazing + v_facing * facing * (1.3 - 0.3 * facing);
     // A high light falls on all slopes alike, so steep ground, hollows and eastern flanks are then drawn darker.
-    light *= 1.0 + smoothstep(0.7, 0.92, toLight.z) * (0.25 * (upright - 1.0) - 0.18 * lean.x + 0.36 * (relief.w - 0.5));
+    // A sunny street between walls must still not pass for shade.
+    float form = max(0.25 * (upright - 1.0) - 0.18 * lean.x + 0.36 * (relief.w - 0.5), -0.2);
+    light *= 1.0 + smoothstep(0.7, 0.92, toLight.z) * form;
     // Steep ground and hollows see less of the sky. Its light leans to the north-west, as on printed maps.
     float sky = v_ambient * clamp(0.1 + 0.42 * upright + 0.24 * (lean.y - lean.x) + 0.55 * relief.w, 0.25, 0.98);
 #ifdef RELIEF

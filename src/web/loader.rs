@@ -132,11 +132,11 @@ impl TileSupply for Loader {
     fn freshness(&self, id: TileId) -> Freshness {
         match self.entries.borrow().get(&id) {
             Some(Entry { failed_at: Some(_), .. }) => Freshness::Failed,
-            Some(Entry { tile: None, is_overdue, .. }) => self
-                .terrain
-                .stand_in_zoom(id)
-                .filter(|&zoom| zoom == id.z || !is_overdue)
-                .map_or(Freshness::Awaited, Freshness::StandIn),
+            Some(Entry { tile: None, is_overdue, .. }) => match self.terrain.stand_in_zoom(id) {
+                // The tile's own ground may stand in for its buildings however long they take.
+                zoom if *is_overdue && zoom != Some(id.z) => Freshness::Failed,
+                zoom => zoom.map_or(Freshness::Awaited, Freshness::StandIn),
+            },
             _ => Freshness::Exact,
         }
     }

@@ -15,7 +15,7 @@ const text = async (page, name) => (await download(page, button(page, name))).by
 test('a European table that is exported and opened again has the same rows', async () => {
   const page = await app.open(MORNING, OPTIONS);
   await openInData(page, { 'gipfel.csv': 'Name;Lat;Lon;Höhe;Tiefe\nSpitze;0,001;0,001;1.497;2,5\n' });
-  const rows = 'Name,Lat,Lon,Höhe,Tiefe,stands_on,in_sun\nSpitze,0.001,0.001,1497,"2,5",ground,true\n';
+  const rows = '\ufeffName;Lat;Lon;Höhe;Tiefe;stands_on;in_sun\nSpitze;0,001;0,001;1.497;2,5;ground;true\n';
   assert.equal(await text(page, 'CSV'), rows);
   await openInData(page, { 'again.csv': rows });
   await page.getByRole('heading', { name: 'again.csv' }).waitFor();

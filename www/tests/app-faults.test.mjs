@@ -108,7 +108,11 @@ test('after failing tiles in 3D, trying again gives what a fresh load does, in t
   assert.match(await page.getByRole('alert').innerText(), /^Some elevation did not load.*server has a problem/);
   await page.evaluate(() => {
     const { map } = window.shadecast;
-    map.fire('click', { point: map.project([-0.02, 0]), lngLat: map.getCenter() });
+    map.fire('click', {
+      point: map.project([-0.02, 0]),
+      lngLat: map.getCenter(),
+      originalEvent: new MouseEvent('click'),
+    });
   });
   const panel = page.getByRole('region', { name: 'Place' });
   await panel.getByText('The elevation around this place did not load').waitFor();
@@ -159,9 +163,10 @@ test('coarse ground stands in only until the finer tiles are seen to hang', asyn
 });
 
 test('a measure heals with the shade', async () => {
-  const page = await app.open(MORNING, { config });
-  app.server.mount('/heights/', reply('text/plain', '', 400));
-  await app.go(page, 'map=12/0.3/0.3&mode=sky');
+  app.server.mount('/heights/', (...call) =>
+    (call[0].url.startsWith('/11/') ? reply('text/plain', '', 400) : cone)(...call),
+  );
+  const page = await app.open('map=11/0/0&mode=sky', { config, viewport: { width: 300, height: 400 }, wait: false });
   const failure = page.getByText('Part of this map could not be worked out');
   await failure.waitFor();
   app.server.mount('/heights/', cone);

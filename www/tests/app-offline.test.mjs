@@ -88,11 +88,22 @@ test('a saved area resumes, answers offline as online, leaves other ground hatch
 
   await visit(page, 'map=14/45.99/7.7&t=2026-03-21T09:00Z');
   await page.getByText('Some elevation did not load').waitFor();
+  await settled(page);
   await screenshot(page, 'offline/elsewhere');
+  const { data } = await mapPicture(page);
+  assert.ok(
+    data.every((value, index) => index % 4 !== 0 || value < 235),
+    'some ground looks sunny',
+  );
+  assert.equal(await page.getByRole('alert').count(), 1);
   await button(page, 'Map').tap();
   await button(page, 'Use offline').tap();
   await card.getByRole('button', { name: 'Show' }).tap();
-  await page.getByText('Some elevation did not load').waitFor({ state: 'detached' });
+  await page.waitForURL(/map=1[56][.\d]*\/4[67]\./);
+  await settled(page);
+  assert.equal(await page.evaluate(() => window.shadecast.shade.progress.failed), 0);
+  await button(page, 'Map').tap();
+  await button(page, 'Use offline').tap();
   await card.getByRole('button', { name: 'Remove' }).tap();
   await page.getByRole('status').filter({ hasText: 'Removed' }).getByRole('button', { name: 'Got it' }).tap();
   const areaCaches = () => page.evaluate(async () => (await caches.keys()).filter((name) => name.includes('area')));

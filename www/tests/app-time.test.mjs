@@ -68,6 +68,7 @@ test('at 79 degrees north June has 24 hours of sun and December none, which is n
   await settled(page);
   await page.locator('.maplibregl-canvas').press('Enter');
   await page.getByText('24 h 00 min of sun on 21 Jun').waitFor();
+  await page.getByRole('button', { name: 'Sheet: half' }).click();
   await page.getByRole('slider', { name: 'Day of the year' }).fill('355');
   await page.getByText('0 h 00 min of sun on 21 Dec').waitFor();
   await page.getByRole('radio', { name: 'Hours' }).check();

@@ -44,14 +44,14 @@ pub fn test() -> Result<()> {
         rust.args(["--skip", VULKAN_TESTS]);
         skipped.push(format!("the Rust and Python tests with {VULKAN_TESTS} in their names, which need Vulkan"));
     }
-    run(&mut rust)?;
-
     if lacks(needs::PYTHON) {
+        run(&mut rust)?;
         skipped.push(format!("tests/python, which needs {}", needs::PYTHON));
-    } else if lacks(needs::VULKAN) {
-        test_python(&["-k", &format!("not {VULKAN_TESTS}")])?;
     } else {
-        test_python(&[])?;
+        // Pytest leaves a core idle for much of its time.
+        let chosen = if lacks(needs::VULKAN) { format!("not {VULKAN_TESTS}") } else { String::new() };
+        python::develop(false)?;
+        side_by_side(|| run(&mut rust), || pytest(&["-k", &chosen]))?;
     }
 
     skipped.extend(test_javascript(&lacking)?);
@@ -85,6 +85,10 @@ fn test_javascript(lacking: &[&Need]) -> Result<Vec<String>> {
 pub fn test_python(arguments: &[&str]) -> Result<()> {
     python::environment()?;
     python::develop(false)?;
+    pytest(arguments)
+}
+
+fn pytest(arguments: &[&str]) -> Result<()> {
     run(python::module("pytest").args(arguments).envs(browsers()).env("SHADECAST_BIN", program("debug")))
 }
 
@@ -106,6 +110,10 @@ pub fn installs() -> Result<()> {
 pub fn lint() -> Result<()> {
     // The type checker reads the wasm module's typings, and the program embeds the app.
     build::app(Effort::Full)?;
+    side_by_side(lint_rust, lint_scripts)
+}
+
+fn lint_rust() -> Result<()> {
     let deny = ["--", "-D", "warnings"];
     run(cargo().args(["fmt", "--all", "--check"]))?;
     // With the packages and profiles of the tests, so that their macros and their C are not compiled again.
@@ -115,6 +123,10 @@ pub fn lint() -> Result<()> {
         let wasm = ["--target", WASM_TARGET, "--profile", "wasm", "--no-default-features", "--features", feature];
         run(cargo().arg("clippy").args(wasm).args(deny))?;
     }
+    Ok(())
+}
+
+fn lint_scripts() -> Result<()> {
     run(npm().args(["run", "lint"]))?;
     python::environment()?;
     run(python::module("ruff").arg("check"))?;

@@ -95,7 +95,7 @@ export class Stage {
   private async whenIdle(): Promise<void> {
     const { map } = this;
     let timer: ReturnType<typeof setTimeout> | undefined;
-    let giveUp = (_: Error) => {};
+    let giveUp: (reason: Error) => void;
     const hung = new Promise((_, reject) => (giveUp = reject));
     const problem = `The basemap has not answered for ${PATIENCE / 1000} s. Check the connection, or record without it.`;
     const wait = () => (clearTimeout(timer), (timer = setTimeout(() => giveUp(new Error(problem)), PATIENCE)));

@@ -102,7 +102,8 @@ export async function settled(page) {
 }
 
 /** The map alone, without the interface over it. */
-export const mapPicture = (page, name) => screenshot(page, name, { style: '#app { visibility: hidden }' });
+export const mapPicture = (page, name) =>
+  screenshot(page, name, { style: '#app, .study-label { visibility: hidden }' });
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 export const clockOf = async (page) => (await page.locator('.clock').innerText()).replaceAll(/\s+/g, ' ').trim();

@@ -1,6 +1,6 @@
 import { mapBuildings } from 'shadecast';
 import type { ShadedMap } from '../../kit/map/context';
-import { notify } from '../../kit/work/notices';
+import { isSaid, notify } from '../../kit/work/notices';
 import { buildingTiles, useBasemapBuildings } from '../../model/scene/buildings';
 import { hasSavedAreas } from '../../model/scene/source';
 
@@ -17,6 +17,7 @@ export function followBasemapBuildings({ map, shade }: ShadedMap): void {
   shade.on('error', ({ error }) => {
     if (!useBasemapBuildings.value || error.code !== 'buildings') return;
     if (hasSavedAreas.value && error.fault) {
+      if (isSaid('tiles')) return;
       const action = { label: 'Do without them', run: () => (useBasemapBuildings.value = false) };
       const text = 'Some of the basemap’s buildings are neither saved nor to be had, so their ground is hatched.';
       return notify('buildings', text, { cause: error, action, standing: true });

@@ -2,8 +2,9 @@ import { computed, effect, signal } from '@preact/signals';
 import type { StyleSpecification } from 'maplibre-gl';
 import type { ShadedMap } from '../../kit/map/context';
 import { dependOn } from '../../kit/state/depend-on';
-import { notify, withdraw } from '../../kit/work/notices';
+import { isSaid, notify, withdraw } from '../../kit/work/notices';
 import { fetchJson } from '../../kit/work/request';
+import { hasSavedAreas } from '../../model/scene/source';
 import { dark } from '../../model/settings/preferences';
 import { basemap, basemapId, RELIEF } from '../../model/view/basemap';
 
@@ -51,6 +52,7 @@ export function followBasemap({ map, shade }: ShadedMap): void {
     const { error, sourceId } = event as typeof event & { sourceId?: string };
     if (shown === reported || shown === BLANK_STYLE || (sourceId && !(sourceId in shown.sources))) return;
     reported = shown;
+    if (hasSavedAreas.value && isSaid('tiles')) return;
     const relief = { label: 'Show relief instead', run: () => (basemapId.value = RELIEF) };
     notify('basemap', 'Part of the basemap did not load; the shade is not affected.', {
       cause: error.message,

@@ -5,7 +5,7 @@ import type { Fault } from 'shadecast';
 import type { ShadeLayer } from 'shadecast/maplibre';
 import { elevationAdvice } from '../../kit/text/faults';
 import { notify, withdraw, type Action } from '../../kit/work/notices';
-import { recoveries, sourceTerrain } from '../../model/scene/source';
+import { hasSavedAreas, recoveries, sourceTerrain } from '../../model/scene/source';
 
 /** How long the app waits for elevation before it says that it is slow. */
 export const SLOW_MS = 4000;
@@ -35,7 +35,10 @@ export function followTiles(shade: ShadeLayer, { retry, onNothingDelivered }: Re
     failing = failed > 0 || (failing && loaded < total);
     if (wasFailing && !failing) recoveries.value++;
     if (failing && cause) {
-      const text = `Some elevation did not load, so shadows may be missing. ${elevationAdvice(cause)}`;
+      const beyond = hasSavedAreas.value ? ' Beyond your saved areas, the ground is hatched.' : '';
+      const text = `Some elevation did not load, so shadows may be missing. ${elevationAdvice(cause)}${beyond}`;
+      // Without a network all else fails there too, and one notice says enough.
+      if (beyond) ['basemap', 'buildings'].forEach(withdraw);
       notify('tiles', text, { cause, action: retry, standing: true });
     } else if (slow && loaded + failed < total) {
       const text =

@@ -15,7 +15,7 @@ import { outage, tryElevationAgain } from '../../model/scene/source';
 import { worldCanopyLayer } from '../../model/scene/world-canopy';
 import type { Elevation } from '../../model/settings/config';
 import { basemap } from '../../model/view/basemap';
-import { whenClosed } from '../../model/view/workspace';
+import { panel, whenClosed } from '../../model/view/workspace';
 import { canWorkOffline } from './install';
 import { isBusy, offered, saveArea, weigh } from './saving';
 import { areas, describe, listAreas, sweep, unlist, type Area, type Listed } from './store';
@@ -134,6 +134,7 @@ function Saved({ area }: { area: Listed }) {
   const { map } = useMap();
   const { name, boxes, bytes, saved } = area;
   function show() {
+    panel.value = null;
     frame(
       map,
       {

@@ -19,8 +19,8 @@ export function brightPart(span: Span): Span {
   return bright.length > 1 ? { from: bright[0]!, to: bright.at(-1)! } : span;
 }
 
-/** Whether the light goes round once at most, so that a camera can keep up with it. */
-export const isOneDay = ({ from, to }: Span) => to - from <= 25 * HOUR;
+/** Whether the light goes far enough for an orbit, and round once at most. */
+export const goesRound = ({ from, to }: Span) => to - from >= 2 * HOUR && to - from <= 25 * HOUR;
 
 /** Views that turn as far as the light does, at an even pace, on the side of it that is nearer to `view`. */
 export function orbitBeside(view: MapView, count: number, span: Span): MapView[] {

@@ -12,7 +12,7 @@ import { pin, pinInView, site } from '../../model/question/pin';
 import { survey } from '../../model/question/survey';
 import { time, zone } from '../../model/question/time';
 import { terrain3d } from '../../model/view/view';
-import { brightPart, isOneDay, orbitBeside } from './orbit';
+import { brightPart, goesRound, orbitBeside } from './orbit';
 
 export const SUBJECTS = {
   ...SEASONS,
@@ -115,7 +115,7 @@ export const span = computed((): Span | string => {
 const bright = (day: Span) => (camera.value === 'orbit' ? brightPart(day) : day);
 
 /** Whether an orbit can keep the light to its side. */
-export const canFollowLight = computed(() => typeof span.value !== 'string' && isOneDay(span.value));
+export const canFollowLight = computed(() => typeof span.value !== 'string' && goesRound(span.value));
 
 function litPart(day: Span): Span {
   if (body.value === 'sun') return lightOf(day, site.value);

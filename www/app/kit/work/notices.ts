@@ -38,6 +38,8 @@ export function notify(topic: string, text: string, extras: Extras = {}): void {
   notices.value = index < 0 ? [...shown, notice] : shown.with(index, notice);
 }
 
+export const isSaid = (topic: string) => notices.peek().some((notice) => notice.topic === topic);
+
 export function withdraw(topic: string): void {
   const others = notices.peek().filter((notice) => notice.topic !== topic);
   if (others.length < notices.peek().length) notices.value = others;
