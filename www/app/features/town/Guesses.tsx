@@ -3,11 +3,12 @@
 import { useSignal } from '@preact/signals';
 import { Undo2 } from 'lucide-preact';
 import type { TargetedEvent } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useContext } from 'preact/hooks';
 import type { GuessedBuilding } from 'shadecast';
 import type { Position } from '../../kit/map/position';
 import { hoursText } from '../../kit/text/format';
 import { Field, IconButton, Problem } from '../../kit/widgets/controls';
+import { Removing } from '../../kit/widgets/Remove';
 import { pin } from '../../model/question/pin';
 import { MAX_HEIGHT } from '../../model/scene/planned';
 import { isRealHeight, removeThing, things, type Thing } from '../../model/scene/things';
@@ -85,11 +86,13 @@ function GuessedRow({ building }: { building: GuessedBuilding }) {
 }
 
 function GivenRow({ thing, from }: { thing: Thing; from: Position }) {
+  const removing = useContext(Removing);
   const name = `Your height, ${whereText(wayTo(from, positionOf(thing)))}`;
   return (
     <div role="group" aria-label={name}>
       <p>
-        {name} <IconButton icon={Undo2} label="Guess it again" onClick={() => removeThing(thing)} />
+        {name}{' '}
+        <IconButton icon={Undo2} label="Guess it again" onClick={() => removing(name, () => removeThing(thing))} />
       </p>
       <HeightFields at={positionOf(thing)} height={thing.properties.height as number} />
     </div>
