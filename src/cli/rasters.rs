@@ -87,7 +87,8 @@ impl RasterArgs {
     pub fn open(&self, layers: &[Vec<PathBuf>], cache: &OpenOptions) -> Result<Vec<Rasters>> {
         let mut options = RasterOptions::default();
         (options.cache, options.progress) = (cache.clone(), gridding_bar());
-        let is_raster = |file: &PathBuf| !VectorFile::is_named(&file.to_string_lossy()) || !file.is_file();
+        let has_rows = |file: &Path| VectorFile::is_named(&file.to_string_lossy()) || ends_in(file, &[".csv", ".tsv"]);
+        let is_raster = |file: &PathBuf| !has_rows(file) || !file.is_file();
         let of_rasters: Vec<_> = self.crs.iter().filter(|crs| crs.0.as_ref().is_none_or(is_raster)).cloned().collect();
         options.crs = for_all("--crs", &of_rasters, layers)?.cloned();
         (options.unit, options.is_surface) = (for_all("--z-unit", &self.z_unit, layers)?.copied(), self.surface);

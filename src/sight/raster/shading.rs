@@ -185,7 +185,7 @@ fn add_among_things(
             let numbers = &town.numbers[packet * LANES..][..LANES];
             seen.slopes.clear();
             seen.layers.clear();
-            dispatch!(Level::new(), simd => look(simd, (town, tally), packet, &headings, &of_ground, &mut seen));
+            dispatch!(Level::new(), simd => look(simd, town, packet, &headings, &of_ground, &mut seen));
             let (mut next_ground, mut skylines) = (grounds.iter(), Vec::with_capacity(seen.slopes.len()));
             for (slopes, &layer) in seen.slopes.chunks(1).zip(&seen.layers) {
                 let before = if layer == Layer::Ground { next_ground.next() } else { skylines.last() };
@@ -198,23 +198,11 @@ fn add_among_things(
 }
 
 #[inline(always)]
-fn look<S: Simd>(
-    simd: S,
-    (town, tally): (&Town, &dyn Counter),
-    packet: usize,
-    headings: &[Heading],
-    of_ground: &[Vec<f32>],
-    seen: &mut Seen,
-) {
+fn look<S: Simd>(simd: S, town: &Town, packet: usize, headings: &[Heading], of_ground: &[Vec<f32>], seen: &mut Seen) {
     let numbers = &town.numbers[packet * LANES..][..LANES];
     for (&heading, by_number) in headings.iter().zip(of_ground) {
         let skyline = Lanes(each(|lane| by_number[numbers[lane] as usize]));
-        if tally.face_away(numbers, heading) {
-            seen.slopes.push(skyline);
-            seen.layers.push(Layer::Ground);
-        } else {
-            town.obstacles.look(simd, &town.packets[packet], heading, &skyline, seen);
-        }
+        town.obstacles.look(simd, &town.packets[packet], heading, &skyline, seen);
     }
 }
 

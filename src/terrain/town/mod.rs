@@ -208,7 +208,6 @@ impl Terrain {
     }
 
     /// The same terrain, in which lines of sight meet other things near the eye. Its tiles stay as they are.
-    #[cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
     pub(crate) fn with_things_changed(&self, change: impl Change) -> Self {
         let Some(town @ Town { things: Some(things), .. }) = self.town() else { return self.clone() };
         self.clone().with_town(Some(Town { things: Some(Arc::new(Changed(things.clone(), change))), ..town.clone() }))

@@ -139,7 +139,7 @@ impl Obstacles {
 #[derive(Clone, Copy)]
 pub struct Heading {
     direction: Direction,
-    pub toward: Vec2,
+    toward: Vec2,
 }
 
 impl From<Direction> for Heading {

@@ -25,7 +25,7 @@ use crate::{
     terrain::Foliage,
     visibility::{
         lanes::{LANES, Lanes},
-        packets::{Heading, Layer},
+        packets::Layer,
         sweeps::{Axis, Direction, Group},
     },
 };
@@ -55,11 +55,6 @@ pub trait Counter: Send + Sync {
 
     /// What adds up the skylines of some directions, with the bands of some layers.
     fn adder(&self, directions: &[usize], layers: &[Layer]) -> Adder<'_>;
-
-    /// Whether some points all get nothing from a direction, whatever stands there.
-    fn face_away(&self, _points: &[u32], _heading: Heading) -> bool {
-        false
-    }
 
     /// Adds the sums of other directions to those of the same points.
     fn merge(&self, sums: &mut [f32], others: &[f32]) {

@@ -15,7 +15,7 @@ use crate::{
     sight::raster::Sky,
     sun::{SunPosition, refraction},
     terrain::Foliage,
-    visibility::{lanes::*, packets::Heading, rays::overcast_above},
+    visibility::{lanes::*, rays::overcast_above},
 };
 
 /// The columns that follow those of the twelve months.
@@ -169,11 +169,6 @@ impl Counter for Planes {
 
     fn empty(&self) -> &[f32] {
         &[0.0; LANES]
-    }
-
-    fn face_away(&self, points: &[u32], heading: Heading) -> bool {
-        let mut normals = points.iter().map(|&point| self.planes[point as usize].0);
-        normals.all(|normal| normal.z <= 0.0 && normal.x * heading.toward.x - normal.y * heading.toward.y < -0.01)
     }
 
     fn adder(&self, directions: &[usize], layers: &[Layer]) -> Adder<'_> {
