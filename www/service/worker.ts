@@ -30,7 +30,8 @@ async function settings(): Promise<Response> {
   const [fresh, copy] = [fetchAndKeep(CONFIG, { cache: 'no-cache' }), await kept(CONFIG)];
   if (!copy) return fresh;
   const late = new Promise<Response>((resolve) => setTimeout(resolve, CONFIG_PATIENCE, copy));
-  return Promise.race([fresh.catch(() => copy), late]);
+  const answer = await Promise.race([fresh.catch(() => copy), late]);
+  return answer.status < 500 ? answer : copy;
 }
 
 async function dropOlderFiles(): Promise<void> {

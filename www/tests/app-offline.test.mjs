@@ -110,6 +110,34 @@ test('a saved area resumes, answers offline as online, leaves other ground hatch
   while ((await areaCaches()).length > 0) await page.waitForTimeout(100);
 });
 
+test('a saved route has the same sun offline', async () => {
+  const link = 'map=11/0/0&tz=UTC&t=2026-09-23T07:00Z';
+  const page = await app.open(link, {
+    serviceWorkers: 'allow',
+    config: CONE.config,
+    viewport: { width: 400, height: 640 },
+  });
+  await openInData(page, {
+    'tour.gpx': gpx([
+      [-0.04, 0],
+      [-0.02, 0],
+      [0.1, -0.05],
+    ]),
+  });
+  const sun = () => region(page, 'Route').locator('.headline').innerText();
+  const online = await sun();
+  assert.match(online, /^[5-9]\d% of 16/);
+  await button(page, 'Use offline').click();
+  await button(page, 'Save the route').click();
+  await button(page, 'Save').click();
+  await page.getByText('“tour.gpx” is saved').waitFor();
+  setDown(true);
+  await page.reload();
+  await button(page, 'Data').click();
+  await button(page, 'tour.gpx').click();
+  assert.equal(await sun(), online);
+});
+
 test('an area of version 1 is listed, and neither a wide view nor a service with other terms is saved', async () => {
   const elevation = [
     { id: 'cone', name: 'Cone', source: '/cone/tiles.json' },

@@ -79,6 +79,7 @@ export function openLink(hash: string): Set<string> {
       // A time without an offset is that of the place, which is known only now.
       if (applied.add('map').has('t')) FIELDS.t.read(given.get('t'));
     }
+    if (applied.has('find')) panel.value = 'align';
   });
   const names = [...damaged].slice(0, 5).map((name) => `“${name.slice(0, 20)}”`);
   if (names.length === 0) withdraw('link');

@@ -52,7 +52,6 @@ async function openAddress(): Promise<void> {
     openLink(location.hash);
   }
   if (linked.has('walkto') && linked.has('walkfrom')) panel.value = 'walk';
-  if (linked.has('find')) panel.value = 'align';
   if (!linked.has('t')) chooseFirstTime();
 }
 
