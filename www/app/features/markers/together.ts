@@ -3,7 +3,7 @@
 import type { Map as MapLibreMap } from 'maplibre-gl';
 import { readPoints, type PointTable } from 'shadecast';
 import { withProgress } from '../../kit/work/job';
-import { notify, notifyFailure } from '../../kit/work/notices';
+import { notify, notifyFailure, reportingFailure } from '../../kit/work/notices';
 import { openPointFile } from './open';
 import { styleBy } from './state';
 
@@ -24,10 +24,7 @@ export async function openTogether(map: MapLibreMap, files: File[]): Promise<voi
   let room = MOST_ROWS;
   for (const file of files) {
     const topic = `file ${file.name}`;
-    const run = () =>
-      void openPointFile(map, file).catch((error: unknown) =>
-        notifyFailure(topic, `“${file.name}” could not be opened.`, error),
-      );
+    const run = () => void reportingFailure(file, () => openPointFile(map, file));
     const action = { label: 'Open it alone', run };
     const what = `“${file.name}” is not among the markers.`;
     const table = await withProgress(`Reading ${file.name}`, (options) => readPoints(file, options)).catch(

@@ -1,8 +1,9 @@
 /** Turns the panorama with the phone, as if one looked through it. */
 
 import { effect, signal } from '@preact/signals';
+import { turn } from '../../kit/map/position';
 import { whenClosed } from '../../model/view/workspace';
-import { moved, turn } from './lens';
+import { moved } from './lens';
 import { lens } from './view';
 
 const RADIANS = Math.PI / 180;

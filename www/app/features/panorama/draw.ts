@@ -1,8 +1,9 @@
 /** Paints the panorama: sky, paths, ridges and names, in that order. */
 
 import { skyColors, type MoonPosition, type Panorama, type Sighting, type SunPosition } from 'shadecast';
+import { turn } from '../../kit/map/position';
 import { COMPASS, distanceText } from '../../kit/text/format';
-import { project, ridgesToward, turn, unproject, type Lens } from './lens';
+import { project, ridgesToward, unproject, type Lens } from './lens';
 import type { Peak } from './peaks';
 
 type Context = CanvasRenderingContext2D;

@@ -1,6 +1,7 @@
 /** How the panorama lies on the screen: a degree is as wide as it is high, everywhere. */
 
 import type { Panorama, Sighting, SunPosition } from 'shadecast';
+import { turn } from '../../kit/map/position';
 
 export interface Point {
   x: number;
@@ -16,9 +17,6 @@ export interface Lens extends SunPosition {
 
 const MOST_PIXELS_A_DEGREE = 120;
 const ALTITUDES = { lowest: -40, highest: 80 };
-
-/** The shorter way round, in degrees. */
-export const turn = (from: number, to: number) => to - from - 360 * Math.round((to - from) / 360);
 
 export const project = (lens: Lens, { azimuth, altitude }: SunPosition): Point => ({
   x: lens.width / 2 + turn(lens.azimuth, azimuth) * lens.scale,

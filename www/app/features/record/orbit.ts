@@ -1,14 +1,13 @@
 /** An orbit that keeps the light to the side, where it shows the most form. */
 
 import { orbit, type MapView } from 'shadecast/record';
+import { turn } from '../../kit/map/position';
 import { HOUR, MINUTE, type Span } from '../../kit/text/calendar';
 import { positionAt } from '../../model/question/clock';
 
 /** Under a lower light, in degrees, a valley is nearly black. */
 const LOWEST_LIGHT = 4;
 const STEP = 2 * MINUTE;
-
-const turn = (from: number, to: number) => to - from - 360 * Math.round((to - from) / 360);
 
 const stepsOf = ({ from, to }: Span) =>
   Array.from({ length: Math.floor((to - from) / STEP) + 1 }, (_, at) => from + at * STEP);
