@@ -24,6 +24,8 @@ Floats = NDArray[np.float64]
 # The earth's radius with a terrestrial refraction coefficient of 0.13.
 OPTICAL_RADIUS = 6_371_009 / (1 - 0.13)
 STEP_METRES = 2.0
+# With --summit, ground within so many metres of the top may stand in for it.
+CREST_METRES = 500.0
 
 folder = Path(sys.argv[2])
 zoom = json.loads((folder / "tiles.json").read_text())["maxzoom"]
@@ -52,7 +54,7 @@ def altitude(rise: float, distance: float) -> float:
 answer = json.loads(subprocess.check_output([sys.argv[1], "align", "--json", "--dem", *sys.argv[2:]]))
 load = Loader(get_skyfield_data_path())
 planets, timescale, target = load("de421.bsp"), load.timescale(), answer["target"]
-misses, covers = [], []
+misses, covers, crest_misses = [], [], []
 for found in answer["alignments"] + answer["nearby"]:
     lon, lat = found["lon"], found["lat"]
     eye = ground(lon, lat) + answer["height_m"]
@@ -64,9 +66,12 @@ for found in answer["alignments"] + answer["nearby"]:
     aside = ((toward.degrees - azimuth + 180) % 360 - 180) * np.cos(np.radians(top))
     misses.append(np.hypot(aside, high.degrees - top))
     steps = np.arange(STEP_METRES, distance - STEP_METRES, STEP_METRES)
-    covers.append(max(altitude(ground(*geod.fwd(lon, lat, azimuth, at)[:2]) - eye, at) for at in steps) - top)
+    along = np.array([altitude(ground(*geod.fwd(lon, lat, azimuth, at)[:2]) - eye, at) for at in steps])
+    covers.append(along.max() - top)
+    crest_misses.append(np.hypot(aside, high.degrees - along[steps > distance - CREST_METRES].max(initial=top)))
 
 if not misses:
     sys.exit(f"Nothing aligns: {answer['reason']}")
 print(f"{len(misses)} alignments. The centre misses the target by {max(misses):.4f}° at most.")
 print(f"Ground covers the target from {sum(cover > 0 for cover in covers)} spots, by {max(0, *covers):.4f}° at most.")
+print(f"The centre misses the crest that is seen by {max(crest_misses):.4f}° at most.")
