@@ -2,8 +2,8 @@
 
 pip install pvlib pyproj rasterio && python scripts/make-reference.py
 
-It follows docs/model.md in float64, and shares no code with Shadecast. The sun is pvlib's and the lines of sight are
-PROJ's geodesics. Each line is marched alone over the finest tiles, in steps of half a texel.
+It follows docs/reference/shade-model.md in float64, and shares no code with Shadecast. The sun is pvlib's and the
+lines of sight are PROJ's geodesics. Each line is marched alone over the finest tiles, in steps of half a texel.
 """
 
 import json

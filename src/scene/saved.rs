@@ -1,4 +1,5 @@
-//! A scene that the app has saved: a ZIP archive of `scene.json` and the files that were open. See `docs/scenes.md`.
+//! A scene that the app has saved: a ZIP archive of `scene.json` and the files that were open.
+//! See `docs/reference/scenes.md`.
 
 use std::io::{Read, Seek};
 

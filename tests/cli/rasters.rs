@@ -191,7 +191,7 @@ fn on_lidar_with_buildings_the_mask_agrees_with_a_brute_force_march() {
         };
         layers.iter().map(sample).sum()
     };
-    // As `docs/model.md` says, a place on a wall between two cells stands on the face of its own.
+    // As `docs/reference/shade-model.md` says, a place on a wall between two cells stands on the face of its own.
     let foothold = |at: DVec2| {
         let (corner, cell) = (DVec2::new(layers[1].1[0], layers[1].1[3]), DVec2::new(layers[1].1[1], -layers[1].1[5]));
         let centre = corner + (((at - corner) / cell).floor() + 0.5) * cell;

@@ -241,7 +241,7 @@ def test_the_guide_leads_from_a_download_to_files_for_qgis(shared, program, tmp_
     places = json.loads((shared / "reference/cloud.json").read_text())["places"]
     benches = geopandas.GeoDataFrame(places, geometry=[shapely.Point(place["at"]) for place in places], crs=4326)
     benches[["kind", "geometry"]].to_crs(2154).to_file(tmp_path / "benches.shp")
-    guide = (Path(__file__).parents[2] / "docs/lidar-to-qgis.md").read_text()
+    guide = (Path(__file__).parents[2] / "docs/guides/lidar-to-qgis.md").read_text()
     for command in re.findall(r"^shadecast (.*)$", guide, re.MULTILINE):
         # As the guide has it for a machine without a network, and for a quick map.
         words = command.replace("--overlay", "--dem").replace("hours --", "hours --size 60 --").split()

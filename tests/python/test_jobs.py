@@ -65,7 +65,7 @@ def test_streets_and_a_walk_take_any_table_of_lines(town, tmp_path):
 
 
 def follow(guide, program, folder, *elevation):
-    for command in re.findall(r"^shadecast (.*)$", (REPOSITORY / "docs" / guide).read_text(), re.MULTILINE):
+    for command in re.findall(r"^shadecast (.*)$", (REPOSITORY / "docs/guides" / guide).read_text(), re.MULTILINE):
         words = command.replace("--overlay", "--dem").split()
         done = subprocess.run(
             [program, *words, *(elevation if words[0] != "info" else [])], cwd=folder, capture_output=True
@@ -84,7 +84,9 @@ def test_the_guide_to_roofs_leads_from_lidar_to_a_cadastre_and_a_sheet(shared, p
 
 def test_the_guides_to_facades_and_streets_lead_from_openstreetmap_to_their_files(shared, program, tmp_path):
     shutil.copy(shared / "samples/streets/helsinki.osm.pbf", tmp_path / "town.osm.pbf")
-    given = re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", (REPOSITORY / "docs/facade-study.md").read_text(), re.DOTALL)
+    given = re.findall(
+        r"`(\S+)`:\n\n```\w+\n(.*?)```", (REPOSITORY / "docs/guides/facade-study.md").read_text(), re.DOTALL
+    )
     for name, text in given:
         (tmp_path / name).write_text(text)
     for guide in ("facade-study.md", "heat-plan.md"):

@@ -1,4 +1,4 @@
-/** The share link: the state of the app in the address's fragment. Its format is public; see docs/app.md. */
+/** The share link: the app's state in the address's fragment. It is public; see docs/reference/share-links.md. */
 
 import { batch, computed } from '@preact/signals';
 import type { Map as MapLibreMap } from 'maplibre-gl';

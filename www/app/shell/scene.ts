@@ -33,7 +33,7 @@ import { goToLink, sceneLink } from './link';
 
 const { elevation, buildings, ...laterParts } = SCENE_PARTS;
 
-/** By the `kind` of their layers, in the order of storing. A new kind also goes into docs/scenes.md. */
+/** By the `kind` of their layers, in the order of storing. A new kind also goes into docs/reference/scenes.md. */
 const PARTS = {
   elevation,
   buildings,

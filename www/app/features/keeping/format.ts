@@ -1,4 +1,4 @@
-/** A scene as it is stored, in a file and on the device alike. The format is public; see docs/scenes.md. */
+/** A scene as it is stored, in a file and on the device alike. The format is public; see docs/reference/scenes.md. */
 
 import type { Settings } from '../../kit/state/parts';
 

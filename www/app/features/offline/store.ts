@@ -1,4 +1,4 @@
-/** The saved areas. Each is one cache, which holds its own description; the format is in docs/offline.md. */
+/** The saved areas. Each is one cache, which holds its own description; the format is in docs/reference/offline.md. */
 
 import { signal } from '@preact/signals';
 import type { ElevationSource } from 'shadecast';

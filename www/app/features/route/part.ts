@@ -1,4 +1,4 @@
-/** How the route is stored in a scene. The names are public; see docs/scenes.md. */
+/** How the route is stored in a scene. The names are public; see docs/reference/scenes.md. */
 
 import { applySettings, oneOf, settingsOf, within, type Choices, type Part } from '../../kit/state/parts';
 import { climb, CLIMBS, routeFile, showRoute, speed, SPEEDS, timing } from './route';

@@ -20,7 +20,7 @@ export const studySettings = {
 
 export const TOWN_FIELDS = { flat: flagField(flatTown) };
 
-/** `shadecast study` reads the same names; see docs/scenes.md. */
+/** `shadecast study` reads the same names; see docs/reference/scenes.md. */
 export const STUDY_PART = settingsAlone({
   title: [studySettings.title, isText],
   description: [studySettings.description, isText],

@@ -1,4 +1,4 @@
-/** Drawn things as GeoJSON, and as the `drawn` field of a share link. Both formats are public; see docs/scenes.md. */
+/** Drawn things as GeoJSON, and as the `drawn` field of a link. Both are public; see docs/reference/scenes.md. */
 
 import type { Corner } from '../../kit/map/position';
 import { LONGEST_NAME, MAX_HEIGHT, plannedOf, polygonOf, STEPS_PER_DEGREE, type More, type Planned } from './planned';

@@ -1,4 +1,4 @@
-/** How the scene's layers are stored. The names are public; see docs/scenes.md. */
+/** How the scene's layers are stored. The names are public; see docs/reference/scenes.md. */
 
 import { readWeather } from 'shadecast';
 import { lens } from '../../kit/state/lens';

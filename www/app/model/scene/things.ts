@@ -15,7 +15,7 @@ export interface Kind {
 
 const STEP: Range = [-5000, 5000];
 
-/** The format is public; see docs/scenes.md. */
+/** The format is public; see docs/reference/scenes.md. */
 export const KINDS = {
   tree: {
     title: 'Tree',
