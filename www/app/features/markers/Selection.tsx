@@ -62,6 +62,7 @@ export function Selection({ name, table }: { name: string; table: PointTable }) 
           </button>
         ))}
       </div>
+      <p class="note">The terrain zoom is the detail of the elevation that is read. Each step up halves its cells.</p>
     </>
   );
 }
