@@ -25,12 +25,10 @@ async function visit(page, fragment, url = app.url) {
 
 const STREET_VIEW = 'map=16/47/11&t=2026-03-21T09:00Z';
 
-/** The shade, a pin's answer, the panorama and a route, from a new visit. */
+/** A pin's answer, the panorama, a route and the shade, from a new visit. */
 async function answers(page) {
   await visit(page, STREET_VIEW);
   await page.getByText('OpenFreeMap').waitFor();
-  await settled(page);
-  const shade = await mapPicture(page);
   await app.go(page, 'pin=47.00001/11&t=2026-03-21T09:00Z');
   const pin = await region(page, 'Place').locator('.stack:not([aria-busy=true]) > .facts').first().innerText();
   await button(page, 'Panorama').tap();
@@ -41,8 +39,10 @@ async function answers(page) {
   await openInData(page, { 'walk.gpx': gpx([lngLatAt(-60, 0), lngLatAt(60, 2)]) });
   const route = await region(page, 'Route').locator('.headline').first().innerText();
   await button(page, 'Remove route').tap();
+  // By now all that loads on demand is there.
   await app.go(page, STREET_VIEW);
-  return { shade, texts: [pin, ridge, route] };
+  await settled(page);
+  return { shade: await mapPicture(page), texts: [pin, ridge, route] };
 }
 
 test('a saved area resumes, answers offline as online, leaves other ground hatched, and is removed with Undo', async () => {

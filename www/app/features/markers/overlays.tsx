@@ -3,6 +3,7 @@
 import { useSignal } from '@preact/signals';
 import { TriangleAlert } from 'lucide-preact';
 import type { TargetedKeyboardEvent } from 'preact';
+import { useRef } from 'preact/hooks';
 import { countText } from '../../kit/text/format';
 import { stateText, titleOf } from '../../kit/text/points';
 import { PointTooltip } from '../../kit/widgets/points';
@@ -27,29 +28,36 @@ export function MarkerTooltip() {
 export function MarkerCount() {
   const markers = useMarkers();
   const said = useSignal('');
+  /** Where the keys have come to. The pointer's picks arrive late, and must not move it. */
+  const stepped = useRef<number | null>(null);
   if (!points.value) return null;
   const { table } = points.value;
   const { sun, shade, unknown } = answer.value?.counts ?? drawnCounts.value;
+
+  const current = () => stepped.current ?? pointed.value?.index ?? null;
+  const leave = () => (stepped.current = pointed.value = null);
 
   function step(event: TargetedKeyboardEvent<HTMLButtonElement>) {
     const direction = DIRECTIONS[event.key as keyof typeof DIRECTIONS];
     if (!direction) return;
     event.preventDefault();
-    const index = markers.neighbour(pointed.value?.index ?? null, direction);
+    const index = markers.neighbour(current(), direction);
     if (index === null) return void (said.value = 'No more markers that way.');
     const state = stateOf(index, markers.sunState(index));
+    stepped.current = index;
     pointed.value = { index, state, ...markers.screenPoint(index)! };
     said.value = `${titleOf(table, index)}. ${stateText(state, lightName.value)}${answer.value ? '' : ', provisional'}.`;
   }
 
   function open() {
-    if (pointed.value) showMarker(pointed.value.index);
-    else togglePanel('markers');
+    const index = current();
+    if (index === null) togglePanel('markers');
+    else showMarker(index);
   }
 
   return (
     <>
-      <button class="marker-count card" onKeyDown={step} onClick={open} onBlur={() => (pointed.value = null)}>
+      <button class="marker-count card" onKeyDown={step} onClick={open} onBlur={leave}>
         <span class="unseen">Markers:</span> <Swatch /> {countText(sun)} <span class="word">in {lightName.value}</span>{' '}
         <Swatch state="shade" /> {countText(shade)} <span class="word">in shade</span>{' '}
         {unknown > 0 && (

@@ -1,6 +1,6 @@
 /** Turns the panorama with the phone, as if one looked through it. */
 
-import { effect, signal } from '@preact/signals';
+import { computed, effect, signal } from '@preact/signals';
 import { turn } from '../../kit/map/position';
 import { whenClosed } from '../../model/view/workspace';
 import { moved } from './lens';
@@ -11,8 +11,9 @@ const RADIANS = Math.PI / 180;
 const EASING = 0.3;
 const PATIENCE_MS = 3000;
 
-/** `absent` once it has been asked for, and has given nothing. */
+/** `absent` once it has been asked for, and has given nothing so far. */
 export const compass = signal<'off' | 'on' | 'absent'>('off');
+const hasAnswered = signal(false);
 whenClosed('panorama', () => (compass.value = 'off'));
 
 /** Where the back of the device points, from the angles of the W3C's DeviceOrientation specification. */
@@ -35,15 +36,21 @@ export async function toggleCompass(): Promise<void> {
 }
 
 effect(() => {
-  if (compass.value !== 'on') return;
+  if (compass.value !== 'on' || hasAnswered.value) return;
   const timer = setTimeout(() => (compass.value = 'absent'), PATIENCE_MS);
+  return () => clearTimeout(timer);
+});
+
+const isAsked = computed(() => compass.value !== 'off');
+effect(() => {
+  if (!isAsked.value) return void (hasAnswered.value = false);
   const listening = new AbortController();
   /** Magnetic north is not true north. What a finger has turned the picture by is kept as a correction. */
   let [correction, shown] = [0, lens.peek()?.azimuth];
   function follow(event: DeviceOrientationEvent & { webkitCompassHeading?: number }) {
     const [look, now] = [lookOf(event, event.webkitCompassHeading), lens.peek()];
     if (!look || !now) return;
-    clearTimeout(timer);
+    [hasAnswered.value, compass.value] = [true, 'on'];
     correction += turn(shown ?? now.azimuth, now.azimuth);
     const by = { x: -turn(now.azimuth, look.azimuth + correction), y: look.altitude - now.altitude };
     lens.value = moved(now, { x: by.x * EASING * now.scale, y: by.y * EASING * now.scale });
@@ -51,5 +58,5 @@ effect(() => {
   }
   for (const type of ['deviceorientationabsolute', 'deviceorientation'] as const)
     addEventListener(type, follow, listening);
-  return () => (clearTimeout(timer), listening.abort());
+  return () => listening.abort();
 });

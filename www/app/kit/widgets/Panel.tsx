@@ -43,7 +43,7 @@ export function Panel({ title, name = title, isAnswer, children }: Props) {
 
   return (
     <section class={isAnswer ? 'panel card answer' : 'panel card'} aria-label={name} data-stop={sheet.stop}>
-      <header onPointerDown={sheet.onPointerDown}>
+      <header {...sheet.handle}>
         <button class="grip" aria-label={`Sheet: ${sheet.stop}`} onClick={sheet.next} />
         <h2>{title}</h2>
         <IconButton icon={X} label="Close" disabled={!close} onClick={close} />

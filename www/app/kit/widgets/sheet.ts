@@ -1,7 +1,7 @@
 /** On a phone the panel is a sheet, which a finger drags between three stops. */
 
 import { useSignal } from '@preact/signals';
-import type { TargetedPointerEvent } from 'preact';
+import type { TargetedPointerEvent, TargetedTouchEvent } from 'preact';
 import { useEffect } from 'preact/hooks';
 
 const STOPS = ['low', 'half', 'full'] as const;
@@ -33,5 +33,10 @@ export function useSheet(subject: string) {
     for (const type of ['pointermove', 'pointerup', 'pointercancel'] as const) addEventListener(type, follow, gesture);
   }
 
-  return { stop: STOPS[level.value]!, onPointerDown, next: () => (level.value = (level.value + 1) % STOPS.length) };
+  /** Chromium would end a quick drag with a fling that moves nothing, and spend the next tap on stopping it. */
+  function onTouchMove(event: TargetedTouchEvent<HTMLElement>) {
+    if (event.currentTarget.parentElement!.style.height && event.cancelable) event.preventDefault();
+  }
+
+  return { stop: STOPS[level.value]!, handle: { onPointerDown, onTouchMove }, next: () => (level.value = (level.value + 1) % STOPS.length) };
 }
