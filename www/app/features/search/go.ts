@@ -13,7 +13,9 @@ export function goTo(map: MapLibreMap, { lng, lat, bounds }: Destination, name?:
   // The panel that is about to open leaves half of a phone's map, and two thirds of a wider one.
   const [across, down] = innerWidth < 720 ? [0, innerHeight / 4] : [innerWidth / 6, 0];
   const padding = { left: across, right: across, top: down, bottom: down };
-  const zoom = (bounds && map.cameraForBounds(bounds, { maxZoom: 15, padding })?.zoom) ?? PLACE_ZOOM;
+  // Someone who looks at a street, and searches for a place in it, stays as close.
+  const usual = map.getBounds().contains({ lng, lat }) ? Math.max(map.getZoom(), PLACE_ZOOM) : PLACE_ZOOM;
+  const zoom = (bounds && map.cameraForBounds(bounds, { maxZoom: 15, padding })?.zoom) ?? usual;
   map.jumpTo({ center: { lng, lat }, zoom });
   setPin({ lng, lat, name });
   panel.value = 'place';
