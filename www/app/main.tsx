@@ -10,6 +10,7 @@ import { reasonOf } from './kit/text/problems';
 import { loadLocale } from './kit/work/tasks';
 import { loadConfig } from './model/settings/config';
 import { App } from './shell/App';
+import { openSampleTown } from './shell/sample-town';
 import { wouldLose } from './shell/scene';
 import { start } from './shell/start';
 import { welcome } from './shell/welcome';
@@ -32,7 +33,7 @@ try {
   splash.classList.add('lifted');
   await afterFirstShade(shade);
   render(<App {...running} />, document.querySelector('#app')!);
-  welcome(chosenElevation.value.id);
+  welcome(chosenElevation.value.id, () => void openSampleTown(running));
   splash.remove();
   const atLeisure = () => (loadLocale(), install(() => wouldLose(running.keeper)));
   shade.whenIdle().then(atLeisure, atLeisure);

@@ -33,6 +33,7 @@ import { panel, type PanelName } from '../model/view/workspace';
 import { JobButtons, JobsAtPlace } from './jobs';
 import { lazyPanel } from './lazy';
 import { fragment } from './link';
+import { SampleTownButtons } from './sample-town';
 import type { Running } from './start';
 
 const AlignPanel = lazyPanel(async () => (await import('../features/alignments/AlignPanel')).AlignPanel);
@@ -52,6 +53,7 @@ const VectorsPanel = lazyPanel<object>(async () => (await import('../features/ve
 function Data({ map, keeper, openFiles }: Running) {
   return (
     <DataPanel openFiles={openFiles}>
+      <SampleTownButtons keeper={keeper} />
       <ExampleButtons />
       <OpenedFile file={points.value?.file} shownIn="markers" />
       <OpenedFile file={routeFile.value} shownIn="route" />

@@ -82,7 +82,7 @@ async function openStreets(map: MapLibreMap, files: Files, layer?: string): Prom
 const openResult = async (map: MapLibreMap, [file]: Files) => (await loadResults()).openResult(map, file);
 
 export const openersOf = (map: MapLibreMap, { actions }: Keeper): Openers => ({
-  scene: ([file]) => actions.openFile(file),
+  scene: async ([file]) => void (await actions.openFile(file)),
   raster: (files) => addRaster(map, files),
   buildings: ([file]) => addBuildings(map, file),
   vectors: async (files, use) =>

@@ -74,20 +74,21 @@ export class SceneActions {
     save(nameOf(contents, 'drawn', 'geojson'), new Blob([text], { type: 'application/geo+json' }));
   }
 
-  /** Rejects if the file is damaged or too new. The scene that was shown then stays. */
-  async openFile(file: File): Promise<void> {
+  /** Resolves to false if it is cancelled, and rejects if the file is damaged or too new. The old scene then stays. */
+  async openFile(file: File): Promise<boolean> {
     const opened = await withProgress(`Reading ${file.name}`, async (options) => {
       const { contents, link } = await (await archive()).readArchive(file, options);
       return { link, show: await this.scene.prepare(contents, options) };
     });
-    if (!opened) return;
+    if (!opened) return false;
     this.#replace(opened.show, opened.link, `“${file.name}” is now the scene.`);
     const { drawn, layers } = this.scene.carried.value;
-    if (drawn.features.length + layers.length === 0) return;
+    if (drawn.features.length + layers.length === 0) return true;
     notify(
       'unknown',
       'Some things in this scene are not known to this Shadecast. They cast no shade here, but stay in the scene when you save it.',
     );
+    return true;
   }
 
   /** Takes back the change from `before` to `after`, and keeps all later ones. */

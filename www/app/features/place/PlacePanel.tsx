@@ -199,7 +199,7 @@ function Exports({ place }: Survey) {
           </button>
         ))}
       </div>
-      <p class="note">Computed at terrain zoom {place.zoom}, whatever the map shows.</p>
+      <p class="note">Computed from the elevation’s tiles of zoom level {place.zoom}, whatever the map shows.</p>
     </>
   );
 }

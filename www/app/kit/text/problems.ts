@@ -11,7 +11,7 @@ const WORDS: Record<string, string> = {
   trees: 'Some trees did not load. Check your connection, or turn off the worldwide trees under Data.',
   streets: 'The basemap’s streets did not load. Check your connection, then try again.',
   'no-ground': 'The elevation source has no data there. Choose another under Map.',
-  'too-many-tiles': 'It needs too much elevation at once. Choose a lower terrain zoom, or a smaller area.',
+  'too-many-tiles': 'It needs too much elevation at once. Choose a smaller area, or lower the markers’ “Terrain zoom”.',
   'answers-not-loaded':
     'The part of the app that works out answers did not load. Check your connection, then try again.',
   'readers-not-loaded': 'The part of the app that reads files did not load. Check your connection, then try again.',
