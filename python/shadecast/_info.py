@@ -13,15 +13,15 @@ class FileInfo:
     """The same as `shadecast info` prints. Its texts are for people."""
 
     format: str
-    #: A line for each kind of thing in it.
     contents: list[str]
-    #: West, south, east and north in degrees, unless it does not say where it lies.
+    """A line for each kind of thing in it."""
     bounds: tuple[float, float, float, float] | None
+    """West, south, east and north in degrees, unless it does not say where it lies."""
     crs: str | None
     units: str | None
     resolution: str | None
-    #: What was left out or assumed.
     warnings: list[str]
+    """What was left out or assumed."""
     _text: str = field(repr=False, compare=False)
 
     def __str__(self) -> str:

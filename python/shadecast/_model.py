@@ -15,20 +15,21 @@ class Model:
     path: str | os.PathLike[str]
     at: tuple[float, float] | None = None
     _: KW_ONLY
-    #: Degrees clockwise. Unturned, its x runs east, and IFC lies as it says.
     turn: float = 0.0
-    #: Metres from the ground to its lowest point, or to the ground floor of IFC.
+    """Degrees clockwise. Unturned, its x runs east, and IFC lies as it says."""
     lift: float = 0.0
-    #: Metres in one of its units. By default its file or its size decides.
+    """Metres from the ground to its lowest point, or to the ground floor of IFC."""
     scale: float | None = None
-    #: Its upward axis. By default its file or its maker decides.
+    """Metres in one of its units. By default its file or its size decides."""
     up: Literal["y", "z"] | None = None
-    #: For CityJSON or IFC that names none, or a wrong one.
+    """Its upward axis. By default its file or its maker decides."""
     crs: str | None = None
-    #: Whether it is part of the proposal rather than of what stands.
+    """For CityJSON or IFC that names none, or a wrong one."""
     proposed: bool = False
-    #: Whether the windows of IFC are subjects of a study. Stored maps are known by the repr, and do not depend on this.
+    """Whether it is part of the proposal rather than of what stands."""
+    # Stored maps are known by the repr, and do not depend on this.
     windows: bool = field(default=True, repr=False)
+    """Whether the windows of IFC are subjects of a study."""
 
     def _layer(self) -> Record:
         return {

@@ -12,7 +12,8 @@ from ._time import Period
 
 VERSION: str
 
-class TerrainError(OSError): ...
+class TerrainError(OSError):
+    """Elevation, buildings, trees or streets could not be read."""
 
 @final
 class Files:

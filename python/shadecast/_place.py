@@ -32,13 +32,13 @@ class Place:
         self._own, self._clock, self._terrain, self._query = own, clock, terrain, query
         self.longitude: float = own.position[0]
         self.latitude: float = own.position[1]
-        #: Of its surface, in metres above sea level.
         self.elevation: float = own.elevation
+        """Of its surface, in metres above sea level."""
         self.timezone: str = clock.zone
-        #: "ground", "roof", "wall" or "surface".
         self.stands_on: str = own.stands_on
-        #: What its answers take for granted: a sentence for each code.
+        """"ground", "roof", "wall" or "surface"."""
         self.assumptions: dict[str, str] = {each["code"]: each["sentence"] for each in own.assumptions}
+        """What its answers take for granted: a sentence for each code."""
 
     def __repr__(self) -> str:
         return f"<Place at longitude {self.longitude:.6f}, latitude {self.latitude:.6f}, {self.elevation:.0f} m>"

@@ -32,7 +32,7 @@ class Options(Layers, total=False):
     backend: Backend
     """By default a hardware GPU where the work repays opening it. The CPU stands in for one that fails."""
     zoom: int | None
-    """The terrain zoom, in place of the one that suits the cells and the data."""
+    """The zoom level of the elevation tiles that are read nearby. By default it suits the cells and the data."""
     chunks: int | tuple[int, int] | None
     """Gives a Dask array in pieces of so many rows and columns, whatever the grid is."""
     progress: Progress

@@ -22,10 +22,10 @@ class Study:
     windows: pd.DataFrame
     gardens: pd.DataFrame
     roofs: pd.DataFrame
-    #: All that `shadecast study` writes as JSON, with the sources, assumptions and warnings.
     figures: Record = field(repr=False)
-    #: One page of HTML, which needs no other file.
+    """All that `shadecast study` writes as JSON, with the sources, assumptions and warnings."""
     html: str = field(repr=False)
+    """One page of HTML, which needs no other file."""
 
 
 def study(

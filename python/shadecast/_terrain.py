@@ -252,7 +252,7 @@ class Terrain:
         return answer
 
     def _cells(self) -> xr.DataArray:
-        """The grid of `dem`. That of tiles, or of a folder of rasters, is their texels in Web Mercator."""
+        """The grid of `dem`. That of tiles, or of a folder of rasters, is their cells in Web Mercator."""
         if "dem" not in self._sources:
             raise ValueError("a scene has no grid; say which cells you want, as in like=shadecast.grid(...)")
         if (cells := self._sources["dem"].cells()) is not None:

@@ -29,13 +29,13 @@ class VectorFile:
     """The path of a GeoPackage, a Shapefile, FlatGeobuf, GeoParquet or GeoJSON, with what it fails to say itself."""
 
     path: str | os.PathLike[str]
-    #: By default the only one that fits.
     layer: str | None = None
+    """By default the only one that fits."""
     _: KW_ONLY
-    #: For a file that names none, or a wrong one.
     crs: str | None = None
-    #: That of a Shapefile's text, such as "windows-1252".
+    """For a file that names none, or a wrong one."""
     encoding: str | None = None
+    """That of a Shapefile's text, such as "windows-1252"."""
 
     def __fspath__(self) -> str:
         return os.path.expanduser(self.path)

@@ -59,7 +59,8 @@ pub struct Args {
     /// Write a .gpx with the spots and their times
     #[arg(short, long, visible_alias = "gpx", value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The terrain zoom [default: the finest that the source has, but 18 at most]
+    /// The terrain zoom: the zoom level of the elevation tiles that are read nearby. Each step up halves their cells
+    /// [default: the finest that the source has, but 18 at most]
     #[arg(long, value_parser = clap::value_parser!(u8).range(0..=22))]
     zoom: Option<u8>,
     /// Refuse work that needs more elevation tiles than this

@@ -33,7 +33,8 @@ pub struct AreaArgs {
     /// A raster whose CRS, cells and extent the image takes
     #[arg(long, value_name = "RASTER", conflicts_with_all = ["bounds", "at", "span", "size"])]
     like: Option<PathBuf>,
-    /// The terrain zoom [default: that of the pixels, or for numbers that of your own finer data]
+    /// The terrain zoom: the zoom level of the elevation tiles that are read nearby. Each step up halves their cells
+    /// [default: that of the pixels, or for numbers that of your own finer data]
     #[arg(long, value_parser = clap::value_parser!(u8).range(0..=22))]
     pub zoom: Option<u8>,
 }

@@ -20,7 +20,8 @@ pub struct Sight {
     /// What --height counts from
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     height_from: HeightFrom,
-    /// The terrain zoom [default: the finest that the source has, but 18 at most]
+    /// The terrain zoom: the zoom level of the elevation tiles that are read nearby. Each step up halves their cells
+    /// [default: the finest that the source has, but 18 at most]
     #[arg(long, value_parser = clap::value_parser!(u8).range(0..=22))]
     zoom: Option<u8>,
     /// Refuse work that needs more elevation tiles than this [default: 5000, and no limit for files on this machine]

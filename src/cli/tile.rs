@@ -44,7 +44,7 @@ pub struct Args {
     /// A new folder, or one in which the same command was broken off
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// The finest zoom [default: the one whose texels are just smaller than the rasters' pixels]
+    /// The finest zoom level [default: the first whose cells are smaller than the rasters' cells]
     #[arg(long, value_name = "ZOOM", value_parser = clap::value_parser!(u8).range(0..=22))]
     max_zoom: Option<u8>,
     /// The name to show [default: that of the first raster]
