@@ -1,11 +1,9 @@
 """Point clouds: real ones against their returns, and made-up ones against geometry. laspy writes the files."""
 
 import json
-import re
 import shutil
 import struct
 import subprocess
-from pathlib import Path
 
 import geopandas
 import laspy
@@ -14,6 +12,7 @@ import pyproj
 import pytest
 import rasterio
 import shapely
+from guides import Guide
 from support import CRS, DAY, EAST, NOON, NORTH, assert_same, square
 from surveys import flown, points, town
 
@@ -241,11 +240,10 @@ def test_the_guide_leads_from_a_download_to_files_for_qgis(shared, program, tmp_
     places = json.loads((shared / "reference/cloud.json").read_text())["places"]
     benches = geopandas.GeoDataFrame(places, geometry=[shapely.Point(place["at"]) for place in places], crs=4326)
     benches[["kind", "geometry"]].to_crs(2154).to_file(tmp_path / "benches.shp")
-    guide = (Path(__file__).parents[2] / "docs/guides/lidar-to-qgis.md").read_text()
-    for command in re.findall(r"^shadecast (.*)$", guide, re.MULTILINE):
-        # As the guide has it for a machine without a network, and for a quick map.
-        words = command.replace("--overlay", "--dem").replace("hours --", "hours --size 60 --").split()
-        subprocess.run([program, *words], cwd=tmp_path, check=True, capture_output=True)
+    # As the guide has it for a machine without a network, and for a quicker map.
+    Guide("lidar-to-qgis", own_data=True).follow(
+        program, tmp_path, lambda command: command.replace("--overlay", "--dem").replace("--size 400", "--size 60")
+    )
     hours = geopandas.read_file(tmp_path / "benches.gpkg").groupby("kind").sun_hours.mean()
     assert hours["roof"] > 10 and hours["crown"] < 5
     with rasterio.open(tmp_path / "hours.tif") as file:

@@ -2,13 +2,13 @@
 
 import re
 import shutil
-import subprocess
 
 import geopandas
 import pandas as pd
 import pytest
 import shapely
-from support import CRS, DAY, EAST, NOON, NORTH, REPOSITORY, square
+from guides import Guide
+from support import CRS, DAY, EAST, NOON, NORTH, square
 
 import shadecast
 
@@ -64,19 +64,11 @@ def test_streets_and_a_walk_take_any_table_of_lines(town, tmp_path):
     )
 
 
-def follow(guide, program, folder, *elevation):
-    for command in re.findall(r"^shadecast (.*)$", (REPOSITORY / "docs/guides" / guide).read_text(), re.MULTILINE):
-        words = command.replace("--overlay", "--dem").split()
-        done = subprocess.run(
-            [program, *words, *(elevation if words[0] != "info" else [])], cwd=folder, capture_output=True
-        )
-        assert done.returncode == 0, done.stderr.decode()
-
-
 def test_the_guide_to_roofs_leads_from_lidar_to_a_cadastre_and_a_sheet(shared, program, tmp_path):
     shutil.copytree(shared / "samples/clouds/ign", tmp_path / "survey")
     shutil.copy(shared / "samples/weather/pvgis-tmy-45N-8E.csv", tmp_path / "weather.csv")
-    follow("solar-cadastre.md", program, tmp_path)
+    guide = Guide("solar-cadastre", own_data=True)
+    guide.follow(program, tmp_path, lambda command: command.replace("--overlay", "--dem") + " --sheet sheet.html")
     faces = geopandas.read_file(tmp_path / "roofs.gpkg")
     assert 3000 < faces.area_m2.sum() < 5000 and 900 < faces.kwh.sum() / faces.kwp.sum() < 1400
     assert "kWh a year from" in (tmp_path / "sheet.html").read_text()
@@ -84,13 +76,11 @@ def test_the_guide_to_roofs_leads_from_lidar_to_a_cadastre_and_a_sheet(shared, p
 
 def test_the_guides_to_facades_and_streets_lead_from_openstreetmap_to_their_files(shared, program, tmp_path):
     shutil.copy(shared / "samples/streets/helsinki.osm.pbf", tmp_path / "town.osm.pbf")
-    given = re.findall(
-        r"`(\S+)`:\n\n```\w+\n(.*?)```", (REPOSITORY / "docs/guides/facade-study.md").read_text(), re.DOTALL
-    )
-    for name, text in given:
+    guides = [Guide(name, own_data=True) for name in ("facade-study", "heat-plan")]
+    for name, text in re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", guides[0].text, re.DOTALL):
         (tmp_path / name).write_text(text)
-    for guide in ("facade-study.md", "heat-plan.md"):
-        follow(guide, program, tmp_path, "--dem", shared / "reference/level.tif")
+    for guide in guides:
+        guide.follow(program, tmp_path, lambda command: f"{command} --dem '{shared}/reference/level.tif'")
     floors, flats = (pd.read_csv(tmp_path / name) for name in ("floors.csv", "flats-sun.csv"))
     assert (floors.sun_hours_before - floors.sun_hours).max() > 1 and flats.problem.isna().all()
     assert (flats.summer_sun_hours > flats.winter_sun_hours).all()
