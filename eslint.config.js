@@ -6,6 +6,8 @@ import typescript from 'typescript-eslint';
 
 export default defineConfig(
   includeIgnoreFile(fileURLToPath(new URL('.gitignore', import.meta.url))),
+  // The manual's site has packages of its own. Its build installs them elsewhere, and checks the types there.
+  { ignores: ['docs/site'] },
   js.configs.recommended,
   {
     // Tests and benchmarks run in Node and hand functions to a page, so they see both sets of globals.
