@@ -10,6 +10,12 @@ export const say = (line) => post('/say', line);
 export const setting = (name, usual) =>
   new URLSearchParams(top.location.search).get(name)?.split(',').map(Number) ?? usual;
 
+/** Those of `names` that the runner's `only=TEXT,TEXT` lets through: each must hold one of the texts. */
+export function chosen(names) {
+  const texts = new URLSearchParams(top.location.search).get('only')?.split(',') ?? [''];
+  return names.filter((name) => texts.some((text) => name.includes(text)));
+}
+
 /** Runs `conduct` in the top page, and lets it call `turn` in the frames. */
 export async function benchmark(conduct, turn) {
   window.turn = turn;
@@ -47,13 +53,13 @@ export async function bestTurns(names, ...parameters) {
 
 /** Says each result, with its median over that of `base`. */
 export async function report(best, base) {
-  for (const [name, { median, mean, worst, note = '' }] of best) {
+  for (const [name, { median, p99, worst, note = '' }] of best) {
     const [times, ratio] = [
-      [median, mean, worst].map((ms) => ms.toFixed(1).padStart(8)),
+      [median, p99, worst].map((ms) => ms.toFixed(1).padStart(8)),
       median / best.get(base).median,
     ];
     await say(
-      `${name.padEnd(40)} median${times[0]}  mean${times[1]}  worst${times[2]} ms ${ratio.toFixed(2).padStart(7)} ${note}`,
+      `${name.padEnd(40)} median${times[0]}  99th${times[1]}  worst${times[2]} ms ${ratio.toFixed(2).padStart(7)} ${note}`,
     );
   }
 }
@@ -76,7 +82,7 @@ export async function timeFrames(canvas, step) {
   times.sort((one, other) => one - other);
   return {
     median: times[times.length >> 1],
-    mean: times.reduce((sum, ms) => sum + ms) / times.length,
+    p99: times[Math.ceil(0.99 * times.length) - 1],
     worst: times.at(-1),
   };
 }

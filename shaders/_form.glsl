@@ -3,17 +3,9 @@
 // From 0, which is plain shade, to 1.
 uniform float u_form;
 
-// The light on slopes that it grazes, and how much more those get that face it.
-in vec3 v_grazing;
-in vec3 v_facing;
-// The sky's light on shaded ground, from night to 1.
-in float v_ambient;
-
 #ifdef HAZE
 // How much haze there is, from 0 to 1.
 uniform float u_haze;
-// The way from the camera, in units of the distance at which half of the ground is hidden.
-in vec2 v_away;
 
 vec4 withHaze(vec4 ground) {
     float square = dot(v_away, v_away) + 1e-9;

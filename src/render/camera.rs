@@ -86,7 +86,8 @@ impl Camera {
         (self.globe.is_none() && matrix.row(3) == DVec4::W).then(|| clips.map(corner))
     }
 
-    fn relative_matrix(&self) -> DMat4 {
+    /// As `matrix`, but from Mercator units from the origin.
+    pub(super) fn relative_matrix(&self) -> DMat4 {
         self.matrix * DMat4::from_translation(self.origin.0.extend(0.0))
     }
 

@@ -7,10 +7,10 @@ use glam::{DVec2, UVec2};
 use super::{
     Camera, Period, RenderError, Style, TileSupply,
     atlas::{Stitched, awaits, places},
-    gl::{Format, Gl, Texture},
+    gl::{Format, Gl, Target, Texture},
     layout::{Limits, layout},
     overhead::{self, Overhead},
-    paint::{Content, paint, paint_unknown},
+    paint::{Content, Ground, paint, paint_unknown},
     plate::{Framing, HARD, Plate, Resources, SOFT, TICKS_PER_HOUR},
     programs::Kind,
     town::Town,
@@ -74,6 +74,8 @@ pub struct LiveView {
     /// The whole view, while its terrain has not come. What the plates do not show of it is hatched, or it would look sunny.
     awaited: Option<Framing>,
     void: Texture,
+    /// A copy of the map's depth buffer, while it has 3D terrain.
+    depth: Option<Target>,
     /// Counts the changes to what [`LiveView::paint`] draws from.
     pub revision: u32,
     /// Whether the plates' ceilings are those of the wanted view and sun.
@@ -96,6 +98,7 @@ impl LiveView {
             ramp,
             awaited: None,
             void,
+            depth: None,
             revision: 0,
             lit: false,
             town: None,
@@ -109,6 +112,7 @@ impl LiveView {
         let changed = self.view.replace((camera, limits)) != Some((camera, limits));
         if changed {
             self.framings = layout(&camera, limits);
+            self.depth.take_if(|_| camera.exaggeration == 0.0);
         }
         changed
     }
@@ -249,7 +253,7 @@ impl LiveView {
     /// waits for these too, so this is for the end of a frame.
     pub fn foresee(&self, subject: &Subject) -> Result<(), RenderError> {
         let relief = subject.style.needs_relief().then_some(Kind::Relief);
-        let paint = subject.style.program(subject.period.is_some(), true);
+        let paint = subject.style.program(subject.period.is_some(), true, false);
         let kinds = [paint].into_iter().chain(relief).chain(Kind::NEW_SUN);
         if self.plates.is_empty() { self.resources.programs.foresee(kinds) } else { Ok(()) }
     }
@@ -309,13 +313,32 @@ impl LiveView {
 
     /// Draws into the framebuffer that is bound. `camera` may show any part of the view, such as one terrain tile.
     pub fn paint(&self, camera: &Camera, style: Style) -> Result<(), RenderError> {
+        self.paint_on(Ground { camera, depth: None }, style)
+    }
+
+    /// Draws over the 3D terrain that a map has just drawn to its screen of `size` pixels, by the depths that it has
+    /// left there. Returns false if the driver cannot copy those.
+    pub fn paint_on_terrain(&mut self, size: UVec2, style: Style) -> Result<bool, RenderError> {
+        let is_new = self.depth.as_ref().is_none_or(|depth| depth.size() != size);
+        let gl = &self.resources.programs.gl;
+        Target::exact(&mut self.depth, gl, Format::Depth, size)?.copy_screen_depth();
+        // Asking for errors waits for the GPU, so only the first copy is checked.
+        if is_new && gl.finish().is_err() {
+            self.depth = None;
+            return Ok(false);
+        }
+        let Some(camera) = self.camera() else { return Ok(true) };
+        self.paint_on(Ground { camera, depth: self.depth.as_deref() }, style).map(|()| true)
+    }
+
+    fn paint_on(&self, ground: Ground, style: Style) -> Result<(), RenderError> {
         if let Some(view) = self.awaited.as_ref().filter(|_| style.opacity > 0.0) {
             let painted = self.plates.last().map(|plate| plate.framing.pixels.area);
-            paint_unknown(&self.resources.programs, &self.void, (view, painted), camera, style)?;
+            paint_unknown(&self.resources.programs, &self.void, (view, painted), ground, style)?;
         }
         let visible = self.shaded.as_ref().is_some_and(|shaded| shaded.visible);
         let Some(content) = self.content().filter(|_| visible) else { return Ok(()) };
-        paint(&self.resources.programs, &self.plates, &content, camera, style)
+        paint(&self.resources.programs, &self.plates, &content, ground, style)
     }
 
     /// What the plates' pictures hold.

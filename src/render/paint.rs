@@ -30,10 +30,10 @@ impl Style {
     }
 
     /// What paints sunlight or `hours`, on a plate that has its ground's `shape` or lacks it.
-    pub(super) fn program(&self, hours: bool, shape: bool) -> Kind {
+    pub(super) fn program(&self, hours: bool, shape: bool, raised: bool) -> Kind {
         let lit = |form: Form| if form.air().is_some() { Finish::FormAndHaze } else { Finish::Form };
         let finish = self.form.filter(|_| shape && !hours).map_or(Finish::Plain, lit);
-        Kind::Paint { hours, relief: shape && self.relief.is_some(), finish }
+        Kind::Paint { hours, relief: shape && self.relief.is_some(), finish, raised }
     }
 
     /// How much of the form shows over a map: none where the layer is invisible, nor where its shade is a solid mask.
@@ -72,6 +72,14 @@ pub enum Content<'a> {
     },
 }
 
+/// The ground as a camera sees it.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub camera: &'a Camera,
+    /// That of a map's 3D terrain. Without it the ground is flat, or the globe.
+    pub depth: Option<&'a Texture>,
+}
+
 /// From a rectangle's own coordinates, -1 to 1, to Mercator offsets.
 pub fn axes(area: Area) -> DMat2 {
     DMat2::from_cols(area.right * area.half_size.x, area.right.perp() * area.half_size.y)
@@ -82,7 +90,7 @@ pub fn paint(
     programs: &Programs,
     plates: &[Plate],
     content: &Content,
-    camera: &Camera,
+    ground @ Ground { camera, depth }: Ground,
     style: Style,
 ) -> Result<(), RenderError> {
     let hours = matches!(content, Content::Hours { .. });
@@ -101,7 +109,7 @@ pub fn paint(
         }
         let shape = plate.relief_picture.as_ref();
         let (palette, form) = (shape.and(style.relief), shape.and(form));
-        let program = programs.get(style.program(hours, shape.is_some()))?;
+        let program = programs.get(style.program(hours, shape.is_some(), depth.is_some()))?;
         let mut pass = Pass::onscreen(&program);
         match *content {
             Content::Sunlight(sun) => pass.set(u::SUN, sun_from(camera.origin, sun)),
@@ -121,7 +129,7 @@ pub fn paint(
                 .set(u::HAZE_EYE, air.eye.0 - camera.origin.0)
                 .set(u::HAZE_SCALE, air.metres / air.haze.0);
         }
-        cover(pass.texture(u::PICTURE, picture), &plate.framing, finer, camera, style);
+        cover(pass.texture(u::PICTURE, picture), &plate.framing, finer, ground, style);
         if min.min_element() > -1.0 && max.max_element() < 1.0 {
             break;
         }
@@ -135,28 +143,38 @@ pub fn paint_unknown(
     programs: &Programs,
     void: &Texture,
     (framing, painted): (&Framing, Option<Area>),
-    camera: &Camera,
+    ground: Ground,
     style: Style,
 ) -> Result<(), RenderError> {
-    let program = programs.get(Kind::Paint { hours: false, relief: false, finish: Finish::Plain })?;
-    cover(Pass::onscreen(&program).texture(u::PICTURE, void), framing, painted, camera, style);
+    let program = programs.get(style.program(false, false, ground.depth.is_some()))?;
+    cover(Pass::onscreen(&program).texture(u::PICTURE, void), framing, painted, ground, style);
     Ok(())
 }
 
 /// Lays the pass's picture over the ground of `framing`, except where a finer one lies.
-fn cover(pass: &mut Pass, framing: &Framing, finer: Option<Area>, camera: &Camera, style: Style) {
+fn cover(pass: &mut Pass, framing: &Framing, finer: Option<Area>, Ground { camera, depth }: Ground, style: Style) {
     let area = framing.pixels.area;
-    let curved = camera.globe.is_some() || framing.patch.is_wide();
-    let hole = finer.and_then(|finer| area.corners_of(finer)).filter(|_| !curved);
-    let divisions: u32 = if curved { 48 } else { hole.map_or(1, |_| 3) };
+    let centre = area.centre.0 - camera.origin.0;
     camera.bind(pass);
     pass.set(u::COLOUR, style.colour.extend(1.0) * style.opacity)
         .set(u::HATCH_SIZE, 10.0 * camera.pixel_ratio)
-        .set(u::AREA_CENTRE, area.centre.0 - camera.origin.0)
+        .set(u::AREA_CENTRE, centre)
         .set(u::AREA_AXES, axes(area))
         .set(u::FINER_ORIGIN, finer.map_or(DVec2::splat(2.0), |finer| finer.local(area.centre)))
-        .set(u::FINER_AXES, finer.map_or(DMat2::ZERO, |finer| axes(finer).inverse() * axes(area)))
-        .set(u::HIDDEN, hole.unwrap_or_default())
+        .set(u::FINER_AXES, finer.map_or(DMat2::ZERO, |finer| axes(finer).inverse() * axes(area)));
+    if let Some(depth) = depth {
+        let [right, down] = [DVec2::X, DVec2::Y].map(|axis| (axes(area) * axis).extend(0.0).extend(0.0));
+        let to_clip =
+            camera.relative_matrix() * DMat4::from_cols(right, down, DVec4::Z, centre.extend(0.0).extend(1.0));
+        // Most ground lies close to the far plane, so depths that count from there lose nothing as floats.
+        let from_far = DMat4::from_cols(DVec4::X, DVec4::Y, -2.0 * DVec4::Z, DVec4::Z + DVec4::W);
+        pass.texture(u::DEPTH, depth).set(u::FROM_SCREEN, to_clip.inverse() * from_far).over_everything().fill();
+        return;
+    }
+    let curved = camera.globe.is_some() || framing.patch.is_wide();
+    let hole = finer.and_then(|finer| area.corners_of(finer)).filter(|_| !curved);
+    let divisions: u32 = if curved { 48 } else { hole.map_or(1, |_| 3) };
+    pass.set(u::HIDDEN, hole.unwrap_or_default())
         .set(u::DIVISIONS, divisions as i32)
         .triangles(2 * divisions * divisions);
 }

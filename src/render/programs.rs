@@ -84,6 +84,8 @@ pub enum Kind {
         hours: bool,
         relief: bool,
         finish: Finish,
+        /// On the 3D terrain that the map has drawn.
+        raised: bool,
     },
     Sky,
     MarkerState {
@@ -160,18 +162,24 @@ impl Kind {
                 return (vec![glsl!("face_paint.vertex")], fragment);
             }
             Self::Sky => return (vec![glsl!("sky.vertex")], vec![AIR, glsl!("sky.fragment")]),
-            Self::Paint { hours, relief, finish } => {
+            Self::Paint { hours, relief, finish, raised } => {
                 let defines = ["", "#define FORM", "#define FORM\n#define HAZE"][finish as usize];
-                let fragment = vec![
+                let spot = |passed| vec![defines, passed, glsl!("_spot")];
+                let finding = |passed| [spot(passed), vec![SUN, PROJECT, glsl!("_find_spot")]].concat();
+                let colouring = vec![
                     define(hours, "#define HOURS"),
                     define(relief, "#define RELIEF"),
-                    defines,
+                    define(raised, "#define RAISED"),
                     BYTES,
                     AIR,
                     define(finish != Finish::Plain, glsl!("_form")),
                     glsl!("paint.fragment"),
                 ];
-                return (vec![defines, SUN, PROJECT, glsl!("paint.vertex")], fragment);
+                if !raised {
+                    let vertex = [finding("#define PASSED out"), vec![glsl!("paint.vertex")]].concat();
+                    return (vertex, [spot("#define PASSED in"), colouring].concat());
+                }
+                [finding("#define PASSED"), colouring].concat()
             }
             Self::MarkerState { method, raised } => {
                 lit(method, &[define(raised, "#define RAISED"), MARKER, glsl!("marker_state.fragment")])

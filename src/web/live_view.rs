@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use glam::{DMat4, DVec2, DVec3, DVec4};
+use glam::{DMat4, DVec2, DVec3, DVec4, UVec2};
 use wasm_bindgen::prelude::*;
 
 use super::{loader::Loader, terrain::WebTerrain, thrown::Thrown};
@@ -166,6 +166,13 @@ impl WebLiveView {
         };
         live.paint(camera, self.subject.style)?;
         Ok(live.foresee(&self.subject)?)
+    }
+
+    /// Paints over the map's 3D terrain, on a screen of so many pixels. Returns false if this driver cannot.
+    #[wasm_bindgen(js_name = paintOnTerrain)]
+    pub fn paint_on_terrain(&mut self, width: u32, height: u32) -> Result<bool, Thrown> {
+        let Some(live) = &mut self.live else { return Ok(true) };
+        Ok(live.paint_on_terrain(UVec2::new(width, height), self.subject.style)?)
     }
 
     /// Paints the tile that a map drapes over its terrain. `x` counts on into the copies of the world.

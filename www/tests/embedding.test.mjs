@@ -87,6 +87,34 @@ for (const raised of [false, true]) {
   });
 }
 
+test('a new time on 3D terrain redraws no draped tile, and looks as it does when it must be draped', async () => {
+  await showSample(page, { bearing: 137, zoom: 12.5, pitch: 65 }, { look: 'natural', opacity: 0.55 });
+  const tilesRedrawn = () =>
+    page.evaluate(async (date) => {
+      const { map, shade } = window;
+      await shade.setDate(new Date(date - 3_600_000)).whenIdle();
+      // MapLibre ends each draped tile with this call.
+      const gl = map.getCanvas().getContext('webgl2');
+      let count = 0;
+      gl.generateMipmap = (target) => (count++, WebGL2RenderingContext.prototype.generateMipmap.call(gl, target));
+      await shade.setDate(new Date(date)).whenIdle();
+      return count;
+    }, +new Date(EVENING));
+  await page.evaluate(() => {
+    window.map.addSource('dem', window.shade.terrain.rasterDem()).setTerrain({ source: 'dem', exaggeration: 1.5 });
+  });
+  assert.equal(await tilesRedrawn(), 0);
+  const painted = await screenshot(page, 'embedding/on-terrain');
+
+  await page.evaluate(() => {
+    const source = { type: 'geojson', data: { type: 'FeatureCollection', features: [] } };
+    window.map.addLayer({ id: 'houses', type: 'fill-extrusion', source }, 'shadecast');
+  });
+  assert.ok((await tilesRedrawn()) > 0);
+  const draped = await screenshot(page, 'embedding/draped');
+  assertWithin(shareDiffering(painted, draped, 32), 0.002, 'share of other pixels than when draped');
+});
+
 test('on 3D terrain and on the globe, markers stand on the ground and shade lies in its place', async () => {
   await showWithMarkers();
   const misses = await page.evaluate(async () => {

@@ -18,6 +18,8 @@ pub enum Format {
     WordPair,
     /// One integer byte.
     Byte,
+    /// As a screen's depth and stencil buffer has it.
+    Depth,
 }
 
 impl Format {
@@ -29,12 +31,13 @@ impl Format {
             Self::Words => [glow::RGBA32UI, glow::RGBA_INTEGER, glow::UNSIGNED_INT],
             Self::WordPair => [glow::RG32UI, glow::RG_INTEGER, glow::UNSIGNED_INT],
             Self::Byte => [glow::R8UI, glow::RED_INTEGER, glow::UNSIGNED_BYTE],
+            Self::Depth => [glow::DEPTH24_STENCIL8, glow::DEPTH_STENCIL, glow::UNSIGNED_INT_24_8],
         }
     }
 
     fn bytes(self, size: UVec2) -> usize {
         let texel = match self {
-            Self::Heights | Self::Colour => 4,
+            Self::Heights | Self::Colour | Self::Depth => 4,
             Self::Words => 16,
             Self::WordPair => 8,
             Self::Byte => 1,
@@ -116,7 +119,7 @@ impl Target {
             gl.raw.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
             gl.raw.framebuffer_texture_2d(
                 glow::FRAMEBUFFER,
-                glow::COLOR_ATTACHMENT0,
+                if format == Format::Depth { glow::DEPTH_STENCIL_ATTACHMENT } else { glow::COLOR_ATTACHMENT0 },
                 glow::TEXTURE_2D,
                 Some(texture.raw),
                 0,
@@ -158,6 +161,19 @@ impl Target {
             gl.disable(glow::SCISSOR_TEST);
             gl.color_mask(true, true, true, true);
             gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]);
+        }
+    }
+
+    /// Fills a depth target from the screen, which must be as large, and leaves the screen bound.
+    pub fn copy_screen_depth(&self) {
+        let (gl, [width, height]) = (&self.gl.raw, self.size.as_ivec2().to_array());
+        unsafe {
+            gl.disable(glow::SCISSOR_TEST);
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, None);
+            gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(self.framebuffer));
+            let both = glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT;
+            gl.blit_framebuffer(0, 0, width, height, 0, 0, width, height, both, glow::NEAREST);
+            gl.bind_framebuffer(glow::FRAMEBUFFER, None);
         }
     }
 

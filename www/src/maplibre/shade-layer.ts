@@ -4,6 +4,7 @@ import { Shade, type ShadeOptions, type ShadeSource } from '../layers/shade.js';
 import type { ElevationSource } from '../terrain/terrain.js';
 import { cameraOf, type Frame } from './camera.js';
 import { setCredit } from './credit.js';
+import { canPaintOnTerrain } from './draping.js';
 import { Mount } from './mount.js';
 import { sourceNamed } from './raster-dem.js';
 import { Relay } from './relay.js';
@@ -32,11 +33,10 @@ function firstLabel(map: MapLibreMap): string | undefined {
 
 type Context = WebGLRenderingContext | WebGL2RenderingContext;
 
-/** Terrain shadows on a MapLibre or Mapbox GL map: flat, pitched, draped on MapLibre's 3D terrain, or on its globe. */
+/** Terrain shadows on a MapLibre or Mapbox GL map: flat, pitched, on MapLibre's 3D terrain, or on its globe. */
 export class ShadeLayer extends Shade implements CustomLayerInterface {
   readonly id: string;
   readonly type = 'custom';
-  readonly renderingMode = '2d';
   /** For MapLibre: it redraws draped tiles when this changes. */
   terrainTileRevision = 0;
 
@@ -48,6 +48,11 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
   #finished = false;
   /** The revisions of the picture and of the draped tiles at the end of the last frame. */
   #drawn = { picture: 0, tiles: 0 };
+  /** Whether the layer paints over the 3D terrain on the screen, instead of being draped. */
+  #isOnTerrain = false;
+  /** Whether the depths on the screen tell where the ground is: not on the globe, and not with antialiasing. */
+  #hasDepths = false;
+  #cannotCopyDepths = false;
 
   constructor(options: ShadeLayerOptions = {}) {
     super(options);
@@ -56,6 +61,16 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
 
   get map(): MapLibreMap | undefined {
     return this.#mount?.map;
+  }
+
+  /** For MapLibre, which gives a 3D layer the terrain's range of depths. */
+  get renderingMode(): '2d' | '3d' {
+    return this.#isOnTerrain ? '3d' : '2d';
+  }
+
+  /** For MapLibre, which drapes a layer that has this. */
+  get renderToTerrainTile(): ((gl: WebGL2RenderingContext, tile: TerrainTile) => void) | undefined {
+    return this.#isOnTerrain ? undefined : this.#paintTile;
   }
 
   /** Puts the layer under `beforeId`, or else under the labels, and keeps it there through any new style. */
@@ -91,9 +106,12 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
     this.#use(gl);
     this.#finished = this.prepare(() => cameraOf(map, gl, frame)) && !map.isMoving();
     const picture = this.live?.revision ?? 0;
-    if (!map.getTerrain?.()) {
+    const terrain = map.getTerrain?.();
+    const isFlat = 'defaultProjectionData' in frame && frame.defaultProjectionData.projectionTransition === 0;
+    this.#hasDepths = !!terrain && terrain.exaggeration !== 0 && isFlat && !gl.getContextAttributes()?.antialias;
+    if (!terrain) {
       if (this.#finished) this.settle();
-    } else if (picture !== this.#drawn.picture && tiles === this.#drawn.tiles) {
+    } else if (!this.#isOnTerrain && picture !== this.#drawn.picture && tiles === this.#drawn.tiles) {
       // MapLibre has chosen the tiles to redraw before this call, so they get the new picture in the next frame.
       this.invalidate();
     }
@@ -101,16 +119,14 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
   }
 
   /** For MapLibre. */
-  render(): void {
-    const paint = () => this.guard((live) => live.paint());
+  render(gl: Context): void {
+    const paint = () =>
+      this.guard((live) => {
+        if (!this.#isOnTerrain || !this.#hasDepths) return live.paint();
+        this.#cannotCopyDepths = !live.paintOnTerrain(gl.drawingBufferWidth, gl.drawingBufferHeight);
+      });
     if (this.relay) this.relay.carry(paint);
     else paint();
-  }
-
-  /** For MapLibre. */
-  renderToTerrainTile(_gl: WebGL2RenderingContext, { tileID }: TerrainTile): void {
-    const { x, y, z } = tileID.canonical;
-    this.guard((live) => live.paintTile(z, x + (tileID.wrap ?? 0) * 2 ** z, y));
   }
 
   /** @internal */
@@ -135,6 +151,18 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
     if (this.#mount?.isPlaced) setCredit(this.#mount.map, this.id, this.terrain?.info.attribution);
   }
 
+  readonly #paintTile = (_gl: WebGL2RenderingContext, { tileID }: TerrainTile): void => {
+    const { x, y, z } = tileID.canonical;
+    this.guard((live) => live.paintTile(z, x + (tileID.wrap ?? 0) * 2 ** z, y));
+  };
+
+  /** MapLibre asks several times in a frame whether a layer is draped, so the answer changes only between frames. */
+  #chooseSurface(map: MapLibreMap): void {
+    const isOnTerrain = this.#hasDepths && !this.#cannotCopyDepths && !this.relay && canPaintOnTerrain(map, this.id);
+    if (isOnTerrain !== this.#isOnTerrain) this.invalidate();
+    this.#isOnTerrain = isOnTerrain;
+  }
+
   #use(gl: Context): void {
     if ('texStorage2D' in gl) return this.attach(gl);
     if (this.relay) return;
@@ -156,6 +184,8 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
     const repaint = () => this.repaint();
     // Draped tiles are drawn over several frames, so under 3D terrain the map says when they are done.
     const settle = () => this.#finished && this.settle();
+    const chooseSurface = () => this.#chooseSurface(map);
+    map.on('render', chooseSurface);
     map.on('moveend', repaint);
     map.on('idle', settle);
     this.#mount = new Mount(map, this, {
@@ -166,6 +196,7 @@ export class ShadeLayer extends Shade implements CustomLayerInterface {
       placed: () => this.terrainChanged(),
       contextLost: () => this.#leaveContext(),
       left: () => {
+        map.off('render', chooseSurface);
         map.off('moveend', repaint);
         map.off('idle', settle);
         if (map.getLayer(`${this.id}-credit`)) setCredit(map, this.id);
