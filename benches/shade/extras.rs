@@ -1,5 +1,7 @@
 //! What buildings and markers add to a frame.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use glam::DVec2;
 use shadecast::{
@@ -57,7 +59,8 @@ pub fn markers(terrain: &Terrain, count: u32, view: Grid, scale: f64) -> Result<
     for (_, sun, _) in equinox_suns(view)? {
         let light = rig.time(|rig| {
             rig.shade(sun)?;
-            Ok(markers.prepare(&rig.live, &set, &Look::default())?)
+            markers.prepare(&rig.live, &set, &Look::default(), Duration::from_secs(60))?;
+            Ok(())
         })?;
         let draw = rig.time(|rig| {
             screen.clear();

@@ -6,13 +6,12 @@ use glam::DVec2;
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
-use web_time::Instant;
 
 use super::{live_view::WebLiveView, thrown::Thrown};
 use crate::render::markers::{Heading, Hit, Look, MarkerSet, Markers, Search, State, Symbol};
 
-/// A frame spends so long on markers that are not shown yet.
-const SLICE: Duration = Duration::from_millis(12);
+/// How long one frame may spend on sifting.
+const SIFTING_BUDGET: Duration = Duration::from_millis(8);
 
 /// A marker layer's state. It outlives the GL context, and uploads itself again to the next.
 #[wasm_bindgen]
@@ -26,8 +25,7 @@ pub struct WebMarkers {
     symbols_uploaded: bool,
     selection_uploaded: bool,
     given_uploaded: bool,
-    /// How many frames it has waited to be shown for the first time. None once it is shown.
-    waited: Option<u32>,
+    is_shown: bool,
 }
 
 /// `unknown` is on ground without data, outside the view, or behind 3D terrain.
@@ -91,7 +89,7 @@ impl WebMarkers {
             symbols_uploaded: false,
             selection_uploaded: false,
             given_uploaded: false,
-            waited: Some(0),
+            is_shown: false,
         }
     }
 
@@ -149,17 +147,15 @@ impl WebMarkers {
         (self.uploaded, self.selection_uploaded, self.given_uploaded) = (None, false, false);
     }
 
-    /// Whether it is drawn. A large set takes some frames to get there, so that none of them is long.
+    /// Whether it is drawn as the view needs it. A large set takes some frames to get there, so that none of them is long.
     #[wasm_bindgen(getter, js_name = isShown)]
     pub fn is_shown(&self) -> bool {
-        self.waited.is_none()
+        self.is_shown
     }
 
     /// Uploads what is new, and finds the states if the light has changed.
     pub fn prepare(&mut self, layer: &WebLiveView) -> Result<(), Thrown> {
-        // A view that keeps changing its scale would never be sifted in time.
-        const MOST_FRAMES: u32 = 30;
-        let (Some(live), start) = (&layer.live, Instant::now()) else { return Ok(()) };
+        let Some(live) = &layer.live else { return Ok(()) };
         let restyled = !std::mem::replace(&mut self.symbols_uploaded, true);
         if let Some(markers) = self.uploaded.as_mut().filter(|_| restyled) {
             markers.restyle(&self.set, &self.colours);
@@ -172,17 +168,12 @@ impl WebMarkers {
         if !std::mem::replace(&mut self.given_uploaded, true) {
             markers.overrule(live, &self.given)?;
         }
-        let time = SLICE.saturating_sub(start.elapsed());
-        let must_wait = |&frames: &u32| frames < MOST_FRAMES && !markers.sift_for(time, live, &self.set, &self.look);
-        self.waited = self.waited.filter(must_wait).map(|frames| frames + 1);
-        if self.waited.is_none() {
-            markers.prepare(live, &self.set, &self.look)?;
-        }
+        self.is_shown = markers.prepare(live, &self.set, &self.look, SIFTING_BUDGET)?;
         Ok(())
     }
 
     pub fn paint(&self, layer: &WebLiveView) -> Result<(), Thrown> {
-        let uploaded = layer.live.as_ref().zip(self.uploaded.as_ref()).filter(|_| self.is_shown());
+        let uploaded = layer.live.as_ref().zip(self.uploaded.as_ref());
         Ok(uploaded.map_or(Ok(()), |(live, markers)| markers.paint(live, &self.look))?)
     }
 

@@ -1,5 +1,6 @@
 //! Point sprites that know whether they are in the sun. `docs/architecture.md` describes the passes.
 
+mod choice;
 mod draw;
 mod look;
 mod order;
@@ -7,10 +8,11 @@ mod pick;
 mod search;
 mod set;
 mod sieve;
+mod squares;
 mod stamp;
 mod states;
 
-use draw::{Choice, Shown};
+use choice::{Choosing, Shown};
 use glam::{DVec2, DVec3, UVec2};
 pub use look::{Look, State};
 use order::{BATCH, Order};
@@ -33,8 +35,8 @@ pub struct Markers {
     /// For a large set, with the list of its markers in that order.
     order: Option<(Order, List)>,
     sieve: Sieve,
-    /// What `shown` was last made for. It is absent all the same if nearly all markers show.
-    chosen: Option<Choice>,
+    choosing: Choosing,
+    /// It is absent while all markers are drawn.
     shown: Option<Shown>,
     palette: Texture,
     states: Target,
@@ -106,7 +108,7 @@ impl Markers {
             records: Texture::new(gl, Format::Words, size)?,
             order: order.transpose()?,
             sieve: Sieve::default(),
-            chosen: None,
+            choosing: Choosing::default(),
             shown: None,
             palette: Texture::new(gl, Format::Colour, rows_for(0))?,
             states: Target::new(gl, Format::Colour, size)?,
@@ -136,7 +138,8 @@ impl Markers {
         write_rows(&self.records, set.records());
         write_rows(&self.palette, colours);
         (self.shaped, self.largest) = (set.is_shaped(), set.sizes()[1]);
-        (self.sieve, self.chosen, self.shown) = (Sieve::new(colours), None, None);
+        self.sieve = Sieve::new(colours);
+        self.choosing.forget();
     }
 
     /// Marks some markers out from the others.

@@ -80,18 +80,28 @@ impl Order {
         rank / BATCH as u32 * BATCH as u32 + u32::from(self.members[rank as usize])
     }
 
-    /// The bins that touch a box of whole positions, the one that is drawn last first.
-    pub fn bins_from_top(&self, min: I64Vec2, max: I64Vec2) -> impl Iterator<Item = Bin> {
-        self.batches.iter().rev().flat_map(move |batch| {
-            let (corner, size) = (batch.corner.as_i64vec2(), batch.bin_size.as_i64vec2());
-            let from = (min - corner).div_euclid(size).max(I64Vec2::ZERO);
-            let to = (max - corner).div_euclid(size).min(I64Vec2::splat(i64::from(SIDE) - 1));
-            let places =
-                (from.y..=to.y).rev().flat_map(move |y| (from.x..=to.x).rev().map(move |x| I64Vec2::new(x, y)));
-            places.map(move |at| {
-                let (bin, min) = ((at.y * i64::from(SIDE) + at.x) as usize, corner + at * size);
-                Bin { ranks: batch.starts[bin]..batch.starts[bin + 1], min, max: min + size }
-            })
+    pub fn batches(&self) -> usize {
+        self.batches.len()
+    }
+
+    /// The corners of a box around all markers.
+    pub fn bounds(&self) -> [I64Vec2; 2] {
+        self.batches.iter().fold([I64Vec2::MAX, I64Vec2::MIN], |[min, max], batch| {
+            let corner = batch.corner.as_i64vec2();
+            [min.min(corner), max.max(corner + batch.bin_size.as_i64vec2() * i64::from(SIDE))]
+        })
+    }
+
+    /// The bins of a batch that touch a box of whole positions, the one that is drawn last first.
+    pub fn bins_from_top(&self, batch: usize, min: I64Vec2, max: I64Vec2) -> impl Iterator<Item = Bin> {
+        let batch = &self.batches[batch];
+        let (corner, size) = (batch.corner.as_i64vec2(), batch.bin_size.as_i64vec2());
+        let from = (min - corner).div_euclid(size).max(I64Vec2::ZERO);
+        let to = (max - corner).div_euclid(size).min(I64Vec2::splat(i64::from(SIDE) - 1));
+        let places = (from.y..=to.y).rev().flat_map(move |y| (from.x..=to.x).rev().map(move |x| I64Vec2::new(x, y)));
+        places.map(move |at| {
+            let (bin, min) = ((at.y * i64::from(SIDE) + at.x) as usize, corner + at * size);
+            Bin { ranks: batch.starts[bin]..batch.starts[bin + 1], min, max: min + size }
         })
     }
 }

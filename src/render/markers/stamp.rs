@@ -1,93 +1,119 @@
-//! A square of the map as a bitmap of what markers have covered. Pure.
+//! A square of the map as bitmaps of what markers have covered. Pure.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, UVec2};
 
-/// Texels along each side of the square.
-pub const SIDE: i32 = 256;
+/// The most texels along each side of the square.
+pub const SIDE: u32 = 256;
 
-/// The most texels that a stamp reaches from its middle, so that a row of it fits a word at any shift.
-const MAX_REACH: i32 = 24;
+/// The most texels that a stamp reaches from its middle, so that a row of it fits a word.
+pub const MAX_REACH: u32 = 24;
 
 /// The corners of a shape other than a circle reach so many radii, and its outline comes as near as `WAIST`.
 pub const CORNER: f64 = 1.3;
 pub const WAIST: f64 = 0.65;
 
 /// A stamp is placed to within one of so many parts of a texel.
-pub const PHASES: i32 = 4;
+pub const PHASES: u32 = 4;
 
 /// Texels around the square, all marked as covered, so that no stamp has to be clipped.
-const BORDER: i32 = 64;
-const ROW_BYTES: usize = ((SIDE + 2 * BORDER) / 8) as usize + 8;
+pub const BORDER: u32 = u64::BITS;
+const ROWS: usize = (SIDE + 2 * BORDER) as usize;
+const COLUMNS: usize = ROWS / u64::BITS as usize;
+
+/// A word for each row of a strip 64 texels wide, strip after strip. So the words under a stamp follow each other.
+type Bitmap = [[u64; ROWS]; COLUMNS];
 
 /// The texels that a marker touches and those that it covers, as bits.
 pub struct Stamp {
-    reach: i32,
+    reach: u32,
     /// The rows for each place of the marker within a texel, one after the other.
-    rows: Vec<[u64; 2]>,
+    touched: Vec<u64>,
+    covered: Vec<u64>,
+}
+
+/// The bits from one place in a word up to another. Either may lie beyond it.
+fn bits_between(from: i32, to: i32) -> u64 {
+    let from_on = |place: i32| u64::MAX.unbounded_shl(place.max(0) as u32);
+    from_on(from) & !from_on(to)
 }
 
 impl Stamp {
-    /// For a marker that shows within `outer` texels of its middle, and hides what lies within `inner`.
+    /// For a marker that shows within `outer` texels of its middle, and covers what lies within `inner`.
     pub fn new(outer: f64, inner: f64) -> Self {
         // Wherever it lies, it touches at least the nearest texel.
         let outer = outer.clamp(0.75, f64::from(MAX_REACH));
-        let reach = ((outer + 0.5) as i32).min(MAX_REACH);
-        let row = |middle: DVec2, y: i32, radius: f64| {
-            let inside = |&x: &i32| (IVec2::new(x, y).as_dvec2() + 0.5).distance(middle) < radius;
-            (-reach..=reach).filter(inside).fold(0, |bits, x| bits | 1 << (x + reach))
+        let reach = ((outer + 0.5) as u32).min(MAX_REACH);
+        let disc = |radius: f64| {
+            let rows = (0..PHASES * PHASES).flat_map(|phase| (0..=2 * reach).map(move |y| (phase, y)));
+            Vec::from_iter(rows.map(|(phase, y)| {
+                let within = (UVec2::new(phase % PHASES, phase / PHASES).as_dvec2() + 0.5) / f64::from(PHASES);
+                let DVec2 { x, y } = within + f64::from(reach) - DVec2::Y * (f64::from(y) + 0.5);
+                let half_chord = (radius * radius - y * y).max(0.0).sqrt();
+                bits_between((x - half_chord).round() as i32, (x + half_chord).round() as i32)
+            }))
         };
-        let middles = (0..PHASES * PHASES).map(|phase| IVec2::new(phase % PHASES, phase / PHASES).as_dvec2() + 0.5);
-        let rows = middles.map(|middle| middle / f64::from(PHASES)).flat_map(|middle| {
-            (-reach..=reach).map(move |y| [row(middle, y, outer), row(middle, y, inner.min(outer))])
-        });
-        Self { reach, rows: rows.collect() }
+        Self { reach, touched: disc(outer), covered: disc(inner.clamp(0.0, outer)) }
     }
 }
 
-pub struct Cover {
-    bytes: Vec<u8>,
-    /// How many texels of the square are not covered yet.
-    pub open: u32,
-}
+/// A bitmap for each layer of paint. A texel is covered once it is set in the first, which is the last to be painted.
+pub struct Cover(Vec<Bitmap>);
 
 impl Cover {
-    pub fn new() -> Self {
-        let mut bytes = vec![u8::MAX; ROW_BYTES * (SIDE + 2 * BORDER) as usize];
-        for y in 0..SIDE {
-            bytes[Self::byte_at(IVec2::new(0, y))..][..SIDE as usize / 8].fill(0);
+    pub fn new(side: u32, layers: u8) -> Self {
+        let mut bare = [[u64::MAX; ROWS]; COLUMNS];
+        for (left, strip) in (0..).step_by(64).zip(&mut bare) {
+            let inside = bits_between(BORDER as i32 - left, (BORDER + side) as i32 - left);
+            strip[BORDER as usize..][..side as usize].fill(!inside);
         }
-        Self { bytes, open: (SIDE * SIDE) as u32 }
+        Self(vec![bare; layers.max(1).into()])
     }
 
-    fn byte_at(texel: IVec2) -> usize {
-        (texel.y + BORDER) as usize * ROW_BYTES + (texel.x + BORDER) as usize / 8
+    /// Lays a marker with so many layers of paint under those so far, and returns whether any of it shows. `at` counts
+    /// in parts of texels from the border's corner, and lies within the stamp's reach of the square.
+    pub fn slip_under(&mut self, stamp: &Stamp, at: UVec2, layers: u8) -> bool {
+        let (corner, phase, height) = (at / PHASES - stamp.reach, at % PHASES, 2 * stamp.reach as usize + 1);
+        let first = (phase.y * PHASES + phase.x) as usize * height;
+        let [touched, covered] = [&stamp.touched, &stamp.covered].map(|rows| &rows[first..][..height]);
+        let (column, shift, top) = (corner.x as usize / 64, corner.x % 64, corner.y as usize);
+        // A stamp may run on into the next strip.
+        let runs_on = shift as usize + height > 64;
+        let shows = self.is_open(column, top, touched, |row| row << shift)
+            || runs_on && self.is_open(column + 1, top, touched, |row| row >> (64 - shift));
+        if shows && layers > 0 {
+            self.paint(column, top, covered, layers, |row| row << shift);
+            if runs_on {
+                self.paint(column + 1, top, covered, layers, |row| row >> (64 - shift));
+            }
+        }
+        shows
     }
 
-    /// Lays a marker under those so far, and returns whether any of it shows. `at` counts in parts of texels.
-    pub fn slip_under(&mut self, stamp: &Stamp, at: IVec2) -> bool {
-        let (middle, phase) = (at.div_euclid(IVec2::splat(PHASES)), at.rem_euclid(IVec2::splat(PHASES)));
-        if middle.min_element() < -stamp.reach || middle.max_element() >= SIDE + stamp.reach {
-            return false;
-        }
-        let (corner, height) = (middle - stamp.reach, 2 * stamp.reach as usize + 1);
-        let rows = &stamp.rows[(phase.y * PHASES + phase.x) as usize * height..][..height];
-        let (shift, mut shows) = (corner.x.rem_euclid(8), 0);
-        for (line, &[touched, covered]) in self.bytes[Self::byte_at(corner)..].chunks_mut(ROW_BYTES).zip(rows) {
-            let Some(word) = line.first_chunk_mut() else { continue };
-            let bits = u64::from_le_bytes(*word);
-            shows |= touched << shift & !bits;
-            self.open -= (covered << shift & !bits).count_ones();
-            *word = (bits | covered << shift).to_le_bytes();
-        }
-        shows != 0
+    fn is_open(&self, column: usize, top: usize, rows: &[u64], shifted: impl Fn(u64) -> u64) -> bool {
+        self.0[0][column][top..].iter().zip(rows).fold(0, |open, (word, &row)| open | shifted(row) & !word) != 0
     }
 
-    /// Whether the square is covered between two texels, and up to seven more to either side.
+    fn paint(&mut self, column: usize, top: usize, rows: &[u64], layers: u8, shifted: impl Fn(u64) -> u64) {
+        let mut bitmaps = self.0.as_mut_slice();
+        // Each bitmap takes over from the one that has so many layers less.
+        while let [bitmap, thinner @ ..] = bitmaps {
+            let beneath = thinner.get(usize::from(layers) - 1).map_or(&[u64::MAX; ROWS], |it| &it[column]);
+            let words = bitmap[column][top..].iter_mut().zip(&beneath[top..]);
+            words.zip(rows).for_each(|((word, beneath), &row)| *word |= shifted(row) & beneath);
+            bitmaps = thinner;
+        }
+    }
+
+    /// Whether all is covered between two texels, which count from the border's corner.
     pub fn is_covered(&self, min: IVec2, max: IVec2) -> bool {
-        let [min, max] = [min, max].map(|texel| texel.clamp(IVec2::NEG_ONE, IVec2::splat(SIDE)));
-        (min.y..=max.y).all(|y| {
-            let [first, last] = [min, max].map(|end| Self::byte_at(end.with_y(y)));
-            self.bytes[first..=last].iter().all(|&byte| byte == u8::MAX)
+        let [top, bottom] = [min.y, max.y.saturating_add(1)].map(|y| y.clamp(0, ROWS as i32) as usize);
+        (0..).step_by(64).zip(&self.0[0]).all(|(left, strip)| {
+            let within = bits_between(min.x.saturating_sub(left), max.x.saturating_sub(left - 1));
+            within == 0 || strip[top..bottom].iter().all(|word| within & !word == 0)
         })
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.is_covered(IVec2::MIN, IVec2::MAX)
     }
 }

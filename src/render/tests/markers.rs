@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use glam::{DVec2, UVec2};
 
-use super::Site;
+use super::{Site, tilted};
 use crate::{
     geo::{Area, LonLat},
     render::{
@@ -13,6 +13,7 @@ use crate::{
 
 const SIZE: [u32; 2] = [320, 200];
 const COUNT: u32 = 90_000;
+const AMPLE: Duration = Duration::from_secs(600);
 
 /// Shades a view that is to have markers, and returns its area.
 fn shade(site: &mut Site, zoom: f64) -> Area {
@@ -43,13 +44,13 @@ fn picture(site: &Site, markers: &Markers, look: &Look) -> Vec<[u8; 4]> {
     screen.read(UVec2::ZERO, SIZE.into())
 }
 
-/// The share of the markers that are drawn, and that of the pixels which plainly differ from a picture of all.
-fn against_all(site: &Site, set: &MarkerSet, colours: &[[u8; 4]], look: Look) -> (f64, f64) {
+/// The share of the markers that are drawn, and that of the pixels which differ from a picture of all by more than a `tolerance`.
+fn against_all(site: &Site, set: &MarkerSet, colours: &[[u8; 4]], look: Look, tolerance: u8) -> (f64, f64) {
     let mut markers = Markers::new(&site.live, set, colours).unwrap();
     markers.judge(&site.live).unwrap();
     let all = picture(site, &markers, &look);
-    markers.prepare(&site.live, set, &look).unwrap();
-    let differs = |(one, other): &(&[u8; 4], [u8; 4])| one.iter().zip(other).any(|(a, b)| a.abs_diff(*b) > 48);
+    assert!(markers.prepare(&site.live, set, &look, AMPLE).unwrap());
+    let differs = |(one, other): &(&[u8; 4], [u8; 4])| one.iter().zip(other).any(|(a, b)| a.abs_diff(*b) > tolerance);
     let differing = all.iter().zip(picture(site, &markers, &look)).filter(differs).count();
     assert!(all.iter().filter(|pixel| pixel[3] > 0).count() > all.len() / 50);
     (f64::from(markers.drawn()) / f64::from(COUNT), differing as f64 / all.len() as f64)
@@ -64,23 +65,51 @@ fn a_crowd_looks_the_same_without_the_markers_that_others_cover() {
         let (mut site, set) = crowd(origin, |index| Symbol { colour: index as u8 % 2, size: 40, shape: 0 });
         for zoom in [11.0, 11.2] {
             shade(&mut site, zoom);
-            let (drawn, differing) = against_all(&site, &set, &COLOURS, Look { highlight: Some(7), ..Look::default() });
+            let (drawn, differing) =
+                against_all(&site, &set, &COLOURS, Look { highlight: Some(7), ..Look::default() }, 48);
             assert!(drawn < 0.15 && differing < 0.002, "zoom {zoom}: {drawn} are drawn, {differing} differ");
         }
     }
 }
 
 #[test]
-fn a_crowd_that_was_sifted_ahead_keeps_the_same_markers() {
-    let ((site, set), look) = (crowd(ALPS, |_| Symbol { colour: 0, size: 40, shape: 0 }), Look::default());
-    let drawn = |time: Duration| {
-        let mut markers = Markers::new(&site.live, &set, &COLOURS).unwrap();
-        let is_done = markers.sift_for(time, &site.live, &set, &look);
-        markers.prepare(&site.live, &set, &look).unwrap();
-        (is_done, markers.drawn())
-    };
-    let (begun, finished) = (drawn(Duration::ZERO), drawn(Duration::MAX));
-    assert_eq!([begun, finished], [(false, begun.1), (true, begun.1)]);
+fn a_translucent_crowd_looks_the_same_without_the_markers_that_lie_deep() {
+    let (site, set) = crowd(ALPS, |index| Symbol { colour: index as u8 % 2, size: 40, shape: 0 });
+    for (opacity, most) in [(0.6, 0.3), (0.35, 0.5)] {
+        let (drawn, differing) = against_all(&site, &set, &COLOURS[..2], Look { opacity, ..Look::default() }, 8);
+        assert!(drawn < most && differing < 0.002, "opacity {opacity}: {drawn} are drawn, {differing} differ");
+    }
+}
+
+#[test]
+fn a_crowd_looks_the_same_in_a_tilted_view() {
+    let (mut site, mut set) = crowd(ALPS, |_| Symbol { colour: 0, size: 40, shape: 0 });
+    for (sizes, pitch, most) in [([40, 40], 45.0, 0.3), ([40, 40], 60.0, 0.7), ([30, 40], 30.0, 0.6)] {
+        set.restyle(|index| Symbol { colour: index as u8 % 2, size: sizes[index % 3 % 2], shape: 0 });
+        let camera = tilted(shade(&mut site, 11.0), SIZE, pitch, 25.0);
+        site.live.look(camera, 12, 1.0, true);
+        site.shade_from(20.0, 100.0);
+        let (drawn, differing) = against_all(&site, &set, &COLOURS, Look::default(), 48);
+        assert!(drawn < most && differing < 0.002, "pitch {pitch}: {drawn} are drawn, {differing} differ");
+    }
+}
+
+#[test]
+fn a_crowd_that_is_sifted_over_many_frames_keeps_its_last_picture_until_then() {
+    let ((mut site, set), look) = (crowd(ALPS, |_| Symbol { colour: 0, size: 40, shape: 0 }), Look::default());
+    let mut slow = Markers::new(&site.live, &set, &COLOURS).unwrap();
+    assert!(!slow.prepare(&site.live, &set, &look, Duration::ZERO).unwrap());
+    assert!(picture(&site, &slow, &look).iter().all(|pixel| pixel[3] == 0));
+    for zoom in [11.0, 12.3] {
+        shade(&mut site, zoom);
+        let before = slow.drawn();
+        while !slow.prepare(&site.live, &set, &look, Duration::ZERO).unwrap() {
+            assert_eq!(slow.drawn(), before);
+        }
+        let mut quick = Markers::new(&site.live, &set, &COLOURS).unwrap();
+        assert!(quick.prepare(&site.live, &set, &look, AMPLE).unwrap());
+        assert!(slow.drawn() != before && picture(&site, &slow, &look) == picture(&site, &quick, &look));
+    }
 }
 
 #[test]
@@ -88,16 +117,16 @@ fn mixed_sizes_shapes_and_translucent_colours_hide_only_what_they_cover() {
     let symbol =
         |index| Symbol { colour: (index % 3) as u8, size: [12, 40, 30, 70][index % 4], shape: (index % 7 % 6) as u8 };
     let (site, set) = crowd(ALPS, symbol);
-    let (drawn, differing) = against_all(&site, &set, &COLOURS, Look::default());
+    let (drawn, differing) = against_all(&site, &set, &COLOURS, Look::default(), 48);
     assert!(drawn < 0.5 && differing < 0.002, "{drawn} are drawn, {differing} differ");
 }
 
 #[test]
-fn a_filter_or_a_translucent_layer_leaves_out_only_markers_beyond_the_view() {
+fn a_filter_or_a_faint_layer_leaves_out_only_markers_beyond_the_view() {
     let (mut site, set) = crowd(ALPS, |_| Symbol { colour: 0, size: 40, shape: 0 });
     shade(&mut site, 13.0);
     for look in [Look { only: Some(State::Shade), ..Look::default() }, Look { opacity: 0.2, ..Look::default() }] {
-        let (drawn, differing) = against_all(&site, &set, &COLOURS, look);
+        let (drawn, differing) = against_all(&site, &set, &COLOURS, look, 48);
         assert!(drawn < 0.3 && differing == 0.0, "{drawn} are drawn, {differing} differ");
     }
 }
@@ -138,7 +167,7 @@ fn a_marker_that_only_pokes_into_the_view_knows_the_sun() {
 fn covered_markers_are_counted() {
     let (site, set) = crowd(ALPS, |_| Symbol { colour: 0, size: 40, shape: 0 });
     let mut markers = Markers::new(&site.live, &set, &COLOURS).unwrap();
-    markers.prepare(&site.live, &set, &Look::default()).unwrap();
+    markers.prepare(&site.live, &set, &Look::default(), AMPLE).unwrap();
     let [unknown, shade, sun] = std::iter::repeat_with(|| markers.tally(&site.live).unwrap()).flatten().next().unwrap();
     // The view holds nine tenths of the crowd's width and five sixths of its height.
     let in_view = f64::from(shade + sun) / f64::from(COUNT);

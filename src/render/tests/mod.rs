@@ -7,7 +7,7 @@ mod squares;
 
 use std::{io::Cursor, sync::Arc, time::Duration};
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DMat4, DVec2, DVec3, UVec2};
 
 use super::{Camera, Freshness, LiveView, Style, Subject, TileSupply, gl::Egl};
 use crate::{
@@ -55,6 +55,25 @@ impl TileSupply for Terrain {
     fn is_covered(&self) -> bool {
         self.coverage().covered
     }
+}
+
+/// MapLibre's camera for what shows `area` from above, once it is pitched and turned by so many degrees.
+fn tilted(area: Area, size: [u32; 2], pitch: f64, bearing: f64) -> Camera {
+    let (size, distance) = (UVec2::from(size).as_dvec2(), 3.0 * area.half_size.y);
+    let metre = 1.0 / area.centre.to_lon_lat().metres_per_unit().x;
+    let lens = DMat4::from_cols_array_2d(&[
+        [3.0 * size.y / size.x, 0.0, 0.0, 0.0],
+        [0.0, -3.0, 0.0, 0.0],
+        [0.0, 0.0, -1.001, -1.0],
+        [0.0, 0.0, -0.02 * distance, 0.0],
+    ]);
+    let matrix = lens
+        * DMat4::from_translation(-distance * DVec3::Z)
+        * DMat4::from_rotation_x(pitch.to_radians())
+        * DMat4::from_rotation_z(-bearing.to_radians())
+        * DMat4::from_translation(-area.centre.0.extend(0.0))
+        * DMat4::from_scale(DVec3::new(1.0, 1.0, metre));
+    Camera { matrix, right: DVec2::from_angle(bearing.to_radians()), ..Camera::overhead(area, size, 1.0) }
 }
 
 /// A terrain, a live view, and the place that heights and suns refer to.
