@@ -16,6 +16,9 @@ use crate::{
     visibility::{HeightRange, Patch, Ring},
 };
 
+/// Sheets that a view has shrunk in are kept, since a new one must be filled again, until they have so many places too many.
+const SPARE_TILES: i32 = 48;
+
 /// How close a tile on offer is to the real one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Freshness {
@@ -172,17 +175,22 @@ impl Atlas {
             let extent = extents.entry(ring.tiles.zoom).or_insert((min, max));
             *extent = (extent.0.min(min), extent.1.max(max));
         }
-        self.sheets.retain(|zoom, _| extents.contains_key(zoom));
-        for (zoom, (min, max)) in extents {
-            // Room for the extent at any offset from the tile grid, so that a pan never needs a new texture.
-            let capacity = ((max - min) * f64::from(1 << zoom)).ceil().as_ivec2() + 1;
-            let needed = TileRange::covering(Area::between(min, max), zoom).size();
-            let fits = |sheet: &Sheet| {
-                let snug = 2 * sheet.capacity.element_product() <= 3 * capacity.element_product();
-                sheet.capacity.cmpge(needed).all() && snug
-            };
-            if !self.sheets.get(&zoom).is_some_and(fits) {
-                self.sheets.remove(&zoom);
+        // Room for the extent at any offset from the tile grid, so that a pan never needs a new texture.
+        let capacity_for =
+            |zoom: u8, (min, max): (DVec2, DVec2)| ((max - min) * f64::from(1 << zoom)).ceil().as_ivec2() + 1;
+        self.sheets.retain(|&zoom, sheet| {
+            let needed = |&(min, max): &(DVec2, DVec2)| TileRange::covering(Area::between(min, max), zoom).size();
+            extents.get(&zoom).is_some_and(|extent| sheet.capacity.cmpge(needed(extent)).all())
+        });
+        let spare = |zoom: u8, sheet: &Sheet| {
+            sheet.capacity.element_product() - capacity_for(zoom, extents[&zoom]).element_product()
+        };
+        if self.sheets.iter().map(|(&zoom, sheet)| spare(zoom, sheet).max(0)).sum::<i32>() > SPARE_TILES {
+            self.sheets.retain(|&zoom, sheet| spare(zoom, sheet) <= 0);
+        }
+        for (&zoom, &extent) in &extents {
+            if !self.sheets.contains_key(&zoom) {
+                let capacity = capacity_for(zoom, extent);
                 let texture = Texture::new(gl, Format::Heights, capacity.as_uvec2() * TILE_SIZE as u32)?;
                 let peaks =
                     self.has_peaks.then(|| Texture::new(gl, Format::Heights, texture.size() / Tile::SQUARE as u32));

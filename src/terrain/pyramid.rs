@@ -58,8 +58,8 @@ enum Key {
     OnGrid(u64, TileId),
 }
 
-/// 64 MiB of tiles.
-const CACHED_TILES: usize = 256;
+/// 64 MiB of tiles. A live map has 40, since it also holds those of its view, here and on the GPU.
+const CACHED_TILES: usize = if cfg!(feature = "web-map") { 160 } else { 256 };
 
 /// So many missing or void tiles count as much as one with heights.
 const BLANKS_PER_TILE: usize = 32;
