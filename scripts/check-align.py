@@ -53,11 +53,12 @@ def altitude(rise: float, distance: float) -> float:
 
 answer = json.loads(subprocess.check_output([sys.argv[1], "align", "--json", "--dem", *sys.argv[2:]]))
 load = Loader(get_skyfield_data_path())
-planets, timescale, target = load("de421.bsp"), load.timescale(), answer["target"]
+planets, timescale = load("de421.bsp"), load.timescale()
 misses, covers, crest_misses = [], [], []
 for found in answer["alignments"] + answer["nearby"]:
     lon, lat = found["lon"], found["lat"]
     eye = ground(lon, lat) + answer["height_m"]
+    target = {key: found.get(f"crest_{key}", value) for key, value in answer["target"].items()}
     azimuth, _, distance = geod.inv(lon, lat, target["lon"], target["lat"])
     top = altitude(target["altitude_m"] - eye, distance)
     observer = planets["earth"] + wgs84.latlon(lat, lon, eye)

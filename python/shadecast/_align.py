@@ -62,7 +62,11 @@ def align(
         "maxTiles": MAX_TILES if max_tiles is None and terrain._is_served() else max_tiles,
     }
     answer = terrain._ask(query, clock.zone)
-    way = ["walk_m", "walk_toward"] if spot else ["stretch"]
+    way = (
+        ["walk_m", "walk_toward"]
+        if spot
+        else ["stretch", *(["crest_lon", "crest_lat", "crest_altitude_m"] if summit else [])]
+    )
     columns = [*COLUMNS, *LIGHT, *way, *(OF_THE_MOON if body == "moon" else [])]
     rows = pd.DataFrame([*answer["alignments"], *answer["nearby"]], columns=columns)
     table = points_of(rows.assign(time=clock.parsed(rows["time"])).sort_values("time", ignore_index=True))

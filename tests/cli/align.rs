@@ -137,6 +137,7 @@ fn a_rounded_top_gives_way_to_the_crest_that_is_seen() {
         Span { start: when.time - SignedDuration::from_secs(40), end: when.time + SignedDuration::from_secs(40) };
     let line = block_on(Alignments::line(&terrain, (Body::Sun, top), 30_000.0, around, &options)).unwrap();
     assert!(line.iter().any(|spot| spot.at.distance(when.at) < 25.0), "{line:?} {when:?}");
+    assert!(line.iter().all(|spot| spot.target.at.distance(crest.at) < 15.0), "{line:?} {crest:?}");
     assert_eq!(when.passage, Passage::Set);
 }
 

@@ -46,7 +46,7 @@ pub struct TargetReport {
     altitude_m: f64,
 }
 
-/// One alignment of an [`AlignmentsReport`]. Only dates have a walk, only a line has stretches, and only the moon has a
+/// One alignment of an [`AlignmentsReport`]. Only dates have a walk, only a line has stretches and crests, and only the moon has a
 /// phase, a lit share and a diameter.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -67,6 +67,12 @@ pub struct AlignmentReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     stretch: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    crest_lon: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    crest_lat: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    crest_altitude_m: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     walk_toward: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     phase: Option<&'static str>,
@@ -79,6 +85,7 @@ pub struct AlignmentReport {
 impl Alignments {
     /// The alignments with rounded figures, and times on the `clock` of `timezone`.
     pub fn report(&self, timezone: &str, clock: impl Fn(Timestamp) -> String) -> AlignmentsReport {
+        let has_crests = self.spot.is_none() && self.target.is_summit;
         let entry = |stretch: usize, found: &Alignment| AlignmentReport {
             time: clock(found.time),
             lon: rounded(found.at.lon, 7),
@@ -93,6 +100,9 @@ impl Alignments {
             passage: found.passage,
             walk_m: self.spot.map(|spot| rounded(spot.distance(found.at), 1)),
             stretch: self.spot.is_none().then_some(stretch),
+            crest_lon: has_crests.then(|| rounded(found.target.at.lon, 7)),
+            crest_lat: has_crests.then(|| rounded(found.target.at.lat, 7)),
+            crest_altitude_m: has_crests.then(|| rounded(found.target.top, 2)),
             walk_toward: self
                 .spot
                 .filter(|&spot| spot != found.at)

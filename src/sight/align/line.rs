@@ -140,7 +140,8 @@ impl Search<'_> {
                 Some(Ok(spot)) => spot,
                 other => return Ok(other.and_then(Result::err).unwrap_or(Outcome::Nowhere)),
             };
-        let line = Sightline::new(along(at, away, distance), ground, self.height, target);
+        let line_to = |target| Sightline::new(along(at, away, distance), ground, self.height, target);
+        let line = line_to(if target.is_summit { line_to(target).crest(&self.reader).await? } else { target });
         Ok(match line.behind(&self.reader).await? {
             Ok(edge) => Alignment::along(&line, &self.reader, self.body, whole_second(time)?)
                 .await?

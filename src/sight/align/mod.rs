@@ -80,7 +80,9 @@ pub struct Alignment {
     pub at: LonLat,
     /// The ground there, in metres above sea level.
     pub elevation: f64,
-    /// Metres to the target.
+    /// What the body stands on: the search's target, or on a summit's line the crest that is seen from this spot.
+    pub target: Target,
+    /// Metres to that.
     pub distance: f64,
     /// Where the body is seen.
     pub position: SunPosition,
@@ -142,8 +144,8 @@ impl Alignment {
             (true, true) => Passage::Graze,
             (false, false) => Passage::Glimpse,
         };
-        let (at, elevation, distance) = (line.at, line.ground, line.distance);
-        Ok(Some(Self { time, at, elevation, distance, position, offset, sun_altitude, moon, passage }))
+        let &Sightline { at, ground: elevation, target, distance, .. } = line;
+        Ok(Some(Self { time, at, elevation, target, distance, position, offset, sun_altitude, moon, passage }))
     }
 
     /// The light of the sky: `day`, `golden hour`, `civil twilight`, `nautical twilight`, `astronomical twilight` or

@@ -28,6 +28,9 @@ const BACKDROP: f64 = 8.7e-4;
 /// The crest that stands for a top lies within so many metres of it, and within this share of the way.
 pub const CREST: (f64, f64) = (500.0, 0.25);
 
+/// Enough walks toward a crest for the nearest spot of a line, which is four texels from it.
+const MOST_WALKS: f64 = 150.0;
+
 /// Unknown ground is taken to rise so many metres above the last that is known.
 const UNKNOWN_RELIEF: f64 = 2000.0;
 
@@ -40,7 +43,7 @@ pub struct Sightline {
     pub distance: f64,
     /// Where the target is seen.
     pub toward: SunPosition,
-    target: Target,
+    pub target: Target,
 }
 
 /// What keeps a body from being seen on the target, with its metres from the eye or behind the target.
@@ -96,14 +99,20 @@ impl Sightline {
     /// The ground at the target, or just before it, that looks highest.
     pub async fn crest(&self, reader: &Reader<'_>) -> Result<Target, SightError> {
         let (mut steepest, mut crest) = (self.slope(), None);
-        let look = |distance: f64, height: Option<f64>| {
+        let mut look = |distance: f64, height: Option<f64>| {
             if let Some(height) = height.filter(|height| slope_to(height - self.eye, distance) > steepest) {
                 (steepest, crest) = (slope_to(height - self.eye, distance), Some((distance, height)));
             }
             ControlFlow::<()>::Continue(())
         };
         let (start, azimuth) = (self.distance - CREST.0.min(CREST.1 * self.distance), self.toward.azimuth);
-        reader.walk((self.at, azimuth), start..self.distance, |_| 0.0, look).await?;
+        // From nearby, the ground between two of a walk's steps may look much higher than either. So several interleave.
+        let stride = reader.texel(self.at) / 2.0;
+        let walks = (stride / (FINE * self.distance)).ceil().min(MOST_WALKS);
+        for walk in 0..walks as u32 {
+            let way = start + stride * f64::from(walk) / walks..self.distance;
+            reader.walk((self.at, azimuth), way, |_| 0.0, &mut look).await?;
+        }
         Ok(crest.map_or(self.target, |(distance, top)| Target {
             at: along(self.at, azimuth, distance),
             top,

@@ -36,6 +36,8 @@ export interface Alignment extends LngLat, SunPosition {
   walkToward?: string;
   /** On a line: alignments with one number follow each other on the ground without a gap. */
   stretch?: number;
+  /** On a summit's line: the ground that the body stands on from this spot. It may hide the top itself. */
+  crest?: LngLat & { altitude: number };
   /** The moon's. */
   phase?: string;
   litShare?: number;
@@ -80,6 +82,10 @@ async function search(terrain: Terrain, options: AlignOptions, metres?: number, 
     walk: entry.walk_m,
     walkToward: entry.walk_toward,
     stretch: entry.stretch,
+    crest:
+      entry.crest_lon === undefined
+        ? undefined
+        : { lng: entry.crest_lon, lat: entry.crest_lat!, altitude: entry.crest_altitude_m! },
     phase: entry.phase,
     litShare: entry.lit_share,
   }));
