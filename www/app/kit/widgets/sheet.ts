@@ -38,5 +38,9 @@ export function useSheet(subject: string) {
     if (event.currentTarget.parentElement!.style.height && event.cancelable) event.preventDefault();
   }
 
-  return { stop: STOPS[level.value]!, handle: { onPointerDown, onTouchMove }, next: () => (level.value = (level.value + 1) % STOPS.length) };
+  return {
+    stop: STOPS[level.value]!,
+    handle: { onPointerDown, onTouchMove },
+    next: () => (level.value = (level.value + 1) % STOPS.length),
+  };
 }
