@@ -1,5 +1,6 @@
 import { signal } from '@preact/signals';
 import type { FunctionComponent } from 'preact';
+import { expectPanel } from '../kit/map/frame';
 import { notify } from '../kit/work/notices';
 import { panel } from '../model/view/workspace';
 
@@ -11,13 +12,14 @@ export function lazyPanel<Props extends object>(
   return function Lazy(props) {
     const Loaded = loaded.value;
     if (Loaded) return <Loaded {...props} />;
-    load().then(
+    const arrival = load().then(
       (component) => (loaded.value = component),
       (cause: unknown) => {
         panel.value = null;
         notify('tool', 'This tool did not load. Check the connection, and reload the page.', { cause });
       },
     );
+    expectPanel(arrival);
     return null;
   };
 }

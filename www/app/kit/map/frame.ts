@@ -15,10 +15,24 @@ const MARGIN = 32;
 /** How far a position may move on its way to a pixel and back: a fixed part, and a share of its way from the middle. */
 const SAME_PLACE = { metres: 10_000, share: 0.05 };
 
+/** The fetching of a panel's code, while that lasts. */
+let panelOnItsWay: Promise<unknown> | undefined;
+
+/** Makes framing wait for a panel whose code is still being fetched. `arrival` must not reject. */
+export function expectPanel(arrival: Promise<unknown>): void {
+  const settled: Promise<void> = arrival.then(() => {
+    if (panelOnItsWay === settled) panelOnItsWay = undefined;
+  });
+  panelOnItsWay = settled;
+}
+
+const nextPaint = () => new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve)));
+
 /** How far the interface reaches in from each side, once a panel that was just asked for is there. */
 export async function covered() {
   await controlsTurn;
-  await new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve)));
+  await nextPaint();
+  if (panelOnItsWay) await panelOnItsWay.then(nextPaint);
   return coveredNow();
 }
 
