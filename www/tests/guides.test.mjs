@@ -86,7 +86,7 @@ test('the guides to a flat and to a roof find their hours and their yield in the
 test('the guide to a planning study draws a block, and its study finds the neighbour below the guideline', async () => {
   const steps = guide('planning-study');
   const page = await openTown(steps);
-  await app.go(page, 'map=18.3/36.3037/-84.2169&t=2026-12-21T12:30&dem=sample&basemap=relief');
+  await app.go(page, 'map=18/36.3035/-84.2167&t=2026-12-21T12:30&dem=sample&basemap=relief');
   await showData(page);
   await steps.press(page, 'Trees, models, proposal and study');
   await steps.press(page, 'Draw a building');
@@ -118,12 +118,28 @@ test('the guide to a ski tour finds that a late start is in shade, and an earlie
   const page = await app.open('', { viewport: WINDOW, wait: false });
   await setClock(page, '2026-02-14', steps.has('15:00'));
   await steps.press(page, 'Data');
+  // The panel's code comes some frames after the track has been read, as it does over a real network.
+  const frame = () => page.evaluate(() => new Promise((done) => setTimeout(() => requestAnimationFrame(done))));
+  await page.route(
+    '**/RoutePanel-*.js',
+    (route) =>
+      frame()
+        .then(frame)
+        .then(frame)
+        .then(() => route.continue()),
+    { times: 1 },
+  );
   await openFiles(page, { 'tour.gpx': (await townFiles())['tour.gpx'] });
   await page.getByLabel('On the flat, km/h').fill('4');
   await page.getByLabel('Climbing, m/h').fill('400');
   await steps.sees(headline(page), '61% of 4.8 km in sun');
+  await page.waitForFunction(() => {
+    const { map } = window.shadecast;
+    const summit = map.project([-84.2665, 36.2991]);
+    return map.getZoom() > 12.2 && summit.x > document.querySelector('.panel').getBoundingClientRect().right;
+  });
   await headline(page).scrollIntoViewIfNeeded();
-  await steps.picture(page, 'tour', { center: [-84.2545, 36.2995], zoom: 13 });
+  await steps.picture(page, 'tour');
   await button(page, steps.has('08:30, with 100%')).click();
   await headline(page).getByText('100%').waitFor();
   assert.deepEqual(page.problems, []);

@@ -4,7 +4,7 @@ import { Footprints, SolarPanel } from 'lucide-preact';
 import { wanted, type Job } from '../features/results/state';
 import { planWalk, walkEnd } from '../features/walk/state';
 import { LayerCard } from '../kit/widgets/LayerCard';
-import type { Survey } from '../model/question/survey';
+import { survey, type Survey } from '../model/question/survey';
 import { streetFile } from '../model/scene/streets';
 import { isNear } from '../model/view/view';
 import { panel } from '../model/view/workspace';
@@ -35,8 +35,9 @@ export function JobsAtPlace({ place: { standsOn, position, facing = 0 } }: Surve
   const inward = standsOn.kind === 'wall' ? -3e-6 : 0;
   const [turn, squeeze] = [(facing * Math.PI) / 180, Math.cos((position.lat * Math.PI) / 180)];
   const at = { lng: position.lng + (inward * Math.sin(turn)) / squeeze, lat: position.lat + inward * Math.cos(turn) };
+  // While a new pin is being traced, this is still the place before it.
   const offer = (job: Job, label: string) => (
-    <button class="button" onClick={() => (wanted.value = { job, at })}>
+    <button class="button" disabled={survey.value.pending} onClick={() => (wanted.value = { job, at })}>
       {label}
     </button>
   );
@@ -45,7 +46,7 @@ export function JobsAtPlace({ place: { standsOn, position, facing = 0 } }: Surve
     <div class="row">
       {standsOn.kind !== 'ground' && offer('roofs', 'Solar roof')}
       {['roof', 'wall'].includes(standsOn.kind) && offer('facades', 'Facades')}
-      <button class="button" onClick={() => planWalk(position)}>
+      <button class="button" disabled={survey.value.pending} onClick={() => planWalk(position)}>
         Walk from here
       </button>
     </div>

@@ -154,7 +154,7 @@ export function PlaceActions({ place, height }: Survey) {
         What takes my sun?
       </button>
       {(facing !== null || kind !== 'ground') && (
-        <button class="button" onClick={add}>
+        <button class="button" disabled={survey.value.pending} onClick={add}>
           Add to the study
         </button>
       )}
