@@ -2,7 +2,7 @@
 
 import { slug } from 'github-slugger';
 import { defineConfig, type DefaultTheme } from 'vitepress';
-import contents from '../contents.json';
+import contents from '../contents.json' with { type: 'json' };
 
 export default defineConfig({
   title: 'Shadecast',
@@ -13,6 +13,13 @@ export default defineConfig({
   srcDir: 'pages',
   // scripts/manual/check_links.py does this, and also checks anchors and pictures.
   ignoreDeadLinks: true,
+  vite: {
+    build: {
+      license: { fileName: 'THIRD-PARTY-LICENSES.txt' },
+      // The search's index is one large file, which loads with the first search.
+      chunkSizeWarningLimit: 2000,
+    },
+  },
   markdown: {
     // Anchors are those of GitHub, so that a link works there too.
     anchor: { slugify: (heading) => slug(heading) },

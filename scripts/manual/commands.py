@@ -21,7 +21,8 @@ def _escaped(text: str) -> str:
 
 
 def _options(text: str) -> str:
-    """Clap indents an option by up to six spaces, and its description by ten."""
+    """Clap indents an option by up to six spaces, and its description by ten. Short help has both on one line."""
+    text = re.sub(r"^( {2,6}\S.*?) {2,}(?=\S)", r"\1\n" + 10 * " ", text, flags=re.MULTILINE)
     rows = ["| Option | Meaning |", "|---|---|"]
     for name, description in re.findall(r"^ {2,6}(\S.*)\n((?:(?: {10}.*)?\n)*)", text + "\n", re.MULTILINE):
         # The help shows the value that a variable has on this machine.
