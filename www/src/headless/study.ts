@@ -29,7 +29,7 @@ export interface StudyOptions extends WorkOptions {
 
 /**
  * A before-and-after study as one page of HTML. `features` are those of `withExisting` and `withProposal`, which
- * `terrain` must not have yet, and those whose `kind` is `window`, `garden` or `roof`; see docs/study.md.
+ * `terrain` must not have yet, and those whose `kind` is `window`, `garden` or `roof`; see docs/reference/study.md.
  */
 export async function study(terrain: Terrain, features: GeoJson, options: StudyOptions): Promise<string> {
   const { timeZone, title = '', dates = [], times = [], year = new Date().getFullYear(), weather } = options;

@@ -38,7 +38,7 @@ async function changed(ground: Terrain, features: GeoJson, existing: boolean, { 
 
 /**
  * `terrain` as a proposal would leave it. Each feature's `kind` is `building`, `tree`, `remove`, `lower`, `move` or
- * `height`; see docs/towns.md. The result's `warnings` name the changes that found nothing to change.
+ * `height`; see docs/reference/proposals.md. The result's `warnings` name the changes that found nothing to change.
  */
 export function withProposal(terrain: Terrain, features: GeoJson, options: Cancellable = {}): Promise<Terrain> {
   return changed(terrain, features, false, options);

@@ -1,4 +1,4 @@
-/** How the markers are stored in a scene. The names are public; see docs/scenes.md. */
+/** How the markers are stored in a scene. The names are public; see docs/reference/scenes.md. */
 
 import { readPoints } from 'shadecast';
 import { applySettings, oneOf, settingsOf, within, type Choices, type Part } from '../../kit/state/parts';
