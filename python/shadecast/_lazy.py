@@ -7,16 +7,19 @@ import dask.array
 import numpy as np
 from dask.base import tokenize
 
-from . import _native, _threads
+from . import _threads
 from ._recipe import Recipe, Values
 from ._report import ShadecastWarning, warn, with_remedy
+
+#: Part of each result's name. It stays as the first release had it, so that every later one knows its stores.
+NAMING = "0.1.0"
 
 
 def array(recipe: Recipe, bands: int, rows: tuple[int, ...], columns: tuple[int, ...]) -> dask.array.Array:
     """By band, row and column. The same request has the same name in every run, which lets a run resume."""
     recipe.terrain._unchanged_files()
     token = tokenize(
-        _native.VERSION,
+        NAMING,
         repr((recipe.terrain._fingerprint(), recipe.grid, *recipe.question.fingerprint())),
         rows,
         columns,

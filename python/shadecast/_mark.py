@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from . import _native
 from ._recipe import Recipe
 from ._report import warn
 
 #: Attributes of a store, and tags of a file.
 RECIPE = "shadecast_recipe"
 INPUTS = "shadecast_inputs"
+RELEASE = "shadecast_release"
 CHECKSUMS = "shadecast_checksums"
 
 #: In place of a checksum: a piece that is not there, and one from the first release, which kept none.
@@ -43,7 +45,7 @@ class Mark:
         return Mark(result.data.name, " ".join(sorted(digests)), result.attrs.get("method"), has_walls)
 
     def attributes(self) -> dict[str, str]:
-        return {RECIPE: self.recipe, INPUTS: self.inputs or "none"}
+        return {RECIPE: self.recipe, INPUTS: self.inputs or "none", RELEASE: _native.VERSION}
 
     def is_in(self, attributes: Mapping[str, Any]) -> bool:
         """The first release did not note the inputs."""
@@ -53,7 +55,8 @@ class Mark:
     def outdates(self, attributes: Mapping[str, Any], method: str | None) -> bool:
         """Whether this result, stored with those attributes and that method, has other values than it gets today."""
         is_other_method = None not in (method, self.method) and method != self.method
-        return is_other_method or (self.has_walls and INPUTS not in attributes)
+        is_other_release = attributes.get(RELEASE, _native.VERSION) != _native.VERSION
+        return is_other_method or is_other_release or (self.has_walls and INPUTS not in attributes)
 
     def checksum(self, values: "np.ndarray[Any, Any]") -> int:
         """It covers the mark too, so a piece of another result never passes."""

@@ -1,8 +1,11 @@
 """A Zarr store that is written in pieces and knows which are finished, so that a run can go on after a break."""
 
+import warnings
 from typing import Any, TypeAlias
+from xml.etree import ElementTree
 
 import numpy as np
+import pyproj
 import xarray as xr
 
 try:
@@ -22,6 +25,11 @@ LEDGER = "unfinished/pieces"
 
 #: Stands for the recipe until a store is fit to resume.
 BEGUN = "begun"
+
+#: GDAL 3.6 does not read xarray's `grid_mapping`, but it reads this file. Its other way, an attribute that is a
+#: dictionary, would keep xarray from saving the result as NetCDF.
+GDAL_SIDECAR = "pam.aux.xml"
+warnings.filterwarnings("ignore", f"Object at {GDAL_SIDECAR} is not recognized")
 
 #: One for each piece, by its row and column.
 Checksums: TypeAlias = "np.typing.NDArray[np.uint32]"
@@ -111,6 +119,19 @@ class Store:
             {name: coord.compute().variable for name, coord in dataset.coords.items() if coord.chunks}
         ).to_zarr(self.address, mode="a", compute=False, zarr_format=2, consolidated=False)
 
+    def _tell_gdal_the_crs(self) -> None:
+        if (crs := self.result.rio.crs) is None:
+            return
+        # The dimension that each axis of the CRS runs along, counted from 1.
+        along = [self.result.ndim, self.result.ndim - 1]
+        if pyproj.CRS(crs).axis_info[1].direction in ("east", "west"):
+            along.reverse()
+        sidecar = ElementTree.Element("PAMDataset")
+        array = ElementTree.SubElement(sidecar, "Array", name=f"/{self.variable}")
+        ElementTree.SubElement(array, "SRS", dataAxisToSRSAxisMapping=f"{along[0]},{along[1]}").text = crs.to_wkt()
+        files, path = fsspec.url_to_fs(self.address)
+        files.pipe_file(f"{path}/{GDAL_SIDECAR}", ElementTree.tostring(sidecar))
+
     def _has_frame(self) -> bool:
         try:
             stored = xr.open_zarr(self.address, consolidated=False, chunks=None)
@@ -175,6 +196,7 @@ class Store:
         expected = self._expected()
         if lost := int(((expected == MISSING) | (made & (found != expected))).sum()):
             raise OSError(f"{lost} pieces of {self.address} did not stay as they were written; the same call mends it")
+        self._tell_gdal_the_crs()
         group = self._group()
         group.attrs[CHECKSUMS] = expected.astype(">u4").tobytes().hex()
         del group[LEDGER.partition("/")[0]]

@@ -1,7 +1,9 @@
 """Lazy results, on a real cluster of two processes."""
 
+import json
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -153,6 +155,20 @@ with dask.callbacks.Callback(posttask=stall):
     assert_same(written, shadecast.hours(hills_file, DAY, step=120))
     assert written.rio.crs == lazy.rio.crs and written.rio.transform() == lazy.rio.transform()
     assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+@pytest.mark.skipif(not shutil.which("gdalinfo"), reason="needs GDAL")
+@pytest.mark.parametrize(("crs", "by"), [(32632, None), (4326, "month"), (31467, None)])
+def test_the_gdal_of_the_system_finds_a_store_in_its_place(tmp_path, crs, by):
+    dem = square(900, 100)
+    hours = shadecast.hours(dem, DAY, like=dem.rio.reproject(crs), by=by)
+    shadecast.write(hours, tmp_path / "a.zarr")
+    name = f'ZARR:"{tmp_path / "a.zarr"}":/hours' + (":0" if by else "")
+    corners = json.loads(subprocess.check_output(["gdalinfo", "-json", name]))["wgs84Extent"]["coordinates"][0]
+    assert np.allclose(
+        np.mean(corners[:4], axis=0), np.reshape(hours.rio.transform_bounds(4326), (2, 2)).mean(0), atol=1e-4, rtol=0
+    )
+    assert all(isinstance(value, str) for value in xr.open_zarr(tmp_path / "a.zarr").hours.attrs.values())
 
 
 def test_a_cog_has_a_named_band_for_each_month(tmp_path):

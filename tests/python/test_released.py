@@ -45,9 +45,7 @@ def stored_hours():
 
 
 @pytest.fixture
-def stores(tmp_path, monkeypatch):
-    # A result of another version is another result, since its numbers may differ.
-    monkeypatch.setattr(shadecast._native, "VERSION", "0.1.0")
+def stores(tmp_path):
     return shutil.copytree(STORES, tmp_path / "released")
 
 
@@ -62,6 +60,14 @@ def test_a_released_store_opens_whole_and_is_known_as_finished(stores):
     assert all(path.read_bytes() == content for path, content in before.items())
     (store / "hours/1.0").unlink()
     assert shadecast.write(stored_hours(), store) == 1
+
+
+@pytest.mark.parametrize("name", ["a.zarr", "a.tif"])
+def test_a_later_release_knows_what_this_one_wrote_and_says_that_it_is_old(tmp_path, monkeypatch, name):
+    shadecast.write(stored_hours(), tmp_path / name)
+    monkeypatch.setattr(shadecast._native, "VERSION", "9.0.0")
+    with pytest.warns(shadecast.ShadecastWarning, match="is whole, but was made by an earlier method"):
+        assert shadecast.write(stored_hours(), tmp_path / name) == 0
 
 
 @pytest.mark.parametrize("name", ["a.zarr", "a.tif"])
