@@ -7,7 +7,7 @@ use std::process::Command;
 use std::{env, fs, io};
 
 /// What building the app reads.
-const SOURCES: [&str; 21] = [
+const SOURCES: [&str; 23] = [
     ".cargo",
     "Cargo.lock",
     "Cargo.toml",
@@ -25,6 +25,8 @@ const SOURCES: [&str; 21] = [
     "tiles-cache/sample",
     "tsconfig.json",
     "www/app",
+    "www/service",
+    "www/service.config.ts",
     "www/src",
     "www/vite.config.ts",
     "www/worker.config.ts",

@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::setup;
 use crate::shell::{cargo, command, joined, npm, root, run, target_folder};
+use crate::{licences, setup};
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
@@ -18,7 +18,7 @@ pub const MODULES: [(&str, &str); 3] =
     [("shadecast", "web-map"), ("shadecast_answers", "web-answers"), ("shadecast_files", "web-files")];
 
 /// What the modules are built from.
-const SOURCES: [&str; 6] = [".cargo", "Cargo.lock", "Cargo.toml", "shaders", "src", "xtask/src"];
+const SOURCES: [&str; 6] = [".cargo", "Cargo.lock", "Cargo.toml", "shaders", "src", "xtask/src/build.rs"];
 
 /// What rustc's wasm32 target turns on, and SIMD. Stripping can drop the section that would tell wasm-opt.
 const WASM_FEATURES: [&str; 7] = [
@@ -38,7 +38,7 @@ const LESS_INLINING: &str = "-Cllvm-args=-inline-threshold=70";
 pub enum Effort {
     /// What is shipped.
     Full,
-    /// The same for this machine alone, where the size of what loads on demand is not worth wasm-opt.
+    /// Optimised for this machine alone, where size is not worth the minutes of LTO and wasm-opt.
     Local,
     /// Incremental, without LTO or wasm-opt.
     Quick,
@@ -53,7 +53,6 @@ pub fn wasm(effort: Effort, only: Option<&str>) -> Result<()> {
     thread::scope(|scope| {
         let (mut packages, mut finishing) = (Some(scope.spawn(setup::npm_packages)), Vec::new());
         for (name, feature) in chosen {
-            let effort = if effort == Effort::Local && name == MODULES[0].0 { Effort::Full } else { effort };
             let origin = compile(name, feature, effort)?;
             packages.take().map_or(Ok(()), joined)?;
             finishing.extend(origin.map(|origin| scope.spawn(move || finish(name, effort, origin))));
@@ -79,7 +78,11 @@ fn compiled(name: &str) -> PathBuf {
 
 /// Returns what the module is built from, unless it is finished already.
 fn compile(name: &str, feature: &str, effort: Effort) -> Result<Option<String>> {
-    let (profile, folder) = if effort == Effort::Quick { ("dev", "debug") } else { ("wasm", "wasm") };
+    let (profile, folder) = match effort {
+        Effort::Full => ("wasm", "wasm"),
+        Effort::Local => ("wasm-local", "wasm-local"),
+        Effort::Quick => ("dev", "debug"),
+    };
     // Cargo links every module to one path, so it takes each for stale after building another.
     let changed = SOURCES.iter().filter_map(|source| last_change(&root().join(source))).max();
     let origin = |effort: Effort| format!("{effort:?} {changed:?}");
@@ -125,12 +128,14 @@ fn last_change(path: &Path) -> Option<SystemTime> {
 /// Builds the app into `www/dist`.
 pub fn app(effort: Effort) -> Result<()> {
     wasm(effort, None)?;
-    run(npm().args(["run", "--silent", "build:app"]))
+    run(npm().args(["run", "--silent", "build:app"]))?;
+    if effort == Effort::Full { licences::write_for_web(&root().join("www/dist")) } else { Ok(()) }
 }
 
 /// Builds the npm package's modules, typings and scripts into `www/lib`.
 pub fn package(effort: Effort) -> Result<()> {
     wasm(effort, None)?;
     let _ = fs::remove_dir_all(root().join("www/lib"));
-    run(npm().args(["run", "--silent", "build:package"]))
+    run(npm().args(["run", "--silent", "build:package"]))?;
+    if effort == Effort::Full { licences::write_for_web(&root().join("www/lib")) } else { Ok(()) }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::build::{self, Effort, MODULES, WASM_TARGET};
 use crate::needs::Need;
 use crate::shell::{cargo, command, npm, program, root, run, shared_folder, side_by_side, target_folder};
-use crate::{needs, python, setup};
+use crate::{manual, needs, python, setup};
 
 /// The Rust tests that need EGL have one of these in their names.
 const EGL_TESTS: [&str; 2] = ["render::tests", "gpu"];
@@ -110,7 +110,18 @@ pub fn installs() -> Result<()> {
 pub fn lint() -> Result<()> {
     // The type checker reads the wasm module's typings, and the program embeds the app.
     build::app(Effort::Full)?;
-    side_by_side(lint_rust, lint_scripts)
+    python::environment()?;
+    side_by_side(|| lint_rust().and_then(|()| interfaces(&[])), lint_scripts)?;
+    // The manual holds the program's help. After the tests, this builds nothing.
+    python::develop(false)?;
+    manual::build(&program("debug"), &target_folder().join("manual-site"))
+}
+
+/// Compares the public interfaces with those of the last release.
+pub fn interfaces(arguments: &[&str]) -> Result<()> {
+    // With the features that clippy has checked the dependencies with.
+    run(cargo().args(["doc", "--quiet", "--no-deps", "--lib"]).args(python::PACKAGES))?;
+    run(python::python().arg("scripts/interfaces.py").arg(target_folder().join("doc/shadecast")).args(arguments))
 }
 
 fn lint_rust() -> Result<()> {
@@ -128,7 +139,6 @@ fn lint_rust() -> Result<()> {
 
 fn lint_scripts() -> Result<()> {
     run(npm().args(["run", "lint"]))?;
-    python::environment()?;
     run(python::module("ruff").arg("check"))?;
     run(python::module("ruff").args(["format", "--check"]))?;
     run(&mut python::module("mypy"))

@@ -3,7 +3,10 @@
 mod build;
 mod check;
 mod dist;
+mod licences;
+mod manual;
 mod needs;
+mod portable;
 mod python;
 mod setup;
 mod shell;
@@ -20,14 +23,15 @@ usage: cargo xtask TASK
 
   serve [ARGS]           build everything and serve the map; ARGS go to `shadecast serve`
   test                   run all tests: Rust, EGL, Vulkan, Python and browser
-  lint                   rustfmt, clippy (native and wasm), ESLint, Prettier, tsc, ruff and mypy
+  lint                   rustfmt, clippy (native and wasm), ESLint, Prettier, tsc, ruff, mypy, interfaces and links
+  interfaces [ARGS]      compare the public interfaces with the last release's; ARGS go to scripts/interfaces.py
   pytest [ARGS]          build the Python package in place, on a quick app, and test it; ARGS go to pytest
   bench NAME [ARGS]      run the benchmark in benches/NAME
   wasm [--quick] [NAME]  build the wasm modules, or one, into www/wasm; --quick leaves out LTO and wasm-opt
   app [--quick]          build the wasm modules, then the app's static files into www/dist
   package [--quick]      build the wasm modules, then the npm package into www/lib
   wheel-files            build what the wheel holds beside the extension; pip runs this
-  dist                   make the wheel, the npm tarball, the program's archive and the site in dist, and try each
+  dist [--untried]       make the packages, the program's archive and the site in dist, and try each
   installs               install the crate and the npm and Python packages from source, elsewhere, and try each";
 
 /// The options of `shadecast serve` that bring data of which it makes tiles.
@@ -49,6 +53,9 @@ fn task(arguments: &[&str]) -> Result<()> {
         ["serve", rest @ ..] => serve(rest),
         ["test"] => check::test(),
         ["lint"] => check::lint(),
+        ["interfaces", rest @ ..] => {
+            build::app(Effort::Full).and_then(|()| python::environment()).and_then(|()| check::interfaces(rest))
+        }
         ["pytest", rest @ ..] => build::app(Effort::Quick).and_then(|()| check::test_python(rest)),
         ["bench", name, rest @ ..] => bench(name, rest),
         ["wasm", "--quick", name @ ..] => build::wasm(Effort::Quick, name.first().copied()),
@@ -57,8 +64,9 @@ fn task(arguments: &[&str]) -> Result<()> {
         ["app", "--quick"] => build::app(Effort::Quick),
         ["package"] => build::package(Effort::Full),
         ["package", "--quick"] => build::package(Effort::Quick),
-        ["wheel-files"] => python::wheel_files(),
-        ["dist"] => dist::dist(),
+        ["wheel-files"] => python::wheel_files(&Vec::new()),
+        ["dist"] => dist::make().and_then(|()| dist::try_out()),
+        ["dist", "--untried"] => dist::make(),
         ["installs"] => check::installs(),
         _ => bail!(USAGE),
     }

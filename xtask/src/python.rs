@@ -7,8 +7,9 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::build::{self, Effort};
-use crate::needs;
+use crate::portable::Settings;
 use crate::shell::{cargo, command, npm, program, root, run, target_folder};
+use crate::{licences, needs};
 
 /// Cargo gives a dependency the features that all its chosen packages want, so builds that share one choose both.
 pub const PACKAGES: [&str; 4] = ["--package", "shadecast", "--package", "shadecast-python"];
@@ -58,12 +59,13 @@ fn notebook() -> Result<()> {
     run(npm().args(["run", "--silent", "build:notebook"]))
 }
 
-/// Puts the program and the notebook's map where maturin looks for them.
-pub fn wheel_files() -> Result<()> {
+/// Puts the program, the notebook's map and the licences where maturin looks for them.
+pub fn wheel_files(settings: &Settings) -> Result<()> {
     build::app(Effort::Full)?;
-    run(cargo().args(["build", "--release", "--bins"]).args(PACKAGES))?;
+    run(cargo().args(["build", "--release", "--bins"]).args(PACKAGES).envs(settings.clone()))?;
     let scripts = root().join("python/data/scripts");
     fs::create_dir_all(&scripts)?;
     fs::copy(program("release"), scripts.join(format!("shadecast{EXE_SUFFIX}")))?;
-    notebook()
+    notebook()?;
+    licences::write_for_native(&root().join("python/shadecast/static"))
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -26,6 +26,18 @@ pub fn program(folder: &str) -> PathBuf {
 pub fn shared_folder() -> Option<PathBuf> {
     let beside = || Some(root().join("../shared")).filter(|folder| folder.join("reference").is_dir());
     env::var_os("SHADECAST_SHARED").map(|named| root().join(named)).or_else(beside)
+}
+
+/// The files in a folder, so many levels deep, without any npm packages among them.
+pub fn files_in(folder: &Path, levels: usize) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths = paths.filter(|path| levels > 0 && !path.ends_with("node_modules"));
+    paths.flat_map(|path| if path.is_dir() { files_in(&path, levels - 1) } else { vec![path] }).collect()
+}
+
+/// Rust's name for this machine's kind, such as `x86_64-unknown-linux-gnu`.
+pub fn host() -> Result<String> {
+    read(command("rustc").args(["--print", "host-tuple"])).context("rustc does not run; is it installed?")
 }
 
 /// A command that runs in the root and is told where the reference material is, if there is any.

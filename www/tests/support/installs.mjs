@@ -19,6 +19,7 @@ export async function installPackage(t, browser, project, from) {
   await page.close();
 }
 
+/** Returns the folder of the installed package. */
 export async function installPython(browser, project, from) {
   const isWindows = process.platform === 'win32';
   const program = (name) => join(project, 'venv', isWindows ? 'Scripts' : 'bin', name);
@@ -31,4 +32,5 @@ export async function installPython(browser, project, from) {
   for (const file of ['map.js', 'map.css', 'shadecast.wasm', 'py.typed', '_native.pyi'])
     assert.ok(files.includes(file));
   await checkOfflineServer(browser, program('shadecast'));
+  return join(/^Location: (.*?)\r?$/m.exec(files)[1], 'shadecast');
 }

@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import ts from 'typescript';
 import { repo } from './folders.mjs';
 
-/** For each entry of the built package, its exports, each with the names of its members as its types declare them. */
-export function declaredNames() {
-  const { exports } = JSON.parse(readFileSync(repo('package.json')));
+/** For each entry of a checkout's package, its exports, each with the names of its members as its types declare them. */
+export function declaredNames(checkout = repo()) {
+  const { exports } = JSON.parse(readFileSync(join(checkout, 'package.json')));
   const entries = Object.entries(exports).filter(([, { types }]) => types);
-  const roots = entries.map(([, { types }]) => repo(types));
+  const roots = entries.map(([, { types }]) => join(checkout, types.replace(/lib\/(.*)\.d\.ts$/, 'src/$1.ts')));
   const program = ts.createProgram(roots, { module: ts.ModuleKind.NodeNext, types: [], skipLibCheck: true });
   const checker = program.getTypeChecker();
 
