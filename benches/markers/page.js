@@ -25,8 +25,10 @@ function scatter(count, seed) {
 /** Random points over the whole window, on mountains. */
 function scattered(count) {
   const [view, x, y] = [{ center: [-84.2458, 36.3029], zoom: 12 }, scatter(count, 1), scatter(count, 987_654_321)];
-  const lng = Float64Array.from(x, (x) => placeIn(view, (x * innerWidth) / 2, 0)[0]);
-  const lat = Float64Array.from(y, (y) => placeIn(view, 0, (y * innerHeight) / 2)[1]);
+  const [middle, corner] = [view.center, placeIn(view, innerWidth / 2, innerHeight / 2)];
+  const [lng, lat] = [x, y].map((shares, axis) =>
+    new Float64Array(shares).map((share) => middle[axis] + share * (corner[axis] - middle[axis])),
+  );
   return { view, lng, lat, x, y, source: '/sample/tiles.json', size: DIAMETER };
 }
 
