@@ -92,7 +92,8 @@ impl Markers {
             copies: live.copies(),
             bounds: order.bounds(),
             reach: self.reach(look),
-            texel: greatest / f64::from(gauge.radius),
+            // Without cover, only markers beyond the view are left out, and smaller squares follow its edges more closely.
+            texel: greatest / f64::from(gauge.radius) * if gauge.covers() { 1.0 } else { 0.5 },
             alike: least == greatest && !set.is_shaped(),
             zooming: self.choosing.seen.is_some_and(|seen| is_zooming(&seen, camera)),
         });

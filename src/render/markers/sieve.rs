@@ -54,6 +54,11 @@ pub struct Gauge {
 }
 
 impl Gauge {
+    /// Whether any marker can hide another.
+    pub fn covers(self) -> bool {
+        self.layers > 0
+    }
+
     /// `outer` texels from its middle, a marker of some radius no longer shows. Its outline is one pixel soft, of which a
     /// quarter is too faint to miss. With more `slack` it could outgrow smaller markers that cover it, so it has a margin.
     fn outer(self, radius: f64, shaped: bool, set: &MarkerSet, slack: u8) -> f64 {

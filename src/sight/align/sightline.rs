@@ -31,6 +31,10 @@ pub const CREST: (f64, f64) = (500.0, 0.25);
 /// Enough walks toward a crest for the nearest spot of a line, which is four texels from it.
 const MOST_WALKS: f64 = 150.0;
 
+/// Interpolation puts a slight edge on each row of a smooth top's texels. One that looks higher by less than this
+/// slope, which is 0.006°, does not move the crest.
+const RIPPLE: f64 = 1e-4;
+
 /// Unknown ground is taken to rise so many metres above the last that is known.
 const UNKNOWN_RELIEF: f64 = 2000.0;
 
@@ -98,20 +102,23 @@ impl Sightline {
 
     /// The ground at the target, or just before it, that looks highest.
     pub async fn crest(&self, reader: &Reader<'_>) -> Result<Target, SightError> {
-        let (mut steepest, mut crest) = (self.slope(), None);
-        let mut look = |distance: f64, height: Option<f64>| {
-            if let Some(height) = height.filter(|height| slope_to(height - self.eye, distance) > steepest) {
-                (steepest, crest) = (slope_to(height - self.eye, distance), Some((distance, height)));
-            }
-            ControlFlow::<()>::Continue(())
-        };
         let (start, azimuth) = (self.distance - CREST.0.min(CREST.1 * self.distance), self.toward.azimuth);
+        let (mut steepest, mut crest) = (self.slope(), None);
         // From nearby, the ground between two of a walk's steps may look much higher than either. So several interleave.
         let stride = reader.texel(self.at) / 2.0;
         let walks = (stride / (FINE * self.distance)).ceil().min(MOST_WALKS);
         for walk in 0..walks as u32 {
+            let least = steepest + if walk > 0 { RIPPLE } else { 0.0 };
+            let look = |distance: f64, height: Option<f64>| {
+                if let Some(height) =
+                    height.filter(|height| slope_to(height - self.eye, distance) > steepest.max(least))
+                {
+                    (steepest, crest) = (slope_to(height - self.eye, distance), Some((distance, height)));
+                }
+                ControlFlow::<()>::Continue(())
+            };
             let way = start + stride * f64::from(walk) / walks..self.distance;
-            reader.walk((self.at, azimuth), way, |_| 0.0, &mut look).await?;
+            reader.walk((self.at, azimuth), way, |_| 0.0, look).await?;
         }
         Ok(crest.map_or(self.target, |(distance, top)| Target {
             at: along(self.at, azimuth, distance),
