@@ -15,11 +15,7 @@ const headline = (page) => page.locator('.headline');
 /** Searches for the coordinates that a guide gives. */
 const find = (page, { has }, coordinates) => searchFor(page, ...has(coordinates).split(', '));
 
-/** Waits until the panel offers the building's own sides. Before that, a window would stay where the pin is. */
-async function faceSouth(page, { has }) {
-  await page.getByRole('option', { name: 'The roof' }).waitFor({ state: 'attached' });
-  await page.getByLabel('Side').selectOption({ label: has('South (180°)') });
-}
+const faceSouth = (page, { has }) => page.getByLabel('Side').selectOption({ label: has('South (180°)') });
 
 async function openTown(steps) {
   const page = await app.open('', { viewport: WINDOW, wait: false });

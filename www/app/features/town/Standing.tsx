@@ -7,7 +7,7 @@ import { lens } from '../../kit/state/lens';
 import { hoursText } from '../../kit/text/format';
 import { Facts, NumberField, Select } from '../../kit/widgets/controls';
 import { notify } from '../../kit/work/notices';
-import { resource } from '../../kit/work/resource';
+import { freshAnswer, resource } from '../../kit/work/resource';
 import { shownBody } from '../../model/question/mode';
 import { pin, pinHeight, placeView, setPin } from '../../model/question/pin';
 import { midnights, placeDay, stanceOf, survey, type Survey } from '../../model/question/survey';
@@ -101,9 +101,30 @@ const floor = lens(
 );
 
 /** A building offers its own walls. Elsewhere an upright surface can face any way. */
-export function SideAndFloor() {
+function sidesAtPin() {
   const found = isBuilt.value ? building.value.value : undefined;
   const sides = found?.sides.length ? found.sides : POINTS.map((_, point) => ({ ...pin.value!, facing: 45 * point }));
+  return { found, sides };
+}
+
+/** The side that was chosen last. */
+let wantedSide = '';
+
+/** A level pin may stand on a building that is still being looked up, and a window belongs in that building's wall. */
+async function chooseSide(name: string) {
+  const at = pin.value!;
+  wantedSide = name;
+  if (at.facing === undefined) await freshAnswer(survey).then(() => freshAnswer(building));
+  if (pin.value !== at) return;
+  const { found, sides } = sidesAtPin();
+  const side = sides.find((each) => compassOf(each.facing) === wantedSide);
+  if (side) return pinOnWall(side, side.facing, pinHeight.value || WINDOW);
+  const { lng, lat } = found ?? at;
+  setPin({ lng, lat, onTop: wantedSide === 'top' || !!found });
+}
+
+export function SideAndFloor() {
+  const { found, sides } = sidesAtPin();
   const facing = pin.value?.facing ?? null;
   // From far away the choice would only be clutter.
   if (facing === null && !found && !isNear.value) return null;
@@ -114,17 +135,14 @@ export function SideAndFloor() {
       .flat()
       .map((each) => [compassOf(each), bearing(each).replace(/^./, (first) => first.toUpperCase())]),
   ]) as Record<string, string>;
-  function choose(name: string) {
-    const side = sides.find((each) => compassOf(each.facing) === name);
-    if (side) return pinOnWall(side, side.facing, pinHeight.value || WINDOW);
-    const { lng, lat } = found ?? pin.value!;
-    setPin({ lng, lat, onTop: name === 'top' || !!found });
-  }
   return (
     <div class="row">
       <Select
         label="Side"
-        value={lens(() => (facing === null ? 'none' : compassOf(facing)), choose)}
+        value={lens(
+          () => (facing === null ? 'none' : compassOf(facing)),
+          (name) => void chooseSide(name),
+        )}
         options={options}
       />
       {facing !== null && <NumberField label="Floor, ground is 0" value={floor} min={0} max={300} step={1} />}
