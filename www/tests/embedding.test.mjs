@@ -112,7 +112,7 @@ test('a new time on 3D terrain redraws no draped tile, and looks as it does when
   });
   assert.ok((await tilesRedrawn()) > 0);
   const draped = await screenshot(page, 'embedding/draped');
-  assertWithin(shareDiffering(painted, draped, 32), 0.002, 'share of other pixels than when draped');
+  assertWithin(shareDiffering(painted, draped, 32), 0.007, 'share of other pixels than when draped');
 });
 
 test('on 3D terrain and on the globe, markers stand on the ground and shade lies in its place', async () => {

@@ -112,6 +112,8 @@ fn finish(name: &str, effort: Effort, origin: String) -> Result<()> {
         let module = output(format!("{name}_bg.wasm"));
         run(command("node")
             .args(["node_modules/binaryen/bin/wasm-opt", "-Os", "--strip-debug", "--strip-producers"])
+            // A second round finds another kilobyte, which is worth its time in the module that every page loads.
+            .args((name == MODULES[0].0).then_some("-Os"))
             .args(WASM_FEATURES)
             .arg(&module)
             .arg("-o")
