@@ -33,13 +33,22 @@ def plain(markup: str) -> str:
     return re.sub(r"(?<=\() |, (?=\))|(?<=[( ])\w+: ", "", text) if "fn " in text else text
 
 
+def items(docs: Path) -> Iterator[tuple[str, Path]]:
+    """Each public path of the crate, with the page of what it names."""
+    for page, name in re.findall(r'<li><a href="([^"#]+\.html)">([\w:]+)</a>', (docs / "all.html").read_text("utf-8")):
+        yield name, docs / page
+    for index in docs.rglob("index.html"):
+        for name, page in re.findall(r'id="reexport\.(\w+)".*?href="([^"#]+\.html)"', index.read_text("utf-8")):
+            yield "::".join([*index.parent.relative_to(docs).parts, name]), index.parent / page
+
+
 def crate(docs: Path) -> Iterator[str]:
     """From the pages that rustdoc has written for the crate."""
-    for page, name in re.findall(r'<li><a href="([^"#]+\.html)">([\w:]+)</a>', (docs / "all.html").read_text("utf-8")):
-        text = (docs / page).read_text("utf-8")
+    for name, page in items(docs):
+        text = page.read_text("utf-8")
         own, _, traits = re.split('id="(?:synthetic|blanket)-implementations"', text)[0].partition('id="trait-impl')
         yield name
-        if Path(page).name.startswith(("fn.", "constant.", "type.")):
+        if page.name.startswith(("fn.", "constant.", "type.")):
             yield f"{name}: {plain(re.findall('item-decl.>(.*?)</pre>', text, re.S)[0])}"
         yield from (f"{name}: {plain(''.join(found))}" for found in MEMBER.findall(own.split('id="deref-methods')[0]))
         yield from (f"{name}: {plain(found)}" for found in TRAIT_IMPLEMENTATION.findall(traits))
@@ -68,7 +77,7 @@ def python(owner: griffe.Object | griffe.Alias) -> Iterator[str]:
         elif member.is_function:
             for place, parameter in enumerate(owner[member.name].parameters):
                 yield f"{member.path}({parameter.name})"
-                if parameter.kind is not griffe.ParameterKind.keyword_only:
+                if parameter.kind in (griffe.ParameterKind.positional_only, griffe.ParameterKind.positional_or_keyword):
                     yield f"{member.path}({parameter.name}) is at place {place}"
                 if not parameter.required:
                     yield f"{member.path}({parameter.name}) is optional"

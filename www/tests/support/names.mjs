@@ -13,13 +13,15 @@ export function declaredNames(checkout = repo()) {
 
   const isOurs = ({ declarations = [] }) =>
     declarations.some((node) => !node.getSourceFile().fileName.includes('/node_modules/'));
+  const isPublic = (member) =>
+    !member.name.startsWith('#') && !member.getJsDocTags().some(({ name }) => name === 'internal');
   function membersOf(exported) {
     const symbol = exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
     const types = [checker.getDeclaredTypeOfSymbol(symbol), checker.getTypeOfSymbol(symbol)];
     const members = types
       .flatMap((type) => (type.isUnion() ? type.types : type))
       .flatMap((type) => type.getProperties());
-    return [...new Set(members.filter(isOurs).map(({ name }) => name))];
+    return [...new Set(members.filter(isOurs).filter(isPublic).map(({ name }) => name))];
   }
   function exportsOf(root) {
     const symbols = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(root)));
