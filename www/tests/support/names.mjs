@@ -21,7 +21,14 @@ export function declaredNames(checkout = repo()) {
     const members = types
       .flatMap((type) => (type.isUnion() ? type.types : type))
       .flatMap((type) => type.getProperties());
-    return [...new Set(members.filter(isOurs).filter(isPublic).map(({ name }) => name))];
+    return [
+      ...new Set(
+        members
+          .filter(isOurs)
+          .filter(isPublic)
+          .map(({ name }) => name),
+      ),
+    ];
   }
   function exportsOf(root) {
     const symbols = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(root)));
