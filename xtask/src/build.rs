@@ -38,7 +38,7 @@ const LESS_INLINING: &str = "-Cllvm-args=-inline-threshold=70";
 pub enum Effort {
     /// What is shipped.
     Full,
-    /// Optimised for this machine alone, where size is not worth the minutes of LTO and wasm-opt.
+    /// The same for this machine alone, where the size of what loads on demand is not worth wasm-opt.
     Local,
     /// Incremental, without LTO or wasm-opt.
     Quick,
@@ -53,6 +53,7 @@ pub fn wasm(effort: Effort, only: Option<&str>) -> Result<()> {
     thread::scope(|scope| {
         let (mut packages, mut finishing) = (Some(scope.spawn(setup::npm_packages)), Vec::new());
         for (name, feature) in chosen {
+            let effort = if effort == Effort::Local && name == MODULES[0].0 { Effort::Full } else { effort };
             let origin = compile(name, feature, effort)?;
             packages.take().map_or(Ok(()), joined)?;
             finishing.extend(origin.map(|origin| scope.spawn(move || finish(name, effort, origin))));
@@ -78,11 +79,7 @@ fn compiled(name: &str) -> PathBuf {
 
 /// Returns what the module is built from, unless it is finished already.
 fn compile(name: &str, feature: &str, effort: Effort) -> Result<Option<String>> {
-    let (profile, folder) = match effort {
-        Effort::Full => ("wasm", "wasm"),
-        Effort::Local => ("wasm-local", "wasm-local"),
-        Effort::Quick => ("dev", "debug"),
-    };
+    let (profile, folder) = if effort == Effort::Quick { ("dev", "debug") } else { ("wasm", "wasm") };
     // Cargo links every module to one path, so it takes each for stale after building another.
     let changed = SOURCES.iter().filter_map(|source| last_change(&root().join(source))).max();
     let origin = |effort: Effort| format!("{effort:?} {changed:?}");
