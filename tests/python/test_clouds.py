@@ -117,6 +117,25 @@ def test_a_hole_in_a_roof_and_the_scanner_s_shadow_at_a_wall_are_filled_without_
     assert_same([survey(terrain, 0, y).elevation for y in (-15, -11, -9, -8, -7)], [510, 510, 500, 500, 500], 0.1)
 
 
+def test_the_ground_beside_a_wall_that_runs_through_a_row_of_cells_has_sun(tmp_path):
+    house = level_with(8, 6, lambda x, y: (abs(x) < 15) & (abs(y + 0.005 * x) < 5.2))
+    terrain = shadecast.Terrain(written(tmp_path, flown(house, -30, -30, 60, 160)))
+    hours = shadecast.hours(terrain, "2026-06-21", like=square(16, 0.5), height_from="ground")
+    # In June, even the foot of a wall that faces north has the sun of the morning or of the evening.
+    assert hours.min() > 1
+    # The house covers 20 rows of 60 cells, and a part of two more.
+    assert 20 * 60 <= hours.isnull().sum() <= 22 * 60
+
+
+def test_a_roof_s_own_slope_is_not_listed_as_a_neighbour_that_takes_its_sun(tmp_path):
+    def gable(x, y):
+        is_roof = (abs(x) < 7) & (abs(y) < 5)
+        return 500 + is_roof * (9 - 0.7 * abs(y)), np.where(is_roof, 6, 2)
+
+    place = survey(written(tmp_path, flown(gable, -30, -30, 60, 190)), 1, -3)
+    assert list(place.takers("2026-01-01", "2026-12-31").label) == ["Its own roof"]
+
+
 def test_neighbouring_files_give_what_one_file_does_and_a_crack_between_them_is_ground(tmp_path):
     whole = flown(town, -100, -100, 200, 500)
     x, y = np.array(whole.x) - EAST, np.array(whole.y) - NORTH

@@ -19,6 +19,7 @@ mod layout;
 mod octree;
 mod opening;
 mod points;
+mod rims;
 mod roofs;
 mod sheet;
 mod store;

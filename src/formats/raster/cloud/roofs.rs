@@ -2,6 +2,7 @@
 
 use super::{
     ground::Ground,
+    rims,
     sheet::{LINES, REACH, RIM, Sheet, around, is_in_line, nearest, neighbours, plane, smoothed, within},
     tally::{Kind, Returns},
 };
@@ -43,6 +44,7 @@ impl Roofs {
             top if top.is_nan() && !is_open[index] => filled(sheet, &measured, &is_open, index),
             top => top,
         });
+        let tops = rims::evened(tops, &ground.heights, sheet.metres);
         let decks = plane(RIM, [f32::NAN; 2], |index| match decks[index] {
             _ if is_low(index) && !sheet.is_coarse() => [f32::NAN; 2],
             top => [top - DECK_DEPTH, top],
