@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::{Answer, BuildingChoice, Caveats, Clock, QueryError, invalid, rounded};
 use crate::{
-    geo::{Area, Degrees},
+    geo::{Area, Degrees, LonLat},
     results::{Feature, FeatureCollection, Geometry, ResultKind, position},
     scene::{DataSource, Scene},
     sight::{Panels, RoofDoubt, RoofFace, Roofs, Schedule, Sky, roofs},
-    study::{Brief, StudyOptions},
+    study::{Brief, RoofLayout, StudyOptions},
 };
 
 /// The most faces on a sheet.
@@ -224,7 +224,13 @@ impl RoofsQuery {
             warnings: caveats.warnings.clone(),
             ..StudyOptions::default()
         };
-        let brief = Brief::from_geojson(faces.iter().map(feature).collect::<String>().as_bytes()).map_err(invalid)?;
+        let ring = |corners: &[LonLat]| corners.iter().map(|corner| corner.to_mercator().0).collect();
+        let layouts = faces.iter().map(|face| RoofLayout {
+            outline: face.polygons.iter().flatten().map(|corners| ring(corners)).collect(),
+            panels: face.panels.iter().map(|(corners, _)| ring(corners)).collect(),
+        });
+        let brief = Brief::from_geojson(faces.iter().map(feature).collect::<String>().as_bytes());
+        let brief = brief.and_then(|brief| brief.with_layouts(layouts)).map_err(invalid)?;
         let mut study = brief.compare([&found.terrain; 2], options, |time| clock.offset(time), |_| ()).await?;
         for (figures, face) in study.roofs.iter_mut().zip(faces).filter(|(_, face)| !face.panels.is_empty()) {
             let each = face.months.map(|kwh| kwh / self.kwp(face));

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::changes::Changes;
 use crate::{
-    geo::{Area, LonLat, Mercator, ModelPlace, ModelWindow},
+    geo::{Area, LonLat, Mercator, ModelPlace, ModelWindow, polygon::Ring},
     sight::{HeightFrom, Options, SightError, compass_bearing, elevations},
     terrain::{
         Proposal, Terrain, Thing,
@@ -61,6 +61,14 @@ pub(super) struct Roof {
     pub tilt: Option<f64>,
     pub azimuth: Option<f64>,
     pub kwp: Option<f64>,
+    pub layout: RoofLayout,
+}
+
+/// What the plans show of a roof's face, as Mercator rings.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RoofLayout {
+    pub outline: Vec<Ring>,
+    pub panels: Vec<Ring>,
 }
 
 impl Brief {
@@ -100,6 +108,12 @@ impl Brief {
             }
         }));
         brief.framed().map_err(SightError::OutOfRange)
+    }
+
+    /// The same with a layout for each of its roofs.
+    pub(crate) fn with_layouts(mut self, layouts: impl Iterator<Item = RoofLayout>) -> Result<Self, SightError> {
+        self.roofs.iter_mut().zip(layouts).for_each(|(roof, layout)| roof.layout = layout);
+        self.framed().map_err(SightError::OutOfRange)
     }
 
     /// The same without the windows of models that lie beneath the `ground`, or that are too many.
@@ -170,7 +184,7 @@ impl Brief {
             }
             "Roof" => {
                 let (tilt, azimuth, kwp) = (number("tilt", 90.0)?, number("azimuth", 360.0)?, number("kwp", 1e5)?);
-                self.roofs.push(Roof { at: at()?, name, tilt, azimuth, kwp });
+                self.roofs.push(Roof { at: at()?, name, tilt, azimuth, kwp, layout: RoofLayout::default() });
             }
             _ => {
                 let polygons = feature.polygons()?;
@@ -194,7 +208,8 @@ impl Brief {
         let corners = |proposal: &Proposal| proposal.bounds().map(|bounds| <[_; 2]>::from(bounds.area().extent()));
         let points = self.windows.iter().map(|window| window.at).chain(self.roofs.iter().map(|roof| roof.at));
         let gardens = self.gardens.iter().flat_map(|garden| &garden.parts).flat_map(|part| [part.min, part.max]);
-        let mut all: Vec<_> = points.map(|at| at.to_mercator().0).chain(gardens).collect();
+        let faces = self.roofs.iter().flat_map(|roof| roof.layout.outline.iter().flatten().copied());
+        let mut all: Vec<_> = points.map(|at| at.to_mercator().0).chain(gardens).chain(faces).collect();
         all.extend(
             corners(&self.proposal).or(corners(&self.existing).filter(|_| all.is_empty())).into_iter().flatten(),
         );

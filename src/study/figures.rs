@@ -319,7 +319,7 @@ impl<'a> Survey<'a> {
         Ok(GardenFigures { finding: figures.judged(self.has_proposal()), ..figures })
     }
 
-    pub async fn roof(&mut self, Roof { name, at, tilt, azimuth, kwp }: &Roof) -> Result<RoofFigures, SightError> {
+    pub async fn roof(&mut self, Roof { name, at, tilt, azimuth, kwp, .. }: &Roof) -> Result<RoofFigures, SightError> {
         let places = self.places(*at, &Options { height_from: HeightFrom::Surface, ..self.sight }).await?;
         let [first, last] = pair(places.clone());
         if (first.elevation() - last.elevation()).abs() > 0.5 {

@@ -23,6 +23,7 @@ use jiff::{
 };
 use serde::Serialize;
 
+pub(crate) use self::brief::RoofLayout;
 pub use self::{
     brief::Brief,
     figures::{GardenFigures, GardenSun, RoofFigures, RoofSun, WindowFigures, WindowSun},

@@ -109,6 +109,7 @@ impl Study {
             (changes, "gone", "Removed"),
             (self.foliage.is_some(), "tree", "Crown"),
             (!self.gardens.is_empty(), "garden", "Garden"),
+            (self.plans.has_panels, "panels", "Panel"),
             (self.plans.has_unknown_ground, "unknown", "No elevation"),
         ];
         let shown =

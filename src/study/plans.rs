@@ -45,6 +45,7 @@ pub struct Plans {
     /// In metres.
     pub pixel: f64,
     pub has_unknown_ground: bool,
+    pub has_panels: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -89,7 +90,9 @@ impl Plans {
         let pen = Pen { corner: grid.area.extent().0, pixel: grid.pixel_size().x };
         let pixel = pen.pixel * at.metres_per_unit().x;
         let has_unknown_ground = lights[0].iter().take(1).flatten().any(|&light| light == NO_GROUND);
-        Ok(Self { drawings: pen.things(&things) + &pen.marks(brief, pixel), moments, pixel, has_unknown_ground })
+        let has_panels = brief.roofs.iter().any(|roof| !roof.layout.panels.is_empty());
+        let drawings = pen.things(&things) + &pen.marks(brief, pixel);
+        Ok(Self { drawings, moments, pixel, has_unknown_ground, has_panels })
     }
 }
 
@@ -146,6 +149,14 @@ async fn things_in(terrain: &Terrain, area: Area) -> Result<Things, SightError> 
     Ok(things)
 }
 
+/// An SVG path of rings in a plan's pixels.
+fn path(rings: &[Ring], class: &str) -> String {
+    let line = |ring: &Ring| {
+        format!("M{}Z", Vec::from_iter(ring.iter().map(|at| format!("{:.1} {:.1}", at.x, at.y))).join(" "))
+    };
+    format!(r#"<path class="{class}" d="{}"/>"#, rings.iter().map(line).collect::<String>())
+}
+
 /// Draws Mercator positions in a plan's pixels.
 struct Pen {
     corner: DVec2,
@@ -157,11 +168,14 @@ impl Pen {
         (nearest_copy(position, self.corner) - self.corner) / self.pixel
     }
 
+    fn rings(&self, rings: &[Ring]) -> Vec<Ring> {
+        rings.iter().map(|ring| ring.iter().map(|&corner| self.at(corner)).collect()).collect()
+    }
+
     /// A mesh is the outline of all its faces, as seen from above.
     fn shape(&self, thing: &Thing, class: &str) -> String {
-        let placed = |ring: &Ring| ring.iter().map(|&corner| self.at(corner)).collect();
         let (rings, mesh): (Vec<Ring>, _) = match thing.triangles() {
-            [] => (thing.rings().iter().map(placed).collect(), ""),
+            [] => (self.rings(thing.rings()), ""),
             triangles => {
                 let faces = triangles.iter().map(|corners| corners.map(|corner| self.at(corner.truncate())).to_vec());
                 let faces: Vec<_> = faces.filter(|face| polygon::signed_area(face).abs() > 1e-4).collect();
@@ -169,10 +183,7 @@ impl Pen {
                 (outline.filter(|ring| polygon::signed_area(ring).abs() > 4.0).collect(), " mesh")
             }
         };
-        let line = |ring: &Ring| {
-            format!("M{}Z", Vec::from_iter(ring.iter().map(|at| format!("{:.1} {:.1}", at.x, at.y))).join(" "))
-        };
-        format!(r#"<path class="{class}{mesh}" d="{}"/>"#, rings.iter().map(line).collect::<String>())
+        path(&rings, &format!("{class}{mesh}"))
     }
 
     fn things(&self, sides: &[Things]) -> String {
@@ -205,6 +216,8 @@ impl Pen {
             labels.add(self.at(window.at.to_mercator().0), Some(outward), ('W', number));
         }
         for (number, roof) in (1..).zip(&brief.roofs) {
+            let layers = [(&roof.layout.outline, "face"), (&roof.layout.panels, "panels")];
+            marks.extend(layers.map(|(rings, class)| path(&self.rings(rings), class)));
             labels.add(self.at(roof.at.to_mercator().0), Some(DVec2::NEG_Y), ('R', number));
         }
         marks += &labels.to_svg();

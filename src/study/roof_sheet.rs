@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     geo::Degrees,
-    sight::{Footing, Place},
+    sight::{Footing, Place, Taker, TakerKind},
     sun::Sun,
 };
 
@@ -22,6 +22,10 @@ fn year(months: &[f64; 12]) -> f64 {
 /// The percent of the open year's energy that shade takes.
 fn loss(sun: &RoofSun) -> f64 {
     (100.0 * (1.0 - year(&sun.shaded_kwh_m2) / year(&sun.open_kwh_m2))).max(0.0)
+}
+
+fn distance(taker: &Taker) -> String {
+    if taker.kind == TakerKind::Roof { String::new() } else { format!("{} m", whole(taker.distance_m)) }
 }
 
 impl Study {
@@ -65,9 +69,8 @@ impl Study {
         rows.extend(sides.iter().filter_map(made));
         let head: Vec<_> = ["Month"].into_iter().chain(MONTHS.map(|month| &month[..3])).chain(["Year"]).collect();
         let takers = roof.takers.iter().filter(|taker| taker.hours >= 0.5).take(LISTED);
-        let takers: Vec<_> = takers
-            .map(|taker| vec![text(&taker.label), format!("{} m", whole(taker.distance_m)), whole(taker.hours)])
-            .collect();
+        let takers: Vec<_> =
+            takers.map(|taker| vec![text(&taker.label), distance(taker), whole(taker.hours)]).collect();
         let takers = match takers.is_empty() {
             true => "<p>Nothing stands above its horizon.</p>".into(),
             false => table("takers", &["What takes its sun", "Distance", "Hours a year"], takers),

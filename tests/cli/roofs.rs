@@ -51,7 +51,10 @@ fn a_model_s_faces_have_its_angles_and_panels_keep_off_its_chimney_and_its_dark_
         "{faces:?}"
     );
     assert_eq!(desk.text("panels.csv").lines().count(), panels as usize + 1);
-    assert!(desk.text("sheet.html").contains(&format!("{panels} panels on the south face")));
+    let sheet = desk.text("sheet.html");
+    assert!(sheet.contains(&format!("{panels} panels on the south face")) && sheet.contains("Its own roof"));
+    let drawn = sheet.split(r#"<path class="panels" d=""#).nth(1).and_then(|rest| rest.split('"').next()).unwrap();
+    assert_eq!(drawn.matches('M').count(), panels as usize);
     assert_eq!(rows(&desk, "roofs --buildings town.geojson --max-panels 5").0[0]["panels"], 5);
 }
 

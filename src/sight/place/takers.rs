@@ -10,13 +10,16 @@ use serde::{Deserialize, Serialize};
 use super::Place;
 use crate::{
     geo::{LonLat, Mercator},
-    sight::{SightError, Span, period::chart::SunChart},
+    sight::{Footing, SightError, Span, StandsOn, period::chart::SunChart},
     terrain::{Guess, Thing},
     visibility::rays::{Light, RAYS, RAYS_PER_DEGREE, Ray, azimuth_of},
 };
 
 /// Whatever takes fewer hours is not listed.
 const FEWEST_HOURS: f64 = 0.02;
+
+/// A skyline that is within so many metres of the plane of a place's roof is made by that roof.
+const ON_ROOF: f64 = 0.3;
 
 /// What kind of thing hides the sun.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -34,6 +37,15 @@ pub enum TakerKind {
     Surface,
     /// The wall that the place is on, or whatever it is inside.
     Wall,
+    /// The face of the roof that the place is on, where that rises.
+    Roof,
+}
+
+impl TakerKind {
+    /// Whether it is what the place itself is on, which has no outline.
+    fn is_own(self) -> bool {
+        matches!(self, Self::Wall | Self::Roof)
+    }
 }
 
 /// Something that hides the sun from a place.
@@ -151,7 +163,7 @@ impl Place {
                 let altitudes = [low.max(0.0), high];
                 let hours = chart.taken(ray, altitudes, light);
                 let piece = Piece { ray: turn, altitudes, distance, hours };
-                let is_one = thing.is_some() || kind == TakerKind::Wall;
+                let is_one = thing.is_some() || kind.is_own();
                 let is_home = |(own_kind, own, pieces): &&mut (_, _, Vec<_>)| {
                     (*own_kind, *own) == (kind, thing) && (is_one || continues(kind, pieces, &piece))
                 };
@@ -167,8 +179,12 @@ impl Place {
             }
             let skyline = self.sky.skyline[ray] as f32;
             add(TakerKind::Terrain, None, [0.0, cause.land[0].min(skyline)], cause.land[1], Light::Hidden);
-            let kind = if cause.thing.is_some() { TakerKind::Building } else { TakerKind::Surface };
-            add(kind, cause.thing, [cause.land[0], skyline], cause.distance, Light::Hidden);
+            let (kind, thing) = match cause.thing {
+                _ if self.roof_makes_skyline(ray) => (TakerKind::Roof, None),
+                Some(thing) => (TakerKind::Building, Some(thing)),
+                None => (TakerKind::Surface, None),
+            };
+            add(kind, thing, [cause.land[0], skyline], cause.distance, Light::Hidden);
             for overhang in &self.sky.overhangs[ray] {
                 let kind = if overhang.is_crown() { TakerKind::Tree } else { TakerKind::Building };
                 add(kind, overhang.maker, [overhang.low, overhang.high], overhang.distance, overhang.light);
@@ -178,6 +194,16 @@ impl Place {
         takers.retain(|taker| taker.hours >= FEWEST_HOURS);
         takers.sort_by(|a, b| b.hours.total_cmp(&a.hours));
         Ok(takers)
+    }
+
+    /// Whether the place is on a roof, and the skyline along a ray lies in the plane of that.
+    fn roof_makes_skyline(&self, ray: usize) -> bool {
+        let StandsOn { kind, tilt_deg, azimuth_deg, .. } = *self.stands_on();
+        let downhill = (azimuth_of(ray).0 - azimuth_deg.unwrap_or_default()).to_radians().cos();
+        let [roof_rise, skyline_rise] =
+            [-tilt_deg.to_radians().tan() * downhill, self.sky.skyline[ray].to_radians().tan()];
+        let above_roof = self.height + f64::from(self.causes[ray].distance) * (skyline_rise - roof_rise);
+        kind == Footing::Roof && above_roof.abs() < ON_ROOF
     }
 
     fn taker(&self, kind: TakerKind, thing: Option<u32>, pieces: &[Piece]) -> Taker {
@@ -202,9 +228,8 @@ impl Place {
             TakerKind::Tree => "Trees",
             _ => "Roofs or treetops",
         };
-        let crest = || {
-            pieces.iter().step_by(2).map(place).map(|at| [at.lon, at.lat]).filter(|_| kind != TakerKind::Wall).collect()
-        };
+        let crest =
+            || pieces.iter().step_by(2).map(place).map(|at| [at.lon, at.lat]).filter(|_| !kind.is_own()).collect();
         Taker {
             kind,
             id: seen.map(|seen| seen.id),
@@ -212,6 +237,7 @@ impl Place {
             guessed: seen.is_some_and(|seen| seen.guess.is_some()),
             label: match name {
                 _ if kind == TakerKind::Wall => "Its own wall".into(),
+                _ if kind == TakerKind::Roof => "Its own roof".into(),
                 "" => format!("{noun} to the {}", azimuth(middle).compass_point()),
                 name => name.into(),
             },

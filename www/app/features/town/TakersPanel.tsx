@@ -40,6 +40,7 @@ const KINDS = {
   tree: 'Trees',
   surface: 'Roofs or trees',
   wall: 'Its own wall',
+  roof: 'Its own roof',
 };
 
 const amount = (hours: number) =>
@@ -137,4 +138,4 @@ function nameOf({ name, kind, outline }: Taker): string {
 }
 
 const whereOf = ({ kind, distance, azimuth, guessed }: Taker) =>
-  kind === 'wall' ? '' : `${distanceText(distance)} ${compassOf(azimuth)}${guessed ? ', height guessed' : ''}`;
+  ['wall', 'roof'].includes(kind) ? '' : `${distanceText(distance)} ${compassOf(azimuth)}${guessed ? ', height guessed' : ''}`;
