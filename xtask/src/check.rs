@@ -18,16 +18,19 @@ const VULKAN_TESTS: &str = "gpu";
 /// Runs every test that this machine can, and names the others. The browser tests get the wasm module that is shipped,
 /// and the program that `cargo test` built.
 pub fn test() -> Result<()> {
-    let lacking = setup::system_packages()?;
+    let (mut lacking, mut skipped) = (Vec::new(), Vec::new());
+    let install = || {
+        lacking = setup::system_packages()?;
+        if lacking.iter().any(|need| need.name == needs::PYTHON) { Ok(()) } else { python::environment() }
+    };
+    // Installing waits for the network and the disk, and the compilers need none of it.
+    side_by_side(install, || {
+        side_by_side(
+            || build::app(Effort::Full).and_then(|()| build::package(Effort::Full)),
+            || run(cargo().args(["build", "--lib", "--examples"]).args(python::PACKAGES)),
+        )
+    })?;
     let lacks = |name| lacking.iter().any(|need| need.name == name);
-    let mut skipped = Vec::new();
-    side_by_side(
-        || build::app(Effort::Full).and_then(|()| build::package(Effort::Full)),
-        || {
-            (!lacks(needs::PYTHON)).then(python::environment).transpose()?;
-            run(cargo().args(["build", "--lib", "--examples"]).args(python::PACKAGES))
-        },
-    )?;
 
     let mut rust = cargo();
     rust.arg("test").args(python::PACKAGES).arg("--").env("SHADECAST_OFFLINE", "1");
