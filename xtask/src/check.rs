@@ -111,8 +111,13 @@ pub fn installs() -> Result<()> {
 }
 
 pub fn lint() -> Result<()> {
-    // The type checker reads the wasm module's typings, and the program embeds the app.
-    build::app(Effort::Full)?;
+    // The type checker reads the wasm modules' typings. The program embeds the app, and any build of that will do: a
+    // new one would have the program compiled again.
+    if root().join("www/dist/index.html").exists() {
+        build::wasm(Effort::Full, None)?
+    } else {
+        build::app(Effort::Full)?
+    }
     python::environment()?;
     side_by_side(|| lint_rust().and_then(|()| interfaces(&[])), lint_scripts)?;
     // The manual holds the program's help. After the tests, this builds nothing.

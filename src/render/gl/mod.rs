@@ -1,6 +1,6 @@
 //! Owned GL objects behind a safe surface. Every unsafe call of the renderer is in this module.
 //!
-//! The calls are sound as long as the context is current, which [`Gl::new`] makes its caller promise.
+//! The calls are sound as long as the context is current, which `Gl::new` makes its caller promise.
 #![allow(unsafe_code)]
 
 mod mesh;
