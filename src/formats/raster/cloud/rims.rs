@@ -16,8 +16,8 @@ enum Flaw {
 }
 
 /// The `tops` of roofs, which are NaN in the open, without gaps and teeth. The narrowest of both kinds go first, so
-/// that a row becomes what most of it is: the alternating sequential filter of Sternberg (1986). It begins with teeth,
-/// since a cell that is only partly under a roof is more often taken for roof than not.
+/// that a row becomes what most of it is, as in an alternating sequential filter. It begins with teeth, since
+/// a cell that is only partly under a roof is more often taken for roof than not.
 pub fn evened(tops: Vec<f32>, ground: &[f32], metres: f32) -> Vec<f32> {
     let rounds = (1..=(WIDEST / metres) as usize).flat_map(|widest| [(Flaw::Tooth, widest), (Flaw::Gap, widest)]);
     rounds.fold(tops, |tops, (flaw, widest)| {
