@@ -49,6 +49,7 @@ test('on a phone the map keeps half the screen, the sheet has three stops, and t
   await button(page, 'Panorama').tap();
   await page.locator('.panorama[aria-busy=false]').waitFor();
   await button(page, 'Follow the compass').tap();
+  await page.getByRole('button', { name: 'Follow the compass', pressed: true }).waitFor();
   // Upright, with its back to the east.
   const east = { alpha: 270, beta: 90, gamma: 0, absolute: true };
   await page.evaluate((angles) => {

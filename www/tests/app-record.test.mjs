@@ -26,6 +26,7 @@ import {
   pixel,
   reply,
   repo,
+  launchAsWithGpu,
   screenshot,
   shareDiffering,
   shared,
@@ -34,7 +35,8 @@ import { needing } from './support/needs.mjs';
 
 const { test } = needing('Chromium', 'FFmpeg');
 
-const app = useApp();
+// Frames reach the encoder by the way that they take on a GPU.
+const app = useApp(undefined, launchAsWithGpu);
 
 /** How much more of the ground is shaded just west of the summits than just east of them, from -1 to 1. */
 function westwardShade({ data }, summits) {

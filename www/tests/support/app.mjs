@@ -36,7 +36,7 @@ function forgetScene() {
  * with `options.config` as its `config.json` and, unless `options.wait` is false, waits for its shade. The
  * visitor has been here before, unless `options.newcomer` is set. `services` is the stand-in, which serves `world`.
  */
-export function useApp(world = madeUpWorld()) {
+export function useApp(world = madeUpWorld(), startBrowser = launch) {
   // A new browser window costs as much as loading the app, so tests that need no settings of their own share one.
   let common;
   const app = {
@@ -79,7 +79,7 @@ export function useApp(world = madeUpWorld()) {
     app.server.mount('/blank', reply('text/html', '<!doctype html>'));
     app.url = `${app.server.url}/some/where/`;
     app.services = await serveServices(world);
-    app.browser = await launch();
+    app.browser = await startBrowser();
   });
   afterEach(() =>
     Promise.all(app.browser.contexts().map((context) => context === common?.context() || context.close())),

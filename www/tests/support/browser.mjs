@@ -28,13 +28,15 @@ export function chromiumOptions(extraArguments = []) {
   };
 }
 
+export const launchAsWithGpu = (extraArguments) => chromium.launch(chromiumOptions(extraArguments));
+
 /**
  * Without a GPU, Chromium puts a page's layers together far more cheaply by itself than through llvmpipe. WebGL stays on
- * EGL. Benchmarks and `app-browsers` keep the usual way.
+ * EGL. Benchmarks keep the usual way.
  */
 const COMPOSITING = process.env.NODE_TEST_CONTEXT ? ['--disable-gpu-compositing'] : [];
 
-export const launch = (extraArguments = []) => chromium.launch(chromiumOptions([...COMPOSITING, ...extraArguments]));
+export const launch = (extraArguments = []) => launchAsWithGpu([...COMPOSITING, ...extraArguments]);
 
 /**
  * Opens `url` in a fresh context; `page.close()` closes both. `before` is a function to run ahead of the page's own
