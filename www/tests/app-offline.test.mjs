@@ -38,7 +38,10 @@ async function answers(page) {
   await page.keyboard.press('Escape');
   await openInData(page, { 'walk.gpx': gpx([lngLatAt(-60, 0), lngLatAt(60, 2)]) });
   const route = await region(page, 'Route').locator('.headline').first().innerText();
+  // The file's card pushes the button down as it fills, and a tap at that moment would miss.
+  await button(page, 'Show it on the map').waitFor();
   await button(page, 'Remove route').tap();
+  await page.getByText('Removed: the route.').waitFor();
   // By now all that loads on demand is there.
   await app.go(page, STREET_VIEW);
   await settled(page);
