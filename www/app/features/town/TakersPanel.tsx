@@ -138,4 +138,6 @@ function nameOf({ name, kind, outline }: Taker): string {
 }
 
 const whereOf = ({ kind, distance, azimuth, guessed }: Taker) =>
-  ['wall', 'roof'].includes(kind) ? '' : `${distanceText(distance)} ${compassOf(azimuth)}${guessed ? ', height guessed' : ''}`;
+  ['wall', 'roof'].includes(kind)
+    ? ''
+    : `${distanceText(distance)} ${compassOf(azimuth)}${guessed ? ', height guessed' : ''}`;
