@@ -59,7 +59,7 @@ const MANIFEST = {
     point(30, -4, { kind: 'lower', name: 'Barn', height: 3 }),
     point(-22, -22, { kind: 'height', name: 'Old house', height: 25, existing: true }),
     point(0, 6, { kind: 'window', name: 'Kitchen', height: 1.6, facing: 180 }),
-    block([-2, -2, 2, 2], { kind: 'garden', name: 'Lawn' }),
+    block([-0.5, -0.5, 0.5, 0.5], { kind: 'garden', name: 'Lawn' }),
   ),
 };
 

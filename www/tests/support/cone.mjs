@@ -18,13 +18,11 @@ export function coneTiles({ lng, lat } = { lng: 0, lat: 0 }, colorOf = terrarium
       ((tile + (pixel + 0.5) / 256) / 2 ** z - peak[axis]) * EQUATOR * Math.cos(radians);
     const far = [x, y].some((tile, axis) => metres(tile, 0, axis) > HEIGHT || metres(tile, 255, axis) < -HEIGHT);
     const key = far ? 'plain' : `${z}/${x}/${y}`;
-    const height = (column, row) => Math.max(HEIGHT - Math.hypot(metres(x, column, 0), metres(y, row, 1)), 0);
-    if (!made.has(key))
-      made.set(
-        key,
-        encodePng(256, 256, (column, row) => colorOf(Math.round(height(column, row)))),
-      );
-    return made.get(key);
+    if (made.has(key)) return made.get(key);
+    const [east, south] = [x, y].map((tile, axis) => Array.from({ length: 256 }, (_, at) => metres(tile, at, axis)));
+    const height = (column, row) => Math.max(HEIGHT - Math.sqrt(east[column] ** 2 + south[row] ** 2), 0);
+    const png = encodePng(256, 256, (column, row) => colorOf(Math.round(height(column, row))));
+    return made.set(key, png).get(key);
   };
 }
 

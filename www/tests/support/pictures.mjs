@@ -9,8 +9,8 @@ export function encodePng(width, height, rgbaAt) {
   const png = new PNG({ width, height });
   for (let y = 0; y < height; y++) {
     for (let x = 0; x < width; x++) {
-      const [r, g, b, a = 255] = rgbaAt(x, y);
-      png.data.set([r, g, b, a], 4 * (y * width + x));
+      const color = rgbaAt(x, y);
+      for (let channel = 0; channel < 4; channel++) png.data[4 * (y * width + x) + channel] = color[channel] ?? 255;
     }
   }
   return PNG.sync.write(png, { deflateLevel: 1, filterType: 1 });
