@@ -200,7 +200,7 @@ async function inPython(source, folder, { lng, lat }) {
 }
 
 async function inTheApp(name, scene, spot) {
-  const page = await app.open('', { config: SHIPPED, viewport: { width: 1100, height: 800 } });
+  const page = await app.open('', { config: SHIPPED, viewport: { width: 900, height: 600 } });
   await openInData(page, { 'plot.shadecast': scene });
   await page.waitForURL(/opacity=1/);
   const link = (time) => `map=18/${spot.lat}/${spot.lng}&t=${time}&color=0000ff&opacity=1`;

@@ -84,7 +84,7 @@ test(
   'a scene that the app has saved has the same figures in the app, the command line, Node and Python',
   needs('Python'),
   async () => {
-    const page = await app.open('', { config: SHIPPED, viewport: { width: 1100, height: 800 } });
+    const page = await app.open('', { config: SHIPPED, viewport: { width: 900, height: 600 } });
     await openInData(page, { 'plot.shadecast': Buffer.from(await zipOf(MANIFEST, FILES)) });
     await page.waitForURL(/pin=/);
     await settled(page);

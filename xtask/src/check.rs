@@ -119,10 +119,12 @@ pub fn lint() -> Result<()> {
         build::app(Effort::Full)?
     }
     python::environment()?;
-    side_by_side(|| lint_rust().and_then(|()| interfaces(&[])), lint_scripts)?;
     // The manual holds the program's help. After the tests, this builds nothing.
     python::develop(false)?;
-    manual::build(&program("debug"), &target_folder().join("manual-site"))
+    side_by_side(
+        || lint_rust().and_then(|()| interfaces(&[])),
+        || lint_scripts().and_then(|()| manual::build(&program("debug"), &target_folder().join("manual-site"))),
+    )
 }
 
 /// Compares the public interfaces with those of the last release.
