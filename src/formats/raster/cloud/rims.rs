@@ -1,7 +1,7 @@
 //! Evens the rims of roofs. Where a wall runs along a row of cells, chance decides which of them count as roof. That
 //! leaves teeth, and between them gaps that no sun would reach.
 
-use super::sheet::{REACH, SIDE, plane};
+use super::sheet::{REACH, SIDE, within};
 
 /// A step of more metres between two cells is a wall.
 const LOWEST_WALL: f32 = 2.0;
@@ -18,12 +18,25 @@ enum Flaw {
 /// The `tops` of roofs, which are NaN in the open, without gaps and teeth. The narrowest of both kinds go first, so
 /// that a row becomes what most of it is, as in an alternating sequential filter. It begins with teeth, since
 /// a cell that is only partly under a roof is more often taken for roof than not.
-pub fn evened(tops: Vec<f32>, ground: &[f32], metres: f32) -> Vec<f32> {
+pub fn evened(mut tops: Vec<f32>, ground: &[f32], metres: f32) -> Vec<f32> {
     let rounds = (1..=(WIDEST / metres) as usize).flat_map(|widest| [(Flaw::Tooth, widest), (Flaw::Gap, widest)]);
-    rounds.fold(tops, |tops, (flaw, widest)| {
-        let levels = plane(0, f32::NAN, |index| tops[index].max(ground[index]));
-        plane(REACH, f32::NAN, |index| tops[flank(&levels, index, flaw, widest).unwrap_or(index)])
-    })
+    let mut levels: Vec<_> = tops.iter().zip(ground).map(|(top, &ground)| top.max(ground)).collect();
+    for (flaw, widest) in rounds {
+        // Few cells are at a wall, and those are quick to find.
+        let mut mended = Vec::new();
+        within(REACH).filter(|&index| is_at_wall(&levels, index)).for_each(|index| {
+            mended.extend(flank(&levels, index, flaw, widest).map(|flank| (index, tops[flank])));
+        });
+        for (index, top) in mended {
+            (tops[index], levels[index]) = (top, top.max(ground[index]));
+        }
+    }
+    tops
+}
+
+fn is_at_wall(levels: &[f32], index: usize) -> bool {
+    let sides = [index - SIDE, index - 1, index + 1, index + SIDE];
+    sides.into_iter().any(|side| (levels[side] - levels[index]).abs() > LOWEST_WALL)
 }
 
 /// If a cell is part of a flaw that is at most `widest` cells wide: the cell beside the flaw that is nearest in level.
